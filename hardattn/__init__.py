@@ -1,0 +1,39 @@
+"""Hard-attention edit transducers, trained by summing over all alignments."""
+
+from typing import TYPE_CHECKING, Any
+
+from hardattn._version import __version__
+from hardattn.corpora.catalogue import load_corpus
+from hardattn.corpora.tsv import read_dataset
+from hardattn.dataset import RawDataset
+from hardattn.lattice.actions import Action
+from hardattn.lattice.lattice import Lattice
+from hardattn.metrics import evaluate
+from hardattn.settings import make_settings
+from hardattn.transducer import Transducer, TransducerPrediction
+
+if TYPE_CHECKING:
+    from hardattn.views.explorer import explore
+
+__all__ = [
+    "Action",
+    "Lattice",
+    "RawDataset",
+    "Transducer",
+    "TransducerPrediction",
+    "__version__",
+    "evaluate",
+    "explore",
+    "load_corpus",
+    "make_settings",
+    "read_dataset",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # Views load Jupyter and matplotlib, which a training script should not wait for.
+    if name == "explore":
+        from hardattn.views.explorer import explore
+
+        return explore
+    raise AttributeError(f"module 'hardattn' has no attribute {name!r}")

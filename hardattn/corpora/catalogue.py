@@ -1,0 +1,45 @@
+"""Corpora by name."""
+
+from pathlib import Path
+
+from hardattn.corpora.layout import Layout
+from hardattn.corpora.shared_tasks import fetch, shared_corpora
+from hardattn.corpora.split import Corpus
+from hardattn.corpora.tsv import read_with_layout
+from hardattn.errors import DataError, suggestion
+
+_INFLECTION = Layout(("source", "target", "features"), "", "")
+BUNDLED = {
+    "cmudict": Layout(("source", "target"), "", " "),
+    "german-nouns": _INFLECTION,
+    "toy-harmony": _INFLECTION,
+}
+
+
+def _bundled_folder() -> Path:
+    """A wheel carries the data inside the package; a checkout has it beside the package."""
+    here = Path(__file__).resolve().parent
+    return here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "data"
+
+
+def load_corpus(name: str) -> Corpus:
+    """A corpus with `.train`, `.dev` and `.test`.
+
+    Bundled: "cmudict", "german-nouns", "toy-harmony". Downloaded once, or read from the folder
+    in HARDATTN_DATA: "sigmorphon2021/fre", "conll2017/german/medium", "sigmorphon2023/tur"
+    and the other languages of those tasks.
+    """
+    shared = shared_corpora()
+    if name in BUNDLED:
+        layout = BUNDLED[name]
+        paths = [_bundled_folder() / name / f"{split}.tsv" for split in ("train", "dev", "test")]
+    elif name in shared:
+        files, layout = shared[name]
+        paths = [fetch(file) for file in files]
+    else:
+        raise DataError(
+            f"There is no corpus {name!r}.{suggestion(name, [*BUNDLED, *shared])} "
+            f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
+            "conll2017/german/medium and sigmorphon2023/tur."
+        )
+    return Corpus(*(read_with_layout(path, *layout)[0] for path in paths))

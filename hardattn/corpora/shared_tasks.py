@@ -1,0 +1,113 @@
+"""The shared-task corpora: their names, and their files from GitHub or from a local mirror."""
+
+import hashlib
+import os
+import re
+import warnings
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from hardattn.corpora.layout import Layout
+from hardattn.errors import DataError
+
+_HOST = "https://raw.githubusercontent.com"
+
+
+class _Task(NamedTuple):
+    repository: str  # with the pinned commit
+    layout: Layout
+    train_pattern: str  # matches a training file; its groups fill in the three below
+    name: str
+    dev: str
+    test: str
+
+
+_TASKS = {
+    "sigmorphon2021": _Task(
+        "sigmorphon/2021-task1/821bcdece5a47820872215969f275004b0abe80c",
+        Layout(("source", "target"), "", " "),
+        r"data/(\w+)/(\w+)_train\.tsv",
+        name="{1}",
+        dev="data/{0}/{1}_dev.tsv",
+        test="data/{0}/{1}_test.tsv",
+    ),
+    "conll2017": _Task(
+        "sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8",
+        Layout(("source", "target", "features"), "", ""),
+        r"all/task1/(.+)-train-(\w+)",
+        name="{0}/{1}",
+        dev="all/task1/{0}-dev",
+        test="answers/task1/{0}-uncovered-test",
+    ),
+    "sigmorphon2023": _Task(
+        "sigmorphon/2023InflectionST/e7f1b325b76b41e9ead998e449b17ec1cf536a9c",
+        Layout(("source", "features", "target"), "", ""),
+        r"part1/data/(\w+)\.trn",
+        name="{0}",
+        dev="part1/data/{0}.dev",
+        test="part1/data/{0}.tst",
+    ),
+}
+
+
+@cache
+def _checksums() -> dict[str, str]:
+    """SHA-256 by file, each named as task/path-in-its-repository."""
+    lines = Path(__file__).with_name("checksums.txt").read_text(encoding="utf-8").splitlines()
+    return dict(line.split() for line in lines)
+
+
+def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
+    """Each corpus's train, dev and test file and their layout, by name."""
+    corpora = {}
+    for file in _checksums():
+        folder, path = file.split("/", 1)
+        task = _TASKS[folder]
+        if match := re.fullmatch(task.train_pattern, path):
+            name, dev, test = (
+                f"{folder}/{form.format(*match.groups())}"
+                for form in (task.name, task.dev, task.test)
+            )
+            corpora[name] = [file, dev, test], task.layout
+    return corpora
+
+
+def fetch(file: str) -> Path:
+    """A local copy of `file`: from the folder in HARDATTN_DATA if that is set, else downloaded."""
+    mirror = os.environ.get("HARDATTN_DATA")
+    return _from_mirror(Path(mirror).expanduser(), file) if mirror else _download(file)
+
+
+def _from_mirror(mirror: Path, file: str) -> Path:
+    path = mirror / file
+    if not path.is_file():
+        raise FileNotFoundError(
+            f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}. "
+            "Put the file there, or unset HARDATTN_DATA to download it."
+        )
+    if hashlib.sha256(path.read_bytes()).hexdigest() != _checksums()[file]:
+        warnings.warn(
+            f"{path} differs from the published file (SHA-256), so scores on it cannot be "
+            "compared with published ones.",
+            stacklevel=2,
+        )
+    return path
+
+
+def _download(file: str) -> Path:
+    import pooch
+
+    folder, path = file.split("/", 1)
+    url = f"{_HOST}/{_TASKS[folder].repository}/{path}"
+    local = pooch.os_cache("hardattn") / file
+    try:
+        pooch.retrieve(url, f"sha256:{_checksums()[file]}", fname=local.name, path=local.parent)
+    except OSError as error:
+        raise OSError(
+            f"Could not download {url} ({error}). To work offline, set HARDATTN_DATA to a "
+            f"folder that holds {file}."
+        ) from error
+    except ValueError as error:
+        raise DataError(f"{url} does not have the expected SHA-256 and was not kept.") from error
+    return local

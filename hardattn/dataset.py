@@ -1,0 +1,72 @@
+"""Rows of symbol sequences, checked once on the way in."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hardattn.errors import DataError
+
+Rows = Iterable[Sequence[str]]
+
+
+def checked_sequence(sequence: object, where: str) -> list[str]:
+    """A copy of `sequence`, which must be a list of symbols."""
+    if isinstance(sequence, str):
+        raise DataError(
+            f"{where} is the plain string {sequence!r}, but a sequence is a list of symbols. "
+            "Use list(text) for characters, text.split() for phones, text.split(';') for tags."
+        )
+    if not isinstance(sequence, Iterable):
+        raise DataError(f"{where} is {sequence!r}, but a sequence is a list of strings.")
+    symbols = list(sequence)
+    for symbol in symbols:
+        if not isinstance(symbol, str) or not symbol:
+            raise DataError(f"{where} holds {symbol!r}, but a symbol is a non-empty string.")
+    return symbols
+
+
+def checked_rows(rows: object, name: str) -> list[list[str]]:
+    """A copy of `rows`, which must be a list of sequences."""
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        raise DataError(f"{name} is {rows!r}, but must be a list with one sequence per row.")
+    return [checked_sequence(row, f"{name}[{number}]") for number, row in enumerate(rows)]
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class RawDataset:
+    """Parallel lists with one sequence per row; `targets` is None for unlabelled data."""
+
+    sources: list[list[str]]
+    targets: list[list[str]] | None
+    features: list[list[str]] | None
+
+    def __init__(
+        self, sources: Rows, targets: Rows | None = None, features: Rows | None = None
+    ) -> None:
+        object.__setattr__(self, "sources", checked_rows(sources, "sources"))
+        for name, given in (("targets", targets), ("features", features)):
+            rows = None if given is None else checked_rows(given, name)
+            if rows is not None and len(rows) != len(self):
+                raise DataError(
+                    f"There are {len(self)} sources but {len(rows)} {name}: "
+                    "the lists must have the same length."
+                )
+            object.__setattr__(self, name, rows)
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __repr__(self) -> str:
+        columns = [name for name, rows in vars(self).items() if rows is not None]
+        return f"<RawDataset: {len(self):,} rows of {', '.join(columns)}>"
+
+
+def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
+    columns = {name: column for name, column in vars(data).items() if column is not None}
+    return RawDataset(**{name: [column[row] for row in rows] for name, column in columns.items()})
+
+
+def content_hash(data: RawDataset) -> str:
+    content = json.dumps([data.sources, data.targets, data.features])
+    return hashlib.sha256(content.encode()).hexdigest()

@@ -1,0 +1,88 @@
+"""The five edit actions, and the paths and alignments that they form."""
+
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+State = tuple[int, int, int]
+
+
+class Action(IntEnum):
+    """An edit action. Its value is its index on the last axis of a lattice's arrays."""
+
+    DELETE = 0
+    COPY_SHIFT = 1
+    SUBSTITUTION = 2
+    COPY = 3
+    INSERTION = 4
+
+    @property
+    def advances(self) -> bool:
+        """Whether attention moves on to the next source symbol."""
+        return self <= Action.SUBSTITUTION
+
+    @property
+    def writes(self) -> bool:
+        return self is not Action.DELETE
+
+    @property
+    def copies(self) -> bool:
+        return self in (Action.COPY_SHIFT, Action.COPY)
+
+    @property
+    def label(self) -> str:
+        return self.name.title().replace("_", "")
+
+
+COPYING = [action for action in Action if action.copies]
+ADVANCING = [action for action in Action if action.advances]
+STAYING = [action for action in Action if not action.advances]
+WRITING = [action for action in Action if action.writes]
+
+
+def next_state(state: State, action: Action, slots: int) -> State:
+    """Where `action` leads.
+
+    The last slot leads back to itself. That is how the autoregressive decoder's single slot
+    writes any number of symbols; a model with a true last slot forbids those arcs.
+    """
+    i, j, q = state
+    if action.advances:
+        return i + 1, j + action.writes, 0
+    return i, j + 1, min(q + 1, slots - 1)
+
+
+def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
+    """(m+2, n+1): whether copying x_i writes the next target symbol."""
+    matches = np.zeros((len(source) + 2, len(target) + 1), dtype=bool)
+    matches[1:-1, :-1] = np.array(source, dtype=object)[:, None] == np.array(target, dtype=object)
+    return matches
+
+
+class AlignedSymbol(NamedTuple):
+    """What happened at one source position."""
+
+    symbol: str | None  # None at SOS and EOS
+    actions: list[Action]
+    predictions: list[str]  # the symbols written here
+
+
+Alignment = list[AlignedSymbol]
+
+
+def build_alignment(
+    source: Sequence[str], target: Sequence[str], actions: Iterable[Action]
+) -> Alignment:
+    """Group a complete path's actions by the source position at which they are taken."""
+    alignment = [AlignedSymbol(symbol, [], []) for symbol in (None, *source, None)]
+    i = j = 0
+    for action in actions:
+        alignment[i].actions.append(action)
+        if action.writes:
+            alignment[i].predictions.append(target[j])
+            j += 1
+        i += action.advances
+    return alignment

@@ -1,0 +1,132 @@
+"""The recurrences of `plain`, compiled by Numba. All arrays are float64 and C-contiguous.
+
+The kernel is serial on purpose: a parallel one can reset torch's thread count.
+"""
+
+import math
+
+import numpy as np
+from numba import njit
+
+ACTIONS = 5
+_DELETE, _LAST_ADVANCING = 0, 2
+
+
+@njit(cache=True, inline="always")
+def _next_state(i: int, j: int, q: int, action: int, slots: int) -> tuple[int, int, int]:
+    if action == _DELETE:
+        return i + 1, j, 0
+    if action <= _LAST_ADVANCING:
+        return i + 1, j + 1, 0
+    return i, j + 1, min(q + 1, slots - 1)
+
+
+@njit(cache=True, inline="always")
+def _open_actions(j: int, columns: int) -> int:
+    """Once the target is written, only Delete stays inside the lattice."""
+    return ACTIONS if j + 1 < columns else 1
+
+
+@njit(cache=True, inline="always")
+def _combine(a: float, b: float, viterbi: bool) -> float:
+    high, low = (a, b) if a > b else (b, a)
+    if low == -np.inf or viterbi:
+        return high
+    return high + math.log(1.0 + math.exp(low - high))
+
+
+@njit(cache=True)
+def forward(arcs: np.ndarray) -> np.ndarray:
+    """(m+2, n+1, slots, 5) -> (m+3, n+1, slots): log P(arriving at the state)."""
+    rows, columns, slots, _ = arcs.shape
+    alpha = np.full((rows + 1, columns, slots), -np.inf)
+    alpha[0, 0, 0] = 0.0
+    for i in range(rows):
+        for j in range(columns):
+            for q in range(slots):
+                for action in range(_open_actions(j, columns)):
+                    after = _next_state(i, j, q, action, slots)
+                    arriving = alpha[i, j, q] + arcs[i, j, q, action]
+                    alpha[after] = _combine(alpha[after], arriving, False)
+    return alpha
+
+
+@njit(cache=True)
+def backward(arcs: np.ndarray, viterbi: bool) -> np.ndarray:
+    """(m+3, n+1, slots): log P(finishing from the state), by all paths or by the best one."""
+    rows, columns, slots, _ = arcs.shape
+    beta = np.full((rows + 1, columns, slots), -np.inf)
+    beta[rows, columns - 1, 0] = 0.0
+    for i in range(rows - 1, -1, -1):
+        for j in range(columns - 1, -1, -1):
+            for q in range(slots):
+                for action in range(_open_actions(j, columns)):
+                    leaving = arcs[i, j, q, action] + beta[_next_state(i, j, q, action, slots)]
+                    beta[i, j, q] = _combine(beta[i, j, q], leaving, viterbi)
+    return beta
+
+
+@njit(cache=True)
+def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
+    """(m+2, n+1, slots, 5): P(arc | target); all zero for an unreachable target.
+
+    Each state hands its own posterior on to its arcs, in proportion to weight times beta.
+    This equals alpha * weight * beta / P and saves training the forward pass.
+    """
+    rows, columns, slots, _ = arcs.shape
+    shares = np.zeros(arcs.shape)
+    occupancy = np.zeros(beta.shape)
+    occupancy[0, 0, 0] = 1.0
+    for i in range(rows):
+        for j in range(columns):
+            for q in range(slots):
+                for action in range(_open_actions(j, columns)):
+                    after = _next_state(i, j, q, action, slots)
+                    leaving = arcs[i, j, q, action] + beta[after]
+                    if leaving > -np.inf:
+                        share = occupancy[i, j, q] * math.exp(leaving - beta[i, j, q])
+                        shares[i, j, q, action] = share
+                        occupancy[after] += share
+    return shares
+
+
+@njit(cache=True)
+def best_path(arcs: np.ndarray) -> np.ndarray:
+    """(steps,): the actions of the most probable path; empty for an unreachable target."""
+    rows, columns, slots, _ = arcs.shape
+    best = backward(arcs, True)
+    path = np.empty(rows + columns, dtype=np.int64)
+    i = j = q = steps = 0
+    while i < rows and best[i, j, q] > -np.inf:
+        chosen, top = _DELETE, -np.inf
+        for action in range(_open_actions(j, columns)):
+            leaving = arcs[i, j, q, action] + best[_next_state(i, j, q, action, slots)]
+            if leaving > top:
+                chosen, top = action, leaving
+        path[steps] = chosen
+        steps += 1
+        i, j, q = _next_state(i, j, q, chosen, slots)
+    return path[:steps]
+
+
+@njit(cache=True)
+def score_batch(
+    arcs: np.ndarray, shapes: np.ndarray, with_posterior: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Log-probabilities (pairs,) and posteriors (states, 5) of lattices laid end to end.
+
+    `arcs` is (states, 5); `shapes` is (pairs, 3) and holds each m+2, n+1 and slots.
+    """
+    log_probs = np.empty(len(shapes))
+    shares = np.zeros(arcs.shape)
+    start = 0
+    for pair in range(len(shapes)):
+        rows, columns, slots = shapes[pair]
+        stop = start + rows * columns * slots
+        lattice = arcs[start:stop].reshape(rows, columns, slots, ACTIONS)
+        beta = backward(lattice, False)
+        log_probs[pair] = beta[0, 0, 0]
+        if with_posterior:
+            shares[start:stop] = posterior(lattice, beta).reshape(stop - start, ACTIONS)
+        start = stop
+    return log_probs, shares

@@ -1,0 +1,1 @@
+"""The networks that give each lattice state its policy."""

@@ -1,0 +1,57 @@
+"""The autoregressive decoder: the policy of cell (i, j) sees x_i and the symbols written."""
+
+import torch
+from torch import Tensor, nn
+
+from hardattn.models.encoders import Lstm, LstmState, SymbolEmbedding, Tags
+from hardattn.models.inputs import Batch
+from hardattn.models.pooling import make_pooling
+from hardattn.settings import Settings
+
+
+class AutoregressiveDecoder(nn.Module):
+    """Rows and columns are projected once each; a cell only adds its two projections."""
+
+    def __init__(self, target_ids: int, settings: Settings) -> None:
+        super().__init__()
+        size = settings.hidden_size
+        self.embedding = SymbolEmbedding(target_ids, settings)
+        self.lstm = Lstm(settings.embedding_size, size)
+        self.dropout = nn.Dropout(settings.dropout or 0.0)
+        self.from_source = nn.Linear(2 * size, size)
+        self.from_written = nn.Linear(size, size, bias=False)
+        self.pooling = (
+            make_pooling(settings.features_pooling, size) if settings.use_features else None
+        )
+
+    def read(
+        self, written_ids: Tensor, tags: Tags | None, state: LstmState | None = None
+    ) -> tuple[Tensor, LstmState]:
+        """(batch, length) symbols -> (batch, length, hidden), and the state to go on from.
+
+        The LSTM reads symbols, never actions, so all paths into a cell share one state.
+        """
+        embedded = self.embedding(written_ids)
+        if tags is not None:
+            embedded = embedded + tags.total
+        outputs, last = self.lstm(self.dropout(embedded), state)
+        return self.from_written(self.dropout(outputs)), last
+
+    def join(self, source: Tensor, written: Tensor, tags: Tags | None, pair: Tensor) -> Tensor:
+        """Projected states, each (cells, hidden), of batch rows `pair` -> (cells, hidden)."""
+        hidden = source + written
+        if self.pooling is not None:
+            hidden = hidden + self.pooling(tags, hidden, pair)
+        return torch.relu(hidden)
+
+    def forward(self, encoded: Tensor, tags: Tags | None, batch: Batch) -> Tensor:
+        """(batch, source, 2 * hidden) -> (cells, hidden) for every real cell."""
+        source = self.from_source(encoded).flatten(0, 1)
+        written = self.read(batch.written_ids, tags)[0].flatten(0, 1)
+        cells = batch.cells
+        return self.join(
+            source.index_select(0, cells.source),
+            written.index_select(0, cells.written),
+            tags,
+            cells.pair,
+        )

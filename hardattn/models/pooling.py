@@ -1,0 +1,54 @@
+"""Ways to make one vector of a row's tags.
+
+Each maps `tags`, queries (queries, hidden) and the batch row of each query (queries,)
+to (queries, hidden).
+"""
+
+import math
+
+import torch
+from torch import Tensor, nn
+
+from hardattn.models.encoders import Tags
+
+
+class FixedPooling(nn.Module):
+    """Mean, sum or max: the same vector whatever the query."""
+
+    def __init__(self, kind: str) -> None:
+        super().__init__()
+        self.kind = kind
+
+    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+        real = tags.real[..., None]
+        if self.kind == "max":
+            pooled = tags.states.masked_fill(~real, -math.inf).amax(dim=1)
+        else:
+            pooled = (tags.states * real).sum(dim=1)
+            if self.kind == "mean":
+                pooled = pooled / real.sum(dim=1)
+        return pooled.index_select(0, pair)
+
+
+class AttentionPooling(nn.Module):
+    """Soft attention over the tags, scored by a dot product or by a small MLP."""
+
+    def __init__(self, kind: str, size: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(size, size)
+        self.key = nn.Linear(size, size, bias=False)
+        self.scorer = nn.Linear(size, 1, bias=False) if kind == "mlp" else None
+
+    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+        keys = self.key(tags.states).index_select(0, pair)  # (queries, tags, hidden)
+        asked = self.query(queries)[:, None]  # (queries, 1, hidden)
+        if self.scorer is None:
+            scores = (keys * asked).sum(dim=-1) / math.sqrt(keys.shape[-1])
+        else:
+            scores = self.scorer(torch.tanh(keys + asked)).squeeze(-1)
+        weights = scores.masked_fill(~tags.real[pair], -math.inf).softmax(dim=-1)
+        return (weights[..., None] * tags.states.index_select(0, pair)).sum(dim=1)
+
+
+def make_pooling(kind: str, size: int) -> nn.Module:
+    return AttentionPooling(kind, size) if kind in ("dot", "mlp") else FixedPooling(kind)

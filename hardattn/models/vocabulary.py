@@ -1,0 +1,37 @@
+"""Symbols to ids. The reserved ids have no spelling, so any text is an ordinary symbol."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import NamedTuple, Self
+
+from hardattn.dataset import RawDataset
+
+PAD, UNKNOWN, SOS, EOS = range(4)
+RESERVED = 4
+
+
+class Vocabulary:
+    def __init__(self, symbols: Sequence[str]) -> None:
+        self.symbols = list(symbols)
+        self._ids = {symbol: RESERVED + index for index, symbol in enumerate(self.symbols)}
+
+    def __len__(self) -> int:
+        """The number of ids, the reserved ones included."""
+        return RESERVED + len(self.symbols)
+
+    def __contains__(self, symbol: str) -> bool:
+        return symbol in self._ids
+
+    def ids(self, symbols: Iterable[str]) -> list[int]:
+        return [self._ids.get(symbol, UNKNOWN) for symbol in symbols]
+
+
+class Vocabularies(NamedTuple):
+    source: Vocabulary
+    target: Vocabulary
+    features: Vocabulary
+
+    @classmethod
+    def of(cls, data: RawDataset) -> Self:
+        columns = data.sources, data.targets or [], data.features or []
+        return cls(*(Vocabulary(sorted(set(chain.from_iterable(rows)))) for rows in columns))

@@ -1,0 +1,1 @@
+"""Using a trained network: decoding new sources and scoring given pairs."""

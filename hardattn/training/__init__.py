@@ -1,0 +1,1 @@
+"""Fitting a network, watching it learn, and keeping the result."""
