@@ -86,7 +86,7 @@ class Settings:
     dropout: float | None = _setting(_or_none(_RATE), None)
     symbol_dropout: float | None = _setting(_or_none(_RATE), None)
     optimizer: str = _setting(_one_of("adamw", "adam", "sgd"), "adamw")
-    lr: float = _setting(_POSITIVE, 0.005)
+    lr: float = _setting(_POSITIVE, 0.007)
     scheduler: str = _setting(_one_of("one_cycle", "cosine", "constant"), "one_cycle")
     weight_decay: float | None = _setting(_or_none(_NOT_NEGATIVE), None)
     grad_clip: float | None = _setting(_or_none(_POSITIVE), 1.0)

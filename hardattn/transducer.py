@@ -25,7 +25,7 @@ from hardattn.settings import Settings
 from hardattn.training import checkpoints
 from hardattn.training.checkpoints import Checkpoint
 from hardattn.training.history import EpochRecord
-from hardattn.training.loop import train
+from hardattn.training.loop import Outcome, train
 from hardattn.training.progress import progress_display
 from hardattn.training.recipe import resolve
 
@@ -45,7 +45,7 @@ class Transducer:
         self._trained: tuple[Checkpoint, Network] | None = None
 
     def __repr__(self) -> str:
-        state = f"from epoch {self.best_epoch}" if self._trained else "untrained"
+        state = "trained" if self._trained else "untrained"
         return f"<Transducer {self.settings.name!r}, {self.settings.decoder}, {state}>"
 
     @property
@@ -65,13 +65,13 @@ class Transducer:
 
     @property
     def snapshots(self) -> dict[int, Self]:
-        """Earlier states as models, by the number of training steps that they had taken."""
+        """Earlier states as models without a history, by the number of training steps taken."""
         checkpoint = self._checkpoint
         return {
             step: self._restore(
                 checkpoint._replace(
                     run_id=f"{checkpoint.run_id}@{step}",
-                    outcome=checkpoint.outcome._replace(weights=weights, snapshots={}),
+                    outcome=Outcome(weights, best_epoch=0, history=[], snapshots={}),
                 )
             )
             for step, weights in checkpoint.outcome.snapshots.items()
@@ -151,7 +151,8 @@ class Transducer:
     def load(cls, path: str | os.PathLike[str], *, device: str = "cpu") -> Self:
         """Open a saved model on `device`, wherever it was trained."""
         checkpoint = checkpoints.read_checkpoint(Path(path).expanduser())
-        settings = replace(checkpoint.settings, device=device)
+        # Leave to overwrite was given to one run, not to whoever opens its model.
+        settings = replace(checkpoint.settings, device=device, overwrite=False)
         return cls._restore(checkpoint._replace(settings=settings))
 
     @classmethod

@@ -29,6 +29,10 @@ def load_corpus(name: str) -> Corpus:
     in HARDATTN_DATA: "sigmorphon2021/fre", "conll2017/german/medium", "sigmorphon2023/tur"
     and the other languages of those tasks.
     """
+    return load_with_layout(name)[0]
+
+
+def load_with_layout(name: str) -> tuple[Corpus, Layout]:
     shared = shared_corpora()
     if name in BUNDLED:
         layout = BUNDLED[name]
@@ -42,4 +46,4 @@ def load_corpus(name: str) -> Corpus:
             f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
             "conll2017/german/medium and sigmorphon2023/tur."
         )
-    return Corpus(*(read_with_layout(path, *layout)[0] for path in paths))
+    return Corpus(*(read_with_layout(path, *layout)[0] for path in paths)), layout

@@ -20,7 +20,10 @@ class Layout(NamedTuple):
 
 
 def split_symbols(text: str, separator: str) -> list[str]:
-    return [symbol for symbol in text.split(separator) if symbol] if separator else list(text)
+    if not separator:
+        return list(text)
+    # A no-break space between phones is still a gap.
+    return [symbol for symbol in text.split(None if separator == " " else separator) if symbol]
 
 
 def split_tags(text: str) -> list[str]:
@@ -42,7 +45,7 @@ def holds_tags(cells: Sequence[str]) -> bool:
 
 def guess_separator(cells: Sequence[str]) -> str:
     """A space for spaced symbols. Forms contain spaces too, but their parts are longer."""
-    if sum(" " in cell for cell in cells) < 0.8 * len(cells):
+    if sum(len(cell.split()) > 1 for cell in cells) < 0.8 * len(cells):
         return ""
     tokens = [token for cell in cells for token in cell.split()]
     letters = sum(unicodedata.category(c) not in _MARKS for token in tokens for c in token)

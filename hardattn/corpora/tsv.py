@@ -55,6 +55,7 @@ def read_with_layout(
             raise DataError(f"{path} has a header but no rows.")
     cells = list(zip(*rows.values(), strict=True))
     if columns is None:
+        _refuse_csv(cells, path)
         columns = header or guess_columns(cells, str(path))
     _check_columns(columns, len(cells), path)
 
@@ -64,7 +65,9 @@ def read_with_layout(
     for role in ("source", "target"):
         if "" in by_role.get(role, ()):
             line = list(rows)[by_role[role].index("")]
-            raise DataError(f"{path}, line {line}: the {role} is empty. Fill it in or drop the row.")
+            raise DataError(
+                f"{path}, line {line}: the {role} is empty. Fill it in or drop the row."
+            )
     targets, tags = by_role.get("target"), by_role.get("features")
     layout = Layout(
         tuple(columns),
@@ -93,15 +96,17 @@ def _read_rows(path: Path) -> dict[int, list[str]]:
                 f"{path}, line {number}: {len(row)} tab-separated column(s), "
                 f"but line {widest} has {width}. Every row needs the same columns."
             )
-    if width == 1 and (mark := _other_delimiter([row[0] for row in rows.values()])):
-        raise DataError(
-            f"{path} has no tabs, but a {mark!r} on every line. Save it as tab-separated text."
-        )
     return {number: row[:width] for number, row in rows.items()}
 
 
-def _other_delimiter(lines: Sequence[str]) -> str | None:
-    return next((mark for mark in ",;|" if all(mark in line for line in lines)), None)
+def _refuse_csv(cells: Sequence[Sequence[str]], path: Path) -> None:
+    """CSV would otherwise pass for a word list, and its quotes for letters."""
+    advice = "Save it as tab-separated text without quotes, or pass columns= to read it as it is."
+    for mark in ",;|":
+        if len(cells) == 1 and all(mark in line for line in cells[0]):
+            raise DataError(f"{path} has no tabs, but a {mark!r} on every line. {advice}")
+    if all(re.fullmatch('".*"', cell) for column in cells for cell in column):
+        raise DataError(f"{path} has quotes around every cell. {advice}")
 
 
 def _read_text(path: Path) -> str:

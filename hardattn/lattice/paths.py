@@ -13,9 +13,7 @@ from hardattn.lattice.actions import Action, State, next_state
 START: State = (0, 0, 0)
 
 
-def _options(
-    arcs: np.ndarray, beta: np.ndarray, state: State
-) -> list[tuple[float, Action, State]]:
+def _options(arcs: np.ndarray, beta: np.ndarray, state: State) -> list[tuple[float, Action, State]]:
     """The arcs from `state` that can still finish, as (log-weight + beta, action, next state)."""
     options = []
     for action in Action:

@@ -10,7 +10,9 @@ from hardattn.models.inputs import Example, cut_into_batches
 _LENGTH_NOISE = 3.0
 
 
-def plan_epoch(examples: Sequence[Example], size: int, rng: np.random.Generator) -> list[np.ndarray]:
+def plan_epoch(
+    examples: Sequence[Example], size: int, rng: np.random.Generator
+) -> list[np.ndarray]:
     """Every row once, in shuffled batches of similar length."""
     lengths = np.array([len(example.source_ids) for example in examples])
     order = np.argsort(lengths + rng.uniform(0, _LENGTH_NOISE, len(lengths)))

@@ -1,7 +1,9 @@
 """The figure of a training history."""
 
+import io
 from collections.abc import Sequence
 
+from IPython.display import Image
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
@@ -11,7 +13,7 @@ _LOSSES = {"train_loss": ("train", "#0072B2"), "dev_loss": ("dev", "#D55E00")}
 _ERRORS = {"dev_wer": ("words", "#D55E00"), "dev_symbol_error_rate": ("symbols", "#009E73")}
 
 
-def draw_curves(history: Sequence[EpochRecord], best_epoch: int | None) -> Figure:
+def curves_picture(history: Sequence[EpochRecord], best_epoch: int | None) -> Image:
     """Losses and, if there are dev scores, error rates by epoch."""
     panels = {"Loss: −log P per pair": _LOSSES}
     if any(record.dev_wer is not None for record in history):
@@ -32,4 +34,6 @@ def draw_curves(history: Sequence[EpochRecord], best_epoch: int | None) -> Figur
         ax.set_ylim(bottom=0)
         ax.spines[["top", "right"]].set_visible(False)
         ax.legend(frameon=False)
-    return figure
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png")
+    return Image(picture.getvalue(), alt="Training curves")

@@ -41,7 +41,9 @@ def train(
     callbacks: Sequence[Callback] = (),
 ) -> Outcome:
     """Train `network` in place under resolved settings. Without dev data the last epoch is best."""
-    assert settings.epochs and settings.batch and settings.evaluate_every
+    assert settings.epochs
+    assert settings.batch
+    assert settings.evaluate_every
     examples = encode_rows(train_data, network.vocabularies)
     rng = np.random.default_rng(settings.seed)
     plan = [plan_epoch(examples, settings.batch, rng) for _ in range(settings.epochs)]

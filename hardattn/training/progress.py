@@ -1,6 +1,5 @@
 """Callbacks that show training: a bar in a terminal, a bar and live curves in a notebook."""
 
-import io
 import sys
 import time
 
@@ -12,11 +11,14 @@ _SECONDS_BETWEEN_BARS = 0.5
 _SECONDS_BETWEEN_CURVES = 3.0
 
 
-def progress_display() -> Callback:
+def in_notebook() -> bool:
     # A kernel has imported IPython already, and nobody else should have to.
     ipython = sys.modules.get("IPython")
-    in_notebook = ipython is not None and hasattr(ipython.get_ipython(), "kernel")
-    return NotebookProgress() if in_notebook else TerminalProgress()
+    return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def progress_display() -> Callback:
+    return NotebookProgress() if in_notebook() else TerminalProgress()
 
 
 def _summary(progress: Progress) -> str:
@@ -75,10 +77,6 @@ class NotebookProgress:
         self.bar.update({"text/html": html, "text/plain": text}, raw=True)
 
     def _show_curves(self, progress: Progress) -> None:
-        from IPython.display import Image
+        from hardattn.training.curves import curves_picture
 
-        from hardattn.training.curves import draw_curves
-
-        picture = io.BytesIO()
-        draw_curves(progress.history, progress.best_epoch).savefig(picture, format="png", dpi=100)
-        self.curves.update(Image(picture.getvalue(), alt="Training curves"))
+        self.curves.update(curves_picture(progress.history, progress.best_epoch))

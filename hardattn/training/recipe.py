@@ -11,12 +11,12 @@ from torch.optim.lr_scheduler import LambdaLR
 from hardattn.settings import Settings
 
 _WARM_UP_SHARE = 0.15
-_MOST_EVALUATIONS = 30
+_MOST_EVALUATIONS = 15
 
 
 def default_epochs(pairs: int) -> int:
-    """Fewer passes over more data: 60 up to 500 pairs, 22 at 8,000, 9 at 100,000."""
-    return max(5, min(60, round(45 * (1000 / pairs) ** 0.35)))
+    """Fewer passes over more data: 30 up to 1,000 pairs, 17 at 10,000, 9 at 100,000."""
+    return max(5, min(30, round(30 * (1000 / pairs) ** 0.25)))
 
 
 def resolve(settings: Settings, pairs: int) -> Settings:
@@ -25,8 +25,14 @@ def resolve(settings: Settings, pairs: int) -> Settings:
     recipe: dict[str, Any] = {
         "epochs": epochs,
         "batch": 4 if pairs < 400 else 16 if pairs < 4000 else 32 if pairs < 40_000 else 64,
-        "dropout": 0.4 if pairs < 4000 else 0.25 if pairs < 40_000 else 0.1,
-        "symbol_dropout": 0.1 if settings.use_features else 0.01,
+        "dropout": 0.4
+        if pairs < 400
+        else 0.35
+        if pairs < 4000
+        else 0.25
+        if pairs < 40_000
+        else 0.1,
+        "symbol_dropout": (0.1 if pairs < 400 else 0.05) if settings.use_features else 0.01,
         # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
         "weight_decay": 0.1 if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),

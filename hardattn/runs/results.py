@@ -1,0 +1,79 @@
+"""What a notebook leaves in its output folder: a model and its metrics."""
+
+import json
+import math
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from IPython.display import display
+
+from hardattn._files import write_atomically
+from hardattn.runs.data import RunData
+from hardattn.runs.parameters import require
+from hardattn.settings import make_settings
+from hardattn.training.checkpoints import holds_run, model_path
+from hardattn.training.curves import curves_picture
+from hardattn.training.progress import in_notebook
+from hardattn.training.recipe import default_epochs
+from hardattn.transducer import Transducer
+
+# Short training stops after about this many pairs, which takes about a minute.
+_SHORT_TRAINING_PAIRS = 40_000
+
+
+def train_or_reuse(
+    data: RunData,
+    settings: dict[str, Any],
+    *,
+    output_dir: str | Path,
+    full_training: bool = False,
+) -> tuple[Transducer, Path]:
+    """The model for this data and these settings, and its file; trained only if there is none.
+
+    Each run has its own folder under `output_dir`/models, so no run replaces another.
+    """
+    require("a dict", settings=settings)
+    require("a path", output_dir=output_dir)
+    require("True or False", full_training=full_training)
+    values = {
+        "use_features": data.train.features is not None,
+        "autoregressive": True,
+        "name": data.name,
+    }
+    if not full_training:
+        pairs = len(data.train)
+        values["epochs"] = min(default_epochs(pairs), max(1, round(_SHORT_TRAINING_PAIRS / pairs)))
+    values |= settings
+
+    draft = make_settings(**{"save_path": output_dir, **values})
+    *_, run = Transducer(draft)._plan(data.train, data.dev)
+    folder = Path(output_dir).expanduser() / "models" / run[:12]
+    chosen = make_settings(**{"save_path": folder, **values})
+    path = model_path(chosen)
+    if holds_run(path, run) and not chosen.overwrite:
+        print("Reusing the model that was trained on this data with these settings.")
+        model = Transducer.load(path, device=chosen.device)
+        if chosen.verbose and in_notebook():
+            display(curves_picture(model.history, model.best_epoch))
+        return model, path
+    return Transducer(chosen).fit(data.train, data.dev), path
+
+
+def write_metrics(output_dir: str | Path, notebook: str, **metrics: object) -> None:
+    """Write `output_dir`/`notebook`.json. JSON has no infinity, so that becomes null."""
+    require("a path", output_dir=output_dir)
+    text = json.dumps(_plain(metrics), indent=2, ensure_ascii=False, allow_nan=False)
+    write_atomically(Path(output_dir).expanduser() / f"{notebook}.json", f"{text}\n".encode())
+
+
+def _plain(value: object) -> object:
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return str(value.resolve()) if isinstance(value, Path) else value
