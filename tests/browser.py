@@ -1,0 +1,81 @@
+"""Driving Chromium, and a JupyterLab of the test's own on the loopback address."""
+
+import json
+import os
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+
+@contextmanager
+def open_page():
+    """A page, and a list of its script errors and of requests that would leave the machine."""
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if chromium is None:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("Browser tests need chromium on PATH; on Debian: apt-get install chromium")
+    problems = []
+
+    def only_local(route):
+        if route.request.url.startswith(("file:", "http://127.0.0.1:")):
+            route.continue_()
+        else:
+            problems.append(route.request.url)
+            route.abort()
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(viewport={"width": 1400, "height": 1200})
+        page.set_default_timeout(90_000)
+        page.route("**/*", only_local)
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        yield page, problems
+        browser.close()
+
+
+@contextmanager
+def jupyter_lab(folder):
+    """Serves `folder`, and yields the address of a file in it, given its name."""
+    token, home = secrets.token_hex(16), folder / ".jupyter"
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"]
+    command = [
+        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
+        "--port=0",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=",
+        "--LabApp.extension_manager=readonly",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    server = subprocess.Popen(
+        command, cwd=folder, env=os.environ | dict.fromkeys(folders, str(home))
+    )
+    try:
+        deadline = time.monotonic() + 90
+        # The server writes this page after its details, once it is listening.
+        while not list(home.glob("jpserver-*-open.html")):
+            assert server.poll() is None, "JupyterLab stopped"
+            assert time.monotonic() < deadline, "JupyterLab did not start"
+            time.sleep(0.2)
+        port = json.loads(next(home.glob("jpserver-*.json")).read_text())["port"]
+        yield lambda name: f"http://127.0.0.1:{port}/lab/tree/{name}?token={token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def run_all_cells(page, url):
+    page.goto(url)
+    page.wait_for_function(
+        """() => {
+            const kernel = window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel;
+            return kernel?.connectionStatus === 'connected' && kernel.status === 'idle';
+        }"""
+    )
+    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")

@@ -1,0 +1,40 @@
+import io
+from contextlib import redirect_stdout
+
+import pytest
+import torch
+from helpers import ROOT, SMALL_RUN, plurals, tiny_settings
+from hypothesis import settings
+
+from hardattn import Transducer
+from hardattn.corpora import shared_tasks
+from hardattn.runs.suite import run_suite
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def _offline(monkeypatch):
+    """No test reads a mirror or reaches a host that it did not set up."""
+    monkeypatch.delenv("HARDATTN_DATA", raising=False)
+    monkeypatch.setattr(shared_tasks, "_HOST", "offline://")
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """A model that has learnt the toy plural."""
+    chosen = tiny_settings(
+        tmp_path_factory.mktemp("trained"), hidden_size=32, epochs=12, snapshots=3, dropout=0.1
+    )
+    return Transducer(chosen).fit(plurals(200), plurals(40, seed=1))
+
+
+@pytest.fixture(scope="session")
+def suite(tmp_path_factory):
+    """The output folder and the printed text of a small run of every notebook."""
+    folder = tmp_path_factory.mktemp("suite")
+    with redirect_stdout(io.StringIO()) as printed:
+        run_suite(ROOT / "notebooks", folder, **SMALL_RUN)
+    return folder, printed.getvalue()

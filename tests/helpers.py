@@ -1,0 +1,52 @@
+import random
+from pathlib import Path
+
+import torch
+
+from hardattn import RawDataset, Transducer, make_settings
+
+ROOT = Path(__file__).parents[1]
+POOLINGS = ["mean", "sum", "max", "dot", "mlp"]
+SMALL_RUN = {"max_pairs": 60, "settings": {"epochs": 2, "hidden_size": 16, "embedding_size": 8}}
+
+
+def plurals(count, seed=0):
+    """A toy task: the plural turns a into ä and adds -er."""
+    rng = random.Random(seed)
+    rows = []
+    for _ in range(count):
+        stem = "".join(rng.choices("abdklo", k=rng.randint(2, 6)))
+        tag = rng.choice(["SG", "PL"])
+        form = stem.replace("a", "ä") + "er" if tag == "PL" else stem
+        rows.append((list(stem), list(form), ["N", tag]))
+    return RawDataset(*zip(*rows, strict=True))
+
+
+def tiny_settings(folder, **changes):
+    values = {"use_features": True, "autoregressive": True, "name": "tiny", "save_path": folder}
+    values |= {"embedding_size": 12, "hidden_size": 8, "epochs": 2, "batch": 8, "verbose": False}
+    return make_settings(**values | changes)
+
+
+def random_model(folder, **changes):
+    """A float64 model over the symbols a and b, with large random weights."""
+    data = RawDataset([["a", "b"]], [["b", "a"]], [["X", "Y", "Z"]])
+    model = Transducer(tiny_settings(folder, epochs=1, **changes)).fit(data)
+    generator = torch.Generator().manual_seed(0)
+    for parameter in model._network.double().parameters():
+        parameter.data.normal_(std=0.5, generator=generator)
+    return model
+
+
+def replay(alignment):
+    """The source and target that an alignment spells, checking each position on the way."""
+    assert alignment[0].symbol is None
+    assert alignment[-1].symbol is None
+    for position in alignment:
+        assert [a.advances for a in position.actions] == [False] * (len(position.actions) - 1) + [
+            True
+        ]
+        writes = [action for action in position.actions if action.writes]
+        for action, symbol in zip(writes, position.predictions, strict=True):
+            assert not action.copies or symbol == position.symbol
+    return [p.symbol for p in alignment[1:-1]], [s for p in alignment for s in p.predictions]

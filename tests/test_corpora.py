@@ -1,0 +1,237 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
+from itertools import combinations
+
+import pooch
+import pytest
+from helpers import ROOT, plurals
+
+from hardattn import RawDataset, load_corpus, read_dataset
+from hardattn.corpora import shared_tasks
+from hardattn.corpora.split import split_dataset
+
+NOUNS = "Maus\tMäuse\tN;PL\nsagen\thabe gesagt\tV;PRF\n"
+NOUNS_READ = RawDataset(
+    [list("Maus"), list("sagen")], [list("Mäuse"), list("habe gesagt")], [["N", "PL"], ["V", "PRF"]]
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        path = tmp_path / "data.tsv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_dataset(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NOUNS,
+        "Maus\tN;PL\tMäuse\nsagen\tV;PRF\thabe gesagt",
+        NOUNS.replace("\n", "\r\n").encode("utf-8-sig"),
+        NOUNS.encode("utf-16"),
+        "\n" + NOUNS.replace("\n", "\t\t\n\t\n"),
+        NOUNS.replace("\t", " \t ").replace(";", " ; "),
+        "Lemma\tFORM\ttags\n" + NOUNS,
+        "tags\tform\tlemma\nN;PL\tMäuse\tMaus\nV;PRF\thabe gesagt\tsagen\n",
+    ],
+)
+def test_inflection_layouts(read, content):
+    assert read(content) == NOUNS_READ
+
+
+@pytest.mark.parametrize("gap", ["\t", "\t\t"])
+def test_covered_files_have_no_targets(read, gap):
+    assert read(f"Maus{gap}N;PL\nsagen{gap}V;PRF\n") == RawDataset(
+        NOUNS_READ.sources, None, NOUNS_READ.features
+    )
+
+
+def test_spaced_phones_are_symbols_and_a_spaced_word_is_not(read):
+    data = read("much more\tm ʌ t͡ʃ m ɔː\nnew cat\tN\u00a0UW1  K AE1 T\n")
+    assert data.sources == [list("much more"), list("new cat")]
+    assert data.targets == [["m", "ʌ", "t͡ʃ", "m", "ɔː"], ["N", "UW1", "K", "AE1", "T"]]
+    assert data.features is None
+
+
+def test_text_that_looks_like_something_else_stays_text(read):
+    words = ["word", "null", "nan", "None", "007", '"a', "#", "<s>", "a\u2028b", "e\u0301"]
+    expected = [list(word) for word in words]
+    assert read("".join(f"{w}\t{w}\n" for w in words)) == RawDataset(expected, expected)
+    assert read("\n".join(words)) == RawDataset(expected)
+
+
+def test_nested_and_repeated_tags_are_kept(read):
+    data = read("a\tV;NOM(2,PL);ABL(PL;PSS(1,SG));PRF;PRF\tb\n")
+    assert data.features == [["V", "NOM(2,PL)", "ABL(PL;PSS(1,SG))", "PRF", "PRF"]]
+
+
+def test_the_layout_can_be_set(read):
+    data = read("pl\tAB\tab|cd\n", columns=["features", "target", "source"], source_sep="|")
+    assert data == RawDataset([["ab", "cd"]], [["A", "B"]], [["pl"]])
+    assert read("a\tb c\n", target_sep="").targets == [list("b c")]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (NOUNS + "\nHaus\tHäuser\n", {}, r"data.tsv, line 4: 2 .* but line 1 has 3"),
+        (NOUNS + "Haus\t\tN;PL\n", {}, "line 3: the target is empty"),
+        (NOUNS + "\tHäuser\tN;PL\n", {}, "line 3: the source is empty"),
+        (NOUNS.encode("cp1252"), {}, "line 1: this is not UTF-8"),
+        ("a\tb\n".encode("utf-16-le"), {}, "NUL bytes"),
+        (NOUNS.replace("\t", ","), {}, "no tabs"),
+        ('"a"\t"b"\n', {}, "quotes around every cell"),
+        ("a\tb\tplural\n", {}, "cannot tell which column.*columns="),
+        ("a\tb\tN\t7\n", {}, "4 columns"),
+        ("\n \n", {}, "is empty"),
+        ("lemma\tform\n", {}, "no rows"),
+        (NOUNS, {"columns": ["source", "target"]}, "has 3 column"),
+        (NOUNS, {"columns": ["source", "form", "features"]}, "must be a list of"),
+    ],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(content, **options)
+
+
+def test_splitting_loses_no_row_and_keeps_each_source_together():
+    data = plurals(400)
+    corpus = split_dataset(data)
+    splits = corpus.train, corpus.dev, corpus.test
+
+    def rows(d):
+        return list(zip(d.sources, d.targets, d.features, strict=True))
+
+    assert sorted(row for split in splits for row in rows(split)) == sorted(rows(data))
+    assert all(25 < len(split) < 55 for split in splits[1:])
+    for one, other in combinations(splits, 2):
+        assert not set(map(tuple, one.sources)) & set(map(tuple, other.sources))
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("cmudict", 12_000), ("german-nouns", 12_000), ("toy-harmony", 2400)]
+)
+def test_bundled_corpora_have_their_size_a_licence_and_disjoint_splits(name, size):
+    corpus = load_corpus(name)
+    splits = corpus.train, corpus.dev, corpus.test
+    assert sum(map(len, splits)) == pytest.approx(size, rel=0.01)
+    assert (ROOT / "data" / name / "LICENSE").is_file()
+    assert read_dataset(ROOT / "data" / name / "train.tsv") == corpus.train
+    words = [set(map(tuple, s.sources + (s.targets if s.features else []))) for s in splits]
+    assert not any(one & other for one, other in combinations(words, 2))
+
+
+def test_bundled_data_is_small_and_shows_what_it_is_for():
+    assert sum(p.stat().st_size for p in (ROOT / "data").rglob("*") if p.is_file()) < 2_000_000
+    nouns, harmony = load_corpus("german-nouns").train, load_corpus("toy-harmony").train
+    umlauts = [
+        set("äöü") & (set(t) - set(s)) for s, t in zip(nouns.sources, nouns.targets, strict=True)
+    ]
+    assert sum(map(bool, umlauts)) > 800
+    assert max(len(t) - len(s) for s, t in zip(harmony.sources, harmony.targets, strict=True)) >= 15
+
+
+def test_every_shared_corpus_has_a_checksum_for_each_file():
+    corpora = shared_tasks.shared_corpora()
+    assert len(corpora) == 21 + (52 * 3 - 1) + 27
+    assert {f for files, _ in corpora.values() for f in files} == set(shared_tasks._checksums())
+
+
+def test_a_misspelt_corpus_gets_a_suggestion():
+    with pytest.raises(ValueError, match="Did you mean 'conll2017/german/medium'"):
+        load_corpus("conll2017/germn/medium")
+
+
+# Invented rows at the real paths: the folder, its repository, the files, and a row's layout.
+TASKS = {
+    "sigmorphon2021/fre": (
+        "sigmorphon/2021-task1/821bcdece5a47820872215969f275004b0abe80c",
+        ["data/medium/fre_train.tsv", "data/medium/fre_dev.tsv", "data/medium/fre_test.tsv"],
+        "{}\tx y\n",
+    ),
+    "conll2017/german/medium": (
+        "sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8",
+        [
+            "all/task1/german-train-medium",
+            "all/task1/german-dev",
+            "answers/task1/german-uncovered-test",
+        ],
+        "{}\txy\tN\n",
+    ),
+    "sigmorphon2023/tur": (
+        "sigmorphon/2023InflectionST/e7f1b325b76b41e9ead998e449b17ec1cf536a9c",
+        ["part1/data/tur.trn", "part1/data/tur.dev", "part1/data/tur.tst"],
+        "{}\tN\txy\n",
+    ),
+}
+
+
+def publish(name, folder, monkeypatch):
+    _, files, row = TASKS[name]
+    for file, split in zip(files, ["train", "dev", "test"], strict=True):
+        content = row.format(split).encode()
+        (folder / file).parent.mkdir(parents=True, exist_ok=True)
+        (folder / file).write_bytes(content)
+        digest = hashlib.sha256(content).hexdigest()
+        monkeypatch.setitem(shared_tasks._checksums(), f"{name.split('/')[0]}/{file}", digest)
+
+
+def assert_loads(name):
+    corpus = load_corpus(name)
+    tags = None if "2021" in name else [["N"]]
+    for split in ("train", "dev", "test"):
+        assert getattr(corpus, split) == RawDataset([list(split)], [["x", "y"]], tags)
+
+
+@pytest.fixture
+def served(tmp_path, monkeypatch):
+    """A folder that a loopback server serves in GitHub's place."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        monkeypatch.setattr(shared_tasks, "_HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(pooch, "os_cache", lambda _: tmp_path / "cache")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield tmp_path / "served"
+        server.shutdown()
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_corpus_is_downloaded_from_its_pinned_commit_once(name, served, monkeypatch):
+    publish(name, served / TASKS[name][0], monkeypatch)
+    assert_loads(name)
+    served.rename(served.with_name("gone"))
+    assert_loads(name)
+
+
+def test_a_changed_download_is_refused_and_not_kept(served, monkeypatch):
+    repository, files, _ = TASKS["sigmorphon2021/fre"]
+    publish("sigmorphon2021/fre", served / repository, monkeypatch)
+    (served / repository / files[0]).write_text("other\tx y\n")
+    with pytest.raises(ValueError, match="SHA-256"):
+        load_corpus("sigmorphon2021/fre")
+    assert not [path for path in served.with_name("cache").rglob("*") if path.is_file()]
+
+
+def test_a_failed_download_says_how_to_work_offline(served):
+    with pytest.raises(OSError, match=r"Could not download.*404.*HARDATTN_DATA"):
+        load_corpus("sigmorphon2021/fre")
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_a_mirror_is_read_and_checked(name, tmp_path, monkeypatch):
+    monkeypatch.setenv("HARDATTN_DATA", str(tmp_path))
+    with pytest.raises(FileNotFoundError, match=r"HARDATTN_DATA names .* which has no"):
+        load_corpus(name)
+    folder, (_, files, row) = tmp_path / name.split("/")[0], TASKS[name]
+    publish(name, folder, monkeypatch)
+    assert_loads(name)
+    (folder / files[0]).write_text(row.format("edited"))
+    with pytest.warns(UserWarning, match="differs from the published file"):
+        assert load_corpus(name).train.sources == [list("edited")]

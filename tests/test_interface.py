@@ -1,0 +1,135 @@
+"""Settings, datasets, metrics, and what happens on bad input."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import plurals, tiny_settings
+
+import hardattn
+from hardattn import RawDataset, Transducer, TransducerPrediction, evaluate, make_settings
+
+
+def test_importing_the_library_loads_no_views():
+    code = "import sys, hardattn; print({'matplotlib', 'IPython', 'ipywidgets'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    assert all(hasattr(hardattn, name) for name in hardattn.__all__)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"epocs": 3}, "no setting 'epocs'. Did you mean 'epochs'"),
+        ({"learning_rate": 3}, "Did you mean 'lr'"),
+        ({"zzz": 3}, "The settings are: use_features"),
+        ({"epochs": 0}, "epochs must be a whole number of at least 1, or None, not 0"),
+        ({"epochs": True}, "epochs must be a whole number"),
+        ({"lr": "1e-3"}, "lr must be a number above 0, not the text '1e-3'"),
+        ({"lr": float("nan")}, "lr must be"),
+        ({"dropout": 1}, "dropout must be a number from 0 to below 1"),
+        ({"use_features": "true"}, "True or False"),
+        ({"features_pooling": "avg"}, "one of 'mean', 'sum'"),
+        ({"name": "../x"}, "name must be a file name"),
+        ({"device": "gpu"}, "'cpu', 'cuda'"),
+        ({"allow_copy": False, "enforce_copy": True}, "change one of them"),
+        ({"autoregressive": False}, "no non-autoregressive decoder"),
+    ],
+)
+def test_bad_settings_are_refused_with_the_cause(change, message):
+    with pytest.raises(ValueError, match=message):
+        tiny_settings("unused", **change)
+
+
+def test_missing_settings_are_named():
+    with pytest.raises(ValueError, match="required: autoregressive, save_path"):
+        make_settings(use_features=False, name="x")
+
+
+def test_numpy_numbers_and_paths_become_plain_values(tmp_path):
+    settings = tiny_settings(tmp_path, seed=np.int64(3), lr=np.float32(0.5))
+    assert [type(v) for v in (settings.seed, settings.lr, settings.save_path)] == [int, float, str]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ((["cat"], [["k"]]), r"sources\[0\] is the plain string 'cat'.*list\(text\)"),
+        (([["a"]], [["a"], ["b"]]), "1 sources but 2 targets"),
+        (([["a"]], [["a"]], []), "1 sources but 0 features"),
+        (([["a"]], [[7]]), r"targets\[0\] holds 7"),
+        (([["a", ""]],), "non-empty string"),
+        (([["a"]], [None]), r"targets\[0\] is None"),
+        (("cat",), "one sequence per row"),
+    ],
+)
+def test_bad_rows_are_refused_with_their_place(columns, message):
+    with pytest.raises(ValueError, match=message):
+        RawDataset(*columns)
+
+
+@pytest.mark.parametrize(
+    ("data", "changes", "message"),
+    [
+        (RawDataset([], []), {}, "train_data is empty"),
+        (RawDataset([["a"]]), {}, "train_data has no targets"),
+        (RawDataset([["a"]], [["a"]]), {}, "train_data has no features"),
+        ([["a"]], {}, "must be a RawDataset"),
+        (plurals(3), {"patience": 2}, "needs development_data"),
+        (plurals(3), {"device": "cuda:99"}, "no device 'cuda:99'"),
+    ],
+)
+def test_fit_refuses_what_it_cannot_train_on(tmp_path, data, changes, message):
+    with pytest.raises(ValueError, match=message):
+        Transducer(tiny_settings(tmp_path, **changes)).fit(data)
+
+
+def test_an_untrained_model_says_so(tmp_path):
+    with pytest.raises(ValueError, match="untrained"):
+        Transducer(tiny_settings(tmp_path)).predict([["a"]], [["N"]])
+
+
+def test_missing_features_are_refused_and_empty_input_is_fine(trained):
+    with pytest.raises(ValueError, match="has no features"):
+        trained.predict([["a"]])
+    assert trained.predict([]) == trained.align([], []) == []
+    assert trained.score([], []).shape == (0,)
+
+
+def test_symbols_that_look_special_are_ordinary_text(tmp_path):
+    word = ["<s>", "</s>", "<unk>", "<pad>", "SOS", "t͡ʃ", " "]
+    data = RawDataset([word] * 8, [word[::-1]] * 8)
+    settings = tiny_settings(tmp_path, use_features=False, epochs=40, batch=2, lr=0.03, dropout=0)
+    Transducer(settings).fit(data)
+    [result] = Transducer.load(tmp_path / "tiny.safetensors").predict([word])
+    assert result.prediction == word[::-1]
+    assert [position.symbol for position in result.alignment] == [None, *word, None]
+
+
+def test_evaluate_counts_words_and_symbols():
+    predictions = [list("cat"), TransducerPrediction(["AH0", "B"], []), []]
+    metrics = evaluate(predictions, [list("cat"), ["AH1", "B"], list("dogs")])
+    assert (metrics.accuracy, metrics.wer) == pytest.approx((1 / 3, 2 / 3))
+    assert (metrics.symbol_error_rate, metrics.edit_distance) == pytest.approx((5 / 9, 5 / 3))
+    assert str(metrics).startswith("accuracy 33.3%, WER 66.7%")
+
+
+def test_rows_that_share_source_and_features_are_alternatives():
+    predictions, targets, sources = [["x"]] * 3, [["x"], ["y"], ["z"]], [["a"]] * 3
+    features = [["N", "PL"], ["PL", "N"], ["N", "SG"]]
+    assert evaluate(predictions, targets).accuracy == pytest.approx(1 / 3)
+    assert evaluate(predictions, targets, sources, features).accuracy == pytest.approx(2 / 3)
+    assert evaluate(predictions, targets, sources).accuracy == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (([["a"]], []), "1 predictions but 0 targets"),
+        (([], []), "nothing to evaluate"),
+        (([["a"]], [["a"]], None, [["N"]]), "pass sources"),
+    ],
+)
+def test_evaluate_refuses_lists_that_do_not_fit(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        evaluate(*arguments)
