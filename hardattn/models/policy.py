@@ -10,7 +10,7 @@ from hardattn.models.vocabulary import EOS, RESERVED, SOS, Vocabulary
 from hardattn.settings import Settings
 
 # The columns: these three, a Substitution per target symbol, an Insertion per target symbol.
-_DELETE, _COPY_SHIFT, _COPY, _FIRST_SUBSTITUTION = range(4)
+DELETE_COLUMN, _COPY_SHIFT, _COPY, _FIRST_SUBSTITUTION = range(4)
 
 
 class PolicyHead(nn.Module):
@@ -48,7 +48,9 @@ class PolicyHead(nn.Module):
         """(states, actions) -> (states, 5), keeping the writes of each state's next symbol."""
         substitution = _FIRST_SUBSTITUTION + next_ids - RESERVED
         unnamed = next_ids < RESERVED
-        columns = next_ids.new_tensor([_DELETE, _COPY_SHIFT, 0, _COPY, 0]).repeat(len(next_ids), 1)
+        columns = next_ids.new_tensor([DELETE_COLUMN, _COPY_SHIFT, 0, _COPY, 0]).repeat(
+            len(next_ids), 1
+        )
         absent = torch.zeros_like(columns, dtype=torch.bool)
         for action, offset in ((Action.SUBSTITUTION, 0), (Action.INSERTION, self.symbol_count)):
             columns[:, action] = (substitution + offset).masked_fill(unnamed, 0)

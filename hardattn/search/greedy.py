@@ -9,6 +9,7 @@ from torch import Tensor
 from hardattn.lattice.actions import Action
 from hardattn.models.inputs import Batch, Example, inference_batches
 from hardattn.models.network import Network
+from hardattn.models.policy import DELETE_COLUMN
 from hardattn.models.vocabulary import PAD, RESERVED
 
 _ACTIONS = list(Action)
@@ -80,9 +81,9 @@ def _choose_actions(
         joined = decoder.join(source[live, i[live]], written[live], tags, live)
         column = head(joined, head.masks(copy_ids)).argmax(dim=-1)
         # A row that is out of room deletes the rest, so that its alignment is complete.
-        cut = (room[live] == 0) & (column != Action.DELETE)
+        cut = (room[live] == 0) & (column != DELETE_COLUMN)
         truncated[live] |= cut
-        column = column.masked_fill(cut, Action.DELETE)
+        column = column.masked_fill(cut, DELETE_COLUMN)
         steps.append(torch.full_like(i, -1).index_copy(0, live, column))
 
         action, named = head.column_action[column], head.column_symbol[column]
