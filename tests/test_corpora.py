@@ -102,7 +102,7 @@ def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, mess
 
 def test_splitting_loses_no_row_and_keeps_each_source_together():
     data = plurals(400)
-    corpus = split_dataset(data)
+    corpus = split_dataset(data, dev=0.1, test=0.1)
     splits = corpus.train, corpus.dev, corpus.test
 
     def rows(d):

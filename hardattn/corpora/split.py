@@ -14,7 +14,7 @@ class Corpus:
     test: RawDataset
 
 
-def split_dataset(data: RawDataset, dev: float = 0.1, test: float = 0.1, seed: int = 0) -> Corpus:
+def split_dataset(data: RawDataset, *, dev: float, test: float, seed: int = 0) -> Corpus:
     """Hold out shares of the distinct sources, rounded down, so that none is in two splits."""
     rows_of = defaultdict(list)
     for row, source in enumerate(data.sources):

@@ -45,6 +45,7 @@ def train(
     assert settings.batch
     assert settings.evaluate_every
     examples = encode_rows(train_data, network.vocabularies)
+    dev_examples = encode_rows(dev_data, network.vocabularies) if dev_data else []
     rng = np.random.default_rng(settings.seed)
     plan = [plan_epoch(examples, settings.batch, rng) for _ in range(settings.epochs)]
     steps = sum(map(len, plan))
@@ -79,7 +80,7 @@ def train(
             record = EpochRecord(epoch, *_mean_loss(log_probs))
 
             if dev_data and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs):
-                record = _with_dev_scores(record, network, dev_data, settings)
+                record = _with_dev_scores(record, network, dev_data, dev_examples, settings)
                 evaluations_since_best += 1
                 if best is None or _rank(record, settings) <= _rank(best, settings):
                     best, weights, evaluations_since_best = record, _copy_weights(network), 0
@@ -122,10 +123,13 @@ def _mean_loss(log_probs: np.ndarray) -> tuple[float, int]:
 
 
 def _with_dev_scores(
-    record: EpochRecord, network: Network, data: RawDataset, settings: Settings
+    record: EpochRecord,
+    network: Network,
+    data: RawDataset,
+    examples: Sequence[Example],
+    settings: Settings,
 ) -> EpochRecord:
     assert data.targets is not None
-    examples = encode_rows(data, network.vocabularies)
     loss, unreachable = _mean_loss(score_pairs(network, examples))
     decoded = decode_greedily(network, data.sources, examples, settings.max_decoding_length)
     metrics = evaluate([d.symbols for d in decoded], data.targets, data.sources, data.features)

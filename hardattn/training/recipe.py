@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import nn
@@ -14,6 +14,21 @@ _WARM_UP_SHARE = 0.15
 _MOST_EVALUATIONS = 15
 
 
+class _Tier(NamedTuple):
+    pairs_under: float
+    batch: int
+    dropout: float
+    symbol_dropout_with_features: float
+
+
+_TIERS = [
+    _Tier(400, 4, 0.4, 0.1),
+    _Tier(4000, 16, 0.35, 0.05),
+    _Tier(40_000, 32, 0.25, 0.05),
+    _Tier(math.inf, 64, 0.1, 0.05),
+]
+
+
 def default_epochs(pairs: int) -> int:
     """Fewer passes over more data: 30 up to 1,000 pairs, 17 at 10,000, 9 at 100,000."""
     return max(5, min(30, round(30 * (1000 / pairs) ** 0.25)))
@@ -22,17 +37,12 @@ def default_epochs(pairs: int) -> int:
 def resolve(settings: Settings, pairs: int) -> Settings:
     """Fill in what the user left open, for a training set of `pairs` rows."""
     epochs = settings.epochs or default_epochs(pairs)
+    tier = next(tier for tier in _TIERS if pairs < tier.pairs_under)
     recipe: dict[str, Any] = {
         "epochs": epochs,
-        "batch": 4 if pairs < 400 else 16 if pairs < 4000 else 32 if pairs < 40_000 else 64,
-        "dropout": 0.4
-        if pairs < 400
-        else 0.35
-        if pairs < 4000
-        else 0.25
-        if pairs < 40_000
-        else 0.1,
-        "symbol_dropout": (0.1 if pairs < 400 else 0.05) if settings.use_features else 0.01,
+        "batch": tier.batch,
+        "dropout": tier.dropout,
+        "symbol_dropout": tier.symbol_dropout_with_features if settings.use_features else 0.01,
         # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
         "weight_decay": 0.1 if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),
