@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.12
+  - anywidget>=0.9,<1
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - jupyterlab>=4.4,<5
@@ -11,6 +12,7 @@ dependencies:
   - nbconvert-core>=7.16,<8
   - numba>=0.61,<1
   - numpy>=2,<3
+  - openpyxl>=3.1,<4
   - pandas>=2.2,<4
   - papermill>=2.6,<3
   - pooch>=1.8,<2

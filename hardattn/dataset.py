@@ -3,9 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from hardattn.errors import DataError
+from hardattn.text import Layout
 
 Rows = Iterable[Sequence[str]]
 
@@ -40,6 +41,7 @@ class RawDataset:
     sources: list[list[str]]
     targets: list[list[str]] | None
     features: list[list[str]] | None
+    _layout: Layout | None = field(default=None, compare=False)  # set by the readers
 
     def __init__(
         self, sources: Rows, targets: Rows | None = None, features: Rows | None = None
@@ -58,13 +60,23 @@ class RawDataset:
         return len(self.sources)
 
     def __repr__(self) -> str:
-        columns = [name for name, rows in vars(self).items() if rows is not None]
-        return f"<RawDataset: {len(self):,} rows of {', '.join(columns)}>"
+        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}>"
+
+
+def _columns(data: RawDataset) -> dict[str, list[list[str]]]:
+    columns = {"sources": data.sources, "targets": data.targets, "features": data.features}
+    return {name: rows for name, rows in columns.items() if rows is not None}
+
+
+def with_layout(data: RawDataset, layout: Layout | None) -> RawDataset:
+    """Mark a newly made dataset with the layout in which it was read."""
+    object.__setattr__(data, "_layout", layout)
+    return data
 
 
 def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
-    columns = {name: column for name, column in vars(data).items() if column is not None}
-    return RawDataset(**{name: [column[row] for row in rows] for name, column in columns.items()})
+    chosen = {name: [column[row] for row in rows] for name, column in _columns(data).items()}
+    return with_layout(RawDataset(**chosen), data._layout)
 
 
 def content_hash(data: RawDataset) -> str:

@@ -24,7 +24,8 @@ def test_the_settings_page_lists_every_setting_with_its_default():
 
 def test_every_public_name_is_documented():
     names = {*hardattn.__all__, *hardattn.runs.__all__, *hardattn.views.__all__} - {"__version__"}
-    assert names <= set(re.findall(r"`(\w+)", text("docs/python.md")))
+    manual = "".join(map(text, (ROOT / "docs").glob("*.md")))
+    assert names <= set(re.findall(r"`(\w+)", manual))
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from hardattn.corpora.layout import Layout
 from hardattn.corpora.shared_tasks import fetch, shared_corpora
 from hardattn.corpora.split import Corpus
 from hardattn.corpora.tsv import read_with_layout
 from hardattn.errors import DataError, suggestion
+from hardattn.text import Layout
 
 _INFLECTION = Layout(("source", "target", "features"), "", "")
 BUNDLED = {

@@ -1,9 +1,8 @@
-"""What the columns of a table hold, and how their cells split into symbols."""
+"""Guessing what the columns of a table hold, and how their cells split into symbols."""
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from hardattn.errors import DataError
 
@@ -11,31 +10,6 @@ ROLES = ("source", "target", "features")
 _TAGS = re.compile(r"(?=.*[A-Z])[A-Z0-9.;,()/+{}_:-]+")
 # Diacritics and modifier letters, which make a phone look longer than it is.
 _MARKS = {"Mn", "Lm", "Sk"}
-
-
-class Layout(NamedTuple):
-    columns: tuple[str, ...]  # one of ROLES per column
-    source_sep: str  # "" splits into characters
-    target_sep: str
-
-
-def split_symbols(text: str, separator: str) -> list[str]:
-    if not separator:
-        return list(text)
-    # A no-break space between phones is still a gap.
-    return [symbol for symbol in text.split(None if separator == " " else separator) if symbol]
-
-
-def split_tags(text: str) -> list[str]:
-    """Split at semicolons outside parentheses: NOM(1,SG) and ABL(PL;PSS(2)) are one tag each."""
-    tags, depth = [""], 0
-    for character in text:
-        depth = max(0, depth + (character == "(") - (character == ")"))
-        if character == ";" and depth == 0:
-            tags.append("")
-        else:
-            tags[-1] += character
-    return [tag.strip() for tag in tags if tag.strip()]
 
 
 def holds_tags(cells: Sequence[str]) -> bool:

@@ -8,8 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hardattn.corpora.layout import Layout
 from hardattn.errors import DataError
+from hardattn.text import Layout
 
 _HOST = "https://raw.githubusercontent.com"
 

@@ -8,14 +8,12 @@ from pathlib import Path
 
 from hardattn.corpora.layout import (
     ROLES,
-    Layout,
     guess_columns,
     guess_separator,
-    split_symbols,
-    split_tags,
 )
-from hardattn.dataset import RawDataset
+from hardattn.dataset import RawDataset, with_layout
 from hardattn.errors import DataError
+from hardattn.text import Layout, split_symbols, split_tags
 
 _HEADINGS = {
     "source": {"source", "lemma", "word", "input"},
@@ -45,6 +43,7 @@ def read_with_layout(
     columns: Sequence[str] | None = None,
     source_sep: str | None = None,
     target_sep: str | None = None,
+    normalize: None = None,
 ) -> tuple[RawDataset, Layout]:
     """The data, and the layout in which its dev and test files should be read."""
     rows = _read_rows(path)
@@ -79,7 +78,7 @@ def read_with_layout(
         targets and [split_symbols(cell, layout.target_sep) for cell in targets],
         tags and [split_tags(cell) for cell in tags],
     )
-    return data, layout
+    return with_layout(data, layout), layout
 
 
 def _read_rows(path: Path) -> dict[int, list[str]]:

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.corpora.catalogue import load_with_layout
-from hardattn.corpora.layout import Layout, split_symbols, split_tags
 from hardattn.corpora.split import Corpus, split_dataset
 from hardattn.corpora.tsv import read_with_layout
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError, suggestion
 from hardattn.runs.parameters import require
+from hardattn.text import Layout, split_symbols, split_tags
 
 _HELD_OUT_SHARE = 0.1
 
