@@ -1,22 +1,20 @@
-"""Training pairs per second on one core, and the lattice's share of a step."""
+"""Training pairs per second on one core, by decoder, and the lattice's share of a step."""
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import torch
 
-from hardattn import load_corpus, make_settings
+from hardattn import RawDataset, load_corpus, make_settings
 from hardattn.lattice.likelihood import _LogLikelihood
-from hardattn.models.inputs import encode_rows
-from hardattn.models.network import Network
+from hardattn.models.registry import NETWORKS, make_network
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.training.batches import plan_epoch
-from hardattn.training.loop import take_step
-from hardattn.training.recipe import make_optimizer, resolve
+from hardattn.training.loop import Trainer, take_step
+from hardattn.training.recipe import resolve
 
 
 class Stopwatch:
@@ -33,38 +31,42 @@ class Stopwatch:
         return wrapper
 
 
-def measure(corpus: str, epochs: int) -> str:
-    data = load_corpus(corpus).train
+def trainer_for(data: RawDataset, decoder: str) -> Trainer:
     requested = make_settings(
-        use_features=data.features is not None, autoregressive=True, name="unsaved", save_path="."
+        use_features=data.features is not None, decoder=decoder, name="unsaved", save_path="."
     )
-    settings = resolve(requested, len(data))
-    assert settings.batch
+    settings = resolve(requested, data)
     torch.manual_seed(settings.seed)
-    rng = np.random.default_rng(settings.seed)
-    network = Network(Vocabularies.of(data), settings)
-    optimizer = make_optimizer(network, settings)
-    examples = encode_rows(data, network.vocabularies)
+    return Trainer(make_network(Vocabularies.of(data), settings), settings, data, None)
 
-    rates, shares = [], []
-    for _ in range(1 + epochs):
-        steps, lattice = Stopwatch(), Stopwatch()
-        # Both directions of the autograd function: the kernel and all copying to and from it.
-        with (
-            patch.object(_LogLikelihood, "forward", lattice.timed(_LogLikelihood.forward)),
-            patch.object(_LogLikelihood, "backward", lattice.timed(_LogLikelihood.backward)),
-        ):
-            for rows in plan_epoch(examples, settings.batch, rng):
-                batch = [examples[row] for row in rows]
-                steps.timed(take_step)(network, optimizer, batch, settings.grad_clip)
-        rates.append(len(data) / steps.seconds)
-        shares.append(lattice.seconds / steps.seconds)
-    del rates[0], shares[0]  # the first epoch compiles and warms caches
-    parameters = sum(p.numel() for p in network.parameters())
-    return (
-        f"| `{corpus}` | {parameters:,} | {settings.batch} | {np.median(rates):,.0f} "
-        f"| {np.median(shares):.1%} |"
-    )
+
+def time_epoch(trainer: Trainer, epoch: int) -> tuple[float, float]:
+    """Pairs per second, and the lattice's share of the time."""
+    steps, lattice = Stopwatch(), Stopwatch()
+    # Both directions of the autograd function: the kernel and all copying to and from it.
+    with (
+        patch.object(_LogLikelihood, "forward", lattice.timed(_LogLikelihood.forward)),
+        patch.object(_LogLikelihood, "backward", lattice.timed(_LogLikelihood.backward)),
+    ):
+        for rows in trainer.plan[epoch % len(trainer.plan)]:
+            batch = [trainer.examples[row] for row in rows]
+            clip = trainer.settings.grad_clip
+            steps.timed(take_step)(trainer.network, trainer.optimizer, batch, clip)
+    return len(trainer.examples) / steps.seconds, lattice.seconds / steps.seconds
+
+
+def measure(corpus: str, epochs: int) -> Iterator[str]:
+    data = load_corpus(corpus).train
+    trainers = [trainer_for(data, decoder) for decoder in NETWORKS]
+    # The decoders take turns, so that a slow spell of the machine hits them all alike.
+    rounds = [[time_epoch(trainer, epoch) for trainer in trainers] for epoch in range(1 + epochs)]
+    medians = np.median(rounds[1:], axis=0)  # the first round compiles and warms caches
+    for trainer, (rate, share) in zip(trainers, medians, strict=True):
+        parameters = sum(p.numel() for p in trainer.network.parameters())
+        yield (
+            f"| `{corpus}` | `{trainer.settings.decoder}` | {trainer.settings.slots or ''} "
+            f"| {parameters:,} | {rate:,.0f} | {rate / medians[0, 0]:.2f} | {share:.1%} |"
+        )
 
 
 def main() -> None:
@@ -73,9 +75,10 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=3, help="timed epochs; the median is shown")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    print("| corpus | parameters | batch | pairs/s | lattice share |\n|---|---|---|---|---|")
+    print("| corpus | decoder | slots | parameters | pairs/s | × autoregressive | lattice share |")
+    print("|---" * 7 + "|")
     for corpus in args.corpora:
-        print(measure(corpus, args.epochs), flush=True)
+        print(*measure(corpus, args.epochs), sep="\n", flush=True)
 
 
 if __name__ == "__main__":

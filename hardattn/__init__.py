@@ -6,18 +6,24 @@ from hardattn._version import __version__
 from hardattn.corpora.catalogue import load_corpus
 from hardattn.corpora.tsv import read_dataset
 from hardattn.dataset import RawDataset
+from hardattn.ensemble import Ensemble
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.metrics import evaluate
+from hardattn.models.attention import MultiheadAttention
+from hardattn.predictor import Hypothesis, TransducerPrediction
 from hardattn.settings import make_settings
-from hardattn.transducer import Transducer, TransducerPrediction
+from hardattn.transducer import Transducer
 
 if TYPE_CHECKING:
     from hardattn.views.explorer import explore
 
 __all__ = [
     "Action",
+    "Ensemble",
+    "Hypothesis",
     "Lattice",
+    "MultiheadAttention",
     "RawDataset",
     "Transducer",
     "TransducerPrediction",

@@ -10,6 +10,14 @@ from typing import Any, NamedTuple
 
 from hardattn.errors import SettingsError, suggestion
 
+_AUTOREGRESSIVE = "autoregressive", "soft"
+# The non-autoregressive decoders, each with the setting that gives its number of slots.
+SLOT_SETTING = {
+    "fixed": "tau",
+    "position": "max_targets_per_symbol",
+    "lstm": "max_targets_per_symbol",
+}
+
 
 class _Rule(NamedTuple):
     wanted: str
@@ -71,14 +79,25 @@ class Settings:
     name: str = _setting(_FILE_NAME)
     save_path: str = _setting(_FOLDER)
 
-    decoder: str = _setting(_one_of("autoregressive"), "autoregressive")
+    decoder: str | None = _setting(_or_none(_one_of(*_AUTOREGRESSIVE, *SLOT_SETTING)), None)
+    non_autoregressive_decoder: str | None = _setting(_or_none(_one_of(*SLOT_SETTING)), None)
+    tau: int | None = _setting(_or_none(_whole(1)), None)
+    max_targets_per_symbol: int | None = _setting(_or_none(_whole(1)), None)
     embedding_size: int = _setting(_whole(1), 64)
     hidden_size: int = _setting(_whole(1), 128)
     hidden_layers: int = _setting(_whole(1), 1)
     features_num_layers: int = _setting(_whole(0), 0)
-    features_pooling: str = _setting(_one_of("mean", "sum", "max", "dot", "mlp"), "sum")
+    features_pooling: str = _setting(
+        _one_of("mean", "sum", "max", "dot", "mlp", "multihead"), "sum"
+    )
+    num_heads: int | None = _setting(_or_none(_whole(1)), None)
     allow_copy: bool = _setting(_FLAG, True)
     enforce_copy: bool = _setting(_FLAG, False)
+    split_hangul: bool | None = _setting(_or_none(_FLAG), None)
+    max_sequence_length: int | None = _setting(_or_none(_whole(1)), 512)
+
+    beam_search: bool = _setting(_FLAG, False)
+    num_beams: int = _setting(_whole(1), 5)
     max_decoding_length: int | None = _setting(_or_none(_whole(1)), None)
 
     epochs: int | None = _setting(_or_none(_whole(1)), None)
@@ -108,10 +127,53 @@ class Settings:
                 given = f"the text {value!r}" if isinstance(value, str) else repr(value)
                 raise SettingsError(f"{setting.name} must be {rule.wanted}, not {given}.")
             object.__setattr__(self, setting.name, rule.convert(value))
-        if not self.autoregressive:
+        self._choose_decoder()
+        self._refuse_contradictions()
+
+    @property
+    def slots(self) -> int | None:
+        """The most actions at one source symbol; None if there is no limit, or none yet."""
+        return self.tau or self.max_targets_per_symbol
+
+    @property
+    def has_heads(self) -> bool:
+        pools = self.use_features and self.features_pooling == "multihead"
+        return pools or self.decoder == "soft"
+
+    def _choose_decoder(self) -> None:
+        named = self.non_autoregressive_decoder
+        if named and self.decoder not in (None, named):
             raise SettingsError(
-                "This release has no non-autoregressive decoder: use autoregressive=True."
+                f"decoder={self.decoder!r} and non_autoregressive_decoder={named!r} name "
+                "different decoders: give only one of them."
             )
+        decoder = self.decoder or named or ("autoregressive" if self.autoregressive else "position")
+        if self.autoregressive != (decoder in _AUTOREGRESSIVE):
+            raise SettingsError(
+                f"autoregressive={self.autoregressive} contradicts "
+                f"{'non_autoregressive_decoder' if named else 'decoder'}={decoder!r}, "
+                f"which needs autoregressive={not self.autoregressive}."
+            )
+        object.__setattr__(self, "decoder", decoder)
+        if not self.autoregressive:
+            object.__setattr__(self, "non_autoregressive_decoder", decoder)
+
+    def _refuse_contradictions(self) -> None:
+        own = SLOT_SETTING.get(str(self.decoder))
+        for name in sorted(set(SLOT_SETTING.values()) - {own}):
+            if getattr(self, name) is not None:
+                users = " or ".join(repr(d) for d, its in SLOT_SETTING.items() if its == name)
+                reason = f"is bounded by {own}" if own else "has no slots"
+                raise SettingsError(
+                    f"{name} is set, but the {self.decoder!r} decoder {reason}. Leave {name} as "
+                    f"None, or use autoregressive=False with non_autoregressive_decoder={users}."
+                )
+        if self.has_heads and self.hidden_size % (self.num_heads or 1):
+            raise SettingsError(
+                f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})."
+            )
+        if self.enforce_copy and self.decoder == "soft":
+            raise SettingsError("enforce_copy=True needs copy actions, and 'soft' has no actions.")
         if self.enforce_copy and not self.allow_copy:
             raise SettingsError(
                 "enforce_copy=True demands the copy actions that allow_copy=False forbids: "
@@ -126,8 +188,13 @@ _USUAL_NAMES = {"learning_rate": "lr", "early_stopping": "patience", "batch_size
 def make_settings(**values: Any) -> Settings:
     """Check settings and fill in the defaults; docs/settings.md lists them all.
 
-    `use_features`, `autoregressive`, `name` and `save_path` are required.
+    `use_features`, `autoregressive`, `name` and `save_path` are required, except that `decoder`
+    can stand in for `autoregressive`.
     """
+    if values.get("decoder") is not None:
+        values.setdefault("autoregressive", values["decoder"] in _AUTOREGRESSIVE)
+    elif values.get("non_autoregressive_decoder") is not None:
+        values.setdefault("autoregressive", False)
     defaults = {setting.name: setting.default for setting in fields(Settings)}
     for name in values:
         if name not in defaults:

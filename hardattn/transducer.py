@@ -1,42 +1,42 @@
 """The model as users meet it: fit, predict, score, align, look inside, save and load."""
 
 import os
-import tempfile
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import torch
 
-from hardattn.dataset import RawDataset, Rows, checked_sequence
+from hardattn.dataset import RawDataset, Rows
 from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice
 from hardattn.lattice.likelihood import to_kernel
-from hardattn.models.inputs import Example, collate, encode_rows
+from hardattn.models.edit_networks import EditNetwork
+from hardattn.models.inputs import Batch, collate, encode_rows
 from hardattn.models.network import Network, available_device
-from hardattn.models.vocabulary import Vocabularies
+from hardattn.models.registry import make_network
+from hardattn.predictor import Predictor, TransducerPrediction, given_targets, usable
+from hardattn.search import inspection
 from hardattn.search.greedy import decode_greedily
-from hardattn.search.scoring import best_paths, score_pairs
+from hardattn.search.scoring import best_paths
 from hardattn.settings import Settings
+from hardattn.spelling import Spelling, has_hangul, layout_for
 from hardattn.training import checkpoints
 from hardattn.training.checkpoints import Checkpoint
-from hardattn.training.history import EpochRecord
-from hardattn.training.loop import Outcome, train
-from hardattn.training.progress import progress_display
+from hardattn.training.history import EpochRecord, Outcome
+from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import resolve
+from hardattn.training.run import Plan, Run
+
+__all__ = ["Transducer", "TransducerPrediction"]
 
 
-class TransducerPrediction(NamedTuple):
-    prediction: list[str]
-    alignment: Alignment
-
-
-class Transducer:
-    """A hard-attention edit transducer. Every sequence is a list of strings."""
+class Transducer(Predictor):
+    """A hard-attention edit transducer. A sequence is a list of symbols or a plain string."""
 
     def __init__(self, settings: Settings) -> None:
         if not isinstance(settings, Settings):
@@ -45,7 +45,9 @@ class Transducer:
         self._trained: tuple[Checkpoint, Network] | None = None
 
     def __repr__(self) -> str:
-        state = "trained" if self._trained else "untrained"
+        state = "untrained"
+        if self._trained:
+            state = "trained" if self._checkpoint.finished else "partly trained"
         return f"<Transducer {self.settings.name!r}, {self.settings.decoder}, {state}>"
 
     @property
@@ -78,54 +80,27 @@ class Transducer:
         }
 
     def fit(self, train_data: RawDataset, development_data: RawDataset | None = None) -> Self:
-        """Train from scratch, keep the best epoch, and save it as save_path/name.safetensors."""
-        settings, train_data, dev_data, run = self._plan(train_data, development_data)
-        device = available_device(settings.device)
-        path = checkpoints.model_path(settings)
-        # Find out now, not after training, if the model cannot be saved.
-        if not settings.overwrite:
-            checkpoints.refuse_to_replace(path, run)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=path.parent).close()
+        """Train, keep the best epoch, and save it as save_path/name.safetensors.
 
-        vocabularies = Vocabularies.of(train_data)
-        callbacks = [progress_display()] if settings.verbose else []
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
-            torch.manual_seed(settings.seed)
-            network = Network(vocabularies, settings).to(device)
-            outcome = train(network, settings, train_data, dev_data, callbacks)
-        network.load_state_dict(outcome.weights)
-        self._trained = Checkpoint(run, settings, vocabularies, outcome), network
-        self.save(path, overwrite=settings.overwrite)
+        An interrupt keeps the best model so far. The same call then goes on from the last epoch,
+        as it does after a crash.
+        """
+        run = Run(self._plan(train_data, development_data))
+        checkpoint = run.train()
+        self._trained = self._restore(checkpoint)._trained
+        run.keep(checkpoint)
+        # Whoever watches a notebook stops the training, not the cell that receives the model.
+        if not checkpoint.finished and not (self.settings.verbose and in_notebook()):
+            raise KeyboardInterrupt
         return self
-
-    def predict(self, sources: Rows, features: Rows | None = None) -> list[TransducerPrediction]:
-        """Decode greedily. Warns of unseen symbols and of predictions cut at the length limit."""
-        data, examples = self._encode(RawDataset(sources, None, features))
-        limit = self.settings.max_decoding_length
-        decoded = decode_greedily(self._network, data.sources, examples, limit)
-        if cut := [row for row, result in enumerate(decoded) if result.truncated]:
-            warnings.warn(
-                f"{len(cut)} of {len(data)} predictions were cut at max_decoding_length "
-                f"(the first rows: {cut[:10]}).",
-                stacklevel=2,
-            )
-        return [
-            TransducerPrediction(symbols, build_alignment(source, symbols, actions))
-            for source, (symbols, actions, _) in zip(data.sources, decoded, strict=True)
-        ]
-
-    def score(self, sources: Rows, targets: Rows, features: Rows | None = None) -> np.ndarray:
-        """(pairs,): exact log P(target | source); -inf for an unreachable target."""
-        _, examples = self._encode(_labelled(RawDataset(sources, targets, features), "The data"))
-        return score_pairs(self._network, examples)
 
     def align(
         self, sources: Rows, targets: Rows, features: Rows | None = None
     ) -> list[Alignment | None]:
         """Each pair's most probable path as an alignment; None for an unreachable target."""
-        data, examples = self._encode(_labelled(RawDataset(sources, targets, features), "The data"))
-        paths = best_paths(self._network, examples)
+        network = self._edit_network
+        data, [(_, examples)] = self._encode(sources, given_targets(targets), features)
+        paths = best_paths(network, examples)
         return [
             build_alignment(source, target, path) if path else None
             for source, target, path in zip(data.sources, data.targets or [], paths, strict=True)
@@ -135,13 +110,13 @@ class Transducer:
         self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None = None
     ) -> Lattice:
         """Every path from one source to one target, under this model."""
-        source, target = checked_sequence(source, "source"), checked_sequence(target, "target")
-        tags = None if features is None else [checked_sequence(features, "features")]
-        _, examples = self._encode(RawDataset([source], [target], tags))
-        batch = collate(examples, self._network.device)
+        network = self._edit_network
+        data, batch = self._one_pair(source, target, features)
+        assert data.targets
         with torch.no_grad():
-            log_policy = to_kernel(self._network.log_policy(batch))
-        return Lattice._from_log_policy(source, target, log_policy.reshape(*batch.shapes[0], -1))
+            log_policy = to_kernel(network.log_policy(batch))
+        log_policy = log_policy.reshape(*batch.shapes[0], *log_policy.shape[1:])
+        return Lattice._from_log_policy(data.sources[0], data.targets[0], log_policy)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write one file. Anything but this same run is only replaced with `overwrite=True`."""
@@ -150,7 +125,10 @@ class Transducer:
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, device: str = "cpu") -> Self:
         """Open a saved model on `device`, wherever it was trained."""
-        checkpoint = checkpoints.read_checkpoint(Path(path).expanduser())
+        return cls._opened(checkpoints.read_checkpoint(Path(path).expanduser()), device)
+
+    @classmethod
+    def _opened(cls, checkpoint: Checkpoint, device: str) -> Self:
         # Leave to overwrite was given to one run, not to whoever opens its model.
         settings = replace(checkpoint.settings, device=device, overwrite=False)
         return cls._restore(checkpoint._replace(settings=settings))
@@ -159,7 +137,7 @@ class Transducer:
     def _restore(cls, checkpoint: Checkpoint) -> Self:
         device = available_device(checkpoint.settings.device)
         with torch.random.fork_rng([]):  # initialising must not use up the caller's random numbers
-            network = Network(checkpoint.vocabularies, checkpoint.settings)
+            network = make_network(checkpoint.vocabularies, checkpoint.settings)
         try:
             network.load_state_dict(checkpoint.outcome.weights)
         except RuntimeError as error:
@@ -176,49 +154,95 @@ class Transducer:
     def _network(self) -> Network:
         return self._require_trained()[1]
 
+    @property
+    def _networks(self) -> list[Network]:
+        return [self._network]
+
+    @property
+    def _edit_network(self) -> EditNetwork:
+        if not isinstance(self._network, EditNetwork):
+            raise ModelError(
+                "A model with decoder='soft' takes no edit actions, so it has no alignments and "
+                "no lattice. Use predict, nbest or score, or train one of the other decoders."
+            )
+        return self._network
+
+    @property
+    def _decoding(self) -> Settings:
+        return self.settings
+
+    @property
+    def _spelling(self) -> Spelling:
+        checkpoint, settings = self._checkpoint, self.settings
+        return Spelling(
+            checkpoint.layout,
+            bool(settings.split_hangul),
+            settings.max_sequence_length,
+            checkpoint.vocabularies.target,
+        )
+
     def _require_trained(self) -> tuple[Checkpoint, Network]:
         if self._trained is None:
             raise ModelError("This model is untrained: call fit, or use Transducer.load.")
         return self._trained
 
-    def _plan(
-        self, train_data: RawDataset, dev_data: RawDataset | None
-    ) -> tuple[Settings, RawDataset, RawDataset | None, str]:
+    def _plan(self, train_data: RawDataset, dev_data: RawDataset | None) -> Plan:
         """What `fit` would use: resolved settings, checked data, and the id of that run."""
-        train_data = self._usable(_labelled(train_data, "train_data"), "train_data")
-        if not train_data:
+        settings = self._requested
+        if not _labelled(train_data, "train_data"):
             raise DataError("train_data is empty: training needs at least one pair.")
-        if dev_data is not None:
-            dev_data = self._usable(_labelled(dev_data, "development_data"), "development_data")
-        settings = resolve(self._requested, len(train_data))
+        layout = train_data._layout or layout_for(
+            chain.from_iterable(train_data.sources),
+            chain.from_iterable(train_data.targets or []),
+            settings.use_features,
+        )
+        if settings.split_hangul is None:
+            settings = replace(settings, split_hangul=has_hangul(train_data))
+        spelling = Spelling(layout, bool(settings.split_hangul), settings.max_sequence_length, ())
+
+        def prepared(data: RawDataset, name: str) -> RawDataset:
+            data = usable(_labelled(data, name), name, use_features=settings.use_features)
+            return spelling.inside(data, name)
+
+        train_data = prepared(train_data, "train_data")
+        dev_data = None if dev_data is None else prepared(dev_data, "development_data")
+        settings = resolve(settings, train_data)
         if not dev_data and settings.patience is not None:
             raise SettingsError("Early stopping (patience) needs development_data.")
-        return settings, train_data, dev_data, checkpoints.run_id(settings, train_data, dev_data)
+        run_id = checkpoints.run_id(settings, train_data, dev_data)
+        return Plan(settings, layout, train_data, dev_data, run_id)
 
-    def _usable(self, data: RawDataset, name: str) -> RawDataset:
-        """`data` with features exactly if this model uses them."""
-        if not self.settings.use_features:
-            return data if data.features is None else RawDataset(data.sources, data.targets)
-        if data.features is None and len(data):
-            raise DataError(
-                f"{name} has no features, but the model has use_features=True: "
-                "pass a list of tags for each source."
-            )
-        return data
+    def _one_pair(
+        self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
+    ) -> tuple[RawDataset, Batch]:
+        tags = None if features is None else [features]
+        data, [(network, examples)] = self._encode([source], [target], tags)
+        return data, collate(examples, network.device)
 
-    def _encode(self, data: RawDataset) -> tuple[RawDataset, list[Example]]:
-        vocabularies = self._checkpoint.vocabularies
-        data = self._usable(data, "The input")
-        notes = []
-        for rows, known, kind in (
-            (data.sources, vocabularies.source, "source symbols (all are read as unknown)"),
-            (data.features or [], vocabularies.features, "tags (they are ignored)"),
-        ):
-            if unseen := sorted({symbol for row in rows for symbol in row if symbol not in known}):
-                notes.append(f"Training never showed these {kind}: {unseen}.")
-        if notes:
-            warnings.warn(" ".join(notes), stacklevel=3)
-        return data, encode_rows(data, vocabularies)
+    def _decode_steps(
+        self, source: Sequence[str], features: Sequence[str] | None = None, top: int = 5
+    ) -> list[inspection.DecodeStep]:
+        """The steps of greedy decoding, each with the `top` actions of its state."""
+        network = self._edit_network
+        data, [(_, examples)] = self._encode(
+            [source], None, None if features is None else [features]
+        )
+        limit = self.settings.max_decoding_length
+        [(symbols, actions, _)] = decode_greedily(network, data.sources, examples, limit)
+        pair = RawDataset(data.sources, [symbols], data.features)
+        batch = collate(encode_rows(pair, network.vocabularies), network.device)
+        return inspection.decode_steps(network, batch, data.sources[0], symbols, actions or [], top)
+
+    def _tag_attention(
+        self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
+    ) -> tuple[list[str | None], np.ndarray] | None:
+        """The known tags, after None for "no tag", and each cell's (m+2, n+1, tags) weights."""
+        network = self._edit_network
+        data, batch = self._one_pair(source, target, features)
+        weights = inspection.tag_attention(network, batch)
+        if weights is None or not data.features:
+            return None
+        return [None, *(t for t in data.features[0] if t in network.vocabularies.features)], weights
 
 
 def _labelled(data: RawDataset, name: str) -> RawDataset:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -6,7 +7,10 @@ import torch
 from hardattn import RawDataset, Transducer, make_settings
 
 ROOT = Path(__file__).parents[1]
-POOLINGS = ["mean", "sum", "max", "dot", "mlp"]
+POOLINGS = ["mean", "sum", "max", "dot", "mlp", "multihead"]
+SLOT_DECODERS = ["fixed", "position", "lstm"]
+EDIT_DECODERS = ["autoregressive", *SLOT_DECODERS]
+DECODERS = [*EDIT_DECODERS, "soft"]
 SMALL_RUN = {"max_pairs": 60, "settings": {"epochs": 2, "hidden_size": 16, "embedding_size": 8}}
 
 
@@ -23,14 +27,27 @@ def plurals(count, seed=0):
 
 
 def tiny_settings(folder, **changes):
-    values = {"use_features": True, "autoregressive": True, "name": "tiny", "save_path": folder}
+    values = {"use_features": True, "name": "tiny", "save_path": folder}
+    if "decoder" not in changes:
+        values["autoregressive"] = True
     values |= {"embedding_size": 12, "hidden_size": 8, "epochs": 2, "batch": 8, "verbose": False}
     return make_settings(**values | changes)
 
 
-def random_model(folder, **changes):
+def with_settings(model, **changes):
+    """The same network under other settings."""
+    checkpoint = model._checkpoint
+    other = Transducer(model.settings)
+    other._trained = (
+        checkpoint._replace(settings=replace(model.settings, **changes)),
+        model._network,
+    )
+    return other
+
+
+def random_model(folder, data=None, **changes):
     """A float64 model over the symbols a and b, with large random weights."""
-    data = RawDataset([["a", "b"]], [["b", "a"]], [["X", "Y", "Z"]])
+    data = data or RawDataset([["a", "b"]], [["b", "a"]], [["X", "Y", "Z"]])
     model = Transducer(tiny_settings(folder, epochs=1, **changes)).fit(data)
     generator = torch.Generator().manual_seed(0)
     for parameter in model._network.double().parameters():

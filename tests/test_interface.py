@@ -33,7 +33,15 @@ def test_importing_the_library_loads_no_views():
         ({"name": "../x"}, "name must be a file name"),
         ({"device": "gpu"}, "'cpu', 'cuda'"),
         ({"allow_copy": False, "enforce_copy": True}, "change one of them"),
-        ({"autoregressive": False}, "no non-autoregressive decoder"),
+        ({"non_autoregressive_decoder": "lstm"}, "needs autoregressive=False"),
+        ({"autoregressive": False, "decoder": "soft"}, "needs autoregressive=True"),
+        ({"decoder": "fixed", "non_autoregressive_decoder": "lstm"}, "different decoders"),
+        ({"tau": 3}, "'autoregressive' decoder has no slots"),
+        ({"autoregressive": False, "tau": 3}, "'position' decoder is bounded by max_targets"),
+        ({"decoder": "fixed", "max_targets_per_symbol": 3}, "bounded by tau"),
+        ({"decoder": "fixed", "tau": 0}, "tau must be a whole number of at least 1"),
+        ({"decoder": "soft", "num_heads": 3}, "must divide hidden_size"),
+        ({"decoder": "soft", "enforce_copy": True}, "no actions"),
     ],
 )
 def test_bad_settings_are_refused_with_the_cause(change, message):

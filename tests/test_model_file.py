@@ -9,7 +9,8 @@ import safetensors.torch
 import torch
 from helpers import plurals, tiny_settings
 
-from hardattn import Transducer, transducer
+from hardattn import Transducer
+from hardattn.training.run import Run
 
 RELEASED = sorted((Path(__file__).parent / "saved_models").glob("v*/*.safetensors"))
 DATA = plurals(12)
@@ -66,7 +67,7 @@ def test_another_run_is_refused_before_it_trains(tmp_path, monkeypatch, changes,
     path = tmp_path / "tiny.safetensors"
     before = path.read_bytes()
     with monkeypatch.context() as patch:
-        patch.setattr(transducer, "train", lambda *_: pytest.fail("training started"))
+        patch.setattr(Run, "train", lambda *_: pytest.fail("training started"))
         with pytest.raises(FileExistsError, match="overwrite=True"):
             Transducer(tiny_settings(tmp_path, **changes)).fit(data, dev)
     assert path.read_bytes() == before
@@ -96,6 +97,7 @@ def test_save_replaces_other_files_only_when_told_to(trained, tmp_path):
         trained.save(tmp_path, overwrite=True)
 
 
+@pytest.mark.filterwarnings("ignore:Training goes on")
 def test_a_failed_write_leaves_the_old_file_whole_and_the_model_usable(tmp_path, monkeypatch):
     def full_disk(_):
         raise OSError("No space left on device")

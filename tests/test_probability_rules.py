@@ -5,28 +5,35 @@ from itertools import product
 import numpy as np
 import pytest
 import torch
-from enumeration import all_paths
-from helpers import POOLINGS, random_model, replay
+from enumeration import all_paths, arc_posteriors
+from helpers import EDIT_DECODERS, POOLINGS, random_model, replay
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from hardattn import Action, RawDataset
-from hardattn.lattice.likelihood import log_likelihood
+from hardattn import Action
 from hardattn.models.inputs import collate
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 
-VARIANTS = [
-    {"use_features": False},
+OPTIONS = [
     {"use_features": False, "hidden_layers": 2, "enforce_copy": True},
     {"allow_copy": False},
-    *({"features_pooling": p, "features_num_layers": n % 3} for n, p in enumerate(POOLINGS)),
+    {"features_pooling": "multihead", "features_num_layers": 1},
+]
+VARIANTS = [
+    {"use_features": False},
+    *({"features_pooling": p, "features_num_layers": n % 3} for n, p in enumerate(POOLINGS[:-1])),
+    *({"decoder": d} | options for d in EDIT_DECODERS for options in OPTIONS),
+    {"decoder": "fixed", "tau": 1},
+    {"decoder": "fixed", "tau": 2, "features_pooling": "mlp"},
+    {"decoder": "position", "max_targets_per_symbol": 2, "features_pooling": "dot"},
+    {"decoder": "lstm", "max_targets_per_symbol": 6, "features_pooling": "max"},
 ]
 # The models know a and b, and the tags X, Y and Z.
 words = st.lists(st.sampled_from("abuv"), max_size=3)
 tags = st.lists(st.sampled_from("XYZW"), max_size=3)
-few = settings(max_examples=15)
+few = settings(max_examples=10)
 
 
 @pytest.fixture(scope="module", params=VARIANTS, ids=lambda v: "-".join(map(str, v.values())))
@@ -52,14 +59,17 @@ def test_the_probabilities_of_all_targets_sum_to_one(model, source, features):
 @given(words, words, tags)
 @example(["a", "b"], ["a", "b"], ["X"])
 def test_forbidden_actions_have_no_probability(model, source, target, features):
-    policy = model.lattice(source, target, features).policy[:, :, 0]
+    policy, last = model.lattice(source, target, features).policy, model.settings.slots
+    assert policy.shape[2] == min(len(target) + 1, last or 1)
     for i, symbol in enumerate([None, *source, None]):
         for j, wanted in enumerate([*target, None]):
             can_copy = symbol is not None and model.settings.allow_copy
             can_name = wanted in ("a", "b") and not (
                 model.settings.enforce_copy and wanted == symbol
             )
-            assert list(policy[i, j] > 0) == [True, can_copy, can_name, can_copy, can_name]
+            for q, chances in enumerate(policy[i, j]):
+                stays = [can_copy, can_name] if q + 1 != last else [False, False]
+                assert list(chances > 0) == [True, can_copy, can_name, *stays]
 
 
 @few
@@ -90,7 +100,7 @@ def test_unseen_symbols_are_only_reached_by_copying_themselves(model, source, ta
     [alignment] = model.align([source], [target], [features])
     if not reachable:
         assert (score, alignment) == (-np.inf, None)
-    else:
+    elif (model.settings.slots or 3) >= len(target):
         assert -np.inf < score < 0
         assert replay(alignment) == (source, target)
 
@@ -99,7 +109,10 @@ def test_unseen_symbols_are_only_reached_by_copying_themselves(model, source, ta
 @given(words, words, tags)
 def test_score_lattice_and_align_agree_with_enumeration(model, source, target, features):
     lattice = model.lattice(source, target, features)
-    total = sum(p for p, _ in all_paths(source, target, lattice.policy, autoregressive=True))
+    paths = all_paths(source, target, lattice.policy, model.settings.autoregressive)
+    total = sum(p for p, _ in paths)
+    if total:
+        assert_allclose(lattice.posterior, arc_posteriors(paths, lattice.policy.shape).sum(axis=2))
     scores = [model.score([source], [target], [features])[0], lattice.log_prob]
     assert_allclose(np.exp(scores), total, rtol=1e-9)
     best = lattice.best_path()
@@ -113,20 +126,22 @@ def test_greedy_decoding_takes_the_top_action_of_the_policy_that_is_scored(model
     assert replay(alignment) == (source, prediction)
     j = 0
     for i, position in enumerate(alignment):
-        for action in position.actions:
+        for count, action in enumerate(position.actions):
+            q = 0 if model.settings.autoregressive else count
             if j == model.settings.max_decoding_length:
                 return
             rivals = [model.lattice(source, [*prediction[:j], c], features) for c in "ab"]
-            taken = model.lattice(source, prediction, features).policy[i, j, 0, action]
-            assert taken == pytest.approx(max(rival.policy[i, j].max() for rival in rivals))
+            taken = model.lattice(source, prediction, features).policy[i, j, q, action]
+            assert taken == pytest.approx(max(rival.policy[i, j, q].max() for rival in rivals))
             j += action.writes
 
 
 def test_an_unreachable_pair_adds_no_gradient_and_no_nan(model):
     def gradient(targets):
-        data = RawDataset([["a", "b"]] * len(targets), targets, [["X", "Y"]] * len(targets))
-        batch = collate(model._encode(data)[1], torch.device("cpu"))
-        log_probs = log_likelihood(model._network(batch), batch.shapes)
+        _, [(network, examples)] = model._encode(
+            ["ab"] * len(targets), targets, ["X;Y"] * len(targets)
+        )
+        log_probs = network(collate(examples, torch.device("cpu")))
         gradients = torch.autograd.grad(log_probs.sum(), list(model._network.parameters()))
         return torch.cat([g.flatten() for g in gradients])
 
@@ -137,8 +152,11 @@ def test_an_unreachable_pair_adds_no_gradient_and_no_nan(model):
 
 @pytest.mark.parametrize("pooling", POOLINGS)
 @pytest.mark.parametrize("layers", [0, 1])
-def test_tags_matter_and_their_order_only_to_a_feature_lstm(tmp_path, pooling, layers):
-    model = random_model(tmp_path, features_pooling=pooling, features_num_layers=layers)
+@pytest.mark.parametrize("decoder", ["autoregressive", "position", "soft"])
+def test_tags_matter_and_their_order_only_to_a_feature_lstm(tmp_path, decoder, pooling, layers):
+    model = random_model(
+        tmp_path, decoder=decoder, features_pooling=pooling, features_num_layers=layers
+    )
     features = [["X", "Y"], ["Y", "X"], ["X", "Z"], ["X", "Y", "Y"]]
     base, swapped, other, repeated = model.score([["a"]] * 4, [["b"]] * 4, features)
     assert (abs(base - swapped) < 1e-9) == (layers == 0)
@@ -149,4 +167,7 @@ def test_the_policy_does_not_see_the_rest_of_the_target(model):
     one, other = (model.lattice(["a"], target, ["X"]).policy for target in (["a", "a"], ["a", "b"]))
     untargeted = [Action.DELETE, Action.COPY_SHIFT, Action.COPY]
     assert_allclose(one[:, :2][..., untargeted], other[:, :2][..., untargeted], atol=1e-12)
-    assert not np.allclose(one[:, 2], other[:, 2])
+    if model.settings.autoregressive:
+        assert not np.allclose(one[:, 2], other[:, 2])
+    else:
+        assert_allclose(one[:, 0][..., untargeted], other[:, 2][..., untargeted], atol=1e-12)

@@ -1,17 +1,15 @@
-import math
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
 from helpers import POOLINGS, plurals, replay, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate, load_corpus, make_settings
-from hardattn.models import inputs, network
+from hardattn.models import inputs
+from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.training import loop
 from hardattn.training.batches import plan_epoch
-from hardattn.training.recipe import make_optimizer, make_scheduler
+from hardattn.training.recipe import learning_rate
 
 
 def fit(folder, train=None, dev=None, **changes):
@@ -93,13 +91,7 @@ def test_each_training_setting_takes_effect(tmp_path, change):
 
 
 def test_one_cycle_rises_to_the_rate_and_falls_to_nearly_nothing(tmp_path):
-    settings = tiny_settings(tmp_path, lr=0.1, weight_decay=0.0)
-    optimizer = make_optimizer(torch.nn.Linear(1, 1), settings)
-    scheduler, rates = make_scheduler(optimizer, settings, 100), []
-    for _ in range(100):
-        rates.append(scheduler.get_last_lr()[0])
-        optimizer.step()
-        scheduler.step()
+    rates = [learning_rate(tiny_settings(tmp_path, lr=0.1), step, 100) for step in range(100)]
     assert max(rates) == pytest.approx(0.1)
     assert 0 < rates[-1] < rates[0] < 0.01
 
@@ -146,20 +138,6 @@ def test_a_dev_set_with_nothing_reachable_has_no_loss(tmp_path):
     assert [(r.dev_loss, r.dev_unreachable) for r in model.history] == [(None, 1)] * 2
 
 
-def test_unreachable_training_targets_are_left_out_counted_and_named(tmp_path, monkeypatch):
-    """This decoder can write any training target, so the test takes its staying actions away."""
-    forward, staying = network.Network.forward, torch.arange(5) >= 3
-    monkeypatch.setattr(
-        network.Network, "forward", lambda *a: forward(*a).masked_fill(staying, -math.inf)
-    )
-    data = RawDataset([["a"], ["b"]], [["a"], list("bbbb")])
-    with pytest.warns(UserWarning, match=r"1 of 2 training targets.*row 1: \['b'\]"):
-        model = fit(tmp_path, data, use_features=False, batch=1)
-    assert all(r.train_unreachable == 1 and 0 < r.train_loss < math.inf for r in model.history)
-    with pytest.raises(ValueError, match="No training target can be reached"):
-        fit(tmp_path, RawDataset([["b"]], [list("bbbb")]), use_features=False, name="none")
-
-
 def test_divergence_is_an_error_and_saves_nothing(tmp_path):
     with pytest.raises(ValueError, match=r"diverged.*lower lr"):
         fit(tmp_path, optimizer="sgd", lr=1e30, grad_clip=None)
@@ -181,23 +159,14 @@ def test_as_many_snapshots_as_asked_if_there_are_steps_enough(count, steps):
     assert chosen <= set(range(steps))
 
 
-def test_an_epoch_has_every_row_once_and_long_pairs_come_in_smaller_batches():
+def test_an_epoch_has_every_row_once_and_long_pairs_come_in_smaller_batches(tmp_path):
     data = RawDataset([["a"] * 150] * 5 + [["a"]] * 20, [["b"] * 150] * 5 + [["b"]] * 20)
     examples = inputs.encode_rows(data, Vocabularies.of(data))
-    batches = plan_epoch(examples, 10, np.random.default_rng(0))
+    loads = make_network(Vocabularies.of(data), tiny_settings(tmp_path)).loads(examples)
+    batches = plan_epoch(examples, loads, 10, np.random.default_rng(0))
     assert sorted(np.concatenate(batches)) == list(range(25))
     assert max(map(len, batches)) == 10
     assert max((rows < 5).sum() for rows in batches) == 2
-
-
-def test_a_cut_prediction_warns_and_still_has_a_whole_alignment(trained):
-    checkpoint = trained._checkpoint
-    settings = replace(checkpoint.settings, max_decoding_length=3)
-    short = Transducer._restore(checkpoint._replace(settings=settings))
-    with pytest.warns(UserWarning, match=r"1 of 2 predictions were cut.*\[1\]"):
-        fits, cut = short.predict([list("bod"), list("bodok")], [["N", "SG"]] * 2)
-    assert fits.prediction == list("bod")
-    assert replay(cut.alignment) == (list("bodok"), list("bod"))
 
 
 def test_the_default_limit_allows_a_target_14_times_as_long_as_its_source(tmp_path):

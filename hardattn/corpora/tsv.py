@@ -43,7 +43,7 @@ def read_with_layout(
     columns: Sequence[str] | None = None,
     source_sep: str | None = None,
     target_sep: str | None = None,
-    normalize: None = None,
+    normalize: str | None = None,
 ) -> tuple[RawDataset, Layout]:
     """The data, and the layout in which its dev and test files should be read."""
     rows = _read_rows(path)

@@ -41,6 +41,11 @@ COPYING = [action for action in Action if action.copies]
 ADVANCING = [action for action in Action if action.advances]
 STAYING = [action for action in Action if not action.advances]
 WRITING = [action for action in Action if action.writes]
+_BY_VALUE = list(Action)
+
+
+def as_actions(values: Iterable[int]) -> list[Action]:
+    return [_BY_VALUE[value] for value in values]
 
 
 def next_state(state: State, action: Action, slots: int) -> State:

@@ -54,12 +54,18 @@ def forward(arcs: np.ndarray) -> np.ndarray:
 @njit(cache=True)
 def backward(arcs: np.ndarray, viterbi: bool) -> np.ndarray:
     """(m+3, n+1, slots): log P(finishing from the state), by all paths or by the best one."""
+    return _backward(arcs, viterbi, True)
+
+
+@njit(cache=True)
+def _backward(arcs: np.ndarray, viterbi: bool, every_slot: bool) -> np.ndarray:
+    """No path is in a slot above j, so those states are needed only for showing them."""
     rows, columns, slots, _ = arcs.shape
     beta = np.full((rows + 1, columns, slots), -np.inf)
     beta[rows, columns - 1, 0] = 0.0
     for i in range(rows - 1, -1, -1):
         for j in range(columns - 1, -1, -1):
-            for q in range(slots):
+            for q in range(slots if every_slot else min(slots, j + 1)):
                 for action in range(_open_actions(j, columns)):
                     leaving = arcs[i, j, q, action] + beta[_next_state(i, j, q, action, slots)]
                     beta[i, j, q] = _combine(beta[i, j, q], leaving, viterbi)
@@ -79,7 +85,7 @@ def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
     occupancy[0, 0, 0] = 1.0
     for i in range(rows):
         for j in range(columns):
-            for q in range(slots):
+            for q in range(min(slots, j + 1)):
                 for action in range(_open_actions(j, columns)):
                     after = _next_state(i, j, q, action, slots)
                     leaving = arcs[i, j, q, action] + beta[after]
@@ -94,7 +100,7 @@ def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
 def best_path(arcs: np.ndarray) -> np.ndarray:
     """(steps,): the actions of the most probable path; empty for an unreachable target."""
     rows, columns, slots, _ = arcs.shape
-    best = backward(arcs, True)
+    best = _backward(arcs, True, False)
     path = np.empty(rows + columns, dtype=np.int64)
     i = j = q = steps = 0
     while i < rows and best[i, j, q] > -np.inf:
@@ -124,7 +130,7 @@ def score_batch(
         rows, columns, slots = shapes[pair]
         stop = start + rows * columns * slots
         lattice = arcs[start:stop].reshape(rows, columns, slots, ACTIONS)
-        beta = backward(lattice, False)
+        beta = _backward(lattice, False, False)
         log_probs[pair] = beta[0, 0, 0]
         if with_posterior:
             shares[start:stop] = posterior(lattice, beta).reshape(stop - start, ACTIONS)

@@ -4,7 +4,6 @@ import torch
 from torch import Tensor, nn
 
 from hardattn.models.encoders import Lstm, LstmState, SymbolEmbedding, Tags
-from hardattn.models.inputs import Batch
 from hardattn.models.pooling import make_pooling
 from hardattn.settings import Settings
 
@@ -20,9 +19,7 @@ class AutoregressiveDecoder(nn.Module):
         self.dropout = nn.Dropout(settings.dropout or 0.0)
         self.from_source = nn.Linear(2 * size, size)
         self.from_written = nn.Linear(size, size, bias=False)
-        self.pooling = (
-            make_pooling(settings.features_pooling, size) if settings.use_features else None
-        )
+        self.pooling = make_pooling(settings)
 
     def read(
         self, written_ids: Tensor, tags: Tags | None, state: LstmState | None = None
@@ -38,20 +35,10 @@ class AutoregressiveDecoder(nn.Module):
         return self.from_written(self.dropout(outputs)), last
 
     def join(self, source: Tensor, written: Tensor, tags: Tags | None, pair: Tensor) -> Tensor:
-        """Projected states, each (cells, hidden), of batch rows `pair` -> (cells, hidden)."""
+        """Projected states that add up to (rows, ..., hidden), of the batch rows `pair` (rows,)."""
         hidden = source + written
         if self.pooling is not None:
-            hidden = hidden + self.pooling(tags, hidden, pair)
+            queries = hidden.flatten(0, -2)
+            pair = pair.repeat_interleave(len(queries) // len(pair))
+            hidden = hidden + self.pooling(tags, queries, pair).view_as(hidden)
         return torch.relu(hidden)
-
-    def forward(self, encoded: Tensor, tags: Tags | None, batch: Batch) -> Tensor:
-        """(batch, source, 2 * hidden) -> (cells, hidden) for every real cell."""
-        source = self.from_source(encoded).flatten(0, 1)
-        written = self.read(batch.written_ids, tags)[0].flatten(0, 1)
-        cells = batch.cells
-        return self.join(
-            source.index_select(0, cells.source),
-            written.index_select(0, cells.written),
-            tags,
-            cells.pair,
-        )

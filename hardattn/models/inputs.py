@@ -11,8 +11,8 @@ from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import copyable
 from hardattn.models.vocabulary import EOS, PAD, SOS, UNKNOWN, Vocabularies
 
-# Bounds a batch's memory when pairs are long.
-MAX_CELLS_PER_BATCH = 50_000
+# Bounds a batch's memory, in the lattice cells of `Network.load`.
+MAX_BATCH_LOAD = 50_000
 
 
 class Example(NamedTuple):
@@ -56,7 +56,7 @@ class Batch(NamedTuple):
     tag_ids: Tensor  # (batch, tags)
     written_ids: Tensor  # (batch, target): SOS and the target symbols
     cells: Cells
-    shapes: np.ndarray  # (batch, 3): each lattice's m+2, n+1 and slots
+    shapes: np.ndarray  # (batch, 2): each lattice's m+2 and n+1
 
 
 def _padded(rows: Sequence[list[int]]) -> np.ndarray:
@@ -80,31 +80,21 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
         np.concatenate(matches, axis=None),
     )
     source_ids, copy_ids, tag_ids, written_ids = tensors(sources, copies, tags, written)
-    shapes = np.array([(*match.shape, 1) for match in matches], dtype=np.int64)
+    shapes = np.array([match.shape for match in matches], dtype=np.int64)
     return Batch(source_ids, copy_ids, tag_ids, written_ids, Cells(*cells), shapes)
 
 
 def cut_into_batches(
-    examples: Sequence[Example], order: Iterable[int], size: int
+    loads: Sequence[float], order: Iterable[int], size: int
 ) -> Iterator[list[int]]:
-    """Consecutive rows of `order`, at most `size` at a time and fewer when they are long."""
+    """Consecutive rows of `order`, at most `size` at a time and fewer when their loads are high."""
     rows: list[int] = []
-    cells = 0
+    load = 0.0
     for row in order:
-        needed = examples[row].copyable.size
-        if rows and (len(rows) == size or cells + needed > MAX_CELLS_PER_BATCH):
+        if rows and (len(rows) == size or load + loads[row] > MAX_BATCH_LOAD):
             yield rows
-            rows, cells = [], 0
+            rows, load = [], 0.0
         rows.append(row)
-        cells += needed
+        load += loads[row]
     if rows:
         yield rows
-
-
-def inference_batches(
-    examples: Sequence[Example], device: torch.device, size: int = 256
-) -> Iterator[tuple[list[int], Batch]]:
-    """Batches of similar length, each with the numbers of its rows."""
-    order = sorted(range(len(examples)), key=lambda row: examples[row].copyable.shape)
-    for rows in cut_into_batches(examples, order, size):
-        yield rows, collate([examples[row] for row in rows], device)

@@ -1,24 +1,21 @@
-"""Encoders, decoder and policy head, joined to give a lattice its arc weights."""
+"""What every network has: the encoders, and a forward pass that scores pairs."""
 
-import math
+from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor, nn
 
 from hardattn.errors import SettingsError
-from hardattn.lattice.actions import Action
-from hardattn.models.autoregressive import AutoregressiveDecoder
 from hardattn.models.encoders import FeatureEncoder, SourceEncoder, Tags
-from hardattn.models.inputs import Batch
-from hardattn.models.policy import PolicyHead
+from hardattn.models.inputs import Batch, Example, collate, cut_into_batches
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import Settings
 
-DECODERS = {"autoregressive": AutoregressiveDecoder}
+_INFERENCE_BATCH = 256
 
 
 class Network(nn.Module):
-    """The attribute names below, and those of the parts, are the keys of the model file."""
+    """The attribute names of a network, and those of its parts, are the keys of the model file."""
 
     def __init__(self, vocabularies: Vocabularies, settings: Settings) -> None:
         super().__init__()
@@ -27,29 +24,46 @@ class Network(nn.Module):
             FeatureEncoder(len(vocabularies.features), settings) if settings.use_features else None
         )
         self.encoder = SourceEncoder(len(vocabularies.source), settings)
-        self.decoder = DECODERS[settings.decoder](len(vocabularies.target), settings)
-        self.head = PolicyHead(vocabularies.target, settings)
 
     @property
     def device(self) -> torch.device:
-        return self.head.output.weight.device
+        return self.encoder.embedding.weight.device
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tags | None]:
         """The source states, (batch, source, 2 * hidden), and the encoded tags."""
         tags = None if self.features is None else self.features(batch.tag_ids)
         return self.encoder(batch.source_ids, tags), tags
 
-    def log_policy(self, batch: Batch) -> Tensor:
-        """(states, 5): each state's log-probabilities, as `Lattice.policy` defines them."""
-        hidden = self.decoder(*self.encode(batch), batch)
-        masks = self.head.masks(batch.copy_ids.flatten()).index_select(0, batch.cells.source)
-        return self.head.toward(self.head(hidden, masks), batch.cells.next_id)
-
     def forward(self, batch: Batch) -> Tensor:
-        """(states, 5): arc log-weights, which is the policy less copies of the wrong symbol."""
-        copies = torch.tensor([action.copies for action in Action], device=self.device)
-        wrong_copies = copies & ~batch.cells.copyable[:, None]
-        return self.log_policy(batch).masked_fill(wrong_copies, -math.inf)
+        """(pairs,): log P(target | source); -inf for an unreachable target."""
+        raise NotImplementedError
+
+    def load(self, rows: int, columns: int | None) -> float:
+        """The memory that m+2 rows and n+1 columns take, in ordinary lattice cells.
+
+        Without columns, it is that of one step of decoding.
+        """
+        raise NotImplementedError
+
+    def loads(self, examples: Sequence[Example]) -> list[float]:
+        return [self.load(*example.copyable.shape) for example in examples]
+
+    def batches(
+        self, examples: Sequence[Example], *, decoding: bool = False
+    ) -> Iterator[tuple[list[int], Batch]]:
+        """Batches of similar length for inference, each with the numbers of its rows."""
+        loads = (
+            [self.load(len(example.source_ids), None) for example in examples]
+            if decoding
+            else self.loads(examples)
+        )
+        for rows in similar_rows(examples, loads):
+            yield rows, collate([examples[row] for row in rows], self.device)
+
+
+def similar_rows(examples: Sequence[Example], loads: Sequence[float]) -> Iterator[list[int]]:
+    order = sorted(range(len(examples)), key=lambda row: examples[row].copyable.shape)
+    return cut_into_batches(loads, order, _INFERENCE_BATCH)
 
 
 def available_device(name: str) -> torch.device:

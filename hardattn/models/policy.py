@@ -6,18 +6,26 @@ import torch
 from torch import Tensor, nn
 
 from hardattn.lattice.actions import Action
+from hardattn.lattice.prefix import (
+    COPY_COLUMN,
+    COPY_SHIFT_COLUMN,
+    DELETE_COLUMN,
+    FIRST_SUBSTITUTION,
+)
 from hardattn.models.vocabulary import EOS, RESERVED, SOS, Vocabulary
 from hardattn.settings import Settings
 
-# The columns: these three, a Substitution per target symbol, an Insertion per target symbol.
-DELETE_COLUMN, _COPY_SHIFT, _COPY, _FIRST_SUBSTITUTION = range(4)
+# A policy row of this many actions takes about as much memory as the rest of a cell.
+_ORDINARY_ACTIONS = 256
 
 
 class PolicyHead(nn.Module):
+    """Columns: Delete, CopyShift, Copy, then a Substitution and an Insertion per target symbol."""
+
     column_action: Tensor  # (actions,) the `Action` of each column
     column_symbol: Tensor  # (actions,) the id of the symbol that it names; -1 for none
 
-    def __init__(self, targets: Vocabulary, settings: Settings) -> None:
+    def __init__(self, targets: Vocabulary, settings: Settings, outputs: int = 1) -> None:
         super().__init__()
         self.symbol_count = len(targets.symbols)
         self.allow_copy, self.enforce_copy = settings.allow_copy, settings.enforce_copy
@@ -28,31 +36,51 @@ class PolicyHead(nn.Module):
         self.register_buffer("column_action", actions, persistent=False)
         self.register_buffer("column_symbol", symbols, persistent=False)
 
-        self.output = nn.Linear(settings.hidden_size, len(columns))
+        self.row_load = max(1.0, len(columns) / _ORDINARY_ACTIONS)
+
+        self.output = nn.Linear(settings.hidden_size, outputs * len(columns))
         # The first alignments tend to last, so start near "one symbol in, one symbol out".
-        self.output.bias.data[_COPY_SHIFT] = 3.0
-        self.output.bias.data[actions == Action.INSERTION] = -1.0
+        bias = self.output.bias.data.view(outputs, -1)
+        bias[:, COPY_SHIFT_COLUMN] = 3.0
+        bias[:, actions == Action.INSERTION] = -1.0
 
     def masks(self, copy_ids: Tensor) -> Tensor:
         """(positions,) ids of source symbols -> (positions, actions): 0, or -inf if forbidden."""
         forbidden = (self.column_symbol == copy_ids[:, None]) & self.enforce_copy
         no_copy = (copy_ids == SOS) | (copy_ids == EOS) | (not self.allow_copy)
-        forbidden[:, _COPY_SHIFT] = forbidden[:, _COPY] = no_copy
+        forbidden[:, COPY_SHIFT_COLUMN] = forbidden[:, COPY_COLUMN] = no_copy
         return self.output.bias.new_zeros(forbidden.shape).masked_fill(forbidden, -math.inf)
 
     def forward(self, hidden: Tensor, masks: Tensor) -> Tensor:
         """(states, hidden) and (states, actions) -> (states, actions): log P(action | state)."""
         return (self.output(hidden) + masks).log_softmax(dim=-1)
 
-    def toward(self, log_policy: Tensor, next_ids: Tensor) -> Tensor:
-        """(states, actions) -> (states, 5), keeping the writes of each state's next symbol."""
-        substitution = _FIRST_SUBSTITUTION + next_ids - RESERVED
+    def in_slots(self, hidden: Tensor, masks: Tensor, slots: int, *, closed: bool) -> Tensor:
+        """(positions, slots or 1, hidden) and (positions, actions) -> (positions, slots, actions).
+
+        `closed` says that the last of these slots is the model's last, where nothing may stay.
+        """
+        logits = self.output(hidden).view(len(hidden), -1, masks.shape[1])[:, :slots]
+        slot_masks = masks.new_zeros(slots, masks.shape[1])
+        if closed:
+            slot_masks[-1, self.column_action >= Action.COPY] = -math.inf
+        return (logits + (masks[:, None] + slot_masks)).log_softmax(dim=-1)
+
+    def toward(self, log_policy: Tensor, rows: Tensor, next_ids: Tensor) -> Tensor:
+        """(rows, slots, actions) -> (cells, slots, 5), keeping the writes of the next symbol.
+
+        `rows` and `next_ids` are (cells,): the row that each cell reads, and its next symbol.
+        """
+        substitution = FIRST_SUBSTITUTION + next_ids - RESERVED
         unnamed = next_ids < RESERVED
-        columns = next_ids.new_tensor([DELETE_COLUMN, _COPY_SHIFT, 0, _COPY, 0]).repeat(
-            len(next_ids), 1
-        )
+        fixed = [DELETE_COLUMN, COPY_SHIFT_COLUMN, 0, COPY_COLUMN, 0]
+        columns = next_ids.new_tensor(fixed).repeat(len(next_ids), 1)
         absent = torch.zeros_like(columns, dtype=torch.bool)
         for action, offset in ((Action.SUBSTITUTION, 0), (Action.INSERTION, self.symbol_count)):
             columns[:, action] = (substitution + offset).masked_fill(unnamed, 0)
             absent[:, action] = unnamed
-        return log_policy.gather(1, columns).masked_fill(absent, -math.inf)
+        _, slots, actions = log_policy.shape
+        starts = (rows[:, None] * slots + torch.arange(slots, device=rows.device)) * actions
+        places = starts[:, :, None] + columns[:, None]  # (cells, slots, 5)
+        chosen = log_policy.flatten().gather(0, places.flatten()).view_as(places)
+        return chosen.masked_fill(absent[:, None], -math.inf)

@@ -1,7 +1,7 @@
 """Ways to make one vector of a row's tags.
 
-Each maps `tags`, queries (queries, hidden) and the batch row of each query (queries,)
-to (queries, hidden).
+Each maps `tags`, queries (queries, hidden) and the batch row of each query (queries,),
+in rising order, to (queries, hidden).
 """
 
 import math
@@ -9,7 +9,9 @@ import math
 import torch
 from torch import Tensor, nn
 
+from hardattn.models.attention import MultiheadAttention, attend_by_row
 from hardattn.models.encoders import Tags
+from hardattn.settings import Settings
 
 
 class FixedPooling(nn.Module):
@@ -31,7 +33,16 @@ class FixedPooling(nn.Module):
 
 
 class AttentionPooling(nn.Module):
-    """Soft attention over the tags, scored by a dot product or by a small MLP."""
+    def attend(self, tags: Tags, queries: Tensor, pair: Tensor) -> tuple[Tensor, Tensor]:
+        """The pooled vectors, and the (queries, tags) weights."""
+        raise NotImplementedError
+
+    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+        return self.attend(tags, queries, pair)[0]
+
+
+class SingleHeadPooling(AttentionPooling):
+    """Scored by a dot product or by a small MLP."""
 
     def __init__(self, kind: str, size: int) -> None:
         super().__init__()
@@ -39,7 +50,7 @@ class AttentionPooling(nn.Module):
         self.key = nn.Linear(size, size, bias=False)
         self.scorer = nn.Linear(size, 1, bias=False) if kind == "mlp" else None
 
-    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+    def attend(self, tags: Tags, queries: Tensor, pair: Tensor) -> tuple[Tensor, Tensor]:
         keys = self.key(tags.states).index_select(0, pair)  # (queries, tags, hidden)
         asked = self.query(queries)[:, None]  # (queries, 1, hidden)
         if self.scorer is None:
@@ -47,8 +58,23 @@ class AttentionPooling(nn.Module):
         else:
             scores = self.scorer(torch.tanh(keys + asked)).squeeze(-1)
         weights = scores.masked_fill(~tags.real[pair], -math.inf).softmax(dim=-1)
-        return (weights[..., None] * tags.states.index_select(0, pair)).sum(dim=1)
+        return (weights[..., None] * tags.states.index_select(0, pair)).sum(dim=1), weights
 
 
-def make_pooling(kind: str, size: int) -> nn.Module:
-    return AttentionPooling(kind, size) if kind in ("dot", "mlp") else FixedPooling(kind)
+class MultiheadPooling(AttentionPooling):
+    def __init__(self, size: int, heads: int) -> None:
+        super().__init__()
+        self.attention = MultiheadAttention(size, heads)
+
+    def attend(self, tags: Tags, queries: Tensor, pair: Tensor) -> tuple[Tensor, Tensor]:
+        return attend_by_row(self.attention, queries, pair, tags.states, tags.real)
+
+
+def make_pooling(settings: Settings) -> FixedPooling | AttentionPooling | None:
+    kind, size = settings.features_pooling, settings.hidden_size
+    if not settings.use_features:
+        return None
+    if kind == "multihead":
+        assert settings.num_heads
+        return MultiheadPooling(size, settings.num_heads)
+    return SingleHeadPooling(kind, size) if kind in ("dot", "mlp") else FixedPooling(kind)

@@ -19,7 +19,7 @@ class Vocabulary:
         """The number of ids, the reserved ones included."""
         return RESERVED + len(self.symbols)
 
-    def __contains__(self, symbol: str) -> bool:
+    def __contains__(self, symbol: object) -> bool:
         return symbol in self._ids
 
     def ids(self, symbols: Iterable[str]) -> list[int]:

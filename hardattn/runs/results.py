@@ -20,6 +20,7 @@ from hardattn.transducer import Transducer
 
 # Short training stops after about this many pairs, which takes about a minute.
 _SHORT_TRAINING_PAIRS = 40_000
+_SNAPSHOTS = 8
 
 
 def train_or_reuse(
@@ -36,24 +37,30 @@ def train_or_reuse(
     require("a dict", settings=settings)
     require("a path", output_dir=output_dir)
     require("True or False", full_training=full_training)
-    values = {
-        "use_features": data.train.features is not None,
-        "autoregressive": True,
-        "name": data.name,
-    }
+    values: dict[str, Any] = {"use_features": data.train.features is not None, "name": data.name}
+    if not (settings.get("decoder") or settings.get("non_autoregressive_decoder")):
+        values["autoregressive"] = True
     if not full_training:
         pairs = len(data.train)
         values["epochs"] = min(default_epochs(pairs), max(1, round(_SHORT_TRAINING_PAIRS / pairs)))
     values |= settings
 
     draft = make_settings(**{"save_path": output_dir, **values})
-    *_, run = Transducer(draft)._plan(data.train, data.dev)
+    # For the explorer. Not in a folder of the user's, where it would make a run another one.
+    if draft.decoder == "autoregressive" and "save_path" not in values:
+        values.setdefault("snapshots", _SNAPSHOTS)
+        draft = make_settings(**{"save_path": output_dir, **values})
+    plan = Transducer(draft)._plan(data.train, data.dev)
+    run = plan.run_id
     folder = Path(output_dir).expanduser() / "models" / run[:12]
     chosen = make_settings(**{"save_path": folder, **values})
     path = model_path(chosen)
     if holds_run(path, run) and not chosen.overwrite:
         print("Reusing the model that was trained on this data with these settings.")
         model = Transducer.load(path, device=chosen.device)
+        if model._layout != plan.layout:  # the same rows, from a file that is written differently
+            model = Transducer._restore(model._checkpoint._replace(layout=plan.layout))
+            model.save(path)
         if chosen.verbose and in_notebook():
             display(curves_picture(model.history, model.best_epoch))
         return model, path

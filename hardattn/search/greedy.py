@@ -1,31 +1,33 @@
-"""Batched greedy decoding: take the most probable action until EOS is left."""
+"""Batched greedy decoding: always take the most probable action."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from hardattn.lattice.actions import Action
-from hardattn.models.inputs import Batch, Example, inference_batches
+from hardattn.lattice.actions import Action, as_actions
+from hardattn.lattice.prefix import DELETE_COLUMN
+from hardattn.models.edit_networks import AutoregressiveNetwork, EditNetwork, SlotNetwork
+from hardattn.models.inputs import Batch, Example
 from hardattn.models.network import Network
-from hardattn.models.policy import DELETE_COLUMN
+from hardattn.models.soft import SoftNetwork
 from hardattn.models.vocabulary import PAD, RESERVED
-
-_ACTIONS = list(Action)
+from hardattn.search.prefixes import start_prefixes
 
 
 class Decoded(NamedTuple):
     symbols: list[str]
-    actions: list[Action]
+    actions: list[Action] | None  # None from the soft-attention baseline
     truncated: bool  # the model would have written more than the limit
 
 
-def length_limits(source_lengths: Tensor, max_decoding_length: int | None) -> Tensor:
+def length_limits(source_lengths: np.ndarray, max_decoding_length: int | None) -> np.ndarray:
     """(batch,): how many symbols each row may write. It never depends on the other rows."""
     if max_decoding_length is None:
         return 16 * source_lengths + 64
-    return torch.full_like(source_lengths, max_decoding_length)
+    return np.full_like(source_lengths, max_decoding_length)
 
 
 @torch.no_grad()
@@ -35,36 +37,70 @@ def decode_greedily(
     examples: Sequence[Example],
     max_decoding_length: int | None,
 ) -> list[Decoded]:
-    head, alphabet = network.head, network.vocabularies.target.symbols
-    column_action = [_ACTIONS[action] for action in head.column_action.tolist()]
-    column_symbol = head.column_symbol.tolist()
-
-    def spell_out(source: Sequence[str], columns: list[int], truncated: bool) -> Decoded:
-        symbols, actions, i = [], [], 0
-        for column in columns:
-            if column < 0:
-                break
-            action = column_action[column]
-            if action.copies:
-                symbols.append(source[i - 1])
-            elif action.writes:
-                symbols.append(alphabet[column_symbol[column] - RESERVED])
-            actions.append(action)
-            i += action.advances
-        return Decoded(symbols, actions, truncated)
-
-    decoded = {}
-    for rows, batch in inference_batches(examples, network.device):
-        columns, truncated = _choose_actions(network, batch, max_decoding_length)
-        for row, chosen, cut in zip(rows, columns.tolist(), truncated.tolist(), strict=True):
-            decoded[row] = spell_out(sources[row], chosen, cut)
+    decoded: dict[int, Decoded] = {}
+    for rows, batch in network.batches(examples, decoding=True):
+        limits = length_limits(batch.shapes[:, 0] - 2, max_decoding_length)
+        if isinstance(network, SoftNetwork):
+            results = _choose_symbols(network, batch, limits)
+        else:
+            results = _choose_edits(network, batch, limits, [sources[row] for row in rows])
+        decoded.update(zip(rows, results, strict=True))
     return [decoded[row] for row in range(len(examples))]
 
 
-def _choose_actions(
-    network: Network, batch: Batch, max_decoding_length: int | None
-) -> tuple[Tensor, Tensor]:
-    """The policy columns taken, (batch, steps) with -1 after the end, and who was cut, (batch,)."""
+def _choose_edits(
+    network: Network, batch: Batch, limits: np.ndarray, sources: Sequence[Sequence[str]]
+) -> list[Decoded]:
+    assert isinstance(network, EditNetwork)
+    if isinstance(network, SlotNetwork):
+        paths = _in_parallel(network, batch)
+    else:
+        assert isinstance(network, AutoregressiveNetwork)
+        paths = _step_by_step(network, batch, limits)
+    alphabet = network.vocabularies.target.symbols
+    column_action = as_actions(network.head.column_action.tolist())
+    column_symbol = network.head.column_symbol.tolist()
+
+    def spell_out(source: Sequence[str], columns: list[int], limit: int) -> Decoded:
+        symbols: list[str] = []
+        actions: list[Action] = []
+        i = 0
+        for column in columns:
+            action = column_action[column]
+            if action.writes:
+                if len(symbols) == limit:
+                    # Out of room: delete the rest, so that the alignment is complete.
+                    rest = [Action.DELETE] * (len(source) + 2 - i)
+                    return Decoded(symbols, actions + rest, truncated=True)
+                named = column_symbol[column]
+                symbols.append(source[i - 1] if named < 0 else alphabet[named - RESERVED])
+            actions.append(action)
+            i += action.advances
+        return Decoded(symbols, actions, truncated=False)
+
+    return list(map(spell_out, sources, paths, limits.tolist()))
+
+
+def _ragged(values: Tensor, kept: Tensor) -> list[list[int]]:
+    """Two (batch, steps) tensors -> the kept values of each row."""
+    flat, ends = values[kept].tolist(), kept.sum(dim=1).cumsum(0).tolist()
+    return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _in_parallel(network: SlotNetwork, batch: Batch) -> list[list[int]]:
+    """The policy columns taken: at every source symbol, those up to the first that advances."""
+    real = batch.source_ids != PAD
+    columns = batch.source_ids.new_zeros(*real.shape, network.slots)
+    columns[real] = network.slot_log_policy(batch, network.slots).argmax(dim=-1)
+    advances = (network.head.column_action[columns] <= Action.SUBSTITUTION).long()
+    taken = real[..., None] & (advances.cumsum(dim=-1) == advances)
+    return _ragged(columns.flatten(1), taken.flatten(1))
+
+
+def _step_by_step(
+    network: AutoregressiveNetwork, batch: Batch, limits: np.ndarray
+) -> list[list[int]]:
+    """The policy columns taken, until EOS is left or one symbol too many is written."""
     decoder, head = network.decoder, network.head
     encoded, tags = network.encode(batch)
     source = decoder.from_source(encoded)  # (batch, source, hidden)
@@ -72,23 +108,16 @@ def _choose_actions(
     written = outputs[:, 0]  # (batch, hidden)
 
     ends = (batch.source_ids != PAD).sum(dim=1)
-    room = length_limits(ends - 2, max_decoding_length)
-    i = torch.zeros_like(ends)
-    truncated = torch.zeros_like(ends, dtype=torch.bool)
+    i, room = torch.zeros_like(ends), ends.new_tensor(limits)
     steps = []
-    while len(live := (i < ends).nonzero()[:, 0]):
+    while len(live := ((i < ends) & (room >= 0)).nonzero()[:, 0]):
         copy_ids = batch.copy_ids[live, i[live]]
         joined = decoder.join(source[live, i[live]], written[live], tags, live)
         column = head(joined, head.masks(copy_ids)).argmax(dim=-1)
-        # A row that is out of room deletes the rest, so that its alignment is complete.
-        cut = (room[live] == 0) & (column != DELETE_COLUMN)
-        truncated[live] |= cut
-        column = column.masked_fill(cut, DELETE_COLUMN)
         steps.append(torch.full_like(i, -1).index_copy(0, live, column))
 
-        action, named = head.column_action[column], head.column_symbol[column]
-        i[live] += action <= Action.SUBSTITUTION
-        writes = action != Action.DELETE
+        i[live] += head.column_action[column] <= Action.SUBSTITUTION
+        writes, named = column != DELETE_COLUMN, head.column_symbol[column]
         if len(writers := live[writes]):
             room[writers] -= 1
             symbol_ids = torch.where(named < 0, copy_ids, named)[writes, None]
@@ -98,4 +127,25 @@ def _choose_actions(
                 (hidden[:, writers], cell[:, writers]),
             )
             written[writers] = outputs[:, 0]
-    return torch.stack(steps, dim=1), truncated
+    columns = torch.stack(steps, dim=1)
+    return _ragged(columns, columns >= 0)
+
+
+def _choose_symbols(network: SoftNetwork, batch: Batch, limits: np.ndarray) -> list[Decoded]:
+    alphabet = network.vocabularies.target.symbols
+    # One place for copies, which this network never makes, keeps the candidates from being none.
+    prefixes = start_prefixes(network, batch, alphabet, np.zeros((len(limits), 1), dtype=np.int64))
+    strings: list[list[str]] = [[] for _ in limits]
+    live, truncated = np.arange(len(limits)), np.zeros(len(limits), dtype=bool)
+    for length in range(limits.max() + 1):
+        finished, extensions = prefixes.open()
+        goes_on = extensions.max(axis=1) > finished
+        truncated[live] = goes_on & (limits[live] == length)
+        parents = np.flatnonzero(goes_on & ~truncated[live])
+        if not len(parents):
+            break
+        live, candidates = live[parents], extensions[parents].argmax(axis=1)
+        for row, candidate in zip(live.tolist(), candidates.tolist(), strict=True):
+            strings[row].append(alphabet[candidate])
+        prefixes.extend(parents, candidates)
+    return [Decoded(s, None, cut) for s, cut in zip(strings, truncated.tolist(), strict=True)]

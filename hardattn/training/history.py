@@ -4,6 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from torch import Tensor
+
+Weights = dict[str, Tensor]
+
 
 @dataclass(frozen=True)
 class EpochRecord:
@@ -19,6 +23,13 @@ class EpochRecord:
     dev_wer: float | None = None
     dev_symbol_error_rate: float | None = None
     dev_unreachable: int | None = None
+
+
+class Outcome(NamedTuple):
+    weights: Weights  # those of the best epoch
+    best_epoch: int
+    history: list[EpochRecord]
+    snapshots: dict[int, Weights]  # by the number of steps taken
 
 
 class Progress(NamedTuple):

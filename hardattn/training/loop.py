@@ -1,98 +1,124 @@
 """The training loop: minimise -log P(target | source), and keep the best epoch."""
 
 import math
-import warnings
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from hardattn.dataset import RawDataset
-from hardattn.errors import DataError, ModelError
-from hardattn.lattice.likelihood import log_likelihood
+from hardattn.errors import ModelError
 from hardattn.metrics import evaluate
 from hardattn.models.inputs import Example, collate, encode_rows
 from hardattn.models.network import Network
-from hardattn.search.greedy import decode_greedily
+from hardattn.search.decoding import decode
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
 from hardattn.training.batches import plan_epoch
-from hardattn.training.history import Callback, EpochRecord, Progress
-from hardattn.training.recipe import make_optimizer, make_scheduler
-
-Weights = dict[str, Tensor]
+from hardattn.training.history import Callback, EpochRecord, Outcome, Progress, Weights
+from hardattn.training.recipe import learning_rate, make_optimizer
 
 
-class Outcome(NamedTuple):
-    weights: Weights  # those of the best epoch
-    best_epoch: int
-    history: list[EpochRecord]
-    snapshots: dict[int, Weights]  # by the number of steps taken
+class Trainer:
+    """Trains a network in place under resolved settings. Without dev data, later is better."""
 
+    def __init__(
+        self,
+        network: Network,
+        settings: Settings,
+        train_data: RawDataset,
+        dev_data: RawDataset | None,
+    ) -> None:
+        assert settings.epochs
+        assert settings.batch
+        self.network, self.settings, self.dev_data = network, settings, dev_data
+        self.examples = encode_rows(train_data, network.vocabularies)
+        self.dev_examples = encode_rows(dev_data, network.vocabularies) if dev_data else []
+        rng, loads = np.random.default_rng(settings.seed), network.loads(self.examples)
+        self.plan = [
+            plan_epoch(self.examples, loads, settings.batch, rng) for _ in range(settings.epochs)
+        ]
+        self.step, self.steps = 0, sum(map(len, self.plan))
+        self.optimizer = make_optimizer(network, settings)
+        self.history: list[EpochRecord] = []
+        self.snapshots: dict[int, Weights] = {}
+        self.best: tuple[int, Weights] | None = None  # by the dev data: an epoch and its weights
 
-def train(
-    network: Network,
-    settings: Settings,
-    train_data: RawDataset,
-    dev_data: RawDataset | None,
-    callbacks: Sequence[Callback] = (),
-) -> Outcome:
-    """Train `network` in place under resolved settings. Without dev data the last epoch is best."""
-    assert settings.epochs
-    assert settings.batch
-    assert settings.evaluate_every
-    examples = encode_rows(train_data, network.vocabularies)
-    dev_examples = encode_rows(dev_data, network.vocabularies) if dev_data else []
-    rng = np.random.default_rng(settings.seed)
-    plan = [plan_epoch(examples, settings.batch, rng) for _ in range(settings.epochs)]
-    steps = sum(map(len, plan))
-    optimizer = make_optimizer(network, settings)
-    scheduler = make_scheduler(optimizer, settings, steps)
-    snapshot_steps = _snapshot_steps(settings.snapshots, steps)
+    def train(self, callbacks: Sequence[Callback], between_epochs: Callable[[], None]) -> None:
+        def report(finished: bool = False) -> None:
+            best_epoch = self.best[0] if self.best else len(self.history) if finished else None
+            for callback in callbacks:
+                callback(Progress(self.step, self.steps, self.history, best_epoch, finished))
 
-    history: list[EpochRecord] = []
-    snapshots: dict[int, Weights] = {}
-    best: EpochRecord | None = None
-    step = evaluations_since_best = 0
-
-    def report(finished: bool = False) -> None:
-        for callback in callbacks:
-            callback(Progress(step, steps, history, best.epoch if best else None, finished))
-
-    try:
-        for epoch, batches in enumerate(plan, start=1):
-            network.train()
-            log_probs = np.empty(len(examples))
-            for rows in batches:
-                if step in snapshot_steps:
-                    snapshots[step] = _copy_weights(network)
-                batch = [examples[row] for row in rows]
-                log_probs[rows] = take_step(network, optimizer, batch, settings.grad_clip)
-                scheduler.step()
-                step += 1
+        try:
+            for epoch in range(len(self.history) + 1, len(self.plan) + 1):
+                self._close_epoch(EpochRecord(epoch, *self._train_epoch(epoch, report)))
+                if epoch == len(self.plan) or self._out_of_patience():
+                    break
+                between_epochs()
                 report()
-            network.eval()
-            if epoch == 1:
-                _name_unreachable(train_data, log_probs)
-            record = EpochRecord(epoch, *_mean_loss(log_probs))
+        finally:
+            report(finished=True)
 
-            if dev_data and (epoch % settings.evaluate_every == 0 or epoch == settings.epochs):
-                record = _with_dev_scores(record, network, dev_data, dev_examples, settings)
-                evaluations_since_best += 1
-                if best is None or _rank(record, settings) <= _rank(best, settings):
-                    best, weights, evaluations_since_best = record, _copy_weights(network), 0
-            history.append(record)
+    def outcome(self) -> Outcome:
+        epoch, weights = self.best or (len(self.history), _copy_weights(self.network))
+        return Outcome(weights, epoch, list(self.history), dict(self.snapshots))
+
+    def state(self) -> Weights:
+        """What `resume` needs besides the outcome so far."""
+        state = {f"network/{k}": v for k, v in _copy_weights(self.network).items()}
+        for number, values in self.optimizer.state_dict()["state"].items():
+            state |= {f"optimizer/{number}/{k}": v.cpu() for k, v in values.items()}
+        return state | {"random": _random_state(self.network.device)}
+
+    def resume(self, outcome: Outcome, state: Weights) -> None:
+        """Go on as if training had never stopped after the last epoch of `outcome`."""
+        groups: dict[str, Weights] = defaultdict(dict)
+        for key, value in state.items():
+            group, _, name = key.rpartition("/")
+            groups[group][name] = value
+        self.network.load_state_dict(groups["network"])
+        moments = {int(k.split("/")[1]): v for k, v in groups.items() if k.startswith("optimizer/")}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        _set_random_state(state["random"], self.network.device)
+        self.history, self.snapshots = list(outcome.history), dict(outcome.snapshots)
+        self.step = sum(map(len, self.plan[: len(self.history)]))
+        if any(record.dev_wer is not None for record in self.history):
+            self.best = outcome.best_epoch, outcome.weights
+
+    def _train_epoch(self, epoch: int, report: Callable[[], None]) -> tuple[float, int]:
+        settings, log_probs = self.settings, np.empty(len(self.examples))
+        snapshot_steps = _snapshot_steps(settings.snapshots, self.steps)
+        self.network.train()
+        for rows in self.plan[epoch - 1]:
+            if self.step in snapshot_steps:
+                self.snapshots[self.step] = _copy_weights(self.network)
+            self.optimizer.param_groups[0]["lr"] = learning_rate(settings, self.step, self.steps)
+            batch = [self.examples[row] for row in rows]
+            log_probs[rows] = take_step(self.network, self.optimizer, batch, settings.grad_clip)
+            self.step += 1
             report()
-            if evaluations_since_best == settings.patience:
-                break
-        if best is None:
-            best, weights = history[-1], _copy_weights(network)
-    finally:
-        report(finished=True)
-    return Outcome(weights, best.epoch, history, snapshots)
+        self.network.eval()
+        return _mean_loss(log_probs)
+
+    def _close_epoch(self, record: EpochRecord) -> None:
+        settings = self.settings
+        assert settings.evaluate_every
+        due = record.epoch % settings.evaluate_every == 0 or record.epoch == settings.epochs
+        if self.dev_data and due:
+            record = _with_dev_scores(
+                record, self.network, self.dev_data, self.dev_examples, settings
+            )
+            rival = self.best and self.history[self.best[0] - 1]
+            if not rival or _rank(record, settings) <= _rank(rival, settings):
+                self.best = record.epoch, _copy_weights(self.network)
+        self.history.append(record)
+
+    def _out_of_patience(self) -> bool:
+        since_best = self.history[self.best[0] :] if self.best else []
+        return sum(record.dev_wer is not None for record in since_best) == self.settings.patience
 
 
 def take_step(
@@ -102,8 +128,7 @@ def take_step(
     grad_clip: float | None,
 ) -> np.ndarray:
     """One update from the reachable pairs of a batch; returns all (pairs,) log-probabilities."""
-    batch = collate(examples, network.device)
-    log_probs = log_likelihood(network(batch), batch.shapes)
+    log_probs = network(collate(examples, network.device))
     if log_probs.isnan().any():
         raise ModelError("Training diverged (the loss is NaN): lower lr, or set grad_clip.")
     reachable = log_probs[log_probs.isfinite()]
@@ -131,7 +156,7 @@ def _with_dev_scores(
 ) -> EpochRecord:
     assert data.targets is not None
     loss, unreachable = _mean_loss(score_pairs(network, examples))
-    decoded = decode_greedily(network, data.sources, examples, settings.max_decoding_length)
+    decoded = decode([(network, examples)], data.sources, settings)
     metrics = evaluate([d.symbols for d in decoded], data.targets, data.sources, data.features)
     return replace(
         record,
@@ -148,24 +173,24 @@ def _rank(record: EpochRecord, settings: Settings) -> tuple[float, ...]:
     return tuple(math.inf if score is None else score for score in scores)
 
 
-def _name_unreachable(data: RawDataset, log_probs: np.ndarray) -> None:
-    assert data.targets is not None
-    rows = np.flatnonzero(np.isneginf(log_probs))
-    named = "; ".join(f"row {row}: {data.sources[row]} -> {data.targets[row]}" for row in rows[:5])
-    if len(rows) == len(data):
-        raise DataError(f"No training target can be reached under these settings ({named}).")
-    if len(rows):
-        warnings.warn(
-            f"{len(rows)} of {len(data)} training targets cannot be reached and are left out "
-            f"({named}).",
-            stacklevel=4,
-        )
-
-
 def _snapshot_steps(count: int, steps: int) -> set[int]:
     """Distinct steps from 0 on, closer together at first, when alignments change fastest."""
     count = min(count, steps)
     return {index + int((steps - count) * (index / count) ** 3) for index in range(count)}
+
+
+def _random_state(device: torch.device) -> torch.Tensor:
+    """Dropout draws from the generator of the network's device."""
+    if device.type == "cpu":
+        return torch.get_rng_state()
+    return torch.get_device_module(device).get_rng_state(device)
+
+
+def _set_random_state(state: torch.Tensor, device: torch.device) -> None:
+    if device.type == "cpu":
+        torch.set_rng_state(state)
+    else:
+        torch.get_device_module(device).set_rng_state(state, device)
 
 
 def _copy_weights(network: Network) -> Weights:

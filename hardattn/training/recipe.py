@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import nn
-from torch.optim.lr_scheduler import LambdaLR
 
-from hardattn.settings import Settings
+from hardattn.dataset import RawDataset
+from hardattn.settings import SLOT_SETTING, Settings
+from hardattn.training.slots import default_slots
 
 _WARM_UP_SHARE = 0.15
 _MOST_EVALUATIONS = 15
@@ -34,8 +35,9 @@ def default_epochs(pairs: int) -> int:
     return max(5, min(30, round(30 * (1000 / pairs) ** 0.25)))
 
 
-def resolve(settings: Settings, pairs: int) -> Settings:
-    """Fill in what the user left open, for a training set of `pairs` rows."""
+def resolve(settings: Settings, data: RawDataset) -> Settings:
+    """Fill in what the user left open, for this training set."""
+    pairs = len(data)
     epochs = settings.epochs or default_epochs(pairs)
     tier = next(tier for tier in _TIERS if pairs < tier.pairs_under)
     recipe: dict[str, Any] = {
@@ -47,6 +49,10 @@ def resolve(settings: Settings, pairs: int) -> Settings:
         "weight_decay": 0.1 if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),
     }
+    if settings.decoder in SLOT_SETTING:
+        recipe[SLOT_SETTING[settings.decoder]] = default_slots(data)
+    if settings.has_heads:
+        recipe["num_heads"] = math.gcd(settings.hidden_size, 4)
     unset = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     return replace(settings, **unset)
 
@@ -59,15 +65,11 @@ def make_optimizer(network: nn.Module, settings: Settings) -> torch.optim.Optimi
     return adam(network.parameters(), betas=(0.9, 0.98), fused=True, **shared)
 
 
-def make_scheduler(optimizer: torch.optim.Optimizer, settings: Settings, steps: int) -> LambdaLR:
+def learning_rate(settings: Settings, step: int, steps: int) -> float:
     """Unlike torch's OneCycleLR, this also serves runs of only a step or two."""
+    if settings.scheduler == "constant":
+        return settings.lr
     warm_up = int(_WARM_UP_SHARE * steps) if settings.scheduler == "one_cycle" else 0
-
-    def factor(step: int) -> float:
-        if settings.scheduler == "constant":
-            return 1.0
-        if step < warm_up:
-            return (step + 1) / warm_up
-        return (1 + math.cos(math.pi * (step - warm_up) / (steps - warm_up))) / 2
-
-    return LambdaLR(optimizer, factor)
+    if step < warm_up:
+        return settings.lr * ((step + 1) / warm_up)
+    return settings.lr * ((1 + math.cos(math.pi * (step - warm_up) / (steps - warm_up))) / 2)

@@ -1,0 +1,105 @@
+"""Networks that weight a lattice's arcs. They differ in which policy row a state reads."""
+
+import math
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.checkpoint import checkpoint
+
+from hardattn.lattice.actions import Action
+from hardattn.lattice.likelihood import log_likelihood
+from hardattn.models.autoregressive import AutoregressiveDecoder
+from hardattn.models.inputs import MAX_BATCH_LOAD, Batch, Cells
+from hardattn.models.network import Network
+from hardattn.models.non_autoregressive import SlotDecoder
+from hardattn.models.policy import PolicyHead
+from hardattn.models.vocabulary import PAD, Vocabularies
+from hardattn.settings import Settings
+
+# A state that only reads its policy from another takes about this share of a cell's memory.
+_STATE_LOAD = 1 / 16
+
+
+class EditNetwork(Network):
+    head: PolicyHead
+
+    def log_policy(self, batch: Batch) -> Tensor:
+        """(cells, slots, 5): each state's log-probabilities, as `Lattice.policy` defines them."""
+        raise NotImplementedError
+
+    def arcs(self, batch: Batch) -> tuple[Tensor, np.ndarray]:
+        """The kernel's input: (states, 5) arc log-weights, and the (pairs, 3) lattice shapes.
+
+        The weights are the policy less copies of the wrong symbol.
+        """
+        log_policy = self.log_policy(batch)
+        copies = torch.tensor([action.copies for action in Action], device=self.device)
+        wrong_copies = copies & ~batch.cells.copyable[:, None, None]
+        shapes = np.insert(batch.shapes, 2, log_policy.shape[1], axis=1)
+        return log_policy.masked_fill(wrong_copies, -math.inf).flatten(0, 1), shapes
+
+    def forward(self, batch: Batch) -> Tensor:
+        return log_likelihood(*self.arcs(batch))
+
+
+class AutoregressiveNetwork(EditNetwork):
+    """A policy row per cell (i, j), and a single slot."""
+
+    def __init__(self, vocabularies: Vocabularies, settings: Settings) -> None:
+        super().__init__(vocabularies, settings)
+        self.decoder = AutoregressiveDecoder(len(vocabularies.target), settings)
+        self.head = PolicyHead(vocabularies.target, settings)
+
+    def log_policy(self, batch: Batch) -> Tensor:
+        encoded, tags = self.encode(batch)
+        source = self.decoder.from_source(encoded).flatten(0, 1)
+        written = self.decoder.read(batch.written_ids, tags)[0].flatten(0, 1)
+        masks = self.head.masks(batch.copy_ids.flatten())
+
+        def of(cells: Cells) -> Tensor:
+            states = source.index_select(0, cells.source), written.index_select(0, cells.written)
+            hidden = self.decoder.join(*states, tags, cells.pair)
+            log_policy = self.head(hidden, masks.index_select(0, cells.source))
+            rows = torch.arange(len(hidden), device=self.device)
+            return self.head.toward(log_policy[:, None], rows, cells.next_id)
+
+        most = math.ceil(MAX_BATCH_LOAD / self.head.row_load)
+        if len(batch.cells.pair) <= most:
+            return of(batch.cells)
+        # One pair too large for a batch: go piece by piece, and recompute each for its gradient.
+        pieces = zip(*(field.split(most) for field in batch.cells), strict=True)
+        return torch.cat([checkpoint(of, Cells(*piece), use_reentrant=False) for piece in pieces])
+
+    def load(self, rows: int, columns: int | None) -> float:
+        return rows * (columns or 1) * self.head.row_load
+
+
+class SlotNetwork(EditNetwork):
+    """A policy row per source position and slot (i, q), which all columns j share."""
+
+    def __init__(
+        self, decoder: type[SlotDecoder], vocabularies: Vocabularies, settings: Settings
+    ) -> None:
+        super().__init__(vocabularies, settings)
+        self.decoder = decoder(len(vocabularies.target), settings)
+        self.slots = self.decoder.slots
+        self.head = PolicyHead(
+            vocabularies.target, settings, self.slots if decoder.own_outputs else 1
+        )
+
+    def slot_log_policy(self, batch: Batch, slots: int) -> Tensor:
+        """(positions, slots, actions) for every real source position and its first slots."""
+        hidden = self.decoder(*self.encode(batch), batch, slots)
+        masks = self.head.masks(batch.copy_ids[batch.copy_ids != PAD])
+        return self.head.in_slots(hidden, masks, slots, closed=slots == self.slots)
+
+    def log_policy(self, batch: Batch) -> Tensor:
+        # Reaching slot q takes q writes, so n+1 slots are enough for a target of n symbols.
+        log_policy = self.slot_log_policy(batch, min(self.slots, batch.written_ids.shape[1]))
+        position = (batch.source_ids != PAD).flatten().cumsum(0) - 1
+        return self.head.toward(log_policy, position[batch.cells.source], batch.cells.next_id)
+
+    def load(self, rows: int, columns: int | None) -> float:
+        slots = min(self.slots, columns or self.slots)
+        return rows * slots * (self.head.row_load + (columns or 0) * _STATE_LOAD)

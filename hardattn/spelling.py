@@ -1,0 +1,99 @@
+"""Between a user's text and the symbols that a network reads and writes."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import chain, groupby
+from typing import Any, NamedTuple
+
+from hardattn.dataset import RawDataset, Rows
+from hardattn.errors import DataError
+from hardattn.text import Layout, split_symbols, split_tags
+
+_SYLLABLE = re.compile("[\uac00-\ud7a3]")
+_JAMO = re.compile("[\u1100-\u11ff]")
+
+
+def layout_for(sources: Iterable[str], targets: Iterable[str], features: bool) -> Layout:
+    """For data that came from no file: symbols are spaced if any is longer than a character."""
+    source_sep, target_sep = (" " * any(len(s) > 1 for s in side) for side in (sources, targets))
+    return Layout(("source", "target", *["features"] * features), source_sep, target_sep)
+
+
+def has_hangul(data: RawDataset) -> bool:
+    symbols = set(chain.from_iterable(chain(data.sources, data.targets or [])))
+    return any(map(_SYLLABLE.fullmatch, symbols))
+
+
+def _as_jamo(symbols: list[str]) -> list[str]:
+    parts = (unicodedata.normalize("NFD", s) if _SYLLABLE.fullmatch(s) else [s] for s in symbols)
+    return list(chain.from_iterable(parts))
+
+
+def _as_syllables(symbols: list[str]) -> list[str]:
+    runs = groupby(symbols, key=lambda symbol: bool(_JAMO.fullmatch(symbol)))
+    parts = (unicodedata.normalize("NFC", "".join(run)) if jamo else run for jamo, run in runs)
+    return list(chain.from_iterable(parts))
+
+
+class Spelling(NamedTuple):
+    layout: Layout
+    split_hangul: bool
+    max_length: int | None
+    writable: Container[str]  # the symbols that the model can name
+
+    def read(self, sources: Rows, targets: Rows | None, features: Rows | None) -> RawDataset:
+        """Checked rows, from plain strings or lists of symbols, as the network reads them."""
+        layout = self.layout
+        data = RawDataset(
+            _split(sources, lambda text: split_symbols(self._normal(text), layout.source_sep)),
+            _split(targets, lambda text: split_symbols(self._normal(text), layout.target_sep)),
+            _split(features, split_tags),
+        )
+        if layout.normalize:
+            data = RawDataset(
+                [self._normal_symbols(row, layout.source_sep) for row in data.sources],
+                data.targets and [self._normal_target(row) for row in data.targets],
+                data.features and [list(map(self._normal, row)) for row in data.features],
+            )
+        return self.inside(data, "The input")
+
+    def inside(self, data: RawDataset, name: str) -> RawDataset:
+        """`data` with its Hangul split, unless a row is too long."""
+        for kind in ("sources", "targets", "features") if self.max_length else ():
+            for number, row in enumerate(getattr(data, kind) or []):
+                if len(row) > (self.max_length or 0):
+                    raise DataError(
+                        f"{name}, row {number} (from 0): {kind}[{number}] has {len(row):,} "
+                        f"symbols, beginning {''.join(row[:20])!r}, and max_sequence_length is "
+                        f"{self.max_length}. Mend or drop the row, or train with a higher limit."
+                    )
+        if not self.split_hangul:
+            return data
+        targets = data.targets and list(map(_as_jamo, data.targets))
+        return RawDataset(map(_as_jamo, data.sources), targets, data.features)
+
+    def outside(self, symbols: list[str]) -> list[str]:
+        return _as_syllables(symbols) if self.split_hangul else symbols
+
+    def _normal(self, text: str) -> str:
+        form: Any = self.layout.normalize
+        return unicodedata.normalize(form, text) if form else text
+
+    def _normal_symbols(self, symbols: Sequence[str], separator: str) -> list[str]:
+        if not separator and all(len(symbol) == 1 for symbol in symbols):
+            return list(self._normal("".join(symbols)))
+        return list(map(self._normal, symbols))
+
+    def _normal_target(self, symbols: list[str]) -> list[str]:
+        # What the model may have written itself must be scored as written.
+        if all(symbol in self.writable for symbol in symbols):
+            return symbols
+        return self._normal_symbols(symbols, self.layout.target_sep)
+
+
+def _split(rows: Any, split: Callable[[str], list[str]]) -> Any:
+    """Anything but a list of rows is passed on, for `RawDataset` to refuse with the reason."""
+    if isinstance(rows, str) or not isinstance(rows, Iterable):
+        return rows
+    return [split(row) if isinstance(row, str) else row for row in rows]
