@@ -39,6 +39,22 @@ def evaluate(
     When `sources` is given, rows that share source and features are alternatives,
     and each prediction is held against the nearest of them.
     """
+    nearest = edit_distances(predictions, targets, sources, features)
+    wrong = sum(distance > 0 for distance, _ in nearest)
+    edits = sum(distance for distance, _ in nearest)
+    return Metrics(
+        accuracy=(len(nearest) - wrong) / len(nearest),
+        wer=wrong / len(nearest),
+        symbol_error_rate=edits / max(1, sum(length for _, length in nearest)),
+        edit_distance=edits / len(nearest),
+        count=len(nearest),
+    )
+
+
+def edit_distances(
+    predictions: Iterable[object], targets: Rows, sources: Rows | None, features: Rows | None
+) -> list[tuple[int, int]]:
+    """Each prediction's distance to its nearest target, and that target's length."""
     guesses = checked_rows([getattr(p, "prediction", p) for p in predictions], "predictions")
     gold = checked_rows(targets, "targets")
     if len(guesses) != len(gold):
@@ -50,19 +66,10 @@ def evaluate(
     alternatives = defaultdict(set)
     for question, target in zip(questions, gold, strict=True):
         alternatives[question].add(tuple(target))
-    nearest = [
+    return [
         min((Levenshtein.distance(guess, target), len(target)) for target in alternatives[question])
         for guess, question in zip(guesses, questions, strict=True)
     ]
-    wrong = sum(distance > 0 for distance, _ in nearest)
-    edits = sum(distance for distance, _ in nearest)
-    return Metrics(
-        accuracy=(len(gold) - wrong) / len(gold),
-        wer=wrong / len(gold),
-        symbol_error_rate=edits / max(1, sum(length for _, length in nearest)),
-        edit_distance=edits / len(gold),
-        count=len(gold),
-    )
 
 
 def _questions(targets: Rows, sources: Rows | None, features: Rows | None) -> list[Hashable]:

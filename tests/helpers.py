@@ -45,13 +45,13 @@ def with_settings(model, **changes):
     return other
 
 
-def random_model(folder, data=None, **changes):
-    """A float64 model over the symbols a and b, with large random weights."""
+def random_model(folder, data=None, spread=0.5, **changes):
+    """A float64 model over the symbols a and b, with random weights."""
     data = data or RawDataset([["a", "b"]], [["b", "a"]], [["X", "Y", "Z"]])
     model = Transducer(tiny_settings(folder, epochs=1, **changes)).fit(data)
     generator = torch.Generator().manual_seed(0)
     for parameter in model._network.double().parameters():
-        parameter.data.normal_(std=0.5, generator=generator)
+        parameter.data.normal_(std=spread, generator=generator)
     return model
 
 

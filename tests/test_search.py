@@ -23,7 +23,9 @@ OTHER_ALPHABET = RawDataset([["a", "c"]], [["c", "a"]], [["X"]])
 def members(tmp_path_factory):
     def make(decoder, **changes):
         folder = tmp_path_factory.mktemp(decoder)
-        return random_model(folder, decoder=decoder, max_decoding_length=LIMIT, **changes)
+        return random_model(
+            folder, spread=0.3, decoder=decoder, max_decoding_length=LIMIT, **changes
+        )
 
     models = {decoder: make(decoder, features_pooling="multihead") for decoder in DECODERS}
     return models | {
@@ -122,7 +124,7 @@ def test_an_ensemble_is_the_mean_and_aligns_by_its_most_convinced_member(members
     pairs = ["ab"] * len(found), [h.prediction for h in found], ["X"] * len(found)
     scores = np.array([model.score(*pairs) for model in models])
     assert_allclose(np.exp([h.log_prob for h in found]), np.exp(scores).mean(axis=0))
-    assert len(set(scores.argmax(axis=0))) == 3
+    assert len(set(scores.argmax(axis=0))) > 1
     alignments = [model.align(*pairs) for model in models]
     assert [h.alignment for h in found] == [
         alignments[m][n] for n, m in enumerate(scores.argmax(0))

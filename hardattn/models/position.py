@@ -10,7 +10,9 @@ from hardattn.settings import Settings
 class PositionDecoder(SlotDecoder):
     def __init__(self, target_ids: int, settings: Settings) -> None:
         super().__init__(target_ids, settings)
-        self.position = nn.Parameter(torch.randn(self.slots, settings.hidden_size))
+        # (slots, 2 * hidden): an offset and a gain for each dimension of the symbol's vector.
+        self.position = nn.Parameter(torch.randn(self.slots, 2 * settings.hidden_size))
 
     def spread(self, symbols: Tensor, slots: int) -> Tensor:
-        return torch.relu(symbols[:, None] + self.position[:slots])
+        offset, gain = self.position[:slots].chunk(2, dim=1)
+        return torch.addcmul(offset, gain, symbols[:, None]).relu()

@@ -15,6 +15,8 @@ class LstmDecoder(SlotDecoder):
         size = settings.hidden_size
         self.from_input = nn.Linear(size, 4 * size)
         self.from_state = nn.Linear(size, 4 * size, bias=False)
+        # The cell is all that tells one slot from the next, so it starts out keeping its content.
+        self.from_input.bias.data[size : 2 * size] += 1.0
 
     def spread(self, symbols: Tensor, slots: int) -> Tensor:
         gates = fed = self.from_input(symbols)  # (positions, 4 * hidden)

@@ -1,0 +1,131 @@
+"""Neither an interrupt nor a kill loses a run."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from helpers import plurals, tiny_settings
+
+from hardattn import Transducer, transducer
+from hardattn.training import loop, run
+from hardattn.training.checkpoints import holds_run
+
+TRAIN, DEV = plurals(24), plurals(8, seed=1)  # three steps an epoch
+RUN = {"epochs": 5, "snapshots": 4, "evaluate_every": 2}
+DIES_IN_EPOCH_4 = f"""
+import os, torch
+from helpers import plurals, tiny_settings
+from hardattn import Transducer
+from hardattn.training import loop
+torch.set_num_threads(1)
+step, left = loop.take_step, iter(range(10))
+loop.take_step = lambda *a: os._exit(9) if next(left, None) is None else step(*a)
+Transducer(tiny_settings(os.environ["FOLDER"], **{RUN})).fit(plurals(24), plurals(8, seed=1))
+"""
+
+
+@pytest.fixture
+def steps(monkeypatch):
+    """Counts training steps, and interrupts the one whose number is in `interrupt_at`."""
+
+    class Steps:
+        taken, interrupt_at = 0, None
+
+    def counted(*arguments, real=loop.take_step):
+        Steps.taken += 1
+        if Steps.taken == Steps.interrupt_at:
+            raise KeyboardInterrupt
+        return real(*arguments)
+
+    monkeypatch.setattr(loop, "take_step", counted)
+    return Steps
+
+
+def interrupted(model, *data):
+    with pytest.warns(UserWarning, match="interrupted after"), pytest.raises(KeyboardInterrupt):
+        model.fit(*data)
+    return model
+
+
+def assert_same(one, other):
+    assert (one.history, one.best_epoch) == (other.history, other.best_epoch)
+    ours, theirs = one._checkpoint.outcome, other._checkpoint.outcome
+    torch.testing.assert_close(ours.weights, theirs.weights, rtol=0, atol=0)
+    torch.testing.assert_close(ours.snapshots, theirs.snapshots, rtol=0, atol=0)
+
+
+def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, steps):
+    monkeypatch.setenv("FOLDER", str(tmp_path / "killed"))
+    died = subprocess.run([sys.executable, "-c", DIES_IN_EPOCH_4], cwd=Path(__file__).parent)
+    assert died.returncode == 9
+    [left] = (tmp_path / "killed").iterdir()
+    assert Transducer.load(left).best_epoch == 2
+    resumed = Transducer(tiny_settings(left.parent, **RUN)).fit(TRAIN, DEV)
+    assert steps.taken == 6
+    assert [path.name for path in left.parent.iterdir()] == ["tiny.safetensors"]
+    assert_same(resumed, Transducer(tiny_settings(tmp_path, **RUN)).fit(TRAIN, DEV))
+
+
+@pytest.mark.parametrize(
+    ("changes", "dev", "step"),
+    [
+        ({}, DEV, 2),
+        ({}, DEV, 5),
+        ({"decoder": "lstm", "optimizer": "sgd"}, None, 8),
+        ({"decoder": "soft", "patience": 1}, DEV, 11),
+    ],
+)
+def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
+    tmp_path, steps, changes, dev, step
+):
+    steps.interrupt_at = step
+    model = interrupted(Transducer(tiny_settings(tmp_path, **RUN, **changes)), TRAIN, dev)
+    path = tmp_path / "tiny.safetensors"
+    assert len(model.history) == (step - 1) // 3
+    assert "partly trained" in repr(Transducer.load(path))
+    assert model.score(["a"], ["a"], ["N"]) == Transducer.load(path).score(["a"], ["a"], ["N"])
+    assert not holds_run(path, model._checkpoint.run_id)
+    unbroken = Transducer(tiny_settings(tmp_path / "other", **RUN, **changes)).fit(TRAIN, dev)
+    assert_same(model.fit(TRAIN, dev), unbroken)
+
+
+def test_an_interrupt_keeps_the_best_epoch_and_never_replaces_a_finished_model(tmp_path, steps):
+    model = Transducer(tiny_settings(tmp_path, **RUN)).fit(TRAIN, DEV)
+    finished = (tmp_path / "tiny.safetensors").read_bytes()
+    steps.interrupt_at = steps.taken + 11
+    interrupted(model, TRAIN, DEV)
+    assert (tmp_path / "tiny.safetensors").read_bytes() == finished
+    assert model.best_epoch == 2
+    loss = -model.score(DEV.sources, DEV.targets, DEV.features).mean()
+    assert loss == pytest.approx(model.history[1].dev_loss)
+
+
+def test_in_a_notebook_the_interrupted_cell_still_gets_its_model(tmp_path, monkeypatch, steps):
+    monkeypatch.setattr(transducer, "in_notebook", lambda: True)
+    steps.interrupt_at = 4
+    with pytest.warns(UserWarning, match="interrupted after 1 of 2 epochs"):
+        model = Transducer(tiny_settings(tmp_path, verbose=True)).fit(TRAIN)
+    assert len(model.history) == 1
+
+
+def test_another_run_does_not_resume_and_a_damaged_file_is_named(tmp_path, steps):
+    steps.interrupt_at = 4
+    interrupted(Transducer(tiny_settings(tmp_path)), TRAIN)
+    [left] = tmp_path.glob("*.unfinished")
+    Transducer(tiny_settings(tmp_path, seed=1, overwrite=True)).fit(TRAIN)
+    assert steps.taken == 4 + 6
+    left.write_bytes(left.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=r"Cannot resume.*Delete .*unfinished"):
+        Transducer(tiny_settings(tmp_path, overwrite=True)).fit(TRAIN)
+
+
+def test_an_interrupt_while_the_network_is_built_saves_nothing(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(run, "make_network", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        Transducer(tiny_settings(tmp_path)).fit(TRAIN)
+    assert list(tmp_path.iterdir()) == []
