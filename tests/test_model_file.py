@@ -7,12 +7,13 @@ import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from helpers import plurals, tiny_settings
+from helpers import DECODERS, plurals, tiny_settings
 
-from hardattn import Transducer
+from hardattn import Ensemble, Transducer, make_settings
 from hardattn.training.run import Run
 
-RELEASED = sorted((Path(__file__).parent / "saved_models").glob("v*/*.safetensors"))
+SAVED = Path(__file__).parent / "saved_models"
+RELEASED = sorted(SAVED.glob("v*/*.safetensors"))
 DATA = plurals(12)
 
 
@@ -21,7 +22,8 @@ def scores(model):
 
 
 def test_the_released_models_are_there():
-    assert len(RELEASED) >= 6
+    assert len(RELEASED) >= 11
+    assert {Transducer.load(path).settings.decoder for path in RELEASED} == set(DECODERS)
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
@@ -41,8 +43,29 @@ def test_models_of_every_release_open_whole(path, tmp_path):
         assert [p.prediction for p in predictions] == expected["predictions"]
         assert model.best_epoch == expected["best_epoch"]
         assert asdict(model.settings).items() >= expected["settings"].items()
+        layout = json.loads(json.dumps(model._layout._asdict()))
+        assert layout.items() >= expected.get("layout", {"normalize": None}).items()
         for record, saved in zip(model.history, expected["history"], strict=True):
             assert asdict(record).items() >= saved.items()
+
+
+@pytest.mark.filterwarnings("ignore:Training never showed")
+def test_a_released_ensemble_opens_whole():
+    path = SAVED / "v2/ensemble/three.safetensors"
+    expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
+    wanted = [-np.inf if score is None else score for score in expected.pop("scores")]
+    assert Ensemble.load(path).score(**expected) == pytest.approx(wanted, abs=1e-4)
+
+
+def test_a_run_of_format_1_may_be_repeated_over_its_file(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(SAVED)
+    from record import TRAIN
+
+    saved = json.loads((SAVED / "v1/sum.json").read_text(encoding="utf-8"))
+    (tmp_path / "sum.safetensors").write_bytes((SAVED / "v1/sum.safetensors").read_bytes())
+    settings = make_settings(**saved["settings"] | {"save_path": tmp_path})
+    first, *_ = Transducer(settings).fit(TRAIN, TRAIN).history
+    assert first.train_loss == pytest.approx(saved["history"][0]["train_loss"], rel=1e-3)
 
 
 def test_saving_and_loading_keeps_everything(trained, tmp_path):

@@ -6,7 +6,9 @@ import os
 from dataclasses import asdict
 from pathlib import Path
 
-from hardattn import RawDataset, Transducer, make_settings
+from hardattn import Ensemble, RawDataset, Transducer, make_settings
+from hardattn.dataset import with_layout
+from hardattn.text import Layout
 from hardattn.training.checkpoints import FORMAT_VERSION
 
 STEMS = ["bad", "dob", "lab", "old", "ad", "bola"]
@@ -15,6 +17,7 @@ TRAIN = RawDataset(
     [list(stem) for stem in STEMS] + [list(stem.replace("a", "ä") + "er") for stem in STEMS],
     [["N", "SG"]] * len(STEMS) + [["N", "PL"]] * len(STEMS),
 )
+with_layout(TRAIN, Layout(("source", "features", "target"), "", "", "NFC"))
 # Ordinary pairs, an unseen letter, an unreachable target and empty strings.
 PROBES = {
     "sources": [list("dal"), list("blob"), list("añb"), list("bad"), []],
@@ -22,31 +25,33 @@ PROBES = {
     "features": [["N", "PL"], ["SG", "N"], ["N", "PL", "PL"], ["N", "ODD"], []],
 }
 VARIANTS = {
-    "no-features": {"use_features": False, "hidden_layers": 2, "snapshots": 2},
-    "mean": {"features_pooling": "mean", "allow_copy": False},
-    "sum": {"features_pooling": "sum"},
-    "max": {"features_pooling": "max", "enforce_copy": True},
-    "dot": {"features_pooling": "dot", "features_num_layers": 1},
-    "mlp": {"features_pooling": "mlp"},
+    "autoregressive": {"features_pooling": "multihead", "num_heads": 3, "beam_search": True},
+    "fixed": {"decoder": "fixed", "tau": 2, "features_pooling": "mlp", "snapshots": 2},
+    "position": {"decoder": "position", "use_features": False, "split_hangul": True},
+    "lstm": {"decoder": "lstm", "max_targets_per_symbol": 4, "enforce_copy": True},
+    "soft": {"decoder": "soft"},
 }
+ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")
+
+
+def plain(scores):
+    return [score if math.isfinite(score) else None for score in scores]
 
 
 def record(name, changes):
-    values = {"use_features": True, "autoregressive": True, "name": name, "verbose": False}
+    values = {"use_features": True, "decoder": "autoregressive", "name": name, "verbose": False}
     values |= {"save_path": f"v{FORMAT_VERSION}", "embedding_size": 6, "hidden_size": 6}
     values |= {"epochs": 6, "batch": 1, "lr": 0.05, "dropout": 0.0, "evaluate_every": 2}
     values |= {"max_decoding_length": 8}
     model = Transducer(make_settings(**values | changes)).fit(TRAIN, TRAIN)
     states = {"final": model} | {str(step): m for step, m in model.snapshots.items()}
     return PROBES | {
-        "scores": {
-            key: [score if math.isfinite(score) else None for score in state.score(**PROBES)]
-            for key, state in states.items()
-        },
+        "scores": {key: plain(state.score(**PROBES)) for key, state in states.items()},
         "predictions": [p.prediction for p in model.predict(PROBES["sources"], PROBES["features"])],
         "best_epoch": model.best_epoch,
         "history": [asdict(epoch) for epoch in model.history],
         "settings": asdict(model.settings),
+        "layout": model._layout._asdict(),
     }
 
 
@@ -57,3 +62,9 @@ if __name__ == "__main__":
         if not path.exists():
             expected = json.dumps(record(name, changes), ensure_ascii=False)
             path.write_text(expected + "\n", encoding="utf-8")
+    if not ENSEMBLE.exists():
+        files = [f"v{FORMAT_VERSION}/{name}.safetensors" for name in ("fixed", "position", "soft")]
+        ensemble = Ensemble(map(Transducer.load, files))
+        ensemble.save(ENSEMBLE)
+        expected = json.dumps(PROBES | {"scores": plain(ensemble.score(**PROBES))})
+        ENSEMBLE.with_suffix(".json").write_text(expected + "\n", encoding="utf-8")
