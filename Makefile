@@ -2,16 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lab install
+.PHONY: run test lab install check-wheel
 
 run: $(INSTALLED)
-	$(BIN)/python -m hardattn.runs.suite
+	$(BIN)/hardattn run
 
 test: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+check-wheel: $(INSTALLED)
+	$(BIN)/python tests/check_wheel.py
 
 lab: $(INSTALLED)
 	$(BIN)/jupyter lab notebooks

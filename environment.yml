@@ -17,6 +17,7 @@ dependencies:
   - papermill>=2.6,<3
   - pooch>=1.8,<2
   - pytorch-cpu>=2.6,<3
+  - pyyaml>=6,<7
   - rapidfuzz>=3.9,<5
   - safetensors>=0.5,<1
   - seaborn-base>=0.13,<1

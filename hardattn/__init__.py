@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from hardattn._version import __version__
 from hardattn.corpora.catalogue import load_corpus
-from hardattn.corpora.tsv import read_dataset
+from hardattn.corpora.reading import read_dataset
 from hardattn.dataset import RawDataset
 from hardattn.ensemble import Ensemble
 from hardattn.lattice.actions import Action

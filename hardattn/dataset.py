@@ -4,6 +4,8 @@ import hashlib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 from hardattn.errors import DataError
 from hardattn.text import Layout
@@ -34,6 +36,17 @@ def checked_rows(rows: object, name: str) -> list[list[str]]:
     return [checked_sequence(row, f"{name}[{number}]") for number, row in enumerate(rows)]
 
 
+class Origin(NamedTuple):
+    """Where a dataset's rows come from."""
+
+    name: str
+    unit: str  # "line" or "row"
+    numbers: list[int]  # of each row of the dataset, in the file
+    description: str
+    path: Path | None
+    sha256: str | None  # of the file
+
+
 @dataclass(frozen=True, init=False, repr=False)
 class RawDataset:
     """Parallel lists with one sequence per row; `targets` is None for unlabelled data."""
@@ -42,6 +55,7 @@ class RawDataset:
     targets: list[list[str]] | None
     features: list[list[str]] | None
     _layout: Layout | None = field(default=None, compare=False)  # set by the readers
+    _origin: Origin | None = field(default=None, compare=False)
 
     def __init__(
         self, sources: Rows, targets: Rows | None = None, features: Rows | None = None
@@ -60,7 +74,13 @@ class RawDataset:
         return len(self.sources)
 
     def __repr__(self) -> str:
-        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}>"
+        read = f", from {self.description}" if self._origin else ""
+        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{read}>"
+
+    @property
+    def description(self) -> str:
+        """How its file was read: format, encoding, columns and symbols. Empty without a file."""
+        return self._origin.description if self._origin else ""
 
 
 def _columns(data: RawDataset) -> dict[str, list[list[str]]]:
@@ -74,9 +94,34 @@ def with_layout(data: RawDataset, layout: Layout | None) -> RawDataset:
     return data
 
 
+def with_origin(data: RawDataset, origin: Origin | None) -> RawDataset:
+    object.__setattr__(data, "_origin", origin)
+    return data
+
+
+def place_of(data: RawDataset, row: int) -> str:
+    """Where a user finds this row: its file and line if it was read, else its index."""
+    origin = data._origin
+    return f"{origin.name}, {origin.unit} {origin.numbers[row]}" if origin else f"row {row}"
+
+
+def refuse_long_rows(data: RawDataset, limit: int | None) -> None:
+    for name, rows in _columns(data).items():
+        for row, symbols in enumerate(rows):
+            if limit and len(symbols) > limit:
+                raise DataError(
+                    f"{place_of(data, row)}: {len(symbols):,} symbols in the {name}, beginning "
+                    f"{''.join(symbols[:20])!r}, but max_sequence_length is {limit}. "
+                    "Mend or drop the row, or train with a higher limit."
+                )
+
+
 def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
     chosen = {name: [column[row] for row in rows] for name, column in _columns(data).items()}
-    return with_layout(RawDataset(**chosen), data._layout)
+    origin = data._origin
+    if origin:
+        origin = origin._replace(numbers=[origin.numbers[row] for row in rows])
+    return with_origin(with_layout(RawDataset(**chosen), data._layout), origin)
 
 
 def content_hash(data: RawDataset) -> str:

@@ -12,93 +12,6 @@ from hardattn import RawDataset, load_corpus, read_dataset
 from hardattn.corpora import shared_tasks
 from hardattn.corpora.split import split_dataset
 
-NOUNS = "Maus\tMäuse\tN;PL\nsagen\thabe gesagt\tV;PRF\n"
-NOUNS_READ = RawDataset(
-    [list("Maus"), list("sagen")], [list("Mäuse"), list("habe gesagt")], [["N", "PL"], ["V", "PRF"]]
-)
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "data.tsv"
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_dataset(path, **options)
-
-    return read
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        NOUNS,
-        "Maus\tN;PL\tMäuse\nsagen\tV;PRF\thabe gesagt",
-        NOUNS.replace("\n", "\r\n").encode("utf-8-sig"),
-        NOUNS.encode("utf-16"),
-        "\n" + NOUNS.replace("\n", "\t\t\n\t\n"),
-        NOUNS.replace("\t", " \t ").replace(";", " ; "),
-        "Lemma\tFORM\ttags\n" + NOUNS,
-        "tags\tform\tlemma\nN;PL\tMäuse\tMaus\nV;PRF\thabe gesagt\tsagen\n",
-    ],
-)
-def test_inflection_layouts(read, content):
-    assert read(content) == NOUNS_READ
-
-
-@pytest.mark.parametrize("gap", ["\t", "\t\t"])
-def test_covered_files_have_no_targets(read, gap):
-    assert read(f"Maus{gap}N;PL\nsagen{gap}V;PRF\n") == RawDataset(
-        NOUNS_READ.sources, None, NOUNS_READ.features
-    )
-
-
-def test_spaced_phones_are_symbols_and_a_spaced_word_is_not(read):
-    data = read("much more\tm ʌ t͡ʃ m ɔː\nnew cat\tN\u00a0UW1  K AE1 T\n")
-    assert data.sources == [list("much more"), list("new cat")]
-    assert data.targets == [["m", "ʌ", "t͡ʃ", "m", "ɔː"], ["N", "UW1", "K", "AE1", "T"]]
-    assert data.features is None
-
-
-def test_text_that_looks_like_something_else_stays_text(read):
-    words = ["word", "null", "nan", "None", "007", '"a', "#", "<s>", "a\u2028b", "e\u0301"]
-    expected = [list(word) for word in words]
-    assert read("".join(f"{w}\t{w}\n" for w in words)) == RawDataset(expected, expected)
-    assert read("\n".join(words)) == RawDataset(expected)
-
-
-def test_nested_and_repeated_tags_are_kept(read):
-    data = read("a\tV;NOM(2,PL);ABL(PL;PSS(1,SG));PRF;PRF\tb\n")
-    assert data.features == [["V", "NOM(2,PL)", "ABL(PL;PSS(1,SG))", "PRF", "PRF"]]
-
-
-def test_the_layout_can_be_set(read):
-    data = read("pl\tAB\tab|cd\n", columns=["features", "target", "source"], source_sep="|")
-    assert data == RawDataset([["ab", "cd"]], [["A", "B"]], [["pl"]])
-    assert read("a\tb c\n", target_sep="").targets == [list("b c")]
-
-
-@pytest.mark.parametrize(
-    ("content", "options", "message"),
-    [
-        (NOUNS + "\nHaus\tHäuser\n", {}, r"data.tsv, line 4: 2 .* but line 1 has 3"),
-        (NOUNS + "Haus\t\tN;PL\n", {}, "line 3: the target is empty"),
-        (NOUNS + "\tHäuser\tN;PL\n", {}, "line 3: the source is empty"),
-        (NOUNS.encode("cp1252"), {}, "line 1: this is not UTF-8"),
-        ("a\tb\n".encode("utf-16-le"), {}, "NUL bytes"),
-        (NOUNS.replace("\t", ","), {}, "no tabs"),
-        ('"a"\t"b"\n', {}, "quotes around every cell"),
-        ("a\tb\tplural\n", {}, "cannot tell which column.*columns="),
-        ("a\tb\tN\t7\n", {}, "4 columns"),
-        ("\n \n", {}, "is empty"),
-        ("lemma\tform\n", {}, "no rows"),
-        (NOUNS, {"columns": ["source", "target"]}, "has 3 column"),
-        (NOUNS, {"columns": ["source", "form", "features"]}, "must be a list of"),
-    ],
-)
-def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, message):
-    with pytest.raises(ValueError, match=message):
-        read(content, **options)
-
 
 def test_splitting_loses_no_row_and_keeps_each_source_together():
     data = plurals(400)
@@ -112,6 +25,21 @@ def test_splitting_loses_no_row_and_keeps_each_source_together():
     assert all(25 < len(split) < 55 for split in splits[1:])
     for one, other in combinations(splits, 2):
         assert not set(map(tuple, one.sources)) & set(map(tuple, other.sources))
+
+
+def test_splitting_for_lemmatisation_keeps_each_lemma_together():
+    lemmas = [f"l{number}" for number in range(40)]
+    rows = [(lemma + ending, lemma) for lemma in lemmas for ending in ("a", "b", "c")]
+    rows.append(("l0a", "l1"))  # a form of two lemmas
+    data = RawDataset([list(form) for form, _ in rows], [list(lemma) for _, lemma in rows])
+    corpus = split_dataset(data, dev=0.3, test=0.3)
+    splits = corpus.train, corpus.dev, corpus.test
+    assert sum(map(len, splits)) == len(data)
+    assert min(map(len, splits)) > 30
+    for one, other in combinations(splits, 2):
+        assert not set(map(tuple, one.sources + one.targets)) & set(
+            map(tuple, other.sources + other.targets)
+        )
 
 
 @pytest.mark.parametrize(

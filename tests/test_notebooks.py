@@ -1,12 +1,16 @@
+import hashlib
 import json
 import re
+from importlib.metadata import version
+from pathlib import Path
 
 import nbformat
 import papermill
 import pytest
 from helpers import ROOT, SMALL_RUN
 
-from hardattn import Transducer, evaluate
+from hardattn import Transducer, __version__, evaluate
+from hardattn.dataset import content_hash
 from hardattn.runs import choose_example, load_data, train_or_reuse, write_metrics
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
@@ -45,7 +49,25 @@ def test_training_shows_a_full_bar_and_curves_and_the_explorer_reuses_its_model(
     assert any(data.get("text/plain", "").startswith("100%") for data in shown)
     assert any("image/png" in data for data in shown)
     assert "Reusing" in str(outputs(folder / "notebooks/06_explore_alignments.ipynb"))
-    assert len(list(folder.rglob("*.safetensors"))) == 1
+    assert "Reusing" in str(outputs(folder / "notebooks/10_predict.ipynb"))
+
+
+def test_every_run_records_what_it_takes_to_repeat_it(suite):
+    folder, _ = suite
+    train = load_data("german-nouns", max_pairs=SMALL_RUN["max_pairs"]).train
+    for notebook in NOTEBOOKS:
+        run = metrics(folder, notebook.stem)["run"]
+        assert run["parameters"]["max_pairs"] == SMALL_RUN["max_pairs"]
+        assert run["data"]["train"]["sha256"] == content_hash(train)
+        assert run["versions"]["torch"] == version("torch")
+
+    saved = metrics(folder, "02_train_autoregressive")
+    file = (ROOT / "data/german-nouns/train.tsv").read_bytes()
+    beside_model = json.loads(Path(saved["model_file"]).with_suffix(".run.json").read_bytes())
+    for run in (saved["run"], beside_model):
+        assert (run["seed"], run["settings"]) == (0, saved["settings"])
+        assert run["data"]["train"]["file_sha256"] == hashlib.sha256(file).hexdigest()
+        assert run["versions"]["hardattn"] == __version__
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)

@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
+from hardattn.corpora.reading import read_corpus_file
 from hardattn.corpora.shared_tasks import fetch, shared_corpora
 from hardattn.corpora.split import Corpus
-from hardattn.corpora.tsv import read_with_layout
 from hardattn.errors import DataError, suggestion
 from hardattn.text import Layout
 
-_INFLECTION = Layout(("source", "target", "features"), "", "")
+_INFLECTION = Layout(("source", "target", "features"), "", "", "NFC")
 BUNDLED = {
-    "cmudict": Layout(("source", "target"), "", " "),
+    "cmudict": Layout(("source", "target"), "", " ", "NFC"),
     "german-nouns": _INFLECTION,
     "toy-harmony": _INFLECTION,
 }
@@ -22,17 +22,14 @@ def _bundled_folder() -> Path:
     return here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "data"
 
 
-def load_corpus(name: str) -> Corpus:
+def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
     """A corpus with `.train`, `.dev` and `.test`.
 
     Bundled: "cmudict", "german-nouns", "toy-harmony". Downloaded once, or read from the folder
     in HARDATTN_DATA: "sigmorphon2021/fre", "conll2017/german/medium", "sigmorphon2023/tur"
-    and the other languages of those tasks.
+    and the other languages of those tasks. By default these keep their text as it is, as their
+    official scorers expect, and the bundled corpora are in NFC.
     """
-    return load_with_layout(name)[0]
-
-
-def load_with_layout(name: str) -> tuple[Corpus, Layout]:
     shared = shared_corpora()
     if name in BUNDLED:
         layout = BUNDLED[name]
@@ -46,4 +43,6 @@ def load_with_layout(name: str) -> tuple[Corpus, Layout]:
             f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
             "conll2017/german/medium and sigmorphon2023/tur."
         )
-    return Corpus(*(read_with_layout(path, *layout)[0] for path in paths)), layout
+    if normalize != "auto":
+        layout = layout._replace(normalize=normalize)
+    return Corpus(*(read_corpus_file(path, layout) for path in paths))

@@ -1,17 +1,22 @@
 """From a notebook's parameters to its data."""
 
+import os
 import random
 import re
-from dataclasses import dataclass
+import warnings
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from hardattn.corpora.catalogue import load_with_layout
-from hardattn.corpora.split import Corpus, split_dataset
-from hardattn.corpora.tsv import read_with_layout
+from hardattn.corpora.catalogue import load_corpus
+from hardattn.corpora.formats import Readable, is_dataframe, open_table
+from hardattn.corpora.options import ReadOptions
+from hardattn.corpora.reading import read_table, tidy
+from hardattn.corpora.split import Corpus, overlaps, split_dataset
 from hardattn.dataset import RawDataset, select_rows
-from hardattn.errors import DataError, SettingsError, suggestion
-from hardattn.runs.parameters import require
+from hardattn.errors import DataError, SettingsError
+from hardattn.runs.parameters import require, running_parameters
+from hardattn.runs.record import RECORD
 from hardattn.text import Layout, split_symbols, split_tags
 
 _HELD_OUT_SHARE = 0.1
@@ -22,66 +27,88 @@ class RunData(Corpus):
     name: str
     _layout: Layout
 
+    @property
+    def description(self) -> str:
+        """How each file was read, one to a line."""
+        lines = (split.description for split in (self.train, self.dev, self.test))
+        return "\n".join(dict.fromkeys(lines))
+
 
 def load_data(
     corpus: str,
     *,
-    train_file: str | Path = "",
-    dev_file: str | Path = "",
-    test_file: str | Path = "",
+    train_file: Readable = "",
+    dev_file: Readable = "",
+    test_file: Readable = "",
     read_options: dict[str, Any] | None = None,
     max_pairs: int = 0,
 ) -> RunData:
     """Own files if `train_file` is given, else the named corpus; a corpus with a `.name`.
 
     `read_options` holds arguments of `read_dataset`. A `max_pairs` above 0 keeps a fixed random
-    sample of at most that many rows of each split.
+    sample of at most that many rows of each split. In a notebook, this also checks what
+    papermill passed to it.
     """
+    RECORD.begin(running_parameters())
     read_options = {} if read_options is None else read_options
     require("text", corpus=corpus)
-    require("a path", train_file=train_file, dev_file=dev_file, test_file=test_file)
+    files = given_files(train_file=train_file, dev_file=dev_file, test_file=test_file)
     require("a dict", read_options=read_options)
     require("a whole number", max_pairs=max_pairs)
     if max_pairs < 0:
         raise SettingsError(f"max_pairs is {max_pairs}, but must be 0 (all rows) or more.")
-    if train_file:
-        name = Path(train_file).stem
-        splits, layout = _read_own_files(train_file, dev_file, test_file, read_options)
-    elif dev_file or test_file or read_options:
+    options = ReadOptions.from_dict(read_options, "read_options")
+    if "train_file" in files:
+        name = file_stem(train_file)
+        splits = _read_own_files(files, options)
+    elif files or read_options.keys() - {"normalize"}:
         raise SettingsError("dev_file, test_file and read_options need a train_file.")
     else:
         name = corpus
-        splits, layout = load_with_layout(corpus)
+        splits = load_corpus(corpus, **read_options)
+    for message in overlaps(splits):
+        warnings.warn(message, stacklevel=2)
     train, dev, test = (_sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
-    return RunData(train, dev, test, re.sub(r"[^\w.-]+", "-", name), layout)
+    assert train._layout is not None
+    data = RunData(train, dev, test, safe_name(name), train._layout)
+    RECORD.add_data(data.name, train=train, dev=dev, test=test)
+    return data
 
 
-def _read_own_files(
-    train_file: str | Path, dev_file: str | Path, test_file: str | Path, options: dict[str, Any]
-) -> tuple[Corpus, Layout]:
-    for name in options:
-        if name not in Layout._fields:
-            raise SettingsError(
-                f"read_options takes {', '.join(Layout._fields)}, not {name!r}."
-                + suggestion(name, Layout._fields)
-            )
+def given_files(**files: Readable) -> dict[str, Readable]:
+    """Those of these parameters that are set."""
+    require("a path", **{name: file for name, file in files.items() if not is_dataframe(file)})
+    return {name: file for name, file in files.items() if not isinstance(file, str) or file}
 
-    def read(file: str | Path, **how: Any) -> tuple[RawDataset, Layout]:
-        data, layout = read_with_layout(Path(file).expanduser(), **how)
+
+def file_stem(file: Readable) -> str:
+    return Path(file).stem if isinstance(file, str | os.PathLike) else "dataframe"
+
+
+def safe_name(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name)
+
+
+def _read_own_files(files: dict[str, Readable], options: ReadOptions) -> Corpus:
+    def read(parameter: str, how: ReadOptions, like: Layout | None = None) -> RawDataset:
+        reading = read_table(open_table(files[parameter], how), how, like)
+        data = reading.dataset()
         if data.targets is None:
             raise DataError(
-                f"{file} has no targets: its columns were read as {list(layout.columns)}. "
-                "If that is wrong, name them under columns in read_options."
+                f"{reading.table.name} has no targets: its columns were read as "
+                f"{list(reading.layout.columns)}. If that is wrong, name them under columns in "
+                "read_options. A file without targets belongs in the notebook 10_predict."
             )
-        return data, layout
+        if like and "features" in like.columns and data.features is None:
+            raise DataError(f"{reading.table.name} has no tags, but the training file has.")
+        return data
 
-    train, layout = read(train_file, **options)
+    train = read("train_file", options)
+    given = {name: read(name, options, train._layout) for name in files if name != "train_file"}
     # Whoever brings a dev file has split their data already, so nothing more is held out.
-    dev_share = 0.0 if dev_file else _HELD_OUT_SHARE
-    held = split_dataset(train, dev=dev_share, test=0.0 if test_file else dev_share)
-    dev = read(dev_file, **layout._asdict())[0] if dev_file else held.dev
-    test = read(test_file, **layout._asdict())[0] if test_file else held.test
-    return Corpus(held.train, dev, test), layout
+    share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
+    held = split_dataset(train, dev=share, test=0.0 if "test_file" in given else share)
+    return replace(held, **{name.removesuffix("_file"): data for name, data in given.items()})
 
 
 def _sample(data: RawDataset, most: int) -> RawDataset:
@@ -98,6 +125,7 @@ def choose_example(
     With no source, a dev pair is chosen that is short and does more than copy.
     """
     require("text", source=source, target=target, tags=tags)
+    source, target, tags = (tidy(text, data._layout.normalize) for text in (source, target, tags))
     if source:
         if data.train.features is not None and not tags:
             usual = ";".join(data.train.features[0])

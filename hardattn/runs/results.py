@@ -9,8 +9,10 @@ from typing import Any
 from IPython.display import display
 
 from hardattn._files import write_atomically
+from hardattn.dataset import refuse_long_rows
 from hardattn.runs.data import RunData
 from hardattn.runs.parameters import require
+from hardattn.runs.record import RECORD, describe_model, versions
 from hardattn.settings import make_settings
 from hardattn.training.checkpoints import holds_run, model_path
 from hardattn.training.curves import curves_picture
@@ -50,12 +52,15 @@ def train_or_reuse(
     if draft.decoder == "autoregressive" and "save_path" not in values:
         values.setdefault("snapshots", _SNAPSHOTS)
         draft = make_settings(**{"save_path": output_dir, **values})
+    for split in (data.train, data.dev, data.test):
+        refuse_long_rows(split, draft.max_sequence_length)
     plan = Transducer(draft)._plan(data.train, data.dev)
     run = plan.run_id
     folder = Path(output_dir).expanduser() / "models" / run[:12]
     chosen = make_settings(**{"save_path": folder, **values})
     path = model_path(chosen)
-    if holds_run(path, run) and not chosen.overwrite:
+    reused = holds_run(path, run) and not chosen.overwrite
+    if reused:
         print("Reusing the model that was trained on this data with these settings.")
         model = Transducer.load(path, device=chosen.device)
         if model._layout != plan.layout:  # the same rows, from a file that is written differently
@@ -63,15 +68,30 @@ def train_or_reuse(
             model.save(path)
         if chosen.verbose and in_notebook():
             display(curves_picture(model.history, model.best_epoch))
-        return model, path
-    return Transducer(chosen).fit(data.train, data.dev), path
+    else:
+        model = Transducer(chosen).fit(data.train, data.dev)
+
+    described = describe_model(path, [model.settings], train=data.train, dev=data.dev)
+    RECORD.add_model(described)
+    if not reused:
+        _write_json(path.with_suffix(".run.json"), described | {"versions": versions()})
+    return model, path
 
 
 def write_metrics(output_dir: str | Path, notebook: str, **metrics: object) -> None:
-    """Write `output_dir`/`notebook`.json. JSON has no infinity, so that becomes null."""
+    """Write `output_dir`/`notebook`.json. JSON has no infinity, so that becomes null.
+
+    If `data` names what was loaded, the record of the run is added under `run`.
+    """
     require("a path", output_dir=output_dir)
-    text = json.dumps(_plain(metrics), indent=2, ensure_ascii=False, allow_nan=False)
-    write_atomically(Path(output_dir).expanduser() / f"{notebook}.json", f"{text}\n".encode())
+    if isinstance(name := metrics.get("data"), str) and name in RECORD.data:
+        metrics.setdefault("run", RECORD.summary(name, metrics.get("model_file")))
+    _write_json(Path(output_dir).expanduser() / f"{notebook}.json", metrics)
+
+
+def _write_json(path: Path, content: dict[str, Any]) -> None:
+    text = json.dumps(_plain(content), indent=2, ensure_ascii=False, allow_nan=False)
+    write_atomically(path, f"{text}\n".encode())
 
 
 def _plain(value: object) -> object:

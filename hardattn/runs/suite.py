@@ -1,6 +1,7 @@
-"""Running every notebook in order through papermill."""
+"""Running notebooks in order through papermill."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -8,31 +9,55 @@ import papermill
 from traitlets.config import Config
 
 from hardattn.metrics import Metrics
+from hardattn.runs.catalogue import notebooks_in
+from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
 from hardattn.runs.report import write_report
 
 
 def run_suite(notebooks: Path, output_dir: Path, **parameters: Any) -> Path:
-    """Run the notebooks, print their test scores, and return the path of the report."""
-    output_dir = output_dir.resolve()
+    """Run a folder's notebooks, print their test scores, and return the path of the report."""
+    return run_notebooks(notebooks_in(notebooks), output_dir, parameters)
+
+
+def run_notebooks(notebooks: Sequence[Path], output_dir: Path, parameters: Parameters) -> Path:
+    """Each notebook gets the parameters that it declares. All are checked before the first runs."""
+    declared = {notebook: declared_parameters(notebook) for notebook in notebooks}
+    if None not in declared.values():
+        check_names(parameters, {name: None for d in declared.values() for name in d or {}})
+    for defaults in declared.values():
+        check_types(parameters, defaults or {})
+
+    output_dir = output_dir.expanduser().resolve()
     (output_dir / "notebooks").mkdir(parents=True, exist_ok=True)
     executed, scores = [], []
-    for notebook in sorted(notebooks.glob("[0-9]*.ipynb")):
-        print(f"Running {notebook.stem} ...", flush=True)
+    for notebook, defaults in declared.items():
         executed.append(output_dir / "notebooks" / notebook.name)
+        if executed[-1] == notebook.resolve():
+            raise FileExistsError(f"Running would replace {notebook}: choose another output_dir.")
+        print(f"Running {notebook.stem} ...", flush=True)
+        own = {name: v for name, v in parameters.items() if defaults is None or name in defaults}
         papermill.execute_notebook(
-            notebook,
-            executed[-1],
-            parameters={**parameters, "output_dir": str(output_dir)},
+            _as_template(notebook),
+            _as_template(executed[-1]),
+            parameters={**own, "output_dir": str(output_dir)},
             progress_bar=False,
             config=Config(KernelManager=Config(transport_encryption="auto")),
         )
-        metrics = json.loads((output_dir / f"{notebook.stem}.json").read_text(encoding="utf-8"))
+        written = output_dir / f"{notebook.stem}.json"
+        metrics = json.loads(written.read_bytes()) if written.exists() else {}
         if metrics.get("test"):
             scores.append(f"{notebook.stem} on {metrics['data']}: {Metrics(**metrics['test'])}")
     report = output_dir / "report.html"
     write_report(executed, scores, report)
-    print("\nTest scores", *scores, f"\nReport: {report}", sep="\n")
+    if scores:
+        print("\nTest scores", *scores, sep="\n")
+    print(f"\nReport: {report}")
     return report
+
+
+def _as_template(path: Path) -> str:
+    """papermill fills parameters into the braces of a path."""
+    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 if __name__ == "__main__":
