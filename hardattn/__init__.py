@@ -1,5 +1,6 @@
 """Hard-attention edit transducers, trained by summing over all alignments."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from hardattn._version import __version__
@@ -16,6 +17,7 @@ from hardattn.settings import make_settings
 from hardattn.transducer import Transducer
 
 if TYPE_CHECKING:
+    from hardattn.analysis.audit import audit
     from hardattn.views.explorer import explore
 
 __all__ = [
@@ -28,6 +30,7 @@ __all__ = [
     "Transducer",
     "TransducerPrediction",
     "__version__",
+    "audit",
     "evaluate",
     "explore",
     "load_corpus",
@@ -35,11 +38,11 @@ __all__ = [
     "read_dataset",
 ]
 
+# These load Jupyter, matplotlib or pandas, which a training script should not wait for.
+_LAZY = {"audit": "hardattn.analysis.audit", "explore": "hardattn.views.explorer"}
+
 
 def __getattr__(name: str) -> Any:
-    # Views load Jupyter and matplotlib, which a training script should not wait for.
-    if name == "explore":
-        from hardattn.views.explorer import explore
-
-        return explore
+    if name in _LAZY:
+        return getattr(import_module(_LAZY[name]), name)
     raise AttributeError(f"module 'hardattn' has no attribute {name!r}")

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 @contextmanager
 def open_page():
-    """A page, and a list of its script errors and of requests that would leave the machine."""
+    """A page, and a list of its console errors and of requests that would leave the machine."""
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if chromium is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -23,7 +23,7 @@ def open_page():
     problems = []
 
     def only_local(route):
-        if route.request.url.startswith(("file:", "http://127.0.0.1:")):
+        if route.request.url.startswith(("file:", "blob:", "http://127.0.0.1:")):
             route.continue_()
         else:
             problems.append(route.request.url)
@@ -35,6 +35,7 @@ def open_page():
         page.set_default_timeout(90_000)
         page.route("**/*", only_local)
         page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("console", lambda said: said.type == "error" and problems.append(said.text))
         yield page, problems
         browser.close()
 

@@ -1,13 +1,33 @@
 """Figures, tables and widgets."""
 
-from hardattn.views.figures import plot_action_counts, plot_lengths, plot_posteriors
+from hardattn.analysis.errors import analyse_errors
+from hardattn.views.error_browser import browse_errors
+from hardattn.views.error_figures import plot_accuracy, plot_calibration, plot_edits
+from hardattn.views.figures import (
+    plot_action_counts,
+    plot_lengths,
+    plot_posterior,
+    plot_posteriors,
+    plot_surprisal,
+    plot_tag_attention,
+)
+from hardattn.views.lattice_figure import plot_lattice
 from hardattn.views.tables import alignment_table, rows_table, summary_table
 
 __all__ = [
     "alignment_table",
+    "analyse_errors",
+    "browse_errors",
+    "plot_accuracy",
     "plot_action_counts",
+    "plot_calibration",
+    "plot_edits",
+    "plot_lattice",
     "plot_lengths",
+    "plot_posterior",
     "plot_posteriors",
+    "plot_surprisal",
+    "plot_tag_attention",
     "rows_table",
     "summary_table",
 ]

@@ -23,7 +23,7 @@ def visible(symbol: str) -> str:
         "␣" if c == " " else f"U+{ord(c):04X}" if unicodedata.category(c)[0] in "CZ" else c
         for c in symbol
     )
-    return f"◌{shown}" if unicodedata.category(shown[0]) == "Mn" else shown
+    return f"◌{shown}" if unicodedata.category(shown[0])[0] == "M" else shown
 
 
 def source_labels(source: Sequence[str]) -> list[str]:
@@ -35,6 +35,12 @@ def joiner(rows: Sequence[Sequence[str]]) -> str:
     return " " if any(len(symbol) > 1 for row in rows for symbol in row) else ""
 
 
+def spelt(symbols: Sequence[str], separator: str | None = None) -> str:
+    """A whole word, in which marks combine and letters join; only what cannot show is replaced."""
+    text = (joiner([symbols]) if separator is None else separator).join(symbols)
+    return "".join(visible(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+
+
 def probability(log_prob: float) -> str:
     """Three digits, also for probabilities too small for a float."""
     if log_prob == -math.inf:
@@ -44,3 +50,8 @@ def probability(log_prob: float) -> str:
     exponent, rest = divmod(log_prob / math.log(10), 1)
     digits, carry = f"{10**rest:.2e}".split("e")
     return f"{digits}e{int(exponent) + int(carry)}"
+
+
+def tag_labels(tags: Sequence[str | None]) -> list[str]:
+    """None is the slot that attention can always turn to in place of a tag."""
+    return ["no tag" if tag is None else visible(tag) for tag in tags]

@@ -1,0 +1,58 @@
+"""The still pictures that widgets carry, for wherever there is no kernel."""
+
+import io
+import textwrap
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from hardattn.lattice.lattice import Lattice
+from hardattn.views.fonts import use_fallback_fonts
+from hardattn.views.lattice_figure import draw_lattice, lattice_size
+
+
+class WithStill:
+    """For a widget: adds `_still()` to its output."""
+
+    def _still(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+        bundle = super()._repr_mimebundle_(**kwargs)  # type: ignore[misc]
+        # anywidget answers with a pair, and ipywidgets with the data alone.
+        data, metadata = bundle if isinstance(bundle, tuple) else (bundle, None)
+        return (data | self._still(), metadata) if metadata else data | self._still()
+
+
+def _svg(figure: Figure) -> str:
+    # Text stays text, so the browser finds the fonts and none is missing here.
+    use_fallback_fonts(figure, warn=False)
+    picture = io.StringIO()
+    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hardattn"}):
+        unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+        figure.savefig(
+            picture, format="svg", facecolor="white", bbox_inches="tight", metadata=unsigned
+        )
+    text = picture.getvalue()
+    return text[text.index("<svg") :]
+
+
+def lattice_still(lattice: Lattice) -> str:
+    return lattices_still({"P(target | source)": lattice})
+
+
+def lattices_still(lattices: dict[str, Lattice]) -> str:
+    """Side by side, each under its name and its probability."""
+    width, height = map(max, zip(*map(lattice_size, lattices.values()), strict=True))
+    figure = Figure(figsize=(width * len(lattices), height), layout="constrained")
+    for index, (name, lattice) in enumerate(lattices.items(), start=1):
+        draw_lattice(figure.add_subplot(1, len(lattices), index), lattice, name)
+    return _svg(figure)
+
+
+def message_still(message: str) -> str:
+    lines = textwrap.wrap(message, 80)
+    figure = Figure(figsize=(7, 0.3 + 0.2 * len(lines)))
+    figure.text(0.02, 0.5, "\n".join(lines), va="center", parse_math=False)
+    return _svg(figure)
