@@ -1,6 +1,13 @@
 """Figures, tables and widgets."""
 
 from hardattn.analysis.errors import analyse_errors
+from hardattn.views.comparison import (
+    alignments_table,
+    nbest_table,
+    plot_accuracies,
+    plot_learning_curves,
+    plot_soft_and_hard,
+)
 from hardattn.views.error_browser import browse_errors
 from hardattn.views.error_figures import plot_accuracy, plot_calibration, plot_edits
 from hardattn.views.figures import (
@@ -12,22 +19,39 @@ from hardattn.views.figures import (
     plot_tag_attention,
 )
 from hardattn.views.lattice_figure import plot_lattice
+from hardattn.views.slots import (
+    plot_position_embeddings,
+    plot_slot_states,
+    plot_slot_use,
+    slot_table,
+    tau_table,
+)
 from hardattn.views.tables import alignment_table, rows_table, summary_table
 
 __all__ = [
     "alignment_table",
+    "alignments_table",
     "analyse_errors",
     "browse_errors",
+    "nbest_table",
+    "plot_accuracies",
     "plot_accuracy",
     "plot_action_counts",
     "plot_calibration",
     "plot_edits",
     "plot_lattice",
+    "plot_learning_curves",
     "plot_lengths",
+    "plot_position_embeddings",
     "plot_posterior",
     "plot_posteriors",
+    "plot_slot_states",
+    "plot_slot_use",
+    "plot_soft_and_hard",
     "plot_surprisal",
     "plot_tag_attention",
     "rows_table",
+    "slot_table",
     "summary_table",
+    "tau_table",
 ]
