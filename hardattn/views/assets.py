@@ -13,6 +13,8 @@ from hardattn.views.labels import COLOURS
 
 _WEB = Path(__file__).with_name("web")
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
+# Under this type, a widget's output holds the name of its view and what `saved_view` gives.
+SAVED_VIEW = "application/vnd.hardattn.view+json"
 _GENERATOR = '<meta name="generator" content="hardattn">'
 
 
@@ -44,17 +46,43 @@ def widget_script(view: str) -> str:
     return _joined(view) + "\nexport default { render };\n"
 
 
-def style_sheet(view: str) -> str:
+def style_sheet(*views: str) -> str:
     colours = "".join(f"--ha-action-{action.value}:{colour};" for action, colour in COLOURS.items())
-    return f".ha{{{colours}}}\n" + "".join(
-        _read(f"{part}.css") for part in ("base", "lattice", view)
+    parts = "base", "lattice", *views
+    return f".ha{{{colours}}}\n" + "".join(_read(f"{part}.css") for part in parts)
+
+
+def saved_view(view: str, saved: dict[str, Any]) -> str:
+    """The HTML that holds `saved`. `saved_script(view)` draws it in place of its siblings."""
+    # With no "<" left, no symbol can end the script element.
+    data = json.dumps(saved, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
+    return f'<script type="application/json" data-view="{view}">{data}</script>'
+
+
+def saved_script(view: str) -> str:
+    start = f'drawSaved("{view}", saved{view.title()}, render);'
+    return f'<script type="module">{_joined(view, "saved_page")}\n{start}</script>'
+
+
+def offline_page(title: str, style: str, body: str) -> bytes:
+    """A whole page, whose policy forbids every request."""
+    policy = (
+        "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
     )
+    return f"""<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8">{_GENERATOR}
+<meta http-equiv="Content-Security-Policy" content="{policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{escape(title)}</title>
+<style>{style}</style></head>
+<body>{body}</body></html>
+""".encode(errors="replace")
 
 
 def save_page(
     path: str | os.PathLike[str], view: str, title: str, saved: dict[str, Any], *, overwrite: bool
 ) -> None:
-    """One file that draws `view` from `saved`. Its policy forbids every request."""
+    """One file that draws `view` from `saved`."""
     path = Path(path).expanduser()
     if path.exists() and not overwrite:
         with path.open("rb") as file:
@@ -63,22 +91,7 @@ def save_page(
                     f"{path} exists and is not a saved hardattn page: "
                     "choose another name, or pass overwrite=True."
                 )
-    # With no "<" left, no symbol can end the script element.
-    data = json.dumps(saved, allow_nan=False).replace("<", "\\u003c")
-    policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
-    page = f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">{_GENERATOR}
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title>
-<style>{style_sheet(view)}</style></head>
-<body class="ha-page"><noscript>This page needs JavaScript.</noscript><main></main>
-<script type="application/json" id="saved">{data}</script>
-<script type="module">{_joined(view, "saved_page")}
-const page = document.querySelector("main");
-const saved = JSON.parse(document.getElementById("saved").textContent);
-render({{ model: saved{view.title()}(saved, page), el: page }});
-page.lastChild.focus({{ preventScroll: true }});
-</script></body></html>
-"""
-    write_atomically(path, page.encode())
+    body = (
+        f'<main class="ha-page"><p>This page needs JavaScript.</p>{saved_view(view, saved)}</main>'
+    )
+    write_atomically(path, offline_page(title, style_sheet(view), body + saved_script(view)))

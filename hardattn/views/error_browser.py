@@ -21,7 +21,8 @@ from hardattn.views.trace import Trace, finite, traced_lattice
 _PRECEDENTS = 5
 _STILL_ROWS = 8
 _SAVED_AT_ONCE = 200
-_SAVED_DETAIL_BYTES = 20_000_000
+# Room for lattices in a file of their own, and in a notebook's output.
+_FILE_BYTES, _OUTPUT_BYTES = 20_000_000, 8_000_000
 
 
 def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None) -> "ErrorBrowser":
@@ -34,6 +35,7 @@ def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None
 class ErrorBrowser(WithStill, anywidget.AnyWidget):
     """What `browse_errors` returns."""
 
+    _view_kind = "browser"
     _esm = widget_script("browser")
     _css = style_sheet("browser")
     _rows: Any = traitlets.List().tag(sync=True)
@@ -72,11 +74,15 @@ class ErrorBrowser(WithStill, anywidget.AnyWidget):
 
         Any file but a page saved like this is only replaced with `overwrite=True`.
         """
-        room = _SAVED_DETAIL_BYTES / len(self._analyses)
-        details = [_saved_details(each, self._by_interest(), room) for each in self._analyses]
-        state = self.get_state(["_rows", "_opened", "_detail"])
-        saved_page = {"state": state, "details": details}
-        save_page(path, "browser", "Error browser", saved_page, overwrite=overwrite)
+        saved = self._saved(_FILE_BYTES)
+        save_page(path, self._view_kind, "Error browser", saved, overwrite=overwrite)
+
+    def _saved(self, room: int = _OUTPUT_BYTES) -> dict[str, Any]:
+        rows, share = self._by_interest(), room / len(self._analyses)
+        return {
+            "state": self.get_state(["_rows", "_opened", "_detail"]),
+            "details": [_saved_details(each, rows, share) for each in self._analyses],
+        }
 
     def _by_interest(self) -> list[int]:
         """Rows that changed, then errors, then the rest."""

@@ -63,6 +63,7 @@ class _View(anywidget.AnyWidget):
 class Explorer(WithStill, widgets.VBox):
     """What `explore` returns. `selection` and `stage` can be read, set and observed."""
 
+    _view_kind = "explorer"
     selection = traitlets.Any(None)
     stage = traitlets.Enum(_STAGES, "Posterior")
 
@@ -100,21 +101,22 @@ class Explorer(WithStill, widgets.VBox):
         trace = self._view.trace
         if self._answer is None:
             raise DataError(f"There is nothing to save. {trace['error']}")
-        saved = {
+        title = f"{trace['source']} → {trace['target']}"
+        save_page(path, self._view_kind, title, self._saved(), overwrite=overwrite)
+
+    def _saved(self) -> dict[str, Any]:
+        return {
             "state": self._view.get_state(["stage", "selection", "constraints"]),
             "traces": [[name, self._traces(each)] for name, each in self._subjects.items()],
             "shown": self._model.index,
+            "isEditable": not isinstance(self._subject, LatticeSubject),
         }
-        title = f"{trace['source']} → {trace['target']}"
-        save_page(path, "explorer", title, saved, overwrite=overwrite)
 
     def _traces(self, subject: Subject) -> list[Trace]:
-        try:
-            answer = subject.answer(self._entries, with_snapshots=True)
-        except ValueError as error:
-            return [{"error": str(error)}]
-        others = [self._entries._replace(target=target) for target in answer.hypotheses]
-        return [answer.trace, *(subject.answer(entries, True).trace for entries in others)]
+        answer, trace = _guarded_answer(subject, self._entries, with_snapshots=True)
+        targets = answer.hypotheses if answer else []
+        others = [self._entries._replace(target=target) for target in targets]
+        return [trace, *(_guarded_answer(subject, entries, True)[1] for entries in others)]
 
     def _still(self) -> dict[str, str]:
         lattice = self.lattice
@@ -206,13 +208,7 @@ class Explorer(WithStill, widgets.VBox):
 
     def _ask(self) -> None:
         before = self._answer
-        try:
-            self._answer = self._subject.answer(self._entries, self.stage == "Learn")
-            trace = self._answer.trace
-        # Any error at all, or ipywidgets would swallow it and leave the old picture standing.
-        except Exception as error:
-            cause = str(error) if isinstance(error, ValueError) else repr(error)
-            self._answer, trace = None, {"error": cause}
+        self._answer, trace = _guarded_answer(self._subject, self._entries, self.stage == "Learn")
         with self._view.hold_sync():
             if _pair_of(before) != _pair_of(self._answer):
                 self._view.selection, self._view.constraints = None, []
@@ -243,6 +239,17 @@ class Explorer(WithStill, widgets.VBox):
     def _show_selection(self, change: Any) -> None:
         given = change.new._asdict().items() if change.new else ()
         self._view.selection = {key: int(n) for key, n in given if n is not None} or None
+
+
+def _guarded_answer(
+    subject: Subject, entries: Entries, with_snapshots: bool
+) -> tuple[Answer | None, Trace]:
+    try:
+        answer = subject.answer(entries, with_snapshots)
+    # Any error at all, or ipywidgets would swallow it and leave the old picture standing.
+    except Exception as error:
+        return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
+    return answer, answer.trace
 
 
 def _pair_of(answer: Answer | None) -> object:

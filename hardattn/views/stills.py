@@ -1,28 +1,48 @@
-"""The still pictures that widgets carry, for wherever there is no kernel."""
+"""What widgets carry for wherever there is no kernel: a still picture, and saved answers."""
 
 import io
 import textwrap
 from typing import Any
 
 import matplotlib
+from IPython.core.getipython import get_ipython
 from matplotlib.figure import Figure
 
 from hardattn.lattice.lattice import Lattice
+from hardattn.views.assets import SAVED_VIEW, saved_view
 from hardattn.views.fonts import use_fallback_fonts
 from hardattn.views.lattice_figure import draw_lattice, lattice_size
 
 
 class WithStill:
-    """For a widget: adds `_still()` to its output."""
+    """For a widget: adds `_still()` to its output, and `_saved()` when nobody is watching."""
+
+    _view_kind: str  # the script in web/ that draws it
 
     def _still(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _saved(self) -> dict[str, Any]:
+        """The answers that the view needs in order to work without a kernel."""
         raise NotImplementedError
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         bundle = super()._repr_mimebundle_(**kwargs)  # type: ignore[misc]
         # anywidget answers with a pair, and ipywidgets with the data alone.
         data, metadata = bundle if isinstance(bundle, tuple) else (bundle, None)
-        return (data | self._still(), metadata) if metadata else data | self._still()
+        data |= self._still()
+        # For the report. It takes a while, which someone with a live kernel should not wait for.
+        if _is_unattended():
+            kind = self._view_kind
+            data[SAVED_VIEW] = {"view": kind, "html": saved_view(kind, self._saved())}
+        return (data, metadata) if metadata else data
+
+
+def _is_unattended() -> bool:
+    """Whether a program such as papermill runs the cell: those cannot answer `input()`."""
+    kernel: Any = getattr(get_ipython(), "kernel", None)
+    request = kernel.get_parent() if hasattr(kernel, "get_parent") else {}
+    return request.get("content", {}).get("allow_stdin") is False
 
 
 def _svg(figure: Figure) -> str:

@@ -1,5 +1,7 @@
 // Stands in for the kernel in a saved file: the same renderer runs on answers computed beforehand.
-import { html } from "./dom.js";
+import { button, html } from "./dom.js";
+
+const NEEDS_KERNEL = "A saved copy: step, point, pin and ban. To change its input, run the notebook.";
 
 class SavedModel {
   listeners = [];
@@ -31,7 +33,7 @@ class SavedModel {
 }
 
 /** `traces` holds, for each model, the pair as it was asked and then the n-best list. */
-export function savedExplorer({ state, traces, shown }, el) {
+export function savedExplorer({ state, traces, shown, isEditable }, el) {
   const open = (rank) =>
     model.change({ trace: traces[shown][1][rank], selection: null, constraints: [] });
   const model = new SavedModel({ ...state, trace: traces[shown][1][0] }, ({ choose }) =>
@@ -44,15 +46,12 @@ export function savedExplorer({ state, traces, shown }, el) {
   const options = traces.map(([name], index) =>
     html("option", { selected: index === shown }, name),
   );
-  const reset = html(
-    "button",
-    { type: "button", onclick: () => open(0) },
-    "Back to the saved pair",
-  );
   const choice =
     traces.length > 1 && html("label", null, "Model ", html("select", { onchange }, options));
-  if (choice || traces[0][1].length > 1)
-    el.append(html("div", { class: "ha ha-saved" }, choice, reset));
+  const reset = traces[shown][1].length > 1 && button("Back to the saved pair", () => open(0));
+  const limit = isEditable && html("span", { class: "ha-hint" }, NEEDS_KERNEL);
+  if (choice || reset || limit)
+    el.append(html("div", { class: "ha ha-saved" }, choice, reset, limit));
   return model;
 }
 
@@ -67,4 +66,15 @@ export function savedBrowser({ state, details }) {
     model.set("_detail", opened && { ...(details[opened.side][opened.row] ?? missing), ...opened });
   });
   return model;
+}
+
+/** Draw every saved `view` of the page, each in place of the still picture beside its data. */
+export function drawSaved(view, modelOf, render) {
+  for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
+    const el = data.parentElement;
+    el.replaceChildren();
+    render({ model: modelOf(JSON.parse(data.textContent), el), el });
+    // Among prose, the space bar and the arrow keys must go on scrolling until a view is clicked.
+    if (el.matches(".ha-page")) el.lastChild.focus({ preventScroll: true });
+  }
 }
