@@ -26,6 +26,8 @@ from hardattn.views.subjects import (
 from hardattn.views.trace import Answer, Trace
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
+# In a larger lattice, only the pair on show is saved with its snapshots.
+_MOST_ARCS_SAVED_IN_FULL = 10_000
 _SNUG = {"description_width": "initial"}
 
 
@@ -105,18 +107,29 @@ class Explorer(WithStill, widgets.VBox):
         save_page(path, self._view_kind, title, self._saved(), overwrite=overwrite)
 
     def _saved(self) -> dict[str, Any]:
+        subject = self._subject
+        policy = None
+        if isinstance(subject, PolicySubject) and self._answer:
+            policy = subject.traced(self._answer.lattice)
         return {
             "state": self._view.get_state(["stage", "selection", "constraints"]),
             "traces": [[name, self._traces(each)] for name, each in self._subjects.items()],
             "shown": self._model.index,
-            "isEditable": not isinstance(self._subject, LatticeSubject),
+            "policy": policy,
         }
 
-    def _traces(self, subject: Subject) -> list[Trace]:
+    def _traces(self, subject: Subject) -> list[Trace | None]:
+        """That of the pair, then each hypothesis's, with None for the pair again."""
         answer, trace = _guarded_answer(subject, self._entries, with_snapshots=True)
-        targets = answer.hypotheses if answer else []
-        others = [self._entries._replace(target=target) for target in targets]
-        return [trace, *(_guarded_answer(subject, entries, True)[1] for entries in others)]
+        if answer is None:
+            return [trace]
+        is_small = answer.lattice.policy.size <= _MOST_ARCS_SAVED_IN_FULL
+        traces: list[Trace | None] = [trace]
+        for target, listed in zip(answer.hypotheses, trace["nbest"], strict=True):
+            entries = self._entries._replace(target=target)
+            other = None if listed["isShown"] else _guarded_answer(subject, entries, is_small)[1]
+            traces.append(other and other | {"isSaved": True})
+        return traces
 
     def _still(self) -> dict[str, str]:
         lattice = self.lattice

@@ -15,7 +15,7 @@ from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice, _checked_action
 from hardattn.transducer import Transducer
-from hardattn.views.fonts import use_fallback_fonts
+from hardattn.views.fonts import turn_wide_labels, use_fallback_fonts
 from hardattn.views.labels import COLOURS, source_labels, tag_labels, visible
 from hardattn.views.quantities import attention_by_row, surprisal
 
@@ -90,6 +90,7 @@ def plot_surprisal(lattice: Lattice, *, ax: Axes | None = None) -> Axes:
     bars = ax.bar(range(len(values)), np.where(possible, values, top), color=colours)
     ax.bar_label(bars, [_number(v) if v < np.inf else "∞" for v in values], fontsize=8)
     ax.set_xticks(range(len(values)), [*map(visible, lattice.target), "end"], parse_math=False)
+    turn_wide_labels(ax, _column_inches(ax, len(values)))
     ax.set(ylabel="nats", ylim=(0, 1.15 * top))
     ax.set_title("Surprisal of each symbol", fontsize=11)
     ax.spines[["top", "right"]].set_visible(False)
@@ -128,6 +129,11 @@ def _panel_size(lattice: Lattice) -> tuple[float, float]:
     return 0.7 + cell * max(columns, 5), 0.9 + cell * rows
 
 
+def _column_inches(ax: Axes, columns: int) -> float:
+    # The layout has yet to widen the axes, by about this much.
+    return 1.2 * ax.bbox.width / ax.figure.dpi / columns
+
+
 def _remark(lattice: Lattice) -> str:
     return "" if lattice.log_prob > -np.inf else "\n(no path reaches this target)"
 
@@ -144,7 +150,7 @@ def heatmap(
 ) -> None:
     # Not seaborn's heatmap, which draws the whole figure anew for each panel.
     top = max(1.0, values.max())
-    shades = sns.light_palette(colour, as_cmap=True)
+    shades = sns.blend_palette(["#f3f4f6", colour], as_cmap=True)
     ax.pcolormesh(values, vmin=0, vmax=top, cmap=shades, edgecolors="white", linewidth=0.5)
     for row, column in np.argwhere(values >= _FAINTEST_NUMBER):
         if len(columns) <= _MOST_NUMBERED:
@@ -157,4 +163,5 @@ def heatmap(
     for axis, labels in ((ax.xaxis, columns), (ax.yaxis, rows)):
         axis.set_ticks(np.arange(len(labels)) + 0.5, labels, parse_math=False)
     ax.tick_params(length=0, labelsize=8.5, labeltop=True, labelbottom=False)
+    turn_wide_labels(ax, _column_inches(ax, len(columns)))
     use_fallback_fonts(ax)

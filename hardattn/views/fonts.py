@@ -1,4 +1,4 @@
-"""Finding installed fonts for the symbols that matplotlib's own font lacks."""
+"""Keeping symbols legible in matplotlib: fonts for those that its own lacks, and room for all."""
 
 import unicodedata
 import warnings
@@ -14,6 +14,7 @@ from matplotlib.text import Text
 # Scripts for which the font is not simply "Noto Sans" and the first word of a letter's name.
 _NOTO_NAMES = {"Hangul": "CJK KR", "Cjk": "CJK SC", "Hiragana": "CJK JP", "Katakana": "CJK JP"}
 _NOTO_NAMES |= dict.fromkeys(["Latin", "Modifier", "Combining", "Greek", "Cyrillic"], "")
+_LETTER_WIDTH = 0.6  # as a share of the font's size
 _reported: set[str] = set()
 
 
@@ -37,6 +38,14 @@ def use_fallback_fonts(drawn: Axes | Figure, *, warn: bool = True) -> None:
             if warn:
                 _report(character)
         text.set_fontfamily(families)
+
+
+def turn_wide_labels(ax: Axes, inches: float) -> None:
+    """Stand upright those labels of the x axis that would run into their neighbours."""
+    for label in ax.get_xticklabels():
+        letters = sum(not unicodedata.combining(character) for character in label.get_text())
+        if letters > 1 and _LETTER_WIDTH * float(label.get_fontsize()) * letters > 72 * inches:
+            label.set_rotation(90)
 
 
 @cache

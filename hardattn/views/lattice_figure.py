@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.views.fonts import use_fallback_fonts
+from hardattn.views.fonts import turn_wide_labels, use_fallback_fonts
 from hardattn.views.labels import COLOURS, LETTERS, probability, source_labels, visible
 
 _FAINTEST_ARC, _FAINTEST_LETTER = 0.005, 0.08
@@ -53,10 +53,10 @@ def draw_lattice(ax: Axes, lattice: Lattice, name: str = "P(target | source)") -
     # A target symbol stands between two columns, above the arcs that write it.
     targets = [visible(symbol) for symbol in lattice.target]
     size = max(6, 12 * scale)
-    crowded = 0.62 * size * max(map(len, targets), default=0) > 72 * cell
-    ax.set_xticks(np.arange(columns - 1) + 0.5, targets, parse_math=False, rotation=90 * crowded)
+    ax.set_xticks(np.arange(columns - 1) + 0.5, targets, parse_math=False)
     ax.set_yticks(range(rows + 1), [*source_labels(lattice.source), "end"], parse_math=False)
     ax.tick_params(length=0, labelsize=size, labeltop=True, labelbottom=False)
+    turn_wide_labels(ax, cell)
     for row in (0, rows - 1, rows):
         ax.get_yticklabels()[row].set(color="#626b77", style="italic", fontsize=0.75 * size)
     ax.set(xlim=(-0.5, columns - 0.5), ylim=(rows + 0.3, -0.3), aspect=0.85)
@@ -84,16 +84,16 @@ def _draw_arcs(ax: Axes, posterior: np.ndarray, cell: float, scale: float) -> No
     for i, j, index in sorted(np.argwhere(shown).tolist(), key=lambda arc: posterior[*arc]):
         action, mass = Action(index), posterior[i, j, index]
         start, move = np.array([j, i]), np.array([action.writes, action.advances], dtype=float)
-        # Two arcs that join the same dots bow to opposite sides.
+        # Two arcs that join the same dots bow apart, the lighter one further.
         twinned = action in _TWINS and shown[i, j, _TWINS[action]]
         side = 1 if twinned and action < _TWINS[action] else -1
         aside = side * np.array([move[1], -move[0]]) / math.hypot(*move)
-        bow = 0.15 * twinned
+        bow = 0.25 * (1 - mass / (mass + posterior[i, j, _TWINS[action]])) if twinned else 0
         curves.append(start + along * move + 4 * along * (1 - along) * bow * aside)
         widths.append((0.6 + 4 * mass) * max(0.4, scale))
         colours.append(to_rgba(COLOURS[action], 0.6 + 0.4 * min(1, mass)))
         if mass >= _FAINTEST_LETTER and scale > 0.6:
-            x, y = start + move / 2 + (bow + (0.045 + 0.03 * len(LETTERS[action])) / cell) * aside
+            x, y = start + move / 2 + (bow + (0.07 + 0.025 * len(LETTERS[action])) / cell) * aside
             letter, colour = LETTERS[action], COLOURS[action]
             ax.text(x, y, letter, color=colour, size=8, weight="bold", ha="center", va="center")
     ax.add_collection(LineCollection(curves, linewidths=widths, colors=colours, zorder=0.5))

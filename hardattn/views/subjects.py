@@ -13,7 +13,14 @@ from hardattn.lattice.lattice import Lattice
 from hardattn.text import split_symbols, split_tags
 from hardattn.transducer import Transducer
 from hardattn.views.labels import joiner
-from hardattn.views.trace import Answer, Question, answer_of_lattice, answer_of_model
+from hardattn.views.trace import (
+    Answer,
+    Question,
+    Trace,
+    answer_of_lattice,
+    answer_of_model,
+    traced_lattice,
+)
 
 # What is given as symbols stays so; text is cut anew for each model, in that model's way.
 Entry = str | Sequence[str] | None
@@ -89,6 +96,12 @@ class PolicySubject:
         if target is None:
             raise DataError("Hand-set probabilities predict nothing, so they need a target.")
         return answer_of_lattice(Lattice.from_policy(source, target, self.policy))
+
+    def traced(self, lattice: Lattice) -> Trace:
+        """What a saved page needs in order to move the sliders itself."""
+        allowed = Lattice.from_policy(lattice.source, lattice.target, [0.2] * len(Action))
+        chances = [float(self.policy.get(action, 0)) for action in Action]
+        return {"chances": chances, "allowed": traced_lattice(allowed)}
 
 
 class LatticeSubject:

@@ -15,7 +15,6 @@ from hardattn.search.greedy import length_limits
 from hardattn.search.inspection import DecodeStep
 from hardattn.transducer import Transducer
 from hardattn.views.labels import spelt, tag_labels, visible
-from hardattn.views.quantities import surprisal
 
 Trace = dict[str, Any]
 _HYPOTHESES = 5
@@ -55,7 +54,6 @@ def traced_lattice(lattice: Lattice) -> Trace:
         "slots": lattice._arcs.shape[2],
         "logPolicy": _packed(lattice._log_policy),
         "open": _packed(np.packbits(is_open, axis=-1, bitorder="little")),
-        "surprisal": [finite(value) for value in surprisal(lattice)],
     }
 
 

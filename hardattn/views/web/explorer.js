@@ -90,7 +90,9 @@ class Explorer {
     const isNewTrace = trace !== this.trace;
     const isNewSum =
       isNewTrace || JSON.stringify(constraints) !== JSON.stringify(this.lattice?.constraints);
-    const isNewStage = isNewTrace || stageName !== this.stageName;
+    // Another model or other probabilities for the same pair: stay, so that the two can be compared.
+    const isNewPair = trace.source !== this.trace?.source || trace.target !== this.trace?.target;
+    const isNewStage = isNewPair || stageName !== this.stageName;
     Object.assign(this, { trace, stageName });
     if (trace.error) {
       this.transport.pause();
@@ -99,7 +101,7 @@ class Explorer {
     }
     if (isNewTrace) {
       this.free = new Lattice(trace.lattice);
-      this.zoomedPitch = null;
+      if (isNewPair) this.zoomedPitch = null;
       fill(
         this.parts.summary,
         summary(trace, this.free, (rank) => this.model.send({ choose: rank })),

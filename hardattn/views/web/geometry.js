@@ -28,14 +28,14 @@ export class Grid {
     return 20 + i * this.dy;
   }
 
-  /** Arcs are straight, unless two join the same dots: those bow to opposite sides. */
+  /** Arcs are straight, unless two join the same dots: those bow apart, the lighter one further. */
   curves(arcs) {
-    const present = new Set(arcs.map(arcKey));
+    const present = new Map(arcs.map((arc) => [arcKey(arc), arc]));
     return arcs.map((arc) => {
       const { i, j, action } = arc;
-      const twinned = present.has(arcKey({ i, j, action: TWIN[action] }));
+      const twin = present.get(arcKey({ i, j, action: TWIN[action] }));
       // Letters go to the lower left, which leaves a dot's upper right to its value.
-      const side = twinned && action < TWIN[action] ? 1 : -1;
+      const side = twin && action < TWIN[action] ? 1 : -1;
       const [x0, y0] = [this.x(j), this.y(i)];
       const [x1, y1] = [this.x(j + ACTIONS[action].across), this.y(i + ACTIONS[action].down)];
       const length = Math.hypot(x1 - x0, y1 - y0);
@@ -43,7 +43,7 @@ export class Grid {
         (x0 + x1) / 2 + (side * distance * (y1 - y0)) / length,
         (y0 + y1) / 2 - (side * distance * (x1 - x0)) / length,
       ];
-      const bow = twinned ? 15 * this.scale : 0;
+      const bow = twin ? (30 * this.scale * (twin.mass + 0.01)) / (twin.mass + arc.mass + 0.02) : 0;
       const beside = (distance) => aside(bow / 2 + distance);
       return { arc, from: [x0, y0], control: aside(bow), to: [x1, y1], beside };
     });

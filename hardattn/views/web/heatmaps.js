@@ -1,7 +1,7 @@
 // The posterior as heatmaps. Each maps its squares to cells of the lattice, and back.
 import { clamp, fill, html, range, sumOf, svg } from "./dom.js";
 import { tagWeights } from "./inspector.js";
-import { ACTIONS, DELETE, symbol, tinted } from "./notation.js";
+import { ACTIONS, DELETE, letters, symbol, tinted } from "./notation.js";
 
 const FAINTEST_SQUARE = 0.005;
 const HEAT_TOP = 20;
@@ -28,7 +28,7 @@ function heatmap(lattice, map, size, events) {
         x,
         y,
         class: className,
-        style: `font-size:${Math.min(12, size - 1 + 9 * !labelled, (1.55 * room) / [...text].length)}px`,
+        style: `font-size:${Math.min(12, size - 1 + 9 * !labelled, (1.55 * room) / letters(text))}px`,
       },
       text,
     );
@@ -157,7 +157,7 @@ function tagAttention(lattice) {
 }
 
 function surprisalChart(lattice, size, events) {
-  const values = lattice.traced.surprisal; // null where the symbol cannot be written
+  const values = lattice.surprisal;
   const wide = size < 10 ? size : 22;
   const height = clamp(size * lattice.rows - 18, 40, 110);
   const top = Math.max(1, ...values);
@@ -181,7 +181,7 @@ function surprisalChart(lattice, size, events) {
     );
   };
   const labels = [...lattice.target, "end"].map((text, j) => {
-    const style = `font-size:${Math.min(12, (1.3 * wide) / [...text].length)}px`;
+    const style = `font-size:${Math.min(12, (1.3 * wide) / letters(text))}px`;
     return (
       wide >= 10 &&
       svg(

@@ -5,7 +5,8 @@ import { ACTIONS } from "./notation.js";
 
 const ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
 
-export function unpack({ type, base64 }) {
+export function unpack({ type, base64, values }) {
+  if (values) return values;
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
@@ -197,6 +198,24 @@ export class Lattice {
     if (!this.reachable) return 0;
     const term = (total, share, arc) => (share > 0 ? total + share * this.arcs[arc] : total);
     return Math.max(0, this.logProb - this.posterior.reduce(term, 0));
+  }
+
+  /** −log P of each target symbol, and of ending; null where it cannot be written. */
+  get surprisal() {
+    if (this.constraints.length) return new Lattice(this.traced).surprisal;
+    const alpha = this.forward();
+    const masses = new Float64Array(this.columns + 1).fill(-Infinity); // of each prefix
+    this.arcs.forEach((weight, arc) => {
+      if (weight === -Infinity || !ACTIONS[arc % 5].across) return;
+      const state = Math.floor(arc / 5);
+      const written = this.place(state).j + 1;
+      masses[written] = logAdd(masses[written], alpha[state] + weight);
+    });
+    [masses[0], masses[this.columns]] = [0, this.logProb];
+    return range(this.columns).map((j) => {
+      if (masses[j] === -Infinity) return 0;
+      return masses[j + 1] === -Infinity ? null : Math.max(0, masses[j] - masses[j + 1]);
+    });
   }
 
   get pathCount() {

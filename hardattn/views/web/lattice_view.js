@@ -4,7 +4,7 @@
 // `value(i, j)` as text, a `cursor` cell, and the number of target symbols `written`.
 import { clamp, fill, html, range, svg } from "./dom.js";
 import { Grid, arcKey, towards } from "./geometry.js";
-import { ACTIONS } from "./notation.js";
+import { ACTIONS, letters } from "./notation.js";
 
 export const FAINTEST_ARC = 0.005;
 const FAINTEST_LETTER = 0.08;
@@ -35,7 +35,7 @@ export function posteriorScene(lattice) {
   return { arcs: posteriorArcs(lattice), shade };
 }
 
-const longest = (labels) => Math.max(1, ...labels.map((label) => [...label].length));
+const longest = (labels) => Math.max(1, ...labels.map(letters));
 const axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.traced.source), 30, 90);
 
 /** The distances between columns and rows at which lattices fill a frame, but `least` or more. */
@@ -115,20 +115,16 @@ export class LatticeView {
     const text = (x, y, content, className, size) =>
       svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
     const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
-    const downSize = Math.min(
-      19,
-      grid.dy * 0.85,
-      (1.6 * (left - 34)) / longest(lattice.traced.source),
-    );
-    const acrossSize = Math.min(19, grid.dx * Math.min(1, 1.35 / longest(lattice.target)));
+    const downSize = (label) => Math.min(19, 0.85 * grid.dy, (1.6 * (left - 34)) / letters(label));
+    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / letters(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
-      const size = isSymbol ? downSize : Math.min(11, downSize + 2);
+      const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
       return text(left / 2 + 12, grid.y(i), label, isSymbol ? "ha-symbol" : "ha-marker", size);
     });
     // A target symbol stands between two columns, above the arcs that write it.
     this.targetLabels = lattice.target.map((label, j) =>
-      text(grid.x(j + 0.5), 18, label, "ha-symbol", acrossSize),
+      text(grid.x(j + 0.5), 18, label, "ha-symbol", acrossSize(label)),
     );
     const [rows, columns] = [range(lattice.rows + 1), range(lattice.columns)];
     fill(
@@ -207,7 +203,7 @@ export class LatticeView {
         const text = grid.dx >= 40 && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 7, y: grid.y(i) - 12, class: "ha-value" }, text),
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text),
           );
       }
     }

@@ -35,6 +35,9 @@ export function counted(count, noun) {
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** How many letters wide a label is: combining marks take no room. */
+export const letters = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
+
 export const symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
 export const tinted = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
 export const figure = (name, text) => html("b", { "data-figure": name }, text);

@@ -1,7 +1,8 @@
 // Stands in for the kernel in a saved file: the same renderer runs on answers computed beforehand.
 import { button, html } from "./dom.js";
+import { policySliders } from "./saved_sliders.js";
 
-const NEEDS_KERNEL = "A saved copy: step, point, pin and ban. To change its input, run the notebook.";
+const NEEDS_KERNEL = "This is a saved copy. To type another word, run the notebook.";
 
 class SavedModel {
   listeners = [];
@@ -33,12 +34,16 @@ class SavedModel {
 }
 
 /** `traces` holds, for each model, the pair as it was asked and then the n-best list. */
-export function savedExplorer({ state, traces, shown, isEditable }, el) {
-  const open = (rank) =>
-    model.change({ trace: traces[shown][1][rank], selection: null, constraints: [] });
-  const model = new SavedModel({ ...state, trace: traces[shown][1][0] }, ({ choose }) =>
-    open(choose + 1),
-  );
+export function savedExplorer({ state, traces, shown, policy }, el) {
+  const asked = () => traces[shown][1][0];
+  const open = (rank) => {
+    // A hypothesis that is the pair as it was asked is not saved twice.
+    const trace = traces[shown][1][rank] ?? asked();
+    const isSamePair = trace.target === model.get("trace").target;
+    reset.hidden = trace === asked();
+    model.change(isSamePair ? { trace } : { trace, selection: null, constraints: [] });
+  };
+  const model = new SavedModel({ ...state, trace: asked() }, ({ choose }) => open(choose + 1));
   const onchange = ({ target }) => {
     shown = target.selectedIndex;
     open(0);
@@ -46,12 +51,13 @@ export function savedExplorer({ state, traces, shown, isEditable }, el) {
   const options = traces.map(([name], index) =>
     html("option", { selected: index === shown }, name),
   );
-  const choice =
-    traces.length > 1 && html("label", null, "Model ", html("select", { onchange }, options));
-  const reset = traces[shown][1].length > 1 && button("Back to the saved pair", () => open(0));
-  const limit = isEditable && html("span", { class: "ha-hint" }, NEEDS_KERNEL);
-  if (choice || reset || limit)
-    el.append(html("div", { class: "ha ha-saved" }, choice, reset, limit));
+  const reset = button("Back to the saved pair", () => open(0), { hidden: true });
+  const controls = [
+    traces.length > 1 && html("label", null, "Model ", html("select", { onchange }, options)),
+    policy && policySliders(policy, (lattice) => model.set("trace", { ...asked(), lattice })),
+    asked().decode !== null && [reset, html("span", { class: "ha-hint" }, NEEDS_KERNEL)],
+  ];
+  if (controls.some(Boolean)) el.append(html("div", { class: "ha ha-saved" }, controls));
   return model;
 }
 

@@ -122,7 +122,11 @@ export class LearnStage {
   }
 
   #heading(step) {
-    if (!this.trace.snapshots) return html("h4", null, "Asking the kernel for the snapshots…");
+    if (!this.trace.snapshots) {
+      return this.trace.isSaved
+        ? hint("This copy has room for the snapshots of the saved pair only.")
+        : html("h4", null, "Asking the kernel for the snapshots…");
+    }
     if (this.length === 1) {
       const why = this.trace.decode
         ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word."

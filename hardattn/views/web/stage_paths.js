@@ -112,7 +112,7 @@ export class PathsStage {
       if (runs.at(-1)?.action === action) runs.at(-1).count++;
       else runs.push({ action, count: 1 });
     }
-    const letters = runs.map(({ action, count }) =>
+    const spelling = runs.map(({ action, count }) =>
       tinted(action, ACTIONS[action].letter, count > 1 && `×${count}`),
     );
     const choose = () => {
@@ -121,7 +121,7 @@ export class PathsStage {
     };
     return button(
       [
-        html("span", { class: "ha-letters" }, letters),
+        html("span", { class: "ha-letters" }, spelling),
         bar(this.#share(path)),
         figure(`path-${rank}`, percent(this.#share(path))),
       ],

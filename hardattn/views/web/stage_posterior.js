@@ -32,6 +32,7 @@ export class PosteriorStage {
     const state = lattice.stateOf(place);
     const arc = 5 * state + place.action;
     const next = lattice.after(arc);
+    const isRuledOut = lattice.arcs[arc] < lattice.logPolicy[arc];
     const factor = (name, value) =>
       html("span", { class: "ha-factor" }, html("small", null, name), value);
     return [
@@ -53,7 +54,10 @@ export class PosteriorStage {
             null,
             factor(`α${lattice.stateName(state)}`, probability(lattice.forward()[state])),
             " × ",
-            factor("policy", tinted(place.action, probability(lattice.arcs[arc]))),
+            factor(
+              isRuledOut ? "ruled out" : "policy",
+              tinted(place.action, probability(lattice.arcs[arc])),
+            ),
             " × ",
             factor(`β${lattice.stateName(next)}`, probability(lattice.backward()[next])),
           ),

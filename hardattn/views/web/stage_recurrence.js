@@ -75,7 +75,7 @@ class RecurrenceStage {
       .map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
     const current = this.#arcs(order[step]).map((arc) => ({
       ...arc,
-      look: arc.mass ? "solid" : "option",
+      look: arc.mass ? null : "option",
     }));
     const traceBack = this.best && step === this.length - 1 ? topPaths(lattice, 1).flat() : [];
     return {

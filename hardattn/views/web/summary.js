@@ -2,8 +2,21 @@
 import { button, html } from "./dom.js";
 import { actionLabel, bar, counted, figure, percent, probability, symbol } from "./notation.js";
 
-function hypothesis({ text, logProb, certified, truncated, isShown }, rank, choose) {
+const LONGEST_WHOLE = 24; // characters; of longer words, a button shows where they differ
+const LONGEST_HEADLINE = 70;
+
+/** Long hypotheses without the beginning that they share, but for a little of it. */
+function telling(texts) {
+  const words = texts.map((text) => [...text]);
+  if (words.length < 2 || words.every((word) => word.length <= LONGEST_WHOLE)) return texts;
+  const parting = words[0].findIndex((letter, at) => words.some((word) => word[at] !== letter));
+  const cut = (parting < 0 ? words[0].length : parting) - 6;
+  return cut > 1 ? words.map((word) => `…${word.slice(cut).join("")}`) : texts;
+}
+
+function hypothesis({ text, logProb, certified, truncated, isShown }, label, choose) {
   const remarks = [
+    text === label ? "" : `${text}.`,
     certified
       ? "Certified: no string left out by the search can beat it."
       : "Not certified: the search may have missed a better string.",
@@ -11,25 +24,27 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, rank, choo
   ];
   return button(
     [
-      symbol(text || "(empty)"),
+      symbol(label || "(empty)"),
       truncated && "…",
       html("small", null, probability(logProb), certified && " ✓"),
       bar(Math.exp(logProb ?? -Infinity)),
     ],
-    () => choose(rank),
+    choose,
     { "aria-pressed": isShown, title: remarks.join(" ").trim() },
   );
 }
 
 export function summary(trace, free, choose) {
   const tags = trace.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag));
+  const labels = telling(trace.nbest.map(({ text }) => text));
+  const isLong = trace.source.length + trace.target.length > LONGEST_HEADLINE;
   return [
     html(
       "div",
       { class: "ha-headline" },
       html(
         "h3",
-        null,
+        { class: isLong ? "ha-long" : null },
         symbol(trace.source),
         html("span", { class: "ha-becomes" }, " → "),
         symbol(trace.target),
@@ -58,7 +73,7 @@ export function summary(trace, free, choose) {
         "div",
         { class: "ha-nbest" },
         html("span", { class: "ha-hint" }, "n-best"),
-        trace.nbest.map((each, rank) => hypothesis(each, rank, choose)),
+        trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank))),
       ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
     !free.reachable &&
