@@ -4,6 +4,7 @@ import json
 import os
 from html import escape
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import anywidget
 import pandas as pd
@@ -23,6 +24,8 @@ _STILL_ROWS = 8
 _SAVED_AT_ONCE = 200
 # Room for lattices in a file of their own, and in a notebook's output.
 _FILE_BYTES, _OUTPUT_BYTES = 20_000_000, 8_000_000
+# One analysis is often saved several times: alone, in a comparison, and as a file.
+_known_details: WeakKeyDictionary[ErrorAnalysis, dict[int, Trace]] = WeakKeyDictionary()
 
 
 def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None) -> "ErrorBrowser":
@@ -152,11 +155,14 @@ def _traced_row(analysis: ErrorAnalysis, row: int) -> Trace:
 
 def _saved_details(analysis: ErrorAnalysis, rows: list[int], room: float) -> dict[int, Trace]:
     """Those of the first rows that fit into `room` bytes."""
-    details = {}
+    details, known = {}, _known_details.setdefault(analysis, {})
     for start in range(0, len(rows), _SAVED_AT_ONCE):
         chunk = rows[start : start + _SAVED_AT_ONCE]
-        for row, lattices in zip(chunk, analysis._lattices(chunk), strict=True):
-            details[row] = _traced_detail(analysis, row, lattices)
+        if new := [row for row in chunk if row not in known]:
+            for row, lattices in zip(new, analysis._lattices(new), strict=True):
+                known[row] = _traced_detail(analysis, row, lattices)
+        for row in chunk:
+            details[row] = known[row]
             room -= len(json.dumps(details[row]))
             if room < 0:
                 return details

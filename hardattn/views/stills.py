@@ -65,9 +65,12 @@ def lattice_still(lattice: Lattice) -> str:
 def lattices_still(lattices: dict[str, Lattice]) -> str:
     """Side by side, each under its name and its probability."""
     width, height = map(max, zip(*map(lattice_size, lattices.values()), strict=True))
-    figure = Figure(figsize=(width * len(lattices), height), layout="constrained")
-    for index, (name, lattice) in enumerate(lattices.items(), start=1):
-        draw_lattice(figure.add_subplot(1, len(lattices), index), lattice, name)
+    # Placed by hand, with room for the labels: a layout engine would draw everything twice more.
+    figure, share = Figure(figsize=(width * len(lattices), height)), 1 / len(lattices)
+    left, bottom = 0.8 / width, 0.6 / height
+    for index, (name, lattice) in enumerate(lattices.items()):
+        box = (index + left) * share, bottom, (1 - left) * share, 1 - 2 * bottom
+        draw_lattice(figure.add_axes(box), lattice, name)
     return _svg(figure)
 
 

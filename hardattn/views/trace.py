@@ -86,7 +86,7 @@ def answer_of_model(
     question: Question,
     separator: str,
 ) -> Answer:
-    """`separator` goes between target symbols. Without `snapshots`, the trace says null for them."""
+    """`separator` goes between target symbols. Without `snapshots`, the trace has null."""
     source, target, features = question
     tags = None if features is None else [features]
     limit = model.settings.max_decoding_length

@@ -30,7 +30,7 @@ const FILTERS = {
   verdict: (row) => (row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict]),
   tag: (row) => row.tags,
   edit: (row) => row.edits,
-  change: (row) => (row.change ? [row.change] : []),
+  change: ({ change }) => (!change ? [] : change === "unchanged" ? [change] : ["any change", change]),
 };
 
 export class RowTable {
@@ -68,7 +68,8 @@ export class RowTable {
         options,
       );
       // Errors come first, unless two models are compared: a fixed row is no error.
-      if (counts.has("any error") && !rows[0].change) select.value = "any error";
+      const first = rows[0].change ? "any change" : "any error";
+      if (counts.has(first)) select.value = first;
       return counts.size ? [{ name, valuesOf, select }] : [];
     });
     this.grid = html("div", { class: "ha-rows" });

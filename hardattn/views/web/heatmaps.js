@@ -40,7 +40,7 @@ function heatmap(lattice, map, size, events) {
       return svg(
         "g",
         {
-          class: `ha-square ha-a${map.action(c)} ${value > 0.55 ? "ha-dark" : ""}`,
+          class: `ha-square ha-a${map.action(c)} ${value > 0.75 ? "ha-dark" : value > 0.55 ? "ha-dim" : ""}`,
           "data-square": `${i},${c}`,
           "data-value": value,
         },

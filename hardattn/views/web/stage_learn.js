@@ -48,10 +48,10 @@ function gradients(lattice, state, sharesRows) {
   };
 }
 
-function signedBar(value) {
+function signedBar(value, action) {
   const width = 50 * Math.min(1, Math.abs(value));
   const style = `width:${width}%;margin-left:${value < 0 ? 50 - width : 50}%`;
-  return html("span", { class: "ha-bar ha-signed" }, html("span", { style }));
+  return html("span", { class: `ha-bar ha-signed ha-a${action}` }, html("span", { style }));
 }
 
 export class LearnStage {
@@ -160,7 +160,7 @@ export class LearnStage {
         action === null ? "other symbols" : actionLabel(action, written),
         figure(`policy-${name}`, policy.toFixed(3)),
         figure(`posterior-${name}`, posterior.toFixed(3)),
-        [signedBar(gradient), figure(`gradient-${name}`, signed)],
+        [signedBar(gradient, name), figure(`gradient-${name}`, signed)],
       ];
     };
     const where = this.trace.sharesRows
