@@ -17,6 +17,8 @@ from pygments.lexers import get_lexer_by_name
 from hardattn.views.assets import SAVED_VIEW
 
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
+# The converter would set "log P" as "logP".
+_FUNCTION = re.compile(r"<m[io]>(?:log|exp|max|min)</m[io]>(?=<mi>)")
 # The first holds the runner's own values, such as the output folder's absolute path.
 _LEFT_OUT = {"injected-parameters", "papermill-error-cell-tag"}
 
@@ -26,7 +28,7 @@ def _mathml(latex: str, display: str) -> str:
     # The converter knows this environment under another name only.
     known = latex.replace("{aligned}", "{split}")
     try:
-        return convert(known, display=display)
+        return _FUNCTION.sub(r'\g<0><mspace width="0.167em" />', convert(known, display=display))
     # Its errors share no base class, and a slip in one formula should not cost the report.
     except Exception:
         return f"<code>{escape(latex)}</code>"
