@@ -9,12 +9,13 @@ import sys
 import time
 from contextlib import contextmanager
 
+import nbformat
 import pytest
 from playwright.sync_api import sync_playwright
 
 
 @contextmanager
-def open_page():
+def open_page(**options):
     """A page, and a list of its console errors and of requests that would leave the machine."""
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if chromium is None:
@@ -31,7 +32,7 @@ def open_page():
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1400, "height": 1200})
+        page = browser.new_page(**{"viewport": {"width": 1400, "height": 1200}} | options)
         page.set_default_timeout(90_000)
         page.route("**/*", only_local)
         page.on("pageerror", lambda error: problems.append(str(error)))
@@ -71,7 +72,15 @@ def jupyter_lab(folder):
         server.wait(60)
 
 
-def run_all_cells(page, url):
+def write_notebook(path, *cells):
+    """A cell is code, or a finished cell such as one of Markdown."""
+    cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
+    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
+    return path
+
+
+def open_notebook(page, url):
     page.goto(url)
     page.wait_for_function(
         """() => {
@@ -79,4 +88,30 @@ def run_all_cells(page, url):
             return kernel?.connectionStatus === 'connected' && kernel.status === 'idle';
         }"""
     )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells').then(() => null)")
+
+
+def run_command(page, name, **arguments):
+    """One of JupyterLab's own, such as notebook:run-all-cells."""
+    script = "([name, given]) => jupyterapp.commands.execute(name, given).then(() => null)"
+    page.evaluate(script, [name, arguments])
+
+
+def point_at(element, *, click=False):
+    """Move to the middle of an arc or a square; Playwright cannot hit a line, which has no area."""
+    element.scroll_into_view_if_needed()
+    x, y = element.evaluate(
+        """(element) => {
+            const { x, y, width, height } = element.firstChild.getBoundingClientRect();
+            return [x + width / 2, y + height / 2];
+        }"""
+    )
+    (element.page.mouse.click if click else element.page.mouse.move)(x, y)
+
+
+def figure(view, name):
+    """One of the numbers that a view shows."""
+    return view.locator(f'[data-figure="{name}"]')
+
+
+def field(page, name):
+    return page.get_by_role("textbox", name=name)
