@@ -57,7 +57,7 @@ def audit(
     if not isinstance(settings, Mapping | None):
         raise SettingsError(f"settings must be a dict such as {{'seed': 1}}, not {settings!r}.")
     parts = _folds(data, _sampled(data, sample), folds)
-    lines = []
+    lines: list[dict[str, object]] = []
     for held in parts:
         others = sorted(row for part in parts if part is not held for row in part)
         with quietly():  # a held-out row with an unseen symbol is just what is being looked for

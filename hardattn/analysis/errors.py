@@ -1,6 +1,7 @@
 """A model's predictions on labelled data, each with a verdict, and the tables that sum them up."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -195,7 +196,7 @@ class ErrorAnalysis:
         gaps = (table["confidence"] - table["accuracy"]).abs()
         return float(np.average(gaps, weights=table["rows"]))
 
-    def _accuracy(self, name: str, groups: list[set[str]] | list[set[int]]) -> pd.DataFrame:
+    def _accuracy(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
         lines = [
             (group, case.verdict == "correct")
             for case, own in zip(self._cases, groups, strict=True)

@@ -58,7 +58,7 @@ def traced_lattice(lattice: Lattice) -> Trace:
 
 
 def answer_of_lattice(lattice: Lattice) -> Answer:
-    trace = {
+    trace: Trace = {
         "source": spelt(lattice.source),
         "target": spelt(lattice.target),
         "tags": [],
