@@ -32,31 +32,38 @@ function heatmap(lattice, map, size, events) {
       },
       text,
     );
-  const squares = range(lattice.rows).flatMap((i) =>
-    map.columns.map((_, c) => {
-      const value = map.value(i, c);
-      if (value < FAINTEST_SQUARE) return null;
-      const [x, y] = [c * wide, i * size];
-      return svg(
-        "g",
-        {
-          class: `ha-square ha-a${map.action(c)} ${value > 0.75 ? "ha-dark" : value > 0.55 ? "ha-dim" : ""}`,
-          "data-square": `${i},${c}`,
-          "data-value": value,
-        },
-        svg("rect", {
-          x,
-          y,
-          width: wide,
-          height: size,
-          "fill-opacity": Math.min(1, 0.06 + 0.94 * value),
-        }),
-        wide >= 17 &&
-          size >= 13 &&
-          svg("text", { x: x + wide / 2, y: y + size / 2 }, twoDigits(value)),
-      );
-    }),
-  );
+  const squares = svg("g");
+  const drawnSquares = () =>
+    range(lattice.rows).flatMap((i) =>
+      map.columns.map((_, c) => {
+        const value = map.value(i, c);
+        if (value < FAINTEST_SQUARE) return null;
+        const [x, y] = [c * wide, i * size];
+        return svg(
+          "g",
+          {
+            class: `ha-square ha-a${map.action(c)} ${value > 0.75 ? "ha-dark" : value > 0.55 ? "ha-dim" : ""}`,
+            "data-square": `${i},${c}`,
+            "data-value": value,
+          },
+          svg("rect", {
+            x,
+            y,
+            width: wide,
+            height: size,
+            "fill-opacity": Math.min(1, 0.06 + 0.94 * value),
+          }),
+          wide >= 17 &&
+            size >= 13 &&
+            svg("text", { x: x + wide / 2, y: y + size / 2 }, twoDigits(value)),
+        );
+      }),
+    );
+  const refill = (next) => {
+    map = next;
+    fill(squares, drawnSquares());
+  };
+  refill(map);
   const marks = svg("g", { class: "ha-heat-marks" });
   const under = (event) => {
     const box = ground.getBoundingClientRect();
@@ -106,6 +113,7 @@ function heatmap(lattice, map, size, events) {
   return {
     element: html("figure", { "data-map": map.name }, html("figcaption", null, map.title), picture),
     mark,
+    refill,
   };
 }
 
@@ -262,18 +270,26 @@ export class Heatmaps {
         ? Math.max(1, Math.floor(Math.min(280, width / 3 - 30) / span))
         : Math.floor(clamp(fitting, 13, span > 12 ? 16 : 22));
     if (lattice === this.lattice && size === this.size) return;
-    Object.assign(this, { lattice, size });
-    const drawn = (map) => heatmap(lattice, map, size, this.events);
-    this.panels = [
-      ...ACTIONS.map((_, action) => drawn(actionPosterior(lattice, action))),
-      drawn(actionCounts(lattice)),
-      ...(lattice.traced.attention ? [drawn(tagAttention(lattice))] : []),
-      surprisalChart(lattice, size, this.events),
+    const maps = [
+      ...ACTIONS.map((_, action) => actionPosterior(lattice, action)),
+      actionCounts(lattice),
+      ...(lattice.traced.attention ? [tagAttention(lattice)] : []),
     ];
-    fill(
-      this.maps,
-      this.panels.map(({ element }) => element),
-    );
+    const chart = surprisalChart(lattice, size, this.events);
+    // Laying out the labels takes longest, and snapshots, pins and bans leave them as they are.
+    const frames = JSON.stringify([lattice.labels, lattice.traced.attention?.labels, size]);
+    if (frames === this.frames) {
+      maps.forEach((map, index) => this.panels[index].refill(map));
+      this.panels.pop().element.replaceWith(chart.element);
+      this.panels.push(chart);
+    } else {
+      this.panels = [...maps.map((map) => heatmap(lattice, map, size, this.events)), chart];
+      fill(
+        this.maps,
+        this.panels.map(({ element }) => element),
+      );
+    }
+    Object.assign(this, { lattice, size, frames });
   }
 
   mark(place) {

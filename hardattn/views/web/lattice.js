@@ -26,6 +26,7 @@ export class Lattice {
     this.traced = traced;
     this.source = ["SOS", ...traced.source, "EOS"];
     this.target = traced.target;
+    this.labels = JSON.stringify([traced.source, traced.target]); // equal if the axes are
     this.rows = this.source.length;
     this.columns = this.target.length + 1;
     this.slots = traced.slots;

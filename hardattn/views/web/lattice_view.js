@@ -82,7 +82,9 @@ export class LatticeView {
 
   draw(lattice, scene, pitch, selection) {
     const { lattice: drawn, dx, dy } = this.grid ?? {};
-    if (drawn !== lattice || dx !== pitch.dx || dy !== pitch.dy) this.#layOut(lattice, pitch);
+    if (drawn?.labels === lattice.labels && dx === pitch.dx && dy === pitch.dy) {
+      this.grid.lattice = lattice;
+    } else this.#layOut(lattice, pitch);
     const arcs = new Map(scene.arcs.map((arc) => [arcKey(arc), arc]));
     const offer = (arc) =>
       arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
