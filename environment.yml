@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.12
   - anywidget>=0.9,<1
+  - distributed>=2025.1
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - jupyterlab>=4.4,<5

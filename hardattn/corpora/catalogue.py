@@ -30,19 +30,26 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
     and the other languages of those tasks. By default these keep their text as it is, as their
     official scorers expect, and the bundled corpora are in NFC.
     """
-    shared = shared_corpora()
-    if name in BUNDLED:
-        layout = BUNDLED[name]
-        paths = [_bundled_folder() / name / f"{split}.tsv" for split in ("train", "dev", "test")]
-    elif name in shared:
-        files, layout = shared[name]
-        paths = [fetch(file) for file in files]
-    else:
-        raise DataError(
-            f"There is no corpus {name!r}.{suggestion(name, [*BUNDLED, *shared])} "
-            f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
-            "conll2017/german/medium and sigmorphon2023/tur."
-        )
+    paths, layout = corpus_files(name)
     if normalize != "auto":
         layout = layout._replace(normalize=normalize)
     return Corpus(*(read_corpus_file(path, layout) for path in paths))
+
+
+def corpus_names() -> list[str]:
+    return [*BUNDLED, *shared_corpora()]
+
+
+def corpus_files(name: str) -> tuple[list[Path], Layout]:
+    """Its train, dev and test file on this machine, and their layout."""
+    if name in BUNDLED:
+        folder = _bundled_folder() / name
+        return [folder / f"{split}.tsv" for split in ("train", "dev", "test")], BUNDLED[name]
+    if name not in (shared := shared_corpora()):
+        raise DataError(
+            f"There is no corpus {name!r}.{suggestion(name, corpus_names())} "
+            f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
+            "conll2017/german/medium and sigmorphon2023/tur."
+        )
+    files, layout = shared[name]
+    return [fetch(file) for file in files], layout

@@ -10,16 +10,21 @@ from hardattn.runs.comparison import (
 from hardattn.runs.data import choose_example, load_data
 from hardattn.runs.predictions import load_model, predict_file
 from hardattn.runs.results import train_or_reuse, write_metrics
+from hardattn.runs.sweeps.export import export_table
+from hardattn.runs.sweeps.table import read_sweep, sweep_means
 
 __all__ = [
     "choose_example",
     "compare_accuracy",
     "compare_cost",
+    "export_table",
     "learning_curves",
     "load_data",
     "load_model",
     "predict_file",
+    "read_sweep",
     "report_model",
+    "sweep_means",
     "train_decoder",
     "train_or_reuse",
     "write_metrics",

@@ -3,6 +3,7 @@
 import argparse
 import io
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -45,6 +46,14 @@ def _parser() -> argparse.ArgumentParser:
         "-y", dest="yaml", action="append", default=[], help="set parameters from a YAML mapping"
     )
     run.set_defaults(command=_run)
+
+    sweep = commands.add_parser("sweep", help="train a grid of models on Dask and tabulate them")
+    sweep.add_argument("grid", help="a YAML file of corpora, decoders, settings and seeds")
+    where = sweep.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="runs at once; default: all cores")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask scheduler's workers")
+    sweep.add_argument("--dry-run", action="store_true", help="check the grid and list its runs")
+    sweep.set_defaults(command=_sweep)
     return parser
 
 
@@ -54,11 +63,18 @@ def main(arguments: Sequence[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
-        options.command(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            options.command(options)
     except (OSError, ValueError) as error:
         sys.exit(f"hardattn: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """A warning here is about the user's data, so the line of code that gave it is of no use."""
+    print(f"hardattn: warning: {message}", file=sys.stderr)
 
 
 def _init(options: argparse.Namespace) -> None:
@@ -90,6 +106,18 @@ def _run(options: argparse.Namespace) -> None:
             f"hardattn: {error.ename}: {error.evalue}\n"
             f"The notebook, up to that error, is in {Path(output_dir, 'notebooks')}."
         )
+
+
+def _sweep(options: argparse.Namespace) -> None:
+    from hardattn.runs.sweeps.sweep import Sweep
+
+    if options.workers is not None and options.workers < 1:
+        raise SettingsError(f"--workers is {options.workers}, but must be 1 or more.")
+    sweep = Sweep(Path(options.grid).expanduser())
+    if options.dry_run:
+        sweep.list_runs()
+    elif failed := sweep.run(options.scheduler, options.workers):
+        sys.exit(f"hardattn: {failed} run(s) failed. The same command tries them again.")
 
 
 def _typed(text: str, default: object) -> object:

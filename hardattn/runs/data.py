@@ -4,6 +4,7 @@ import os
 import random
 import re
 import warnings
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -60,7 +61,7 @@ def load_data(
     options = ReadOptions.from_dict(read_options, "read_options")
     if "train_file" in files:
         name = file_stem(train_file)
-        splits = _read_own_files(files, options)
+        splits = read_own_files(files, options)
     elif files or read_options.keys() - {"normalize"}:
         raise SettingsError("dev_file, test_file and read_options need a train_file.")
     else:
@@ -68,7 +69,7 @@ def load_data(
         splits = load_corpus(corpus, **read_options)
     for message in overlaps(splits):
         warnings.warn(message, stacklevel=2)
-    train, dev, test = (_sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
+    train, dev, test = (sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
     assert train._layout is not None
     data = RunData(train, dev, test, safe_name(name), train._layout)
     RECORD.add_data(data.name, train=train, dev=dev, test=test)
@@ -89,7 +90,9 @@ def safe_name(name: str) -> str:
     return re.sub(r"[^\w.-]+", "-", name)
 
 
-def _read_own_files(files: dict[str, Readable], options: ReadOptions) -> Corpus:
+def read_own_files(
+    files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
+) -> Corpus:
     def read(parameter: str, how: ReadOptions, like: Layout | None = None) -> RawDataset:
         reading = read_table(open_table(files[parameter], how), how, like)
         data = reading.dataset()
@@ -107,11 +110,12 @@ def _read_own_files(files: dict[str, Readable], options: ReadOptions) -> Corpus:
     given = {name: read(name, options, train._layout) for name in files if name != "train_file"}
     # Whoever brings a dev file has split their data already, so nothing more is held out.
     share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
-    held = split_dataset(train, dev=share, test=0.0 if "test_file" in given else share)
+    hold_out_test = hold_out_test and "test_file" not in given
+    held = split_dataset(train, dev=share, test=share if hold_out_test else 0.0)
     return replace(held, **{name.removesuffix("_file"): data for name, data in given.items()})
 
 
-def _sample(data: RawDataset, most: int) -> RawDataset:
+def sample(data: RawDataset, most: int) -> RawDataset:
     if not 0 < most < len(data):
         return data
     return select_rows(data, sorted(random.Random(0).sample(range(len(data)), most)))

@@ -129,7 +129,7 @@ def predict_file(
     if data.targets:
         best = [hypotheses[0] if hypotheses else [] for hypotheses in ranked]
         scores = evaluate(best, data.targets, data.sources, data.features)
-    return Predictions(name, scores, reading, answers, _output_columns(reading, layout))
+    return Predictions(name, scores, reading, answers, output_columns(reading, layout))
 
 
 def _open_input(
@@ -170,7 +170,7 @@ def _candidate(hypothesis: Hypothesis, separator: str) -> Candidate:
     )
 
 
-def _output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
+def output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
     """Those of the input, with the target where it has one or where the training file had it."""
     own = reading.layout.columns
     if "target" in own and not reading.arrangement.wide:

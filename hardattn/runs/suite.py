@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import papermill
-from traitlets.config import Config
-
 from hardattn.metrics import Metrics
 from hardattn.runs.catalogue import notebooks_in
+from hardattn.runs.execution import execute
 from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
 from hardattn.runs.report import write_report
 
@@ -36,13 +34,7 @@ def run_notebooks(notebooks: Sequence[Path], output_dir: Path, parameters: Param
             raise FileExistsError(f"Running would replace {notebook}: choose another output_dir.")
         print(f"Running {notebook.stem} ...", flush=True)
         own = {name: v for name, v in parameters.items() if defaults is None or name in defaults}
-        papermill.execute_notebook(
-            _as_template(notebook),
-            _as_template(executed[-1]),
-            parameters={**own, "output_dir": str(output_dir)},
-            progress_bar=False,
-            config=Config(KernelManager=Config(transport_encryption="auto")),
-        )
+        execute(notebook, executed[-1], {**own, "output_dir": str(output_dir)})
         written = output_dir / f"{notebook.stem}.json"
         metrics = json.loads(written.read_bytes()) if written.exists() else {}
         if metrics.get("test"):
@@ -53,11 +45,6 @@ def run_notebooks(notebooks: Sequence[Path], output_dir: Path, parameters: Param
         print("\nTest scores", *scores, sep="\n")
     print(f"\nReport: {report}")
     return report
-
-
-def _as_template(path: Path) -> str:
-    """papermill fills parameters into the braces of a path."""
-    return str(path).replace("{", "{{").replace("}", "}}")
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from hardattn.views.slots import (
     slot_table,
     tau_table,
 )
+from hardattn.views.sweep import plot_sweep
 from hardattn.views.tables import alignment_table, rows_table, summary_table
 
 __all__ = [
@@ -49,6 +50,7 @@ __all__ = [
     "plot_slot_use",
     "plot_soft_and_hard",
     "plot_surprisal",
+    "plot_sweep",
     "plot_tag_attention",
     "rows_table",
     "slot_table",

@@ -1,0 +1,1 @@
+"""`hardattn sweep`: a grid of papermill runs on Dask, and the table of their scores."""
