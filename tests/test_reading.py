@@ -162,6 +162,14 @@ def test_a_doubtful_tokenisation_is_named(read):
         assert read("eau\to\nbon\tb ɔ\nchat\tʃ a\n").targets[1] == list("b ɔ")
 
 
+def test_a_no_break_space_inside_a_form_is_named(read):
+    content = NOUNS.replace(" ", "\u00a0")
+    with pytest.warns(UserWarning, match="1 row.* no-break space, first line 2"):
+        assert read(content).targets[1] == list("habe\u00a0gesagt")
+    with pytest.warns(UserWarning, match="NFKC changed 1 of 3"):
+        assert read(content, normalize="NFKC") == ROWS_READ
+
+
 def test_nested_and_repeated_tags_are_kept(read):
     data = read("a\tV;NOM(2,PL);ABL(PL;PSS(1,SG));PRF;PRF\tb\n")
     assert data.features == [["V", "NOM(2,PL)", "ABL(PL;PSS(1,SG))", "PRF", "PRF"]]
@@ -180,6 +188,7 @@ def test_normalising_is_counted_and_can_be_turned_off(read):
         tsv(PARADIGMS),
         tsv(PARADIGMS).replace("\t\n", "\n"),
         as_csv(PARADIGMS),
+        as_csv([*row[1:], row[0]] for row in PARADIGMS),
         as_csv([["", *PARADIGMS[0][1:]], *PARADIGMS[1:]], ";"),
         workbook(nouns=[["Nouns"], [], *PARADIGMS]),
     ],
@@ -245,6 +254,8 @@ def with_cell(value):
         (NOUNS.encode("cp1252"), {"encoding": "utf-8"}, "line 1: this is not utf-8"),
         (NOUNS + "a\0\tb\tN\n", {}, "line 4: NUL bytes"),
         ("A  AH0\nAN  AE1 N\nAT  AE1 T\nLOST\n", {}, "line 4: "),
+        ("N;SG\tN;PL\nEi\tEier\n", {}, "no column of lemmas"),
+        (workbook(a=[["IPA"], ["ʃ a"]]), {}, r"none of \['IPA'\] is the source"),
         ("N;SG\tN;PL\tN;DU\nEi\tEier\tEie\n", {}, "no column of lemmas"),
         ("lemma\tN;SG\tN;PL\nEi\tEi\tEier\tx\n", {}, "line 2: column 4 has no tags above it"),
         (workbook(a=HEADED, b=HEADED), {}, r"sheets \['a', 'b'\].*sheet='a'"),

@@ -101,7 +101,8 @@ def choose_header(table: Table, options: ReadOptions) -> int | None:
     words = [top[position].strip() for position in filled(top)]
     by_name = "columns={'source': HEADING, 'target': HEADING, ...}"
     if all(len(filled(row)) == 1 for row in table.rows.values()):
-        if table.spreadsheet and role_of(words[0]) == "source" and options.layout != "words":
+        heads_words = role_of(words[0]) in ("source", "target")
+        if table.spreadsheet and heads_words and options.layout != "words":
             table.guesses.append(
                 f"{table.place(first)}: {words[0]!r} was taken for a heading. "
                 "If it is a word, pass layout='words'."

@@ -191,6 +191,20 @@ def _remarks(reading: Reading) -> list[str]:
             f"{len(entries) - len(reading.gaps):,} targets, first in {table.unit} "
             f"{changed[0].number}. normalize=None keeps text as it is."
         )
+    _, source_sep, target_sep, _ = reading.layout
+    if form and (
+        glued := [
+            entry
+            for entry in entries
+            if (not source_sep and "\u00a0" in tidy(entry.source, form))
+            or (not target_sep and "\u00a0" in tidy(entry.target, form))
+        ]
+    ):
+        remarks.append(
+            f"{table.name}: {len(glued):,} row(s) hold a no-break space, first {table.unit} "
+            f"{glued[0].number}. It looks like a space but is another symbol; "
+            "normalize='NFKC' makes it a space."
+        )
     untagged = [entry for entry in entries if not entry.tags.strip()]
     if untagged and "features" in reading.layout.columns:
         remarks.append(

@@ -39,7 +39,7 @@ def looks_wide(table: Table) -> bool:
     if header is None or find_header(table.rows, names_roles) is not None:
         return False
     row, body = table.rows[header], rows_after(table.rows, header)
-    tagged = [at for at in filled(row) if at and _is_tag_heading(row[at])]
+    tagged = [at for at in filled(row) if (at or ";" in row[at]) and _is_tag_heading(row[at])]
     below = [cell for position in tagged for cell in column_at(body, position) if cell]
     if not tagged or any(holds_tags(column_at(body, at)) for at in tagged):
         return False
