@@ -1,25 +1,29 @@
-"""Build the wheel, install it in a new environment, and run the main job outside the checkout.
+"""Install hardattn in a new environment, and run the main job outside the checkout.
 
-The new environment borrows this one's dependencies, so only the build backend is downloaded.
+By default it is a wheel of the working tree, and the environment borrows this one's dependencies,
+so only the build backend is downloaded.
 """
 
+import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
 import venv
-import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/sweeps/*.ipynb", "py.typed"]
 PACKED = {
-    "hardattn": ("hardattn", ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "py.typed"]),
+    "hardattn": ("hardattn", CODE),
     "data": ("hardattn/corpora/bundled", ["*/*.tsv", "*/LICENSE"]),
     "notebooks": ("hardattn/runs/notebooks", ["[0-9][0-9]_*.ipynb"]),
 }
 SMALL = ["-p", "max_pairs", "60", "-p", "settings", "{epochs: 1, hidden_size: 16}"]
+PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 
 
 def run(*command, cwd):
@@ -27,39 +31,57 @@ def run(*command, cwd):
     return subprocess.check_output(command, cwd=cwd, env=environment, text=True).strip()
 
 
-def check(folder):
-    pip = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
-    run(*pip, "wheel", "--no-deps", ROOT, cwd=folder)
-    [wheel] = folder.glob("*.whl")
-    expected = {
-        f"{packed}/{path.relative_to(ROOT / source).as_posix()}"
+def install(folder, *, git, fresh):
+    """Returns the new environment's folders of scripts and of packages."""
+    if git:
+        package = f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT)}"
+    else:
+        run(*PIP, "wheel", "--no-deps", ROOT, cwd=folder)
+        [package] = folder.glob("*.whl")
+    venv.create(folder / "env")
+    scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
+    how = ["--no-compile", "--constraint", ROOT / "constraints.txt"] if fresh else ["--no-deps"]
+    run(*PIP, "--python", folder / "env", "install", *how, package, cwd=folder)
+    where = "import sysconfig; print(sysconfig.get_path('purelib'))"
+    site = Path(run(scripts / "python", "-c", where, cwd=folder))
+    if not fresh:
+        (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+        templates = "share/jupyter/nbconvert"  # the report's, which are outside site-packages
+        shutil.copytree(Path(sys.prefix, templates), folder / "env" / templates)
+    return scripts, site
+
+
+def check(folder, **how):
+    scripts, site = install(folder, **how)
+    expected = (
+        Path(packed, path.relative_to(ROOT / source))
         for source, (packed, patterns) in PACKED.items()
         for pattern in patterns
         for path in (ROOT / source).glob(pattern)
-    }
-    with zipfile.ZipFile(wheel) as archive:
-        missing = expected - set(archive.namelist())
-    assert not missing, f"The wheel lacks {sorted(missing)}"
-
-    venv.create(folder / "env")
-    scripts = folder / "env" / ("Scripts" if os.name == "nt" else "bin")
-    python = scripts / "python"
-    run(*pip, "--python", folder / "env", "install", "--no-deps", wheel, cwd=folder)
-    site = run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))", cwd=folder)
-    Path(site, "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
+    )
+    missing = sorted(str(path) for path in expected if not (site / path).is_file())
+    assert not missing, f"The installed package lacks {missing}"
     found = "import importlib.util; print(importlib.util.find_spec('hardattn').origin)"
-    assert run(python, "-c", found, cwd=folder).startswith(site), "The checkout is imported"
+    origin = Path(run(scripts / "python", "-c", found, cwd=folder))
+    assert origin.is_relative_to(site), "The checkout is imported"
 
     work = folder / "my course"
     run(scripts / "hardattn", "init", work, cwd=folder)
     copies = sorted(path.name for path in work.iterdir())
     assert copies == sorted(path.name for path in ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"))
-    print(run(scripts / "hardattn", "run", "02", "06", "10", *SMALL, cwd=work))
-    assert json.loads((work / "results/10_predict.json").read_bytes())["rows"] == 60
-    assert "<svg" in (work / "results/report.html").read_text(encoding="utf-8")
-    print(f"{wheel.name} works outside the checkout.")
+    # Without a model file, this notebook reads bundled data, trains and then predicts.
+    print(run(scripts / "hardattn", "run", "10", *SMALL, cwd=work))
+    saved = json.loads((work / "results/10_predict.json").read_bytes())
+    assert saved["rows"] == 60
+    assert Path(saved["run"]["models"][0]["data"]["train"]["file"]).is_relative_to(site)
+    assert "<table" in (work / "results/report.html").read_text(encoding="utf-8")
+    print("hardattn works outside the checkout.")
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--git", action="store_true", help="install HEAD from a git+file:// URL")
+    parser.add_argument("--fresh", action="store_true", help="install the dependencies too")
+    options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        check(Path(temporary).resolve())
+        check(Path(temporary).resolve(), **vars(options))

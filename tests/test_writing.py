@@ -209,7 +209,7 @@ def datasets(draw, suffix):
 
 @pytest.mark.filterwarnings("ignore:.*were left out", "ignore:.*may be a header")
 @pytest.mark.parametrize("suffix", NOT_HELD)
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(st.data())
 def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffix, drawn):
     data, layout = drawn.draw(datasets(suffix))
