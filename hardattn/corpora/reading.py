@@ -95,17 +95,22 @@ class Reading:
             title = ", below a title" if header > next(iter(table.rows)) else ""
             parts.append(f"header in {table.unit} {header}{title}")
         if wide:
-            parts.append(f"a paradigm sheet with {len(entries) - gaps:,} forms and {gaps:,} gaps")
+            forms = _counted(len(entries) - gaps, "form")
+            parts.append(f"a paradigm sheet with {forms} and {_counted(gaps, 'gap')}")
         else:
             blank = " (empty)" if gaps == len(entries) else ""
             named = [role + blank if role == "target" else role for role in columns]
-            parts.append(f"{len(entries):,} row{'s' * (len(entries) != 1)} of {', '.join(named)}")
+            parts.append(f"{_counted(len(entries), 'row')} of {', '.join(named)}")
         parts.append(f"sources {_cut_by(self.layout.source_sep)}")
         if gaps < len(entries):
             parts.append(f"targets {_cut_by(self.layout.target_sep)}")
         normalize = self.layout.normalize
         parts.append(f"normalised to {normalize}" if normalize else "not normalised")
         return f"{table.name}: {'; '.join(parts)}"
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _cut_by(separator: str) -> str:

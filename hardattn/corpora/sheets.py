@@ -7,7 +7,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.comments import Comment
-from openpyxl.styles import Font, PatternFill
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -106,6 +106,7 @@ def _write_answers(sheet: Worksheet, title: str, table: Table, answers: list[Ans
 def _put(cell: Any, value: str | float | None, table: Table, number: int) -> Any:
     if isinstance(value, float):
         cell.value, cell.number_format = value, "0.000"
+        cell.alignment = Alignment(horizontal="left")  # under its heading, clear of the next word
     elif value:
         if control := _NOT_XML.search(value):
             code = f"U+{ord(control[0]):04X}"
