@@ -19,6 +19,7 @@ from hardattn.runs.sweeps.worker import Job, Outcome, run_job
 if TYPE_CHECKING:
     from distributed import Client, Future
 
+_HOW_TO_GO_ON = "Finished runs are kept, and the same command does the others."
 _QUIET = {"verbose": False, "snapshots": 0}
 
 
@@ -46,7 +47,10 @@ class Sweep:
                 ledger.write_table()
                 try:
                     self._run_on(client)
-                finally:  # after an interrupt too
+                except KeyboardInterrupt:
+                    print(f"\nStopping. {_HOW_TO_GO_ON}", flush=True)
+                    raise
+                finally:
                     self._write()
         else:
             self._write()
@@ -142,8 +146,6 @@ def _outcome(future: "Future") -> Outcome:
     try:
         return future.result()
     except CancelledError as error:
-        raise OSError(
-            "The scheduler was lost. Finished runs are kept: the same command does the others."
-        ) from error
+        raise OSError(f"The scheduler was lost. {_HOW_TO_GO_ON}") from error
     except Exception as error:  # whatever befell this run, the others go on
         return Outcome({}, f"{type(error).__name__}: {error}")
