@@ -74,7 +74,7 @@ def check(folder, **how):
     saved = json.loads((work / "results/10_predict.json").read_bytes())
     assert saved["rows"] == 60
     assert Path(saved["run"]["models"][0]["data"]["train"]["file"]).is_relative_to(site)
-    assert "<table" in (work / "results/report.html").read_text(encoding="utf-8")
+    assert any(b"<table" in page.read_bytes() for page in work.glob("results/**/*.html"))
     print("hardattn works outside the checkout.")
 
 

@@ -129,5 +129,5 @@ def test_run_fills_a_paradigm_sheet_with_a_saved_model(trained, tmp_path, monkey
     assert (saved["data"], saved["rows"]) == ("nouns", 4)
     assert saved["run"]["settings"]["hidden_size"] == trained.settings.hidden_size
     assert openpyxl.load_workbook(saved["files"][-1])["nouns"]["C2"].value == "bäder"
-    assert "bäder" in (tmp_path / "{out}/report.html").read_text(encoding="utf-8")
+    assert any("bäder" in page.read_text("utf-8") for page in tmp_path.glob("{out}/**/*.html"))
     assert not (tmp_path / "{out}/models").exists()

@@ -141,7 +141,7 @@ def test_the_table_and_the_predictions_are_those_of_the_models_and_their_ensembl
     assert (record["seed"], record["data"]["dev"]["file_sha256"]) == (1, dev._origin.sha256)
 
 
-def test_a_restart_skips_finished_runs_and_retries_failed_ones(again):
+def test_failed_runs_and_those_with_changed_data_are_still_to_do(again):
     printed, _ = sweep(again, "--dry-run")
     assert "6 run(s): 3 finished before, 3 to do" in printed
     assert "to do    long: autoregressive, seed 0" in printed
