@@ -1,40 +1,54 @@
-"""Train with default settings on one core; report the time and the dev and test scores."""
+"""Train with default settings on one core; report the time and the dev and test scores.
+
+With several decoders or seeds, each corpus also gets a line for the ensemble of them all.
+"""
 
 import argparse
 import tempfile
 import time
+import warnings
+from collections.abc import Iterator
 from itertools import product
+from pathlib import Path
+from typing import Any
 
 import torch
 
-from hardattn import RawDataset, Transducer, evaluate, load_corpus, make_settings
+from hardattn import Ensemble, RawDataset, Transducer, evaluate, load_corpus, make_settings
 
 
-def accuracy(model: Transducer, data: RawDataset) -> float:
+def trained(train: RawDataset, dev: RawDataset | None = None, **changes: Any) -> Transducer:
+    with tempfile.TemporaryDirectory() as folder:
+        usual = {"decoder": "autoregressive", "name": "model", "save_path": folder}
+        has_tags = train.features is not None
+        settings = make_settings(use_features=has_tags, verbose=False, **usual | changes)
+        return Transducer(settings).fit(train, dev)
+
+
+def accuracy(model: Transducer | Ensemble, data: RawDataset) -> float:
     """Against each row's own target, with no alternatives, as the shared tasks score."""
     assert data.targets is not None
-    return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
 
 
-def measure(name: str, decoder: str, seed: int, keep: str | None) -> str:
-    corpus = load_corpus(name)
-    with tempfile.TemporaryDirectory() as folder:
-        settings = make_settings(
-            use_features=corpus.train.features is not None,
-            decoder=decoder,
-            name=f"{name}-{decoder}-{seed}".replace("/", "-"),
-            save_path=keep or folder,
-            seed=seed,
-            verbose=False,
-        )
+def measure(name: str, decoders: list[str], seeds: list[int], keep: Path | None) -> Iterator[str]:
+    corpus, models, times = load_corpus(name), [], []
+
+    def line(model: Transducer | Ensemble, what: str, seconds: float) -> str:
+        dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
+        return f"| `{name}` | {what} | {seconds:.0f} | {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
+
+    for decoder, seed in product(decoders, seeds):
         started = time.perf_counter()
-        model = Transducer(settings).fit(corpus.train, corpus.dev)
-        seconds = time.perf_counter() - started
-    dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
-    return (
-        f"| `{name}` | `{decoder}` | {len(corpus.train):,} | {seed} | {seconds:.0f} "
-        f"| {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
-    )
+        models.append(trained(corpus.train, corpus.dev, decoder=decoder, seed=seed))
+        times.append(time.perf_counter() - started)
+        if keep:
+            file = f"{name}-{decoder}-{seed}.safetensors".replace("/", "-")
+            models[-1].save(keep / file, overwrite=True)
+        yield line(models[-1], f"`{decoder}` | {seed}", times[-1])
+    if len(models) > 1:
+        yield line(Ensemble(models), f"ensemble of {len(models)} |", sum(times))
 
 
 def main() -> None:
@@ -42,13 +56,14 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--decoders", nargs="+", default=["autoregressive"])
-    parser.add_argument("--keep", metavar="FOLDER", help="where to leave the models")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to leave the models")
     args = parser.parse_args()
     torch.set_num_threads(1)
-    print("| corpus | decoder | pairs | seed | seconds | dev accuracy | test accuracy | test WER |")
-    print("|---" * 8 + "|")
-    for run in product(args.corpora, args.decoders, args.seeds):
-        print(measure(*run, args.keep), flush=True)
+    print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER |")
+    print("|---" * 7 + "|")
+    for name in args.corpora:
+        for line in measure(name, args.decoders, args.seeds, args.keep):
+            print(line, flush=True)
 
 
 if __name__ == "__main__":

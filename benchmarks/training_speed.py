@@ -10,8 +10,9 @@ import numpy as np
 import torch
 
 from hardattn import RawDataset, load_corpus, make_settings
-from hardattn.lattice.likelihood import _LogLikelihood
-from hardattn.models.registry import NETWORKS, make_network
+from hardattn.decoders import DECODERS
+from hardattn.lattice import kernel
+from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.training.loop import Trainer, take_step
 from hardattn.training.recipe import resolve
@@ -43,11 +44,7 @@ def trainer_for(data: RawDataset, decoder: str) -> Trainer:
 def time_epoch(trainer: Trainer, epoch: int) -> tuple[float, float]:
     """Pairs per second, and the lattice's share of the time."""
     steps, lattice = Stopwatch(), Stopwatch()
-    # Both directions of the autograd function: the kernel and all copying to and from it.
-    with (
-        patch.object(_LogLikelihood, "forward", lattice.timed(_LogLikelihood.forward)),
-        patch.object(_LogLikelihood, "backward", lattice.timed(_LogLikelihood.backward)),
-    ):
+    with patch.object(kernel, "score_batch", lattice.timed(kernel.score_batch)):
         for rows in trainer.plan[epoch % len(trainer.plan)]:
             batch = [trainer.examples[row] for row in rows]
             clip = trainer.settings.grad_clip
@@ -57,7 +54,7 @@ def time_epoch(trainer: Trainer, epoch: int) -> tuple[float, float]:
 
 def measure(corpus: str, epochs: int) -> Iterator[str]:
     data = load_corpus(corpus).train
-    trainers = [trainer_for(data, decoder) for decoder in NETWORKS]
+    trainers = [trainer_for(data, decoder) for decoder in DECODERS]
     # The decoders take turns, so that a slow spell of the machine hits them all alike.
     rounds = [[time_epoch(trainer, epoch) for trainer in trainers] for epoch in range(1 + epochs)]
     medians = np.median(rounds[1:], axis=0)  # the first round compiles and warms caches

@@ -8,15 +8,12 @@ from dataclasses import MISSING, dataclass, field, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from hardattn.decoders import DECODERS
 from hardattn.errors import SettingsError, suggestion
 
-_AUTOREGRESSIVE = "autoregressive", "soft"
 # The non-autoregressive decoders, each with the setting that gives its number of slots.
-SLOT_SETTING = {
-    "fixed": "tau",
-    "position": "max_targets_per_symbol",
-    "lstm": "max_targets_per_symbol",
-}
+SLOT_SETTING = {name: each.slot_setting for name, each in DECODERS.items() if each.slot_setting}
+_AUTOREGRESSIVE = [name for name in DECODERS if name not in SLOT_SETTING]
 
 
 class _Rule(NamedTuple):
@@ -64,6 +61,7 @@ _DEVICE = _text("'cpu', 'cuda', 'cuda:N' or 'mps'", r"cpu|mps|cuda(:\d+)?")
 _POSITIVE = _number("above 0", lambda v: 0 < v < math.inf)
 _NOT_NEGATIVE = _number("of at least 0", lambda v: 0 <= v < math.inf)
 _RATE = _number("from 0 to below 1", lambda v: 0 <= v < 1)
+_SHARE = _number("from 0 to 1", lambda v: 0 <= v <= 1)
 
 
 def _setting(rule: _Rule, default: Any = MISSING) -> Any:
@@ -79,7 +77,7 @@ class Settings:
     name: str = _setting(_FILE_NAME)
     save_path: str = _setting(_FOLDER)
 
-    decoder: str | None = _setting(_or_none(_one_of(*_AUTOREGRESSIVE, *SLOT_SETTING)), None)
+    decoder: str | None = _setting(_or_none(_one_of(*DECODERS)), None)
     non_autoregressive_decoder: str | None = _setting(_or_none(_one_of(*SLOT_SETTING)), None)
     tau: int | None = _setting(_or_none(_whole(1)), None)
     max_targets_per_symbol: int | None = _setting(_or_none(_whole(1)), None)
@@ -104,6 +102,7 @@ class Settings:
     batch: int | None = _setting(_or_none(_whole(1)), None)
     dropout: float | None = _setting(_or_none(_RATE), None)
     symbol_dropout: float | None = _setting(_or_none(_RATE), None)
+    hallucination: float | None = _setting(_or_none(_SHARE), None)
     optimizer: str = _setting(_one_of("adamw", "adam", "sgd"), "adamw")
     lr: float = _setting(_POSITIVE, 0.007)
     scheduler: str = _setting(_one_of("one_cycle", "cosine", "constant"), "one_cycle")
@@ -179,6 +178,12 @@ class Settings:
                 "enforce_copy=True demands the copy actions that allow_copy=False forbids: "
                 "change one of them."
             )
+
+
+def settings_for(decoder: str, values: dict[str, Any]) -> dict[str, Any]:
+    """Less the slot settings that only other decoders have."""
+    foreign = set(SLOT_SETTING.values()) - {SLOT_SETTING.get(decoder)}
+    return {name: value for name, value in values.items() if name not in foreign}
 
 
 # Names from other toolkits that are spelt too differently for a near match.

@@ -5,10 +5,11 @@ from pathlib import Path
 import torch
 
 from hardattn import RawDataset, Transducer, make_settings
+from hardattn.settings import SLOT_SETTING
 
 ROOT = Path(__file__).parents[1]
 POOLINGS = ["mean", "sum", "max", "dot", "mlp", "multihead"]
-SLOT_DECODERS = ["fixed", "position", "lstm"]
+SLOT_DECODERS = list(SLOT_SETTING)
 EDIT_DECODERS = ["autoregressive", *SLOT_DECODERS]
 DECODERS = [*EDIT_DECODERS, "soft"]
 SMALL_RUN = {"max_pairs": 60, "settings": {"epochs": 2, "hidden_size": 16, "embedding_size": 8}}

@@ -50,8 +50,8 @@ def start(monkeypatch):
     sys.modules["__main__"] = main_module  # a shell puts its own there
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=lambda path: path.stem)
-def test_every_notebook_checks_its_parameters_first(start, notebook):
+@pytest.mark.parametrize("notebook", NOTEBOOKS[1:], ids=lambda path: path.stem)
+def test_every_notebook_with_data_checks_its_parameters_first(start, notebook):
     declaring, following, *_ = code_cells(notebook)
     assert "parameters" in declaring.metadata.tags
     assert "load_data(" in following.source

@@ -126,9 +126,10 @@ def test_pairs_with_too_few_slots_are_named_before_training(tmp_path, monkeypatc
         return Transducer(tiny_settings(tmp_path, use_features=False, **changes))
 
     message = rf"2 of 4 training targets.*{name}=2; {name}=4 is the smallest.*row 1: .*row 3: "
-    with monkeypatch.context() as patch, pytest.warns(UserWarning, match=message):
+    with monkeypatch.context() as patch:
         patch.setattr(Run, "train", lambda _: sys.exit())
-        pytest.raises(SystemExit, model(2).fit, LONG)
+        with pytest.warns(UserWarning, match=message), pytest.raises(SystemExit):
+            model(2).fit(LONG)
     with pytest.warns(UserWarning, match="1 of 4"):
         lossy = model(3).fit(LONG)
     assert all(r.train_unreachable == 1 and 0 < r.train_loss < math.inf for r in lossy.history)

@@ -6,10 +6,13 @@ import pytest
 from helpers import ROOT, plurals
 
 import hardattn
+import hardattn.course
 import hardattn.runs
 import hardattn.views
 from hardattn.corpora.split import Corpus
 from hardattn.settings import Settings
+
+PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 
 
 def text(name):
@@ -23,16 +26,28 @@ def test_the_settings_page_lists_every_setting_with_its_default():
 
 
 def test_every_public_name_is_documented():
-    names = {*hardattn.__all__, *hardattn.runs.__all__, *hardattn.views.__all__} - {"__version__"}
+    modules = hardattn, hardattn.course, hardattn.runs, hardattn.views
+    names = {name for module in modules for name in module.__all__} - {"__version__"}
     manual = "".join(map(text, (ROOT / "docs").glob("*.md")))
     assert names <= set(re.findall(r"`(\w+)", manual))
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", [page for page in PAGES if "```python" in text(page)])
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hardattn, "load_corpus", lambda _: Corpus(*map(plurals, (8, 4, 4))))
+    monkeypatch.setattr(hardattn, "load_corpus", lambda *_: Corpus(*map(plurals, (8, 4, 4))))
+    scope = {}
     for example in re.findall(r"```python\n(.*?)```", text(page), re.DOTALL):
-        exec(example, {})
-    assert capsys.readouterr().out
+        exec(example, scope)
+    assert capsys.readouterr().out or any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_links_lead_to_pages_and_headings_that_exist(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text(page)):
+        linked = (ROOT / page).parent / file if file else ROOT / page
+        assert linked.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", text(linked), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

@@ -14,6 +14,7 @@ from hardattn.dataset import content_hash
 from hardattn.runs import choose_example, load_data, train_or_reuse, write_metrics
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+WITH_DATA = NOTEBOOKS[1:]
 
 
 def metrics(folder, notebook):
@@ -26,7 +27,8 @@ def outputs(path):
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_a_notebook_has_parameters_and_no_outputs(path):
-    assert {"corpus", "train_file", "output_dir"} <= papermill.inspect_notebook(str(path)).keys()
+    common = {"corpus", "train_file", "output_dir"} if path in WITH_DATA else {"output_dir"}
+    assert common <= papermill.inspect_notebook(str(path)).keys()
     assert outputs(path) == []
 
 
@@ -55,7 +57,7 @@ def test_training_shows_a_full_bar_and_curves_and_the_explorer_reuses_its_model(
 def test_every_run_records_what_it_takes_to_repeat_it(suite):
     folder, _ = suite
     train = load_data("german-nouns", max_pairs=SMALL_RUN["max_pairs"]).train
-    for notebook in NOTEBOOKS:
+    for notebook in WITH_DATA:
         run = metrics(folder, notebook.stem)["run"]
         assert run["parameters"]["max_pairs"] == SMALL_RUN["max_pairs"]
         assert run["data"]["train"]["sha256"] == content_hash(train)
@@ -70,7 +72,7 @@ def test_every_run_records_what_it_takes_to_repeat_it(suite):
         assert run["versions"]["hardattn"] == __version__
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", WITH_DATA, ids=lambda path: path.stem)
 def test_a_notebook_runs_alone_on_a_tiny_own_file(path, tmp_path):
     (tmp_path / "my words.tsv").write_text("nan\tn a n\n<b>\t$ b $\n007\tz z s\n", encoding="utf-8")
     parameters = {"train_file": "my words.tsv"}

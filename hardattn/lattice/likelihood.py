@@ -1,13 +1,15 @@
 """The kernel as a differentiable torch function."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.autograd.function import once_differentiable
 
 from hardattn.lattice import kernel
+
+# Cells whose posterior is below this add nothing to a gradient in float32.
+_NEGLIGIBLE = {torch.float32: 1e-6}
 
 
 def to_kernel(weights: Tensor) -> np.ndarray:
@@ -15,30 +17,31 @@ def to_kernel(weights: Tensor) -> np.ndarray:
     return np.ascontiguousarray(weights.detach().cpu().numpy(), dtype=np.float64)
 
 
-class _LogLikelihood(torch.autograd.Function):
-    """The gradient of log P on an arc's log-weight is that arc's posterior."""
-
-    @staticmethod
-    def forward(ctx: Any, arcs: Tensor, shapes: np.ndarray) -> Tensor:
-        log_probs, ctx.posterior = kernel.score_batch(
-            to_kernel(arcs), shapes, ctx.needs_input_grad[0]
-        )
-        ctx.states_per_pair = shapes.prod(axis=1)
-        ctx.like = {"dtype": arcs.dtype, "device": arcs.device}
-        return torch.from_numpy(log_probs)
-
-    @staticmethod
-    @once_differentiable
-    def backward(ctx: Any, upstream: Tensor) -> tuple[Tensor, None]:
-        scale = to_kernel(upstream).repeat(ctx.states_per_pair)  # (states,)
-        return torch.from_numpy(ctx.posterior * scale[:, None]).to(**ctx.like), None
-
-
-def log_likelihood(arcs: Tensor, shapes: np.ndarray) -> Tensor:
+def log_likelihood(
+    arcs: Tensor, shapes: np.ndarray, again: Callable[[Tensor], Tensor] | None = None
+) -> Tensor:
     """(pairs,): log P(target | source), or -inf with a zero gradient where it is unreachable.
 
-    `arcs` is (states, 5): each pair's lattice flattened, one after another, with no padding.
+    `arcs` is (cells, slots, 5) or (states, 5): the pairs' lattices end to end, with no padding.
     `shapes` is (pairs, 3): each lattice's m+2, n+1 and slots. Like the kernel, the result is
     float64 and on the CPU.
+
+    The gradient of log P on an arc's log-weight is that arc's posterior, which in most cells is
+    next to nothing. So `arcs` may come without a graph, if `again(rows)` gives `arcs[rows]` with
+    one: then only the cells that matter are differentiated.
     """
-    return _LogLikelihood.apply(arcs, shapes)
+    learning = torch.is_grad_enabled()
+    scores, shares = kernel.score_batch(to_kernel(arcs).reshape(-1, 5), shapes, learning)
+    log_probs = torch.from_numpy(scores)
+    if not learning:
+        return log_probs
+    shares = shares.reshape(len(arcs), -1)
+    visited = np.flatnonzero(shares.sum(axis=1) > _NEGLIGIBLE.get(arcs.dtype, 0))
+    rows = torch.from_numpy(visited).to(arcs.device)
+    weights = (again(rows) if again else arcs[rows]).flatten(1)
+    posterior = torch.from_numpy(shares[visited]).to(weights)
+    expected = (posterior * weights.masked_fill(posterior == 0, 0)).sum(dim=1).cpu().double()
+    ends = shapes.prod(axis=1).cumsum() * 5 // shares.shape[1]
+    pairs = torch.from_numpy(np.searchsorted(ends, visited, side="right"))
+    # What is added is 0, and has the posterior as its gradient.
+    return log_probs.index_add(0, pairs, expected - expected.detach())

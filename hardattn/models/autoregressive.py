@@ -1,9 +1,8 @@
 """The autoregressive decoder: the policy of cell (i, j) sees x_i and the symbols written."""
 
-import torch
 from torch import Tensor, nn
 
-from hardattn.models.encoders import Lstm, LstmState, SymbolEmbedding, Tags
+from hardattn.models.encoders import Dropout, Lstm, LstmState, SymbolEmbedding, Tags
 from hardattn.models.pooling import make_pooling
 from hardattn.settings import Settings
 
@@ -16,7 +15,7 @@ class AutoregressiveDecoder(nn.Module):
         size = settings.hidden_size
         self.embedding = SymbolEmbedding(target_ids, settings)
         self.lstm = Lstm(settings.embedding_size, size)
-        self.dropout = nn.Dropout(settings.dropout or 0.0)
+        self.dropout = Dropout(settings)
         self.from_source = nn.Linear(2 * size, size)
         self.from_written = nn.Linear(size, size, bias=False)
         self.pooling = make_pooling(settings)
@@ -41,4 +40,4 @@ class AutoregressiveDecoder(nn.Module):
             queries = hidden.flatten(0, -2)
             pair = pair.repeat_interleave(len(queries) // len(pair))
             hidden = hidden + self.pooling(tags, queries, pair).view_as(hidden)
-        return torch.relu(hidden)
+        return hidden.relu_()

@@ -1,6 +1,8 @@
 """Networks that weight a lattice's arcs. They differ in which policy row a state reads."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import torch
@@ -19,28 +21,53 @@ from hardattn.settings import Settings
 
 # A state that only reads its policy from another takes about this share of a cell's memory.
 _STATE_LOAD = 1 / 16
+# Cells are weighed so many at a time, which keeps their hidden states in the processor's cache.
+_PIECE_LOAD = 768
+
+CellPolicy = Callable[[Cells], Tensor]
 
 
 class EditNetwork(Network):
     head: PolicyHead
+    cell_load: float  # the memory that weighing one cell takes, in ordinary cells
+
+    def cell_policy(self, batch: Batch) -> CellPolicy:
+        """Encode a batch. The result maps any of its cells to their part of `log_policy`."""
+        raise NotImplementedError
 
     def log_policy(self, batch: Batch) -> Tensor:
         """(cells, slots, 5): each state's log-probabilities, as `Lattice.policy` defines them."""
-        raise NotImplementedError
+        return self._in_pieces(self.cell_policy(batch), batch.cells)
 
     def arcs(self, batch: Batch) -> tuple[Tensor, np.ndarray]:
-        """The kernel's input: (states, 5) arc log-weights, and the (pairs, 3) lattice shapes.
+        """The kernel's input: (cells, slots, 5) arc log-weights, and (pairs, 3) lattice shapes."""
+        return self._arcs(self.log_policy(batch), batch)
 
-        The weights are the policy less copies of the wrong symbol.
-        """
-        log_policy = self.log_policy(batch)
+    def forward(self, batch: Batch) -> Tensor:
+        policy = self.cell_policy(batch)
+        with torch.no_grad():
+            arcs, shapes = self._arcs(self._in_pieces(policy, batch.cells), batch)
+
+        def again(rows: Tensor) -> Tensor:
+            cells = Cells(*(field[rows] for field in batch.cells))
+            if len(rows) * self.cell_load <= MAX_BATCH_LOAD:
+                return policy(cells) if len(rows) else arcs[rows].requires_grad_()
+            # One pair too large for a batch: each piece is computed once more for its gradient.
+            return self._in_pieces(partial(checkpoint, policy, use_reentrant=False), cells)
+
+        return log_likelihood(arcs, shapes, again)
+
+    def _in_pieces(self, policy: CellPolicy, cells: Cells) -> Tensor:
+        load = _PIECE_LOAD if self.device.type == "cpu" else MAX_BATCH_LOAD
+        pieces = zip(*(f.split(math.ceil(load / self.cell_load)) for f in cells), strict=True)
+        return torch.cat([policy(Cells(*piece)) for piece in pieces])
+
+    def _arcs(self, log_policy: Tensor, batch: Batch) -> tuple[Tensor, np.ndarray]:
+        """The weights are the policy less copies of the wrong symbol."""
         copies = torch.tensor([action.copies for action in Action], device=self.device)
         wrong_copies = copies & ~batch.cells.copyable[:, None, None]
         shapes = np.insert(batch.shapes, 2, log_policy.shape[1], axis=1)
-        return log_policy.masked_fill(wrong_copies, -math.inf).flatten(0, 1), shapes
-
-    def forward(self, batch: Batch) -> Tensor:
-        return log_likelihood(*self.arcs(batch))
+        return log_policy.masked_fill(wrong_copies, -math.inf), shapes
 
 
 class AutoregressiveNetwork(EditNetwork):
@@ -50,8 +77,9 @@ class AutoregressiveNetwork(EditNetwork):
         super().__init__(vocabularies, settings)
         self.decoder = AutoregressiveDecoder(len(vocabularies.target), settings)
         self.head = PolicyHead(vocabularies.target, settings)
+        self.cell_load = self.head.row_load
 
-    def log_policy(self, batch: Batch) -> Tensor:
+    def cell_policy(self, batch: Batch) -> CellPolicy:
         encoded, tags = self.encode(batch)
         source = self.decoder.from_source(encoded).flatten(0, 1)
         written = self.decoder.read(batch.written_ids, tags)[0].flatten(0, 1)
@@ -64,12 +92,7 @@ class AutoregressiveNetwork(EditNetwork):
             rows = torch.arange(len(hidden), device=self.device)
             return self.head.toward(log_policy[:, None], rows, cells.next_id)
 
-        most = math.ceil(MAX_BATCH_LOAD / self.head.row_load)
-        if len(batch.cells.pair) <= most:
-            return of(batch.cells)
-        # One pair too large for a batch: go piece by piece, and recompute each for its gradient.
-        pieces = zip(*(field.split(most) for field in batch.cells), strict=True)
-        return torch.cat([checkpoint(of, Cells(*piece), use_reentrant=False) for piece in pieces])
+        return of
 
     def load(self, rows: int, columns: int | None) -> float:
         return rows * (columns or 1) * self.head.row_load
@@ -87,6 +110,7 @@ class SlotNetwork(EditNetwork):
         self.head = PolicyHead(
             vocabularies.target, settings, self.slots if decoder.own_outputs else 1
         )
+        self.cell_load = _STATE_LOAD
 
     def slot_log_policy(self, batch: Batch, slots: int) -> Tensor:
         """(positions, slots, actions) for every real source position and its first slots."""
@@ -94,11 +118,11 @@ class SlotNetwork(EditNetwork):
         masks = self.head.masks(batch.copy_ids[batch.copy_ids != PAD])
         return self.head.in_slots(hidden, masks, slots, closed=slots == self.slots)
 
-    def log_policy(self, batch: Batch) -> Tensor:
+    def cell_policy(self, batch: Batch) -> CellPolicy:
         # Reaching slot q takes q writes, so n+1 slots are enough for a target of n symbols.
         log_policy = self.slot_log_policy(batch, min(self.slots, batch.written_ids.shape[1]))
         position = (batch.source_ids != PAD).flatten().cumsum(0) - 1
-        return self.head.toward(log_policy, position[batch.cells.source], batch.cells.next_id)
+        return lambda cells: self.head.toward(log_policy, position[cells.source], cells.next_id)
 
     def load(self, rows: int, columns: int | None) -> float:
         slots = min(self.slots, columns or self.slots)

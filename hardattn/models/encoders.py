@@ -25,6 +25,21 @@ class SymbolEmbedding(nn.Embedding):
         return super().forward(ids)
 
 
+class Dropout(nn.Module):
+    """Draws one random number for four units; with nn.Dropout, drawing is 6% of a CPU's step."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.dropped = min(int((settings.dropout or 0.0) * 2**15), 2**15 - 1)  # of 2**15
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        if not (self.training and self.dropped):
+            return inputs
+        draws = inputs.new_empty(inputs.numel() // 4 + 1, dtype=torch.int64).random_()
+        lots = (draws.view(torch.int16)[: inputs.numel()] & (2**15 - 1)).view(inputs.shape)
+        return inputs * (lots >= self.dropped).to(inputs.dtype).div_(1 - self.dropped / 2**15)
+
+
 class Lstm(nn.Module):
     """One left-to-right layer with a trainable initial state."""
 
@@ -50,7 +65,7 @@ class BiLstm(nn.Module):
         *input_sizes, self.output_size = [settings.embedding_size, *[2 * hidden] * layers]
         self.rightward = nn.ModuleList(Lstm(size, hidden) for size in input_sizes)
         self.leftward = nn.ModuleList(Lstm(size, hidden) for size in input_sizes)
-        self.dropout = nn.Dropout(settings.dropout or 0.0)
+        self.dropout = Dropout(settings)
 
     def forward(self, inputs: Tensor, real: Tensor) -> Tensor:
         """(batch, length, embedding) and its (batch, length) mask -> (batch, length, output)."""

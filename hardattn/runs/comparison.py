@@ -19,7 +19,7 @@ from hardattn.predictor import Predictor
 from hardattn.runs.data import RunData
 from hardattn.runs.parameters import require
 from hardattn.runs.results import train_or_reuse, write_metrics
-from hardattn.settings import SLOT_SETTING
+from hardattn.settings import settings_for
 from hardattn.training.loop import Trainer, take_step
 from hardattn.training.recipe import default_epochs
 from hardattn.transducer import Transducer
@@ -46,9 +46,7 @@ def train_decoder(
                 f"This notebook trains the {decoder!r} decoder, so {name}={settings[name]!r} "
                 "cannot be in its settings."
             )
-    foreign = set(SLOT_SETTING.values()) - {SLOT_SETTING.get(decoder)}
-    own = {name: value for name, value in settings.items() if name not in foreign}
-    own["decoder"] = decoder
+    own = settings_for(decoder, settings) | {"decoder": decoder}
     return train_or_reuse(data, own, output_dir=output_dir, full_training=full_training)
 
 

@@ -49,7 +49,7 @@ def train_or_reuse(
 
     draft = make_settings(**{"save_path": output_dir, **values})
     # For the explorer. Not in a folder of the user's, where it would make a run another one.
-    if draft.decoder == "autoregressive" and "save_path" not in values:
+    if draft.decoder != "soft" and "save_path" not in values:
         values.setdefault("snapshots", _SNAPSHOTS)
         draft = make_settings(**{"save_path": output_dir, **values})
     for split in (data.train, data.dev, data.test):

@@ -36,7 +36,7 @@ def best_paths(network: EditNetwork, examples: Sequence[Example]) -> list[list[A
     paths: list[list[Action]] = [[] for _ in examples]
     for rows, batch in network.batches(examples):
         weights, shapes = network.arcs(batch)
-        lattices = np.split(to_kernel(weights), shapes.prod(axis=1).cumsum()[:-1])
+        lattices = np.split(to_kernel(weights), batch.shapes.prod(axis=1).cumsum()[:-1])
         for row, arcs, shape in zip(rows, lattices, shapes, strict=True):
             paths[row] = as_actions(kernel.best_path(arcs.reshape(*shape, -1)))
     return paths

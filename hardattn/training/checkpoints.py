@@ -34,6 +34,7 @@ _FORMAT_1_IMPLIES = {
     "max_sequence_length": None,
     "beam_search": False,
     "num_beams": 5,
+    "hallucination": 0.0,
 }
 
 

@@ -17,6 +17,7 @@ from hardattn.search.decoding import decode
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
 from hardattn.training.batches import plan_epoch
+from hardattn.training.hallucination import Stems
 from hardattn.training.history import Callback, EpochRecord, Outcome, Progress, Weights
 from hardattn.training.recipe import learning_rate, make_optimizer
 
@@ -40,6 +41,7 @@ class Trainer:
         self.plan = [
             plan_epoch(self.examples, loads, settings.batch, rng) for _ in range(settings.epochs)
         ]
+        self.stems = Stems(train_data) if settings.hallucination else None
         self.step, self.steps = 0, sum(map(len, self.plan))
         self.optimizer = make_optimizer(network, settings)
         self.history: list[EpochRecord] = []
@@ -91,17 +93,25 @@ class Trainer:
     def _train_epoch(self, epoch: int, report: Callable[[], None]) -> tuple[float, int]:
         settings, log_probs = self.settings, np.empty(len(self.examples))
         snapshot_steps = _snapshot_steps(settings.snapshots, self.steps)
+        examples = self._examples_of(epoch)
         self.network.train()
         for rows in self.plan[epoch - 1]:
             if self.step in snapshot_steps:
                 self.snapshots[self.step] = _copy_weights(self.network)
             self.optimizer.param_groups[0]["lr"] = learning_rate(settings, self.step, self.steps)
-            batch = [self.examples[row] for row in rows]
+            batch = [examples[row] for row in rows]
             log_probs[rows] = take_step(self.network, self.optimizer, batch, settings.grad_clip)
             self.step += 1
             report()
         self.network.eval()
         return _mean_loss(log_probs)
+
+    def _examples_of(self, epoch: int) -> list[Example]:
+        if not (self.stems and self.settings.hallucination):
+            return self.examples
+        rng = np.random.default_rng([self.settings.seed, epoch])  # so that resuming needs no state
+        data = self.stems.redrawn(self.settings.hallucination, rng)
+        return encode_rows(data, self.network.vocabularies)
 
     def _close_epoch(self, record: EpochRecord) -> None:
         settings = self.settings

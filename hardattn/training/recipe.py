@@ -45,6 +45,7 @@ def resolve(settings: Settings, data: RawDataset) -> Settings:
         "batch": tier.batch,
         "dropout": tier.dropout,
         "symbol_dropout": tier.symbol_dropout_with_features if settings.use_features else 0.01,
+        "hallucination": 0.0,
         # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
         "weight_decay": 0.1 if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),

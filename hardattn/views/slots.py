@@ -29,7 +29,7 @@ def _with_slots(model: Transducer) -> SlotNetwork:
 
 
 def tau_table(data: RawDataset) -> pd.DataFrame:
-    """For each tau up to the smallest that covers `data`: the pairs that it loses, and one of them."""
+    """For each tau up to the smallest that covers `data`: how many pairs it loses, and one."""
     needed = slots_needed(data)
     lines = {}
     for tau in range(1, needed.max(initial=1) + 1):

@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin, get_type_hints
 import yaml
 
 from hardattn.errors import SettingsError, suggestion
-from hardattn.settings import SLOT_SETTING, Settings, make_settings
+from hardattn.settings import Settings, make_settings, settings_for
 
 _SET_BY_THE_SWEEP = {
     "seed": "list the seeds under seeds",
@@ -71,12 +71,6 @@ class Grid:
     def combinations(self) -> list[dict[str, Any]]:
         choices = product(*map(_listed, self.settings.values()))
         return [dict(zip(self.settings, chosen, strict=True)) for chosen in choices]
-
-
-def settings_for(decoder: str, settings: dict[str, Any]) -> dict[str, Any]:
-    """Less the slot settings that only other decoders have."""
-    foreign = set(SLOT_SETTING.values()) - {SLOT_SETTING.get(decoder)}
-    return {name: value for name, value in settings.items() if name not in foreign}
 
 
 def read_grid(path: Path) -> Grid:

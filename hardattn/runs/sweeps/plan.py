@@ -9,8 +9,9 @@ from typing import Any
 
 from hardattn._version import __version__
 from hardattn.runs.data import safe_name
-from hardattn.runs.sweeps.grid import Grid, settings_for
+from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
+from hardattn.settings import settings_for
 
 
 @dataclass(frozen=True)

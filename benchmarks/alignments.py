@@ -1,0 +1,64 @@
+"""Whether the best paths of the bundled dev sets read as a person would align them."""
+
+import argparse
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from accuracy import accuracy, trained
+
+from hardattn import load_corpus
+from hardattn.analysis.edits import shared_length
+from hardattn.lattice.actions import Alignment
+
+_PLAIN_PHONES = "BDFLMPTV"
+
+
+def phones_at_their_letters(alignment: Alignment) -> Iterator[bool]:
+    """For each plain phone that occurs once, in a word that has its letter once."""
+    letters = [position.symbol for position in alignment]
+    phones = [phone for position in alignment for phone in position.predictions]
+    for phone in _PLAIN_PHONES:
+        if letters.count(phone.lower()) == phones.count(phone) == 1:
+            yield phone in alignment[letters.index(phone.lower())].predictions
+
+
+def prefix_is_copied(alignment: Alignment) -> Iterator[bool]:
+    """For each symbol with which lemma and form both begin."""
+    lemma = [position.symbol or "" for position in alignment[1:-1]]
+    form = [symbol for position in alignment for symbol in position.predictions]
+    copies = [a.copies for position in alignment for a in position.actions if a.writes]
+    yield from copies[: shared_length(lemma, form)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--decoders", nargs="+", default=["autoregressive", "fixed", "position", "lstm"]
+    )
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to leave the models")
+    args = parser.parse_args()
+    torch.set_num_threads(1)
+    print("| corpus | decoder | dev accuracy | symbols | readable |\n" + "|---" * 5 + "|")
+    for name, rule in {
+        "cmudict": phones_at_their_letters,
+        "german-nouns": prefix_is_copied,
+    }.items():
+        corpus = load_corpus(name)
+        dev = corpus.dev
+        for decoder in args.decoders:
+            model = trained(corpus.train, dev, decoder=decoder)
+            if args.keep:
+                model.save(args.keep / f"{name}-{decoder}-0.safetensors", overwrite=True)
+            alignments = model.align(dev.sources, dev.targets or [], dev.features)
+            marks = [mark for alignment in alignments if alignment for mark in rule(alignment)]
+            print(
+                f"| `{name}` | `{decoder}` | {accuracy(model, dev):.1%} | {len(marks):,} "
+                f"| {np.mean(marks):.1%} |",
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
