@@ -32,23 +32,32 @@ def accuracy(model: Transducer | Ensemble, data: RawDataset) -> float:
         return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
 
 
-def measure(name: str, decoders: list[str], seeds: list[int], keep: Path | None) -> Iterator[str]:
-    corpus, models, times = load_corpus(name), [], []
+def timed_model(name: str, decoder: str, seed: int, keep: Path | None) -> tuple[Transducer, str]:
+    """A model, and the seconds that it took; none if it was kept from an earlier run."""
+    file = keep and keep / f"{name}-{decoder}-{seed}.safetensors".replace("/", "-")
+    if file and file.exists():
+        return Transducer.load(file), ""
+    corpus, started = load_corpus(name), time.perf_counter()
+    model = trained(corpus.train, corpus.dev, decoder=decoder, seed=seed)
+    seconds = time.perf_counter() - started
+    if file:
+        model.save(file)
+    return model, f"{seconds:.0f}"
 
-    def line(model: Transducer | Ensemble, what: str, seconds: float) -> str:
+
+def measure(name: str, decoders: list[str], seeds: list[int], keep: Path | None) -> Iterator[str]:
+    corpus, models = load_corpus(name), []
+
+    def line(model: Transducer | Ensemble, what: str) -> str:
         dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
-        return f"| `{name}` | {what} | {seconds:.0f} | {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
+        return f"| `{name}` | {what} | {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
 
     for decoder, seed in product(decoders, seeds):
-        started = time.perf_counter()
-        models.append(trained(corpus.train, corpus.dev, decoder=decoder, seed=seed))
-        times.append(time.perf_counter() - started)
-        if keep:
-            file = f"{name}-{decoder}-{seed}.safetensors".replace("/", "-")
-            models[-1].save(keep / file, overwrite=True)
-        yield line(models[-1], f"`{decoder}` | {seed}", times[-1])
+        model, seconds = timed_model(name, decoder, seed, keep)
+        models.append(model)
+        yield line(model, f"`{decoder}` | {seed} | {seconds}")
     if len(models) > 1:
-        yield line(Ensemble(models), f"ensemble of {len(models)} |", sum(times))
+        yield line(Ensemble(models), f"ensemble of {len(models)} | |")
 
 
 def main() -> None:
@@ -56,7 +65,9 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--decoders", nargs="+", default=["autoregressive"])
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to leave the models")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
+    )
     args = parser.parse_args()
     torch.set_num_threads(1)
     print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER |")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from accuracy import accuracy, trained
+from accuracy import accuracy, timed_model
 
 from hardattn import load_corpus
 from hardattn.analysis.edits import shared_length
@@ -37,7 +37,9 @@ def main() -> None:
     parser.add_argument(
         "--decoders", nargs="+", default=["autoregressive", "fixed", "position", "lstm"]
     )
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="where to leave the models")
+    parser.add_argument(
+        "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
+    )
     args = parser.parse_args()
     torch.set_num_threads(1)
     print("| corpus | decoder | dev accuracy | symbols | readable |\n" + "|---" * 5 + "|")
@@ -45,12 +47,9 @@ def main() -> None:
         "cmudict": phones_at_their_letters,
         "german-nouns": prefix_is_copied,
     }.items():
-        corpus = load_corpus(name)
-        dev = corpus.dev
+        dev = load_corpus(name).dev
         for decoder in args.decoders:
-            model = trained(corpus.train, dev, decoder=decoder)
-            if args.keep:
-                model.save(args.keep / f"{name}-{decoder}-0.safetensors", overwrite=True)
+            model = timed_model(name, decoder, 0, args.keep)[0]
             alignments = model.align(dev.sources, dev.targets or [], dev.features)
             marks = [mark for alignment in alignments if alignment for mark in rule(alignment)]
             print(

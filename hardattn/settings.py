@@ -82,8 +82,8 @@ class Settings:
     tau: int | None = _setting(_or_none(_whole(1)), None)
     max_targets_per_symbol: int | None = _setting(_or_none(_whole(1)), None)
     embedding_size: int = _setting(_whole(1), 64)
-    hidden_size: int = _setting(_whole(1), 128)
-    hidden_layers: int = _setting(_whole(1), 1)
+    hidden_size: int = _setting(_whole(1), 96)
+    hidden_layers: int | None = _setting(_or_none(_whole(1)), None)
     features_num_layers: int = _setting(_whole(0), 0)
     features_pooling: str = _setting(
         _one_of("mean", "sum", "max", "dot", "mlp", "multihead"), "sum"
@@ -104,8 +104,10 @@ class Settings:
     symbol_dropout: float | None = _setting(_or_none(_RATE), None)
     hallucination: float | None = _setting(_or_none(_SHARE), None)
     optimizer: str = _setting(_one_of("adamw", "adam", "sgd"), "adamw")
-    lr: float = _setting(_POSITIVE, 0.007)
-    scheduler: str = _setting(_one_of("one_cycle", "cosine", "constant"), "one_cycle")
+    lr: float | None = _setting(_or_none(_POSITIVE), None)
+    scheduler: str | None = _setting(
+        _or_none(_one_of("averaged", "one_cycle", "cosine", "constant")), None
+    )
     weight_decay: float | None = _setting(_or_none(_NOT_NEGATIVE), None)
     grad_clip: float | None = _setting(_or_none(_POSITIVE), 1.0)
     seed: int = _setting(_whole(0), 0)

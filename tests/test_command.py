@@ -93,7 +93,7 @@ def test_a_users_copy_goes_before_the_packaged_notebook(tmp_path, monkeypatch):
     assert find_notebooks([]) == NOTEBOOKS
     save(tmp_path / TRAINING.name, "{}")
     found = [path.resolve() for path in find_notebooks(["02", "01_prepare_data"])]
-    assert found == [tmp_path / TRAINING.name, NOTEBOOKS[0]]
+    assert found == [tmp_path / TRAINING.name, NOTEBOOKS[1]]
 
 
 @pytest.mark.parametrize(

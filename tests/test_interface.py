@@ -25,7 +25,7 @@ def test_importing_the_library_loads_no_views():
         ({"zzz": 3}, "The settings are: use_features"),
         ({"epochs": 0}, "epochs must be a whole number of at least 1, or None, not 0"),
         ({"epochs": True}, "epochs must be a whole number"),
-        ({"lr": "1e-3"}, "lr must be a number above 0, not the text '1e-3'"),
+        ({"lr": "1e-3"}, "lr must be a number above 0, or None, not the text '1e-3'"),
         ({"lr": float("nan")}, "lr must be"),
         ({"dropout": 1}, "dropout must be a number from 0 to below 1"),
         ({"use_features": "true"}, "True or False"),

@@ -73,6 +73,8 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch,
     [
         ({}, DEV, 2),
         ({}, DEV, 5),
+        ({"scheduler": "averaged"}, DEV, 11),
+        ({"scheduler": "averaged"}, None, 8),
         ({"decoder": "lstm", "optimizer": "sgd"}, None, 8),
         ({"decoder": "soft", "patience": 1}, DEV, 11),
     ],

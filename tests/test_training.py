@@ -8,6 +8,7 @@ from hardattn.models import inputs
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.training import loop
+from hardattn.training.averaging import Average
 from hardattn.training.batches import plan_epoch
 from hardattn.training.recipe import learning_rate
 
@@ -75,6 +76,7 @@ def test_the_same_seed_gives_the_same_model_and_leaves_the_callers_seed_alone(tm
         {"optimizer": "adam"},
         {"scheduler": "constant"},
         {"scheduler": "cosine"},
+        {"scheduler": "averaged"},
         {"lr": 0.05},
         {"weight_decay": 2.0},
         {"grad_clip": None},
@@ -91,9 +93,21 @@ def test_each_training_setting_takes_effect(tmp_path, change):
 
 
 def test_one_cycle_rises_to_the_rate_and_falls_to_nearly_nothing(tmp_path):
-    rates = [learning_rate(tiny_settings(tmp_path, lr=0.1), step, 100) for step in range(100)]
+    settings = tiny_settings(tmp_path, lr=0.1, scheduler="one_cycle")
+    rates = [learning_rate(settings, step, 100) for step in range(100)]
     assert max(rates) == pytest.approx(0.1)
     assert 0 < rates[-1] < rates[0] < 0.01
+
+
+def test_averaging_keeps_a_running_mean_of_the_weights_and_half_the_rate(tmp_path):
+    settings = tiny_settings(tmp_path, lr=0.1, scheduler="averaged")
+    assert learning_rate(settings, 999, 1000) == pytest.approx(0.05, rel=1e-3)
+    network = torch.nn.Linear(1, 1)
+    average = Average(network)
+    for step in range(1, 1001):
+        network.bias.data.fill_(step + (-1) ** step * 500)  # a trend, under much noise
+        average.update(step)
+    assert 850 < average.network.bias.item() < 900
 
 
 def contrary_dev():

@@ -21,7 +21,7 @@ from hardattn.transducer import Transducer
 # Typos stand out long before a model is at its best, so each trains for only this many epochs,
 # or on little data for this many pairs.
 _EPOCHS, _LEAST_PAIRS = 3, 4000
-_SMALL_AND_SILENT = {"embedding_size": 32, "hidden_size": 64, "verbose": False}
+_SMALL_AND_SILENT = {"embedding_size": 32, "hidden_size": 64, "hidden_layers": 1, "verbose": False}
 _RARE_ROWS, _RARE_SHARE = 3, 0.001
 
 

@@ -127,10 +127,7 @@ def expected_actions() -> Cases:
 @_exercise
 def expected_insertions() -> Cases:
     for lattice in _lattices():
-        paths = lattice.top_paths(lattice.path_count if len(lattice.source) < 3 else 0)
-        counts = [sum(s.action is Action.INSERTION for s in path.steps) for path in paths]
-        if paths:
-            yield Case((lattice,), float(np.dot(counts, [path.share for path in paths])))
+        yield Case((lattice,), float(lattice.posterior[..., Action.INSERTION].sum()))
 
 
 @_exercise

@@ -109,6 +109,7 @@ class SourceEncoder(nn.Module):
     def __init__(self, ids: int, settings: Settings) -> None:
         super().__init__()
         self.embedding = SymbolEmbedding(ids, settings)
+        assert settings.hidden_layers
         self.bilstm = BiLstm(settings.hidden_layers, settings)
 
     def forward(self, source_ids: Tensor, tags: Tags | None) -> Tensor:

@@ -16,6 +16,7 @@ from hardattn.models.network import Network
 from hardattn.search.decoding import decode
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
+from hardattn.training.averaging import Average
 from hardattn.training.batches import plan_epoch
 from hardattn.training.hallucination import Stems
 from hardattn.training.history import Callback, EpochRecord, Outcome, Progress, Weights
@@ -44,6 +45,8 @@ class Trainer:
         self.stems = Stems(train_data) if settings.hallucination else None
         self.step, self.steps = 0, sum(map(len, self.plan))
         self.optimizer = make_optimizer(network, settings)
+        self.average = Average(network) if settings.scheduler == "averaged" else None
+        self.result = self.average.network if self.average else network  # is scored and kept
         self.history: list[EpochRecord] = []
         self.snapshots: dict[int, Weights] = {}
         self.best: tuple[int, Weights] | None = None  # by the dev data: an epoch and its weights
@@ -65,12 +68,14 @@ class Trainer:
             report(finished=True)
 
     def outcome(self) -> Outcome:
-        epoch, weights = self.best or (len(self.history), _copy_weights(self.network))
+        epoch, weights = self.best or (len(self.history), _copy_weights(self.result))
         return Outcome(weights, epoch, list(self.history), dict(self.snapshots))
 
     def state(self) -> Weights:
         """What `resume` needs besides the outcome so far."""
         state = {f"network/{k}": v for k, v in _copy_weights(self.network).items()}
+        if self.average:
+            state |= {f"average/{k}": v for k, v in _copy_weights(self.result).items()}
         for number, values in self.optimizer.state_dict()["state"].items():
             state |= {f"optimizer/{number}/{k}": v.cpu() for k, v in values.items()}
         return state | {"random": _random_state(self.network.device)}
@@ -82,6 +87,8 @@ class Trainer:
             group, _, name = key.rpartition("/")
             groups[group][name] = value
         self.network.load_state_dict(groups["network"])
+        if self.average:
+            self.result.load_state_dict(groups["average"])
         moments = {int(k.split("/")[1]): v for k, v in groups.items() if k.startswith("optimizer/")}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
         _set_random_state(state["random"], self.network.device)
@@ -97,11 +104,13 @@ class Trainer:
         self.network.train()
         for rows in self.plan[epoch - 1]:
             if self.step in snapshot_steps:
-                self.snapshots[self.step] = _copy_weights(self.network)
+                self.snapshots[self.step] = _copy_weights(self.result)
             self.optimizer.param_groups[0]["lr"] = learning_rate(settings, self.step, self.steps)
             batch = [examples[row] for row in rows]
             log_probs[rows] = take_step(self.network, self.optimizer, batch, settings.grad_clip)
             self.step += 1
+            if self.average:
+                self.average.update(self.step)
             report()
         self.network.eval()
         return _mean_loss(log_probs)
@@ -119,11 +128,11 @@ class Trainer:
         due = record.epoch % settings.evaluate_every == 0 or record.epoch == settings.epochs
         if self.dev_data and due:
             record = _with_dev_scores(
-                record, self.network, self.dev_data, self.dev_examples, settings
+                record, self.result, self.dev_data, self.dev_examples, settings
             )
             rival = self.best and self.history[self.best[0] - 1]
             if not rival or _rank(record, settings) <= _rank(rival, settings):
-                self.best = record.epoch, _copy_weights(self.network)
+                self.best = record.epoch, _copy_weights(self.result)
         self.history.append(record)
 
     def _out_of_patience(self) -> bool:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch import nn
 
@@ -12,27 +13,34 @@ from hardattn.settings import SLOT_SETTING, Settings
 from hardattn.training.slots import default_slots
 
 _WARM_UP_SHARE = 0.15
-_MOST_EVALUATIONS = 15
+_MOST_EVALUATIONS = 10
+_EPOCHS_BY_PAIRS = {100: 120, 1000: 32, 10_000: 16, 100_000: 8}
+_TUNED_HIDDEN_SIZE = 96
 
 
 class _Tier(NamedTuple):
     pairs_under: float
+    hidden_layers: int
     batch: int
-    dropout: float
-    symbol_dropout_with_features: float
+    lr: float
+    scheduler: str
+    weight_decay: float
+    dropout_with_features: float
+    dropout_without: float
+    hallucination: float
 
 
 _TIERS = [
-    _Tier(400, 4, 0.4, 0.1),
-    _Tier(4000, 16, 0.35, 0.05),
-    _Tier(40_000, 32, 0.25, 0.05),
-    _Tier(math.inf, 64, 0.1, 0.05),
+    _Tier(400, 1, 10, 0.015, "one_cycle", 0.3, 0.3, 0.35, 0.9),
+    _Tier(4000, 1, 20, 0.015, "averaged", 0.1, 0.25, 0.35, 0.0),
+    _Tier(math.inf, 2, 64, 0.008, "averaged", 0.05, 0.1, 0.2, 0.0),
 ]
 
 
 def default_epochs(pairs: int) -> int:
-    """Fewer passes over more data: 30 up to 1,000 pairs, 17 at 10,000, 9 at 100,000."""
-    return max(5, min(30, round(30 * (1000 / pairs) ** 0.25)))
+    """Fewer passes over more data, along straight lines on logarithmic scales."""
+    sizes, epochs = np.log(list(_EPOCHS_BY_PAIRS.items())).T
+    return round(math.exp(np.interp(math.log(pairs), sizes, epochs)))
 
 
 def resolve(settings: Settings, data: RawDataset) -> Settings:
@@ -40,14 +48,19 @@ def resolve(settings: Settings, data: RawDataset) -> Settings:
     pairs = len(data)
     epochs = settings.epochs or default_epochs(pairs)
     tier = next(tier for tier in _TIERS if pairs < tier.pairs_under)
+    # Hiding symbols serves the same end as made-up stems, so a user who sets it gets that alone.
+    needs_stems = settings.use_features and settings.symbol_dropout is None
     recipe: dict[str, Any] = {
+        "hidden_layers": tier.hidden_layers,
         "epochs": epochs,
         "batch": tier.batch,
-        "dropout": tier.dropout,
-        "symbol_dropout": tier.symbol_dropout_with_features if settings.use_features else 0.01,
-        "hallucination": 0.0,
+        "lr": tier.lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
+        "scheduler": tier.scheduler,
+        "dropout": tier.dropout_with_features if settings.use_features else tier.dropout_without,
+        "symbol_dropout": 0.01,
+        "hallucination": tier.hallucination if needs_stems else 0.0,
         # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
-        "weight_decay": 0.1 if settings.optimizer == "adamw" else 0.0,
+        "weight_decay": tier.weight_decay if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),
     }
     if settings.decoder in SLOT_SETTING:
@@ -68,9 +81,11 @@ def make_optimizer(network: nn.Module, settings: Settings) -> torch.optim.Optimi
 
 def learning_rate(settings: Settings, step: int, steps: int) -> float:
     """Unlike torch's OneCycleLR, this also serves runs of only a step or two."""
+    assert settings.lr
     if settings.scheduler == "constant":
         return settings.lr
-    warm_up = int(_WARM_UP_SHARE * steps) if settings.scheduler == "one_cycle" else 0
+    warm_up = int(_WARM_UP_SHARE * steps) if settings.scheduler != "cosine" else 0
     if step < warm_up:
         return settings.lr * ((step + 1) / warm_up)
-    return settings.lr * ((1 + math.cos(math.pi * (step - warm_up) / (steps - warm_up))) / 2)
+    left = (1 + math.cos(math.pi * (step - warm_up) / (steps - warm_up))) / 2
+    return settings.lr * ((1 + left) / 2 if settings.scheduler == "averaged" else left)

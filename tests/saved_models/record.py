@@ -63,7 +63,7 @@ if __name__ == "__main__":
             expected = json.dumps(record(name, changes), ensure_ascii=False)
             path.write_text(expected + "\n", encoding="utf-8")
     if not ENSEMBLE.exists():
-        files = [f"v{FORMAT_VERSION}/{name}.safetensors" for name in ("fixed", "position", "soft")]
+        files = [f"v{FORMAT_VERSION}/{name}.safetensors" for name in ("fixed", "lstm", "soft")]
         ensemble = Ensemble(map(Transducer.load, files))
         ensemble.save(ENSEMBLE)
         expected = json.dumps(PROBES | {"scores": plain(ensemble.score(**PROBES))})
