@@ -7,6 +7,7 @@ class Decoder(NamedTuple):
     # A `Network` or a `SlotDecoder` in models/; by name, since models need the settings.
     made_by: str
     slot_setting: str | None = None  # gives the number of slots; None if autoregressive
+    highest_lr: float = 1.0  # a cap on the recipe's learning rate
 
 
 DECODERS = {
@@ -14,5 +15,6 @@ DECODERS = {
     "fixed": Decoder("fixed:FixedDecoder", "tau"),
     "position": Decoder("position:PositionDecoder", "max_targets_per_symbol"),
     "lstm": Decoder("slot_lstm:LstmDecoder", "max_targets_per_symbol"),
-    "soft": Decoder("soft:SoftNetwork"),
+    # Above this rate, attention locks onto wrong positions before it has learnt to align.
+    "soft": Decoder("soft:SoftNetwork", highest_lr=0.005),
 }

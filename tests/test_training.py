@@ -44,7 +44,8 @@ def test_every_pooling_learns(tmp_path, pooling):
 def test_a_model_without_features_learns_real_pronunciations(tmp_path):
     corpus = load_corpus("cmudict")
     train = RawDataset(corpus.train.sources[:2000], corpus.train.targets[:2000])
-    model = fit(tmp_path, train, use_features=False, hidden_size=48, epochs=3, dropout=0.0, lr=0.02)
+    brief = {"hidden_size": 48, "epochs": 3, "dropout": 0.0, "lr": 0.02, "scheduler": "one_cycle"}
+    model = fit(tmp_path, train, use_features=False, **brief)
     predictions = model.predict(corpus.dev.sources)
     assert evaluate(predictions, corpus.dev.targets).symbol_error_rate < 0.35
 
@@ -108,6 +109,11 @@ def test_averaging_keeps_a_running_mean_of_the_weights_and_half_the_rate(tmp_pat
         network.bias.data.fill_(step + (-1) ** step * 500)  # a trend, under much noise
         average.update(step)
     assert 850 < average.network.bias.item() < 900
+
+
+def test_training_leaves_the_processors_arithmetic_as_it_found_it(tmp_path):
+    fit(tmp_path)
+    assert np.float32(1e-30) * np.float32(1e-10) > 0
 
 
 def contrary_dev():
@@ -176,7 +182,8 @@ def test_as_many_snapshots_as_asked_if_there_are_steps_enough(count, steps):
 def test_an_epoch_has_every_row_once_and_long_pairs_come_in_smaller_batches(tmp_path):
     data = RawDataset([["a"] * 150] * 5 + [["a"]] * 20, [["b"] * 150] * 5 + [["b"]] * 20)
     examples = inputs.encode_rows(data, Vocabularies.of(data))
-    loads = make_network(Vocabularies.of(data), tiny_settings(tmp_path)).loads(examples)
+    network = make_network(Vocabularies.of(data), tiny_settings(tmp_path, hidden_layers=1))
+    loads = network.loads(examples)
     batches = plan_epoch(examples, loads, 10, np.random.default_rng(0))
     assert sorted(np.concatenate(batches)) == list(range(25))
     assert max(map(len, batches)) == 10

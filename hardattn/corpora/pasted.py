@@ -36,4 +36,4 @@ def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Tabl
         if rows is not None
     }
     rows = dict(enumerate([list(texts), *map(list, zip(*texts.values(), strict=True))]))
-    return Table(f"a sample of {origin.name}", "read before", rows, unit="row", headed=True)
+    return Table(f"a sample of {origin.name}", "as loaded", rows, unit="row", headed=True)

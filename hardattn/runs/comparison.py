@@ -1,6 +1,7 @@
 """Scoring models, and holding them against each other."""
 
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from dataclasses import replace
@@ -186,5 +187,8 @@ def learning_curves(
             model, _ = train_decoder(
                 part, decoder, chosen, output_dir=output_dir, full_training=full_training
             )
-            points.append((decoder, size, model.settings.epochs, _score(model, held_out).accuracy))
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", "Training never showed")  # as samples will
+                accuracy = _score(model, held_out).accuracy
+            points.append((decoder, size, model.settings.epochs, accuracy))
     return pd.DataFrame(points, columns=["decoder", "pairs", "epochs", "accuracy"])

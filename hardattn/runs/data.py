@@ -147,9 +147,10 @@ def choose_example(
     assert pool.targets is not None
     pairs = list(zip(pool.sources, pool.targets, strict=True))
 
-    def dullness(row: int) -> tuple[bool, int]:
+    def dullness(row: int) -> tuple[bool, bool, int]:
         x, t = pairs[row]
-        return t[: len(x)] == x or len(t) == len(x), abs(len(x) - 7)
+        short_ending = pool.features is not None and len(t) < len(x) + 2  # needs no second slot
+        return t[: len(x)] == x or len(t) == len(x), short_ending, abs(len(x) - 7)
 
     row = min(range(len(pool)), key=dullness)
     return *pairs[row], pool.features[row] if pool.features else None

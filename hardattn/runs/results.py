@@ -22,6 +22,7 @@ from hardattn.transducer import Transducer
 
 # Short training stops after about this many pairs, which takes about a minute.
 _SHORT_TRAINING_PAIRS = 40_000
+_FEW_EPOCHS = 10
 _SNAPSHOTS = 8
 
 
@@ -43,8 +44,7 @@ def train_or_reuse(
     if not (settings.get("decoder") or settings.get("non_autoregressive_decoder")):
         values["autoregressive"] = True
     if not full_training:
-        pairs = len(data.train)
-        values["epochs"] = min(default_epochs(pairs), max(1, round(_SHORT_TRAINING_PAIRS / pairs)))
+        values |= _short_recipe(len(data.train))
     values |= settings
 
     draft = make_settings(**{"save_path": output_dir, **values})
@@ -76,6 +76,14 @@ def train_or_reuse(
     if not reused:
         _write_json(path.with_suffix(".run.json"), described | {"versions": versions()})
     return model, path
+
+
+def _short_recipe(pairs: int) -> dict[str, Any]:
+    epochs = min(default_epochs(pairs), max(1, round(_SHORT_TRAINING_PAIRS / pairs)))
+    if epochs > _FEW_EPOCHS:
+        return {"epochs": epochs}
+    # In so few passes, more and cheaper steps beat the full recipe for large data.
+    return {"epochs": epochs, "hidden_layers": 1, "batch": 32, "scheduler": "one_cycle"}
 
 
 def write_metrics(output_dir: str | Path, notebook: str, **metrics: object) -> None:

@@ -1,8 +1,10 @@
 """The training loop: minimise -log P(target | source), and keep the best epoch."""
 
 import math
+import sys
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -140,6 +142,18 @@ class Trainer:
         return sum(record.dev_wer is not None for record in since_best) == self.settings.patience
 
 
+@contextmanager
+def _flushing_denormals() -> Iterator[None]:
+    """Saturated gates give gradients below 1e-38, on which a CPU works many times slower."""
+    was_flushing = sys.float_info.min / 2 == 0
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(was_flushing)
+
+
+@_flushing_denormals()
 def take_step(
     network: Network,
     optimizer: torch.optim.Optimizer,

@@ -9,11 +9,12 @@ import torch
 from torch import nn
 
 from hardattn.dataset import RawDataset
+from hardattn.decoders import DECODERS
 from hardattn.settings import SLOT_SETTING, Settings
 from hardattn.training.slots import default_slots
 
 _WARM_UP_SHARE = 0.15
-_MOST_EVALUATIONS = 10
+_ALL_EVALUATED_UP_TO, _EVALUATIONS_BEYOND = 15, 10
 _EPOCHS_BY_PAIRS = {100: 120, 1000: 32, 10_000: 16, 100_000: 8}
 _TUNED_HIDDEN_SIZE = 96
 
@@ -48,20 +49,23 @@ def resolve(settings: Settings, data: RawDataset) -> Settings:
     pairs = len(data)
     epochs = settings.epochs or default_epochs(pairs)
     tier = next(tier for tier in _TIERS if pairs < tier.pairs_under)
+    lr = min(tier.lr, DECODERS[str(settings.decoder)].highest_lr)
     # Hiding symbols serves the same end as made-up stems, so a user who sets it gets that alone.
     needs_stems = settings.use_features and settings.symbol_dropout is None
     recipe: dict[str, Any] = {
         "hidden_layers": tier.hidden_layers,
         "epochs": epochs,
         "batch": tier.batch,
-        "lr": tier.lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
+        "lr": lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
         "scheduler": tier.scheduler,
         "dropout": tier.dropout_with_features if settings.use_features else tier.dropout_without,
         "symbol_dropout": 0.01,
         "hallucination": tier.hallucination if needs_stems else 0.0,
         # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
         "weight_decay": tier.weight_decay if settings.optimizer == "adamw" else 0.0,
-        "evaluate_every": math.ceil(epochs / _MOST_EVALUATIONS),
+        "evaluate_every": (
+            1 if epochs <= _ALL_EVALUATED_UP_TO else math.ceil(epochs / _EVALUATIONS_BEYOND)
+        ),
     }
     if settings.decoder in SLOT_SETTING:
         recipe[SLOT_SETTING[settings.decoder]] = default_slots(data)

@@ -37,7 +37,7 @@ def plot_edits(analysis: ErrorAnalysis, by: str = "symbol", *, ax: Axes | None =
         title, down, across = "Expected changes per row, by tag", "tag", "edit"
     size = max(4.5, 1.5 + 0.38 * len(columns)), 1.6 + 0.28 * len(rows)
     ax = ax or plt.subplots(figsize=size, layout="constrained")[1]
-    ax.set_title(title, fontsize=11)
+    ax.set_title(title, fontsize=11, pad=12)
     if table.empty:
         return _say(ax, "No changes to count." if by == "symbol" else "No tags, or no changes.")
     heatmap(ax, table.to_numpy(), rows, columns, _BLUE)
