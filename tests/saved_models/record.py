@@ -30,6 +30,7 @@ VARIANTS = {
     "position": {"decoder": "position", "use_features": False, "split_hangul": True},
     "lstm": {"decoder": "lstm", "max_targets_per_symbol": 4, "enforce_copy": True},
     "soft": {"decoder": "soft"},
+    "averaged": {"scheduler": "averaged", "hallucination": 0.5, "hidden_layers": 2},
 }
 ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")
 
