@@ -4,6 +4,7 @@ import torch
 from helpers import POOLINGS, plurals, replay, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate, load_corpus, make_settings
+from hardattn.dataset import select_rows
 from hardattn.models import inputs
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
@@ -114,6 +115,13 @@ def test_averaging_keeps_a_running_mean_of_the_weights_and_half_the_rate(tmp_pat
 def test_training_leaves_the_processors_arithmetic_as_it_found_it(tmp_path):
     fit(tmp_path)
     assert np.float32(1e-30) * np.float32(1e-10) > 0
+
+
+def test_the_lstm_decoder_does_not_stall_at_a_high_rate(tmp_path):
+    train = select_rows(load_corpus("cmudict").train, range(0, 10_000, 5))
+    sizes = {"hidden_size": 64, "hidden_layers": 2, "batch": 32, "lr": 0.015, "epochs": 3}
+    model = fit(tmp_path, train, decoder="lstm", use_features=False, **sizes)
+    assert model.history[-1].train_loss < 17
 
 
 def contrary_dev():

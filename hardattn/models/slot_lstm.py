@@ -17,10 +17,10 @@ class LstmDecoder(SlotDecoder):
         self.from_state = nn.Linear(size, 4 * size, bias=False)
         # The cell is all that tells one slot from the next, so it starts out keeping its content.
         self.from_input.bias.data[size : 2 * size] += 1.0
-        # Under a constant input, weak feedback settles in a few slots, and later ones look alike.
-        nn.init.orthogonal_(self.from_state.weight[3 * size :], gain=6)
 
     def spread(self, symbols: Tensor, slots: int) -> Tensor:
+        # Left to grow, the input saturates the gates early in training, and learning stalls.
+        symbols = nn.functional.layer_norm(symbols, symbols.shape[1:])
         gates = fed = self.from_input(symbols)  # (positions, 4 * hidden)
         cell = torch.zeros_like(symbols)
         states: list[Tensor] = []
