@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
+from timeit import timeit
 from typing import Any
 
 import numpy as np
@@ -128,9 +129,8 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
     def cost(model: Transducer) -> dict[str, int]:
         def words_per_second(method: Any) -> int:
             method(sample.sources[:1], sample.features and sample.features[:1])  # compiles
-            started = time.perf_counter()
-            method(sample.sources, sample.features)
-            return round(len(sample) / (time.perf_counter() - started))
+            seconds = timeit(lambda: method(sample.sources, sample.features), number=1)
+            return round(len(sample) / seconds)
 
         return {
             "parameters": sum(p.numel() for p in model._network.parameters()),
@@ -181,14 +181,17 @@ def learning_curves(
             nothing = select_rows(data.dev, [])
             part = replace(data, train=select_rows(data.train, order[:size]), dev=nothing)
             short = min(default_epochs(size), max(1, round(_SHORT_CURVE_PAIRS / size)))
-            length: dict[str, Any] = {} if full_training else {"epochs": short}
-            chosen = length | chosen | {"patience": None, "snapshots": 0}
+            # Short runs take equally many steps, and made-up stems would blur what size does.
+            brief = {"epochs": short, "batch": 10, "scheduler": "one_cycle"}
+            recipe: dict[str, Any] = {"hallucination": 0.0, **({} if full_training else brief)}
+            chosen = recipe | chosen | {"patience": None, "snapshots": 0}
         for decoder in decoders:
             model, _ = train_decoder(
                 part, decoder, chosen, output_dir=output_dir, full_training=full_training
             )
             with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", "Training never showed")  # as samples will
+                # Models of small samples lack symbols and ramble; the accuracy says so.
+                warnings.filterwarnings("ignore", "Training never showed|.* were cut at")
                 accuracy = _score(model, held_out).accuracy
             points.append((decoder, size, model.settings.epochs, accuracy))
     return pd.DataFrame(points, columns=["decoder", "pairs", "epochs", "accuracy"])
