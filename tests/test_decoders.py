@@ -97,7 +97,7 @@ def test_the_defaults_allow_a_target_14_times_as_long_as_its_source(tmp_path, de
     settings = tiny_settings(tmp_path, decoder=decoder, use_features=False, **sizes)
     model = Transducer(settings).fit(data)
     assert np.isfinite(model.score(data.sources, data.targets)).all()
-    if decoder != "lstm":  # which needs far more steps to tell so many slots apart
+    if decoder in ("fixed", "position"):  # without weights for each slot, this takes far longer
         [[best]] = model.nbest(["abc"], n=1)
         assert (best.prediction, best.truncated) == (data.targets[0], False)
 
