@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from accuracy import trained
 
-from hardattn import Transducer, load_corpus, make_settings
+from hardattn import Transducer, load_corpus
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import browser as driver  # type: ignore[import-not-found]
@@ -67,18 +68,6 @@ _OPEN = (
 )
 
 
-def briefly_trained(folder: str) -> Transducer:
-    settings = make_settings(
-        use_features=True,
-        autoregressive=True,
-        name="brief",
-        save_path=folder,
-        epochs=1,
-        snapshots=8,
-    )
-    return Transducer(settings).fit(load_corpus("german-nouns").train)
-
-
 def measure(page: Any) -> dict[str, list[float]]:
     """Milliseconds, by what was done."""
 
@@ -105,11 +94,13 @@ def main() -> None:
     parser.add_argument("model", nargs="?", help="a german-nouns model; else one epoch is trained")
     file = parser.parse_args().model
     torch.set_num_threads(1)
+    if file:
+        model = Transducer.load(file)
+    else:
+        model = trained(load_corpus("german-nouns").train, epochs=1, snapshots=8)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        (Transducer.load(file) if file else briefly_trained(name)).save(
-            folder / "model.safetensors"
-        )
+        model.save(folder / "model.safetensors")
         driver.write_notebook(folder / "speed.ipynb", _CELL)
         with driver.open_page() as (page, _), driver.jupyter_lab(folder) as address:
             driver.open_notebook(page, address("speed.ipynb"))

@@ -15,7 +15,7 @@ from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.metrics import _questions
 from hardattn.settings import make_settings
-from hardattn.training.recipe import default_epochs
+from hardattn.training.recipe import short_epochs
 from hardattn.transducer import Transducer
 
 # Typos stand out long before a model is at its best, so each trains for only this many epochs,
@@ -92,7 +92,7 @@ def _folds(data: RawDataset, rows: list[int], count: int) -> list[list[int]]:
 
 
 def _trained(data: RawDataset, settings: Mapping[str, Any]) -> Transducer:
-    epochs = min(default_epochs(len(data)), max(_EPOCHS, round(_LEAST_PAIRS / len(data))))
+    epochs = short_epochs(len(data), _LEAST_PAIRS, least=_EPOCHS)
     usual = {"use_features": data.features is not None, "epochs": epochs, **_SMALL_AND_SILENT}
     if not (settings.get("decoder") or settings.get("non_autoregressive_decoder")):
         usual["autoregressive"] = True

@@ -23,7 +23,7 @@ from hardattn.runs.parameters import require
 from hardattn.runs.results import train_or_reuse, write_metrics
 from hardattn.settings import settings_for
 from hardattn.training.loop import Trainer, take_step
-from hardattn.training.recipe import default_epochs
+from hardattn.training.recipe import short_epochs
 from hardattn.transducer import Transducer
 
 _RESAMPLES = 5000
@@ -180,7 +180,7 @@ def learning_curves(
             # Without dev data the last epoch is kept, and small runs are not mostly evaluation.
             nothing = select_rows(data.dev, [])
             part = replace(data, train=select_rows(data.train, order[:size]), dev=nothing)
-            short = min(default_epochs(size), max(1, round(_SHORT_CURVE_PAIRS / size)))
+            short = short_epochs(size, _SHORT_CURVE_PAIRS)
             # Short runs take equally many steps, and made-up stems would blur what size does.
             brief = {"epochs": short, "batch": 10, "scheduler": "one_cycle"}
             recipe: dict[str, Any] = {"hallucination": 0.0, **({} if full_training else brief)}

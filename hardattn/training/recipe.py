@@ -44,6 +44,11 @@ def default_epochs(pairs: int) -> int:
     return round(math.exp(np.interp(math.log(pairs), sizes, epochs)))
 
 
+def short_epochs(pairs: int, seen: int, least: int = 1) -> int:
+    """Epochs in which about `seen` pairs go by, but never more than the default."""
+    return min(default_epochs(pairs), max(least, round(seen / pairs)))
+
+
 def resolve(settings: Settings, data: RawDataset) -> Settings:
     """Fill in what the user left open, for this training set."""
     pairs = len(data)
