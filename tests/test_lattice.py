@@ -127,7 +127,7 @@ def ragged(batch):
 @given(st.lists(cases, max_size=4))
 def test_a_ragged_batch_gives_each_pair_its_score_and_its_posterior_as_gradient(batch):
     lattices, arcs, shapes = ragged([("", "aabab", 2, 0), *batch])  # the first is unreachable
-    log_probs = log_likelihood(arcs, shapes)
+    log_probs = log_likelihood(arcs.detach(), shapes, arcs.__getitem__)
     assert_allclose(log_probs.detach(), [x.log_prob for x in lattices], **EXACT)
     log_probs.sum().backward()
     expected = np.concatenate([plain.posterior(x._arcs).reshape(-1, 5) for x in lattices])
@@ -137,7 +137,7 @@ def test_a_ragged_batch_gives_each_pair_its_score_and_its_posterior_as_gradient(
 def test_the_gradient_passes_gradcheck():
     _, arcs, shapes = ragged([("ab", "aab", 1, 0), ("", "", 1, 1), ("ba", "bb", 3, 2)])
     assert torch.autograd.gradcheck(
-        lambda a: log_likelihood(a, shapes), arcs, atol=1e-9, rtol=0, eps=2e-5
+        lambda a: log_likelihood(a.detach(), shapes, a.__getitem__), arcs, atol=1e-9, rtol=0, eps=2e-5
     )
 
 

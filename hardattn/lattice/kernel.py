@@ -10,6 +10,10 @@ from numba import njit
 
 ACTIONS = 5
 _DELETE, _LAST_ADVANCING = 0, 2
+# A term this much smaller than another, on the log scale, cannot change their sum in float64.
+_LOST_IN_ROUNDING = -37.0
+# Training gives no gradient to a state whose posterior is below this.
+_UNVISITED = 1e-14
 
 
 @njit(cache=True, inline="always")
@@ -27,14 +31,6 @@ def _open_actions(j: int, columns: int) -> int:
     return ACTIONS if j + 1 < columns else 1
 
 
-@njit(cache=True, inline="always")
-def _combine(a: float, b: float, viterbi: bool) -> float:
-    high, low = (a, b) if a > b else (b, a)
-    if low == -np.inf or viterbi:
-        return high
-    return high + math.log(1.0 + math.exp(low - high))
-
-
 @njit(cache=True)
 def forward(arcs: np.ndarray) -> np.ndarray:
     """(m+2, n+1, slots, 5) -> (m+3, n+1, slots): log P(arriving at the state)."""
@@ -47,7 +43,7 @@ def forward(arcs: np.ndarray) -> np.ndarray:
                 for action in range(_open_actions(j, columns)):
                     after = _next_state(i, j, q, action, slots)
                     arriving = alpha[i, j, q] + arcs[i, j, q, action]
-                    alpha[after] = _combine(alpha[after], arriving, False)
+                    alpha[after] = np.logaddexp(alpha[after], arriving)
     return alpha
 
 
@@ -66,9 +62,18 @@ def _backward(arcs: np.ndarray, viterbi: bool, every_slot: bool) -> np.ndarray:
     for i in range(rows - 1, -1, -1):
         for j in range(columns - 1, -1, -1):
             for q in range(slots if every_slot else min(slots, j + 1)):
+                top, total = -np.inf, 1.0  # the sum so far is exp(top) * total
                 for action in range(_open_actions(j, columns)):
                     leaving = arcs[i, j, q, action] + beta[_next_state(i, j, q, action, slots)]
-                    beta[i, j, q] = _combine(beta[i, j, q], leaving, viterbi)
+                    if leaving == -np.inf:
+                        continue
+                    gap = -abs(leaving - top)
+                    ratio = 0.0 if gap < _LOST_IN_ROUNDING or viterbi else math.exp(gap)
+                    if leaving <= top:
+                        total += ratio
+                    else:
+                        top, total = leaving, total * ratio + 1.0
+                beta[i, j, q] = top if total == 1.0 else top + math.log(total)
     return beta
 
 
@@ -79,13 +84,22 @@ def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
     Each state hands its own posterior on to its arcs, in proportion to weight times beta.
     This equals alpha * weight * beta / P and saves training the forward pass.
     """
-    rows, columns, slots, _ = arcs.shape
     shares = np.zeros(arcs.shape)
+    _hand_on(arcs, beta, shares, 0.0)
+    return shares
+
+
+@njit(cache=True)
+def _hand_on(arcs: np.ndarray, beta: np.ndarray, shares: np.ndarray, least: float) -> None:
+    """Fill in the `shares` of the states whose own posterior is above `least`."""
+    rows, columns, slots, _ = arcs.shape
     occupancy = np.zeros(beta.shape)
     occupancy[0, 0, 0] = 1.0
     for i in range(rows):
         for j in range(columns):
             for q in range(min(slots, j + 1)):
+                if occupancy[i, j, q] <= least:
+                    continue
                 for action in range(_open_actions(j, columns)):
                     after = _next_state(i, j, q, action, slots)
                     leaving = arcs[i, j, q, action] + beta[after]
@@ -93,7 +107,6 @@ def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
                         share = occupancy[i, j, q] * math.exp(leaving - beta[i, j, q])
                         shares[i, j, q, action] = share
                         occupancy[after] += share
-    return shares
 
 
 @njit(cache=True)
@@ -133,6 +146,6 @@ def score_batch(
         beta = _backward(lattice, False, False)
         log_probs[pair] = beta[0, 0, 0]
         if with_posterior:
-            shares[start:stop] = posterior(lattice, beta).reshape(stop - start, ACTIONS)
+            _hand_on(lattice, beta, shares[start:stop].reshape(lattice.shape), _UNVISITED)
         start = stop
     return log_probs, shares

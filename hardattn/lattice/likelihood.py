@@ -1,6 +1,7 @@
 """The kernel as a differentiable torch function."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,9 +18,7 @@ def to_kernel(weights: Tensor) -> np.ndarray:
     return np.ascontiguousarray(weights.detach().cpu().numpy(), dtype=np.float64)
 
 
-def log_likelihood(
-    arcs: Tensor, shapes: np.ndarray, again: Callable[[Tensor], Tensor] | None = None
-) -> Tensor:
+def log_likelihood(arcs: Tensor, shapes: np.ndarray, again: Callable[[Tensor], Tensor]) -> Tensor:
     """(pairs,): log P(target | source), or -inf with a zero gradient where it is unreachable.
 
     `arcs` is (cells, slots, 5) or (states, 5): the pairs' lattices end to end, with no padding.
@@ -27,8 +26,8 @@ def log_likelihood(
     float64 and on the CPU.
 
     The gradient of log P on an arc's log-weight is that arc's posterior, which in most cells is
-    next to nothing. So `arcs` may come without a graph, if `again(rows)` gives `arcs[rows]` with
-    one: then only the cells that matter are differentiated.
+    next to nothing. So `arcs` needs no graph: `again(rows)` gives `arcs[rows]` with one, and
+    only the cells that matter are differentiated.
     """
     learning = torch.is_grad_enabled()
     scores, shares = kernel.score_batch(to_kernel(arcs).reshape(-1, 5), shapes, learning)
@@ -37,11 +36,23 @@ def log_likelihood(
         return log_probs
     shares = shares.reshape(len(arcs), -1)
     visited = np.flatnonzero(shares.sum(axis=1) > _NEGLIGIBLE.get(arcs.dtype, 0))
-    rows = torch.from_numpy(visited).to(arcs.device)
-    weights = (again(rows) if again else arcs[rows]).flatten(1)
-    posterior = torch.from_numpy(shares[visited]).to(weights)
-    expected = (posterior * weights.masked_fill(posterior == 0, 0)).sum(dim=1).cpu().double()
+    weights = again(torch.from_numpy(visited).to(arcs.device)).flatten(1)
     ends = shapes.prod(axis=1).cumsum() * 5 // shares.shape[1]
     pairs = torch.from_numpy(np.searchsorted(ends, visited, side="right"))
-    # What is added is 0, and has the posterior as its gradient.
-    return log_probs.index_add(0, pairs, expected - expected.detach())
+    return _WithPosterior.apply(weights, log_probs, torch.from_numpy(shares[visited]), pairs)
+
+
+class _WithPosterior(torch.autograd.Function):
+    """Makes `log_probs` a function of the (cells, arcs) `weights` of the (cells,) `pairs`."""
+
+    @staticmethod
+    def forward(
+        ctx: Any, weights: Tensor, log_probs: Tensor, posterior: Tensor, pairs: Tensor
+    ) -> Tensor:
+        ctx.save_for_backward(weights, posterior, pairs)
+        return log_probs.clone()
+
+    @staticmethod
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None, None]:
+        weights, posterior, pairs = ctx.saved_tensors
+        return (posterior * gradients[0][pairs, None]).to(weights), None, None, None

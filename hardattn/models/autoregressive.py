@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 
 from hardattn.models.encoders import Dropout, Lstm, LstmState, SymbolEmbedding, Tags
-from hardattn.models.pooling import make_pooling
+from hardattn.models.pooling import FixedPooling, make_pooling
 from hardattn.settings import Settings
 
 
@@ -19,6 +19,16 @@ class AutoregressiveDecoder(nn.Module):
         self.from_source = nn.Linear(2 * size, size)
         self.from_written = nn.Linear(size, size, bias=False)
         self.pooling = make_pooling(settings)
+
+    def rows(self, encoded: Tensor, tags: Tags | None) -> tuple[Tensor, Tags | None]:
+        """(batch, source, 2 * hidden) -> (batch, source, hidden), and the tags left for `join`.
+
+        Tags whose pooling ignores the cell are added here, once for a whole row.
+        """
+        source = self.from_source(encoded)
+        if tags is not None and isinstance(self.pooling, FixedPooling):
+            return source + self.pooling.pool(tags)[:, None], None
+        return source, tags
 
     def read(
         self, written_ids: Tensor, tags: Tags | None, state: LstmState | None = None
@@ -36,7 +46,7 @@ class AutoregressiveDecoder(nn.Module):
     def join(self, source: Tensor, written: Tensor, tags: Tags | None, pair: Tensor) -> Tensor:
         """Projected states that add up to (rows, ..., hidden), of the batch rows `pair` (rows,)."""
         hidden = source + written
-        if self.pooling is not None:
+        if self.pooling is not None and tags is not None:
             queries = hidden.flatten(0, -2)
             pair = pair.repeat_interleave(len(queries) // len(pair))
             hidden = hidden + self.pooling(tags, queries, pair).view_as(hidden)

@@ -49,7 +49,7 @@ class EditNetwork(Network):
             arcs, shapes = self._arcs(self._in_pieces(policy, batch.cells), batch)
 
         def again(rows: Tensor) -> Tensor:
-            cells = Cells(*(field[rows] for field in batch.cells))
+            cells = Cells(*(field.index_select(0, rows) for field in batch.cells))
             if len(rows) * self.cell_load <= MAX_BATCH_LOAD:
                 return policy(cells) if len(rows) else arcs[rows].requires_grad_()
             # One pair too large for a batch: each piece is computed once more for its gradient.
@@ -81,16 +81,16 @@ class AutoregressiveNetwork(EditNetwork):
 
     def cell_policy(self, batch: Batch) -> CellPolicy:
         encoded, tags = self.encode(batch)
-        source = self.decoder.from_source(encoded).flatten(0, 1)
+        rows, unpooled = self.decoder.rows(encoded, tags)
+        source = rows.flatten(0, 1)
         written = self.decoder.read(batch.written_ids, tags)[0].flatten(0, 1)
         masks = self.head.masks(batch.copy_ids.flatten())
 
         def of(cells: Cells) -> Tensor:
             states = source.index_select(0, cells.source), written.index_select(0, cells.written)
-            hidden = self.decoder.join(*states, tags, cells.pair)
+            hidden = self.decoder.join(*states, unpooled, cells.pair)
             log_policy = self.head(hidden, masks.index_select(0, cells.source))
-            rows = torch.arange(len(hidden), device=self.device)
-            return self.head.toward(log_policy[:, None], rows, cells.next_id)
+            return self.head.toward(log_policy[:, None], cells.next_id)
 
         return of
 
@@ -122,7 +122,7 @@ class SlotNetwork(EditNetwork):
         # Reaching slot q takes q writes, so n+1 slots are enough for a target of n symbols.
         log_policy = self.slot_log_policy(batch, min(self.slots, batch.written_ids.shape[1]))
         position = (batch.source_ids != PAD).flatten().cumsum(0) - 1
-        return lambda cells: self.head.toward(log_policy, position[cells.source], cells.next_id)
+        return lambda cells: self.head.toward(log_policy, cells.next_id, position[cells.source])
 
     def load(self, rows: int, columns: int | None) -> float:
         slots = min(self.slots, columns or self.slots)

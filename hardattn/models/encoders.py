@@ -1,5 +1,6 @@
 """Encoders for the source and for its tags."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import torch
@@ -9,6 +10,7 @@ from hardattn.models.vocabulary import PAD, RESERVED, UNKNOWN
 from hardattn.settings import Settings
 
 LstmState = tuple[Tensor, Tensor]  # hidden and cell, each (1, batch, hidden)
+_LEAST_MASK_BITS = 17
 
 
 class SymbolEmbedding(nn.Embedding):
@@ -26,18 +28,26 @@ class SymbolEmbedding(nn.Embedding):
 
 
 class Dropout(nn.Module):
-    """Draws one random number for four units; with nn.Dropout, drawing is 6% of a CPU's step."""
+    """On a CPU, takes a random stretch of one long mask: drawing afresh is a tenth of a step."""
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.dropped = min(int((settings.dropout or 0.0) * 2**15), 2**15 - 1)  # of 2**15
+        self.rate = settings.dropout or 0.0
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not (self.training and self.dropped):
-            return inputs
-        draws = inputs.new_empty(inputs.numel() // 4 + 1, dtype=torch.int64).random_()
-        lots = (draws.view(torch.int16)[: inputs.numel()] & (2**15 - 1)).view(inputs.shape)
-        return inputs * (lots >= self.dropped).to(inputs.dtype).div_(1 - self.dropped / 2**15)
+        if not (self.training and self.rate and inputs.is_cpu):
+            return nn.functional.dropout(inputs, self.rate, self.training)
+        size = inputs.numel()
+        starts = 2 ** max(_LEAST_MASK_BITS, size.bit_length())
+        start = int(torch.randint(starts, ()))
+        return inputs * _long_mask(self.rate, 2 * starts)[start : start + size].view(inputs.shape)
+
+
+@lru_cache(maxsize=4)
+def _long_mask(rate: float, length: int) -> Tensor:
+    """Always the same, so that a resumed run needs only the state of torch's own generator."""
+    draws = torch.rand(length, generator=torch.Generator().manual_seed(0))
+    return (draws >= rate) / (1 - rate)
 
 
 class Lstm(nn.Module):
@@ -51,7 +61,7 @@ class Lstm(nn.Module):
     def forward(self, inputs: Tensor, state: LstmState | None = None) -> tuple[Tensor, LstmState]:
         """(batch, length, input) -> (batch, length, hidden), and the last state."""
         if state is None:
-            hidden, cell = self.initial.repeat(1, 1, len(inputs), 1)
+            hidden, cell = self.initial.expand(-1, -1, len(inputs), -1).contiguous()
             state = hidden, cell
         return self.lstm(inputs, state)
 
@@ -69,6 +79,8 @@ class BiLstm(nn.Module):
 
     def forward(self, inputs: Tensor, real: Tensor) -> Tensor:
         """(batch, length, embedding) and its (batch, length) mask -> (batch, length, output)."""
+        if not self.rightward:
+            return self.dropout(inputs)
         batch, length = real.shape
         positions = torch.arange(batch * length, device=real.device).view(batch, length)
         ends = 2 * positions[:, :1] + real.sum(dim=1, keepdim=True) - 1

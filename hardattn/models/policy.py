@@ -24,6 +24,8 @@ class PolicyHead(nn.Module):
 
     column_action: Tensor  # (actions,) the `Action` of each column
     column_symbol: Tensor  # (actions,) the id of the symbol that it names; -1 for none
+    columns_toward: Tensor  # (target ids, 5) the columns that may lead on to a symbol
+    absent_toward: Tensor  # (target ids, 5) -inf where no column names the symbol, else 0
 
     def __init__(self, targets: Vocabulary, settings: Settings, outputs: int = 1) -> None:
         super().__init__()
@@ -35,6 +37,12 @@ class PolicyHead(nn.Module):
         actions, symbols = torch.tensor(columns).T
         self.register_buffer("column_action", actions, persistent=False)
         self.register_buffer("column_symbol", symbols, persistent=False)
+        unnamed = [DELETE_COLUMN, COPY_SHIFT_COLUMN, -1, COPY_COLUMN, -1]
+        toward = torch.tensor(unnamed).repeat(len(targets), 1)
+        named = torch.arange(FIRST_SUBSTITUTION, len(columns))
+        toward[symbols[named], actions[named]] = named
+        self.register_buffer("columns_toward", toward.clamp(min=0), persistent=False)
+        self.register_buffer("absent_toward", (toward >= 0).log(), persistent=False)
 
         self.row_load = max(1.0, len(columns) / _ORDINARY_ACTIONS)
 
@@ -53,7 +61,7 @@ class PolicyHead(nn.Module):
 
     def forward(self, hidden: Tensor, masks: Tensor) -> Tensor:
         """(states, hidden) and (states, actions) -> (states, actions): log P(action | state)."""
-        return (self.output(hidden) + masks).log_softmax(dim=-1)
+        return self.output(hidden).add_(masks).log_softmax(dim=-1)
 
     def in_slots(self, hidden: Tensor, masks: Tensor, slots: int, *, closed: bool) -> Tensor:
         """(positions, slots or 1, hidden) and (positions, actions) -> (positions, slots, actions).
@@ -66,21 +74,18 @@ class PolicyHead(nn.Module):
             slot_masks[-1, self.column_action >= Action.COPY] = -math.inf
         return (logits + (masks[:, None] + slot_masks)).log_softmax(dim=-1)
 
-    def toward(self, log_policy: Tensor, rows: Tensor, next_ids: Tensor) -> Tensor:
+    def toward(self, log_policy: Tensor, next_ids: Tensor, rows: Tensor | None = None) -> Tensor:
         """(rows, slots, actions) -> (cells, slots, 5), keeping the writes of the next symbol.
 
-        `rows` and `next_ids` are (cells,): the row that each cell reads, and its next symbol.
+        `next_ids` and `rows` are (cells,): each cell's next symbol, and the row that it reads,
+        unless it has a row of its own.
         """
-        substitution = FIRST_SUBSTITUTION + next_ids - RESERVED
-        unnamed = next_ids < RESERVED
-        fixed = [DELETE_COLUMN, COPY_SHIFT_COLUMN, 0, COPY_COLUMN, 0]
-        columns = next_ids.new_tensor(fixed).repeat(len(next_ids), 1)
-        absent = torch.zeros_like(columns, dtype=torch.bool)
-        for action, offset in ((Action.SUBSTITUTION, 0), (Action.INSERTION, self.symbol_count)):
-            columns[:, action] = (substitution + offset).masked_fill(unnamed, 0)
-            absent[:, action] = unnamed
-        _, slots, actions = log_policy.shape
-        starts = (rows[:, None] * slots + torch.arange(slots, device=rows.device)) * actions
-        places = starts[:, :, None] + columns[:, None]  # (cells, slots, 5)
-        chosen = log_policy.flatten().gather(0, places.flatten()).view_as(places)
-        return chosen.masked_fill(absent[:, None], -math.inf)
+        places = self.columns_toward.index_select(0, next_ids)[:, None]  # (cells, 1, 5)
+        if rows is None:
+            chosen = log_policy.gather(2, places)
+        else:
+            _, slots, actions = log_policy.shape
+            starts = (rows[:, None] * slots + torch.arange(slots, device=rows.device)) * actions
+            places = starts[:, :, None] + places
+            chosen = log_policy.flatten().gather(0, places.flatten()).view_as(places)
+        return chosen + self.absent_toward.index_select(0, next_ids)[:, None]

@@ -21,15 +21,16 @@ class FixedPooling(nn.Module):
         super().__init__()
         self.kind = kind
 
-    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+    def pool(self, tags: Tags) -> Tensor:
+        """(batch, hidden)."""
         real = tags.real[..., None]
         if self.kind == "max":
-            pooled = tags.states.masked_fill(~real, -math.inf).amax(dim=1)
-        else:
-            pooled = (tags.states * real).sum(dim=1)
-            if self.kind == "mean":
-                pooled = pooled / real.sum(dim=1)
-        return pooled.index_select(0, pair)
+            return tags.states.masked_fill(~real, -math.inf).amax(dim=1)
+        total = (tags.states * real).sum(dim=1)
+        return total / real.sum(dim=1) if self.kind == "mean" else total
+
+    def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
+        return self.pool(tags).index_select(0, pair)
 
 
 class AttentionPooling(nn.Module):

@@ -103,7 +103,7 @@ def _step_by_step(
     """The policy columns taken, until EOS is left or one symbol too many is written."""
     decoder, head = network.decoder, network.head
     encoded, tags = network.encode(batch)
-    source = decoder.from_source(encoded)  # (batch, source, hidden)
+    source, unpooled = decoder.rows(encoded, tags)
     outputs, (hidden, cell) = decoder.read(batch.written_ids[:, :1], tags)
     written = outputs[:, 0]  # (batch, hidden)
 
@@ -112,7 +112,7 @@ def _step_by_step(
     steps = []
     while len(live := ((i < ends) & (room >= 0)).nonzero()[:, 0]):
         copy_ids = batch.copy_ids[live, i[live]]
-        joined = decoder.join(source[live, i[live]], written[live], tags, live)
+        joined = decoder.join(source[live, i[live]], written[live], unpooled, live)
         column = head(joined, head.masks(copy_ids)).argmax(dim=-1)
         steps.append(torch.full_like(i, -1).index_copy(0, live, column))
 

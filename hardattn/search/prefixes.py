@@ -68,10 +68,9 @@ class _Reader:
         self, network: AutoregressiveNetwork | SoftNetwork, batch: Batch, ids: np.ndarray
     ) -> None:
         self.decoder, self.ids = network.decoder, ids
-        encoded, self.tags = network.encode(batch)
-        self.source = self.decoder.from_source(encoded)  # (words, source, hidden)
+        self.encoded, self.tags = network.encode(batch)
         self.real = batch.source_ids != PAD
-        self.word = torch.arange(len(encoded), device=network.device)
+        self.word = torch.arange(len(self.encoded), device=network.device)
         self.written, self.state = self.decoder.read(batch.written_ids[:, :1], self.tags)
 
     def extend(self, parents: np.ndarray, candidates: np.ndarray) -> None:
@@ -85,11 +84,12 @@ class _Reader:
 class _SoftPrefixes:
     def __init__(self, network: SoftNetwork, batch: Batch, ids: np.ndarray) -> None:
         self.network, self.reader = network, _Reader(network, batch, ids)
+        self.source = network.decoder.from_source(self.reader.encoded)
         self.log_mass = np.zeros(len(batch.shapes))
 
     def open(self) -> tuple[np.ndarray, np.ndarray]:
         r = self.reader
-        steps, _ = self.network.step(r.source, r.real, r.written[:, 0], r.tags, r.word)
+        steps, _ = self.network.step(self.source, r.real, r.written[:, 0], r.tags, r.word)
         totals = self.log_mass[:, None] + _numbers(steps)
         columns = (r.ids - RESERVED + 1).clip(min=0)
         self.extensions = np.where(r.ids < RESERVED, -np.inf, totals[:, columns])
@@ -153,12 +153,13 @@ class _AutoregressivePrefixes(_EditPrefixes):
     ) -> None:
         super().__init__(words, slots=1)
         self.head, self.reader = network.head, _Reader(network, batch, ids)
+        self.source, self.unpooled = network.decoder.rows(self.reader.encoded, self.reader.tags)
         self.masks = self.head.masks(batch.copy_ids.flatten()).unflatten(0, batch.copy_ids.shape)
 
     def policies(self) -> tuple[np.ndarray, np.ndarray]:
         r = self.reader
-        source = r.source.index_select(0, r.word)  # (prefixes, source, hidden)
-        hidden = r.decoder.join(source, r.written, r.tags, r.word)
+        source = self.source.index_select(0, r.word)  # (prefixes, source, hidden)
+        hidden = r.decoder.join(source, r.written, self.unpooled, r.word)
         logits = self.head.output(hidden).add_(self.masks.index_select(0, r.word)).cpu()
         policy = logits.softmax(dim=-1, dtype=torch.float64)
         return policy[:, :, None].numpy(), np.arange(len(policy))

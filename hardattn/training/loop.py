@@ -162,15 +162,17 @@ def take_step(
 ) -> np.ndarray:
     """One update from the reachable pairs of a batch; returns all (pairs,) log-probabilities."""
     log_probs = network(collate(examples, network.device))
-    if log_probs.isnan().any():
+    scores = log_probs.detach().cpu().numpy()
+    if np.isnan(scores).any():
         raise ModelError("Training diverged (the loss is NaN): lower lr, or set grad_clip.")
-    reachable = log_probs[log_probs.isfinite()]
+    reachable = np.isfinite(scores)
     optimizer.zero_grad()
-    (-reachable.sum() / max(1, len(reachable))).backward()
+    # The gradient of the loss, which is minus the mean over the reachable pairs.
+    log_probs.backward(log_probs.new_tensor(reachable / -max(1, reachable.sum())))
     if grad_clip is not None:
-        torch.nn.utils.clip_grad_norm_(network.parameters(), grad_clip, foreach=True)
+        torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], grad_clip, foreach=True)
     optimizer.step()
-    return log_probs.detach().cpu().numpy()
+    return scores
 
 
 def _mean_loss(log_probs: np.ndarray) -> tuple[float, int]:
