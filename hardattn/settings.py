@@ -103,6 +103,7 @@ class Settings:
     dropout: float | None = _setting(_or_none(_RATE), None)
     symbol_dropout: float | None = _setting(_or_none(_RATE), None)
     hallucination: float | None = _setting(_or_none(_SHARE), None)
+    teachers: int | None = _setting(_or_none(_whole(0)), None)
     optimizer: str = _setting(_one_of("adamw", "adam", "sgd"), "adamw")
     lr: float | None = _setting(_or_none(_POSITIVE), None)
     scheduler: str | None = _setting(

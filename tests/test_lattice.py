@@ -137,7 +137,11 @@ def test_a_ragged_batch_gives_each_pair_its_score_and_its_posterior_as_gradient(
 def test_the_gradient_passes_gradcheck():
     _, arcs, shapes = ragged([("ab", "aab", 1, 0), ("", "", 1, 1), ("ba", "bb", 3, 2)])
     assert torch.autograd.gradcheck(
-        lambda a: log_likelihood(a.detach(), shapes, a.__getitem__), arcs, atol=1e-9, rtol=0, eps=2e-5
+        lambda a: log_likelihood(a.detach(), shapes, a.__getitem__),
+        arcs,
+        atol=1e-9,
+        rtol=0,
+        eps=2e-5,
     )
 
 

@@ -93,6 +93,20 @@ def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
     assert_same(model.fit(TRAIN, dev), unbroken)
 
 
+@pytest.mark.parametrize("scheduler", ["averaged", "one_cycle"])
+@pytest.mark.parametrize(("step", "epochs_done"), [(4, 1), (9, 2), (20, 2), (45, 3)])
+def test_a_run_with_teachers_goes_on_from_any_of_its_stages(
+    tmp_path, steps, scheduler, step, epochs_done
+):
+    """Six steps alone, six of the other teacher, then 24 in each taught epoch."""
+    taught = RUN | {"teachers": 2, "scheduler": scheduler}
+    steps.interrupt_at = step
+    model = interrupted(Transducer(tiny_settings(tmp_path, **taught)), TRAIN, DEV)
+    assert len(model.history) == epochs_done
+    unbroken = Transducer(tiny_settings(tmp_path / "other", **taught)).fit(TRAIN, DEV)
+    assert_same(model.fit(TRAIN, DEV), unbroken)
+
+
 def test_an_interrupt_keeps_the_best_epoch_and_never_replaces_a_finished_model(tmp_path, steps):
     model = Transducer(tiny_settings(tmp_path, **RUN)).fit(TRAIN, DEV)
     finished = (tmp_path / "tiny.safetensors").read_bytes()
@@ -127,7 +141,7 @@ def test_an_interrupt_while_the_network_is_built_saves_nothing(tmp_path, monkeyp
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(run, "make_network", interrupt)
+    monkeypatch.setattr(run, "untrained_network", interrupt)
     with pytest.raises(KeyboardInterrupt):
         Transducer(tiny_settings(tmp_path)).fit(TRAIN)
     assert list(tmp_path.iterdir()) == []

@@ -11,7 +11,7 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.training import loop
 from hardattn.training.averaging import Average
 from hardattn.training.batches import plan_epoch
-from hardattn.training.recipe import learning_rate
+from hardattn.training.optimizer import learning_rate
 
 
 def fit(folder, train=None, dev=None, **changes):

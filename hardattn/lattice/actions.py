@@ -42,6 +42,9 @@ ADVANCING = [action for action in Action if action.advances]
 STAYING = [action for action in Action if not action.advances]
 WRITING = [action for action in Action if action.writes]
 _BY_VALUE = list(Action)
+# The properties again, for a loop that runs once per predicted symbol.
+_WRITES = [action.writes for action in Action]
+_ADVANCES = [action.advances for action in Action]
 
 
 def as_actions(values: Iterable[int]) -> list[Action]:
@@ -63,7 +66,8 @@ def next_state(state: State, action: Action, slots: int) -> State:
 def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
     """(m+2, n+1): whether copying x_i writes the next target symbol."""
     matches = np.zeros((len(source) + 2, len(target) + 1), dtype=bool)
-    matches[1:-1, :-1] = np.array(source, dtype=object)[:, None] == np.array(target, dtype=object)
+    if target:
+        matches[1:-1, :-1] = np.array(source, object)[:, None] == np.array(target, object)
     return matches
 
 
@@ -83,11 +87,13 @@ def build_alignment(
 ) -> Alignment:
     """Group a complete path's actions by the source position at which they are taken."""
     alignment = [AlignedSymbol(symbol, [], []) for symbol in (None, *source, None)]
-    i = j = 0
+    positions, symbols = iter(alignment), iter(target)
+    advanced = True
     for action in actions:
-        alignment[i].actions.append(action)
-        if action.writes:
-            alignment[i].predictions.append(target[j])
-            j += 1
-        i += action.advances
+        if advanced:
+            _, taken, written = next(positions)
+        taken.append(action)
+        if _WRITES[action]:
+            written.append(next(symbols))
+        advanced = _ADVANCES[action]
     return alignment

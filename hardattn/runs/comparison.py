@@ -181,9 +181,10 @@ def learning_curves(
             nothing = select_rows(data.dev, [])
             part = replace(data, train=select_rows(data.train, order[:size]), dev=nothing)
             short = short_epochs(size, _SHORT_CURVE_PAIRS)
-            # Short runs take equally many steps, and made-up stems would blur what size does.
+            # Short runs take equally many steps, and made-up words would blur what size does.
             brief = {"epochs": short, "batch": 10, "scheduler": "one_cycle"}
-            recipe: dict[str, Any] = {"hallucination": 0.0, **({} if full_training else brief)}
+            recipe: dict[str, Any] = {"hallucination": 0.0, "teachers": 0}
+            recipe |= {} if full_training else brief
             chosen = recipe | chosen | {"patience": None, "snapshots": 0}
         for decoder in decoders:
             model, _ = train_decoder(

@@ -17,7 +17,7 @@ from hardattn.settings import make_settings
 from hardattn.training.checkpoints import holds_run, model_path
 from hardattn.training.curves import curves_picture
 from hardattn.training.progress import in_notebook
-from hardattn.training.recipe import short_epochs
+from hardattn.training.recipe import default_epochs, short_epochs
 from hardattn.transducer import Transducer
 
 # Short training stops after about this many pairs, which takes about a minute.
@@ -80,6 +80,8 @@ def train_or_reuse(
 
 def _short_recipe(pairs: int) -> dict[str, Any]:
     epochs = short_epochs(pairs, _SHORT_TRAINING_PAIRS)
+    if epochs == default_epochs(pairs):
+        return {}  # the full recipe is short enough, and may bring teachers
     if epochs > _FEW_EPOCHS:
         return {"epochs": epochs}
     # In so few passes, more and cheaper steps beat the full recipe for large data.

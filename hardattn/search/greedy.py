@@ -59,23 +59,25 @@ def _choose_edits(
         paths = _step_by_step(network, batch, limits)
     alphabet = network.vocabularies.target.symbols
     column_action = as_actions(network.head.column_action.tolist())
-    column_symbol = network.head.column_symbol.tolist()
+    columns_do = [
+        (action, action.writes, action.advances, None if named < 0 else alphabet[named - RESERVED])
+        for action, named in zip(column_action, network.head.column_symbol.tolist(), strict=True)
+    ]
 
     def spell_out(source: Sequence[str], columns: list[int], limit: int) -> Decoded:
         symbols: list[str] = []
         actions: list[Action] = []
         i = 0
         for column in columns:
-            action = column_action[column]
-            if action.writes:
+            action, writes, advances, named = columns_do[column]
+            if writes:
                 if len(symbols) == limit:
                     # Out of room: delete the rest, so that the alignment is complete.
                     rest = [Action.DELETE] * (len(source) + 2 - i)
                     return Decoded(symbols, actions + rest, truncated=True)
-                named = column_symbol[column]
-                symbols.append(source[i - 1] if named < 0 else alphabet[named - RESERVED])
+                symbols.append(named or source[i - 1])
             actions.append(action)
-            i += action.advances
+            i += advances
         return Decoded(symbols, actions, truncated=False)
 
     return list(map(spell_out, sources, paths, limits.tolist()))
@@ -107,26 +109,37 @@ def _step_by_step(
     outputs, (hidden, cell) = decoder.read(batch.written_ids[:, :1], tags)
     written = outputs[:, 0]  # (batch, hidden)
 
-    ends = (batch.source_ids != PAD).sum(dim=1)
-    i, room = torch.zeros_like(ends), ends.new_tensor(limits)
+    # Source positions are numbered through the batch. Finished words leave these tensors.
+    words, width = batch.source_ids.shape
+    source, copy_ids = source.flatten(0, 1), batch.copy_ids.flatten()
+    masks, advances = head.masks(copy_ids), head.column_action <= Action.SUBSTITUTION
+    live = torch.arange(words, device=network.device)
+    i, room = live * width, live.new_tensor(limits)
+    ends = i + (batch.source_ids != PAD).sum(dim=1)
     steps = []
-    while len(live := ((i < ends) & (room >= 0)).nonzero()[:, 0]):
-        copy_ids = batch.copy_ids[live, i[live]]
-        joined = decoder.join(source[live, i[live]], written[live], unpooled, live)
-        column = head(joined, head.masks(copy_ids)).argmax(dim=-1)
-        steps.append(torch.full_like(i, -1).index_copy(0, live, column))
+    while len(live):
+        joined = decoder.join(source.index_select(0, i), written, unpooled, live)
+        column = head.output(joined).add_(masks.index_select(0, i)).argmax(dim=-1)
+        steps.append(live.new_full((words,), -1).index_copy_(0, live, column))
 
-        i[live] += head.column_action[column] <= Action.SUBSTITUTION
         writes, named = column != DELETE_COLUMN, head.column_symbol[column]
-        if len(writers := live[writes]):
-            room[writers] -= 1
-            symbol_ids = torch.where(named < 0, copy_ids, named)[writes, None]
-            outputs, (hidden[:, writers], cell[:, writers]) = decoder.read(
-                symbol_ids,
-                None if tags is None else tags._replace(total=tags.total[writers]),
-                (hidden[:, writers], cell[:, writers]),
+        symbol_ids = torch.where(named < 0, copy_ids[i], named)
+        i, room = i + advances[column], room - writes.long()
+        if len(going := ((i < ends) & (room >= 0)).nonzero()[:, 0]) < len(live):
+            live, i, room, ends, writes, symbol_ids, written = (
+                each.index_select(0, going)
+                for each in (live, i, room, ends, writes, symbol_ids, written)
             )
-            written[writers] = outputs[:, 0]
+            hidden, cell = hidden.index_select(1, going), cell.index_select(1, going)
+        if len(writers := writes.nonzero()[:, 0]):
+            outputs, state = decoder.read(
+                symbol_ids[writers, None],
+                tags and tags._replace(total=tags.total[live[writers]]),
+                (hidden.index_select(1, writers), cell.index_select(1, writers)),
+            )
+            written.index_copy_(0, writers, outputs[:, 0])
+            hidden.index_copy_(1, writers, state[0])
+            cell.index_copy_(1, writers, state[1])
     columns = torch.stack(steps, dim=1)
     return _ragged(columns, columns >= 0)
 

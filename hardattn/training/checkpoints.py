@@ -20,11 +20,14 @@ from hardattn.spelling import layout_for
 from hardattn.text import Layout
 from hardattn.training.history import EpochRecord, Outcome, Weights
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _METADATA_KEY = "hardattn"
 # These say where a run goes, how it is shown and what it refuses, not what it learns.
 _INCIDENTAL_SETTINGS = {"name", "save_path", "verbose", "overwrite", "max_sequence_length"}
-# The settings that format 1 lacks, at the values under which its models compute what they did.
+# Part of every run's id. It stays as it is, so that a run may be repeated by a later release.
+_RUN_SALT = "0.1.0"
+# The settings that earlier formats lack, at the values under which their models were made.
+_FORMAT_2_IMPLIES = {"teachers": 0}
 _FORMAT_1_IMPLIES = {
     "non_autoregressive_decoder": None,
     "tau": None,
@@ -35,6 +38,7 @@ _FORMAT_1_IMPLIES = {
     "beam_search": False,
     "num_beams": 5,
     "hallucination": 0.0,
+    **_FORMAT_2_IMPLIES,
 }
 
 
@@ -52,12 +56,12 @@ def model_path(settings: Settings) -> Path:
 
 
 def run_id(settings: Settings, train_data: RawDataset, dev_data: RawDataset | None) -> str:
-    """Equal for runs of one release on the same data under the same resolved settings."""
+    """Equal for runs on the same data under the same resolved settings."""
     # A run keeps its id when settings are added that it does not use, so that it may be repeated.
     used = asdict(settings).items() - _FORMAT_1_IMPLIES.items()
     decisive = {name: value for name, value in used if name not in _INCIDENTAL_SETTINGS}
     data = [content_hash(split) for split in (train_data, dev_data) if split]
-    return _digest([__version__, decisive, data])
+    return _digest([_RUN_SALT, decisive, data])
 
 
 def _digest(value: object) -> str:
@@ -77,7 +81,7 @@ def holds_ensemble(path: Path) -> bool:
 def refuse_to_replace(path: Path, run: str) -> None:
     if path.exists() and _metadata_or_nothing(path).get("run_id") != run:
         raise FileExistsError(
-            f"{path} exists and is not from this run (its data, settings or release differ). "
+            f"{path} exists and is not from this run (its data or settings differ). "
             "Choose another name, or pass overwrite=True to replace it."
         )
 
@@ -152,10 +156,11 @@ def _unpack(metadata: dict[str, Any], tensors: Weights, path: Path) -> Checkpoin
     try:
         if metadata.get("format_version") == 1:
             metadata = _from_format_1(metadata)
-        layout = metadata["layout"]
+        # An ensemble's members have no version of their own.
+        settings, layout = _FORMAT_2_IMPLIES | metadata["settings"], metadata["layout"]
         return Checkpoint(
             metadata["run_id"],
-            Settings(**metadata["settings"]),
+            Settings(**settings),
             Vocabularies(**{k: Vocabulary(v) for k, v in metadata["vocabularies"].items()}),
             Layout(**layout | {"columns": tuple(layout["columns"])}),
             Outcome(

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,7 +23,15 @@ from hardattn.training.averaging import Average
 from hardattn.training.batches import plan_epoch
 from hardattn.training.hallucination import Stems
 from hardattn.training.history import Callback, EpochRecord, Outcome, Progress, Weights
-from hardattn.training.recipe import learning_rate, make_optimizer
+from hardattn.training.optimizer import learning_rate, make_optimizer
+
+
+class Stage(NamedTuple):
+    """What an epoch trains on."""
+
+    examples: Sequence[Example]  # the training data's own come first
+    settings: Settings
+    steps: range  # those that the learning rate's schedule spans
 
 
 class Trainer:
@@ -45,7 +54,7 @@ class Trainer:
             plan_epoch(self.examples, loads, settings.batch, rng) for _ in range(settings.epochs)
         ]
         self.stems = Stems(train_data) if settings.hallucination else None
-        self.step, self.steps = 0, sum(map(len, self.plan))
+        self.step = 0
         self.optimizer = make_optimizer(network, settings)
         self.average = Average(network) if settings.scheduler == "averaged" else None
         self.result = self.average.network if self.average else network  # is scored and kept
@@ -53,11 +62,15 @@ class Trainer:
         self.snapshots: dict[int, Weights] = {}
         self.best: tuple[int, Weights] | None = None  # by the dev data: an epoch and its weights
 
+    @property
+    def steps(self) -> int:
+        return sum(map(len, self.plan))
+
     def train(self, callbacks: Sequence[Callback], between_epochs: Callable[[], None]) -> None:
         def report(finished: bool = False) -> None:
             best_epoch = self.best[0] if self.best else len(self.history) if finished else None
             for callback in callbacks:
-                callback(Progress(self.step, self.steps, self.history, best_epoch, finished))
+                callback(Progress(*self._progress(), self.history, best_epoch, finished))
 
         try:
             for epoch in range(len(self.history) + 1, len(self.plan) + 1):
@@ -70,14 +83,14 @@ class Trainer:
             report(finished=True)
 
     def outcome(self) -> Outcome:
-        epoch, weights = self.best or (len(self.history), _copy_weights(self.result))
+        epoch, weights = self.best or (len(self.history), copy_weights(self.result))
         return Outcome(weights, epoch, list(self.history), dict(self.snapshots))
 
     def state(self) -> Weights:
         """What `resume` needs besides the outcome so far."""
-        state = {f"network/{k}": v for k, v in _copy_weights(self.network).items()}
+        state = {f"network/{k}": v for k, v in copy_weights(self.network).items()}
         if self.average:
-            state |= {f"average/{k}": v for k, v in _copy_weights(self.result).items()}
+            state |= {f"average/{k}": v for k, v in copy_weights(self.result).items()}
         for number, values in self.optimizer.state_dict()["state"].items():
             state |= {f"optimizer/{number}/{k}": v.cpu() for k, v in values.items()}
         return state | {"random": _random_state(self.network.device)}
@@ -99,30 +112,35 @@ class Trainer:
         if any(record.dev_wer is not None for record in self.history):
             self.best = outcome.best_epoch, outcome.weights
 
+    def _progress(self) -> tuple[int, int]:
+        return self.step, self.steps
+
     def _train_epoch(self, epoch: int, report: Callable[[], None]) -> tuple[float, int]:
-        settings, log_probs = self.settings, np.empty(len(self.examples))
+        examples, settings, steps = self._stage_of(epoch, report)
+        log_probs = np.empty(len(examples))
         snapshot_steps = _snapshot_steps(settings.snapshots, self.steps)
-        examples = self._examples_of(epoch)
         self.network.train()
         for rows in self.plan[epoch - 1]:
             if self.step in snapshot_steps:
-                self.snapshots[self.step] = _copy_weights(self.result)
-            self.optimizer.param_groups[0]["lr"] = learning_rate(settings, self.step, self.steps)
+                self.snapshots[self.step] = copy_weights(self.result)
+            rate = learning_rate(settings, self.step - steps.start, len(steps))
+            self.optimizer.param_groups[0]["lr"] = rate
             batch = [examples[row] for row in rows]
             log_probs[rows] = take_step(self.network, self.optimizer, batch, settings.grad_clip)
             self.step += 1
             if self.average:
-                self.average.update(self.step)
+                self.average.update(self.step - steps.start)
             report()
         self.network.eval()
-        return _mean_loss(log_probs)
+        return _mean_loss(log_probs[: len(self.examples)])
 
-    def _examples_of(self, epoch: int) -> list[Example]:
-        if not (self.stems and self.settings.hallucination):
-            return self.examples
-        rng = np.random.default_rng([self.settings.seed, epoch])  # so that resuming needs no state
-        data = self.stems.redrawn(self.settings.hallucination, rng)
-        return encode_rows(data, self.network.vocabularies)
+    def _stage_of(self, epoch: int, report: Callable[[], None]) -> Stage:
+        examples, settings = self.examples, self.settings
+        if self.stems and settings.hallucination:
+            rng = np.random.default_rng([settings.seed, epoch])  # so that resuming needs no state
+            data = self.stems.redrawn(settings.hallucination, rng)
+            examples = encode_rows(data, self.network.vocabularies)
+        return Stage(examples, settings, range(self.steps))
 
     def _close_epoch(self, record: EpochRecord) -> None:
         settings = self.settings
@@ -133,9 +151,14 @@ class Trainer:
                 record, self.result, self.dev_data, self.dev_examples, settings
             )
             rival = self.best and self.history[self.best[0] - 1]
-            if not rival or _rank(record, settings) <= _rank(rival, settings):
-                self.best = record.epoch, _copy_weights(self.result)
+            if not rival or self._rank(record) <= self._rank(rival):
+                self.best = record.epoch, copy_weights(self.result)
         self.history.append(record)
+
+    def _rank(self, record: EpochRecord) -> tuple[float, ...]:
+        """Lower is better. Error rates tie often, and then the dev loss decides."""
+        scores = getattr(record, f"dev_{self.settings.dev_metric}"), record.dev_loss
+        return tuple(math.inf if score is None else score for score in scores)
 
     def _out_of_patience(self) -> bool:
         since_best = self.history[self.best[0] :] if self.best else []
@@ -202,16 +225,17 @@ def _with_dev_scores(
     )
 
 
-def _rank(record: EpochRecord, settings: Settings) -> tuple[float, ...]:
-    """Lower is better. Error rates tie often, and then the dev loss decides."""
-    scores = getattr(record, f"dev_{settings.dev_metric}"), record.dev_loss
-    return tuple(math.inf if score is None else score for score in scores)
-
-
 def _snapshot_steps(count: int, steps: int) -> set[int]:
     """Distinct steps from 0 on, closer together at first, when alignments change fastest."""
     count = min(count, steps)
     return {index + int((steps - count) * (index / count) ** 3) for index in range(count)}
+
+
+@contextmanager
+def keeping_random_state(device: torch.device) -> Iterator[None]:
+    state = _random_state(device)
+    yield
+    _set_random_state(state, device)
 
 
 def _random_state(device: torch.device) -> torch.Tensor:
@@ -228,5 +252,5 @@ def _set_random_state(state: torch.Tensor, device: torch.device) -> None:
         torch.get_device_module(device).set_rng_state(state, device)
 
 
-def _copy_weights(network: Network) -> Weights:
+def copy_weights(network: Network) -> Weights:
     return {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}

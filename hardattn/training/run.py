@@ -9,7 +9,6 @@ import torch
 from hardattn.dataset import RawDataset
 from hardattn.errors import ModelError
 from hardattn.models.network import available_device
-from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import Settings
 from hardattn.text import Layout
@@ -17,7 +16,9 @@ from hardattn.training import checkpoints
 from hardattn.training.checkpoints import Checkpoint
 from hardattn.training.loop import Trainer
 from hardattn.training.progress import progress_display
+from hardattn.training.recipe import untrained_network
 from hardattn.training.slots import report_unreachable
+from hardattn.training.teaching import TaughtTrainer
 
 
 class Plan(NamedTuple):
@@ -49,8 +50,10 @@ class Run:
         settings = self.plan.settings
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.manual_seed(settings.seed)
-            network = make_network(self.vocabularies, settings).to(self.device)
-            trainer = Trainer(network, settings, self.plan.train_data, self.plan.dev_data)
+            pairs = len(self.plan.train_data)
+            network = untrained_network(self.vocabularies, settings, pairs).to(self.device)
+            kind = TaughtTrainer if settings.teachers and settings.epochs != 1 else Trainer
+            trainer = kind(network, settings, self.plan.train_data, self.plan.dev_data)
             if self.unfinished.exists():
                 self._resume(trainer)
             try:

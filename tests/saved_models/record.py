@@ -31,6 +31,7 @@ VARIANTS = {
     "lstm": {"decoder": "lstm", "max_targets_per_symbol": 4, "enforce_copy": True},
     "soft": {"decoder": "soft"},
     "averaged": {"scheduler": "averaged", "hallucination": 0.5, "hidden_layers": 2},
+    "taught": {"teachers": 2, "batch": 4, "snapshots": 2},
 }
 ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")
 
