@@ -18,6 +18,7 @@ from hardattn import Transducer, load_corpus
 from hardattn.corpora.split import Corpus
 
 _EPOCHS_TO_TRY = 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30
+_SIZES = "embedding_size", "hidden_size", "hidden_layers", "batch"
 
 
 def run_peer(python: str, corpus: Corpus, like: Transducer, epochs: int) -> dict[str, Any]:
@@ -38,14 +39,15 @@ def run_peer(python: str, corpus: Corpus, like: Transducer, epochs: int) -> dict
         return json.loads((folder / "result.json").read_bytes())
 
 
-def compare(name: str, python: str, peer_epochs: int) -> list[str]:
+def compare(name: str, python: str, peer_epochs: int, sizes: dict[str, int]) -> list[str]:
     corpus = load_corpus(name)
-    peer = run_peer(python, corpus, trained(corpus.train, epochs=1), peer_epochs)  # also warms up
+    like = trained(corpus.train, None, epochs=1, **sizes)  # also warms up
+    peer = run_peer(python, corpus, like, peer_epochs)
     peer_seconds, peer_best = max(peer["epochs"], key=lambda epoch: epoch[1])
     # The learning rate's schedule spans the whole run, so each length is a run of its own.
     for epochs in _EPOCHS_TO_TRY:
         started = time.perf_counter()
-        model = trained(corpus.train, epochs=epochs)
+        model = trained(corpus.train, None, epochs=epochs, **sizes)
         seconds = time.perf_counter() - started
         if (reached := accuracy(model, corpus.dev)) >= peer_best:
             break
@@ -69,11 +71,14 @@ def main() -> None:
         "corpora", nargs="*", default=["sigmorphon2021/fre", "conll2017/german/medium"]
     )
     parser.add_argument("--epochs", type=int, default=12, help="how long yoyodyne trains")
+    for size in _SIZES:
+        parser.add_argument(f"--{size}", type=int, help="for both; by default hardattn's own")
     args = parser.parse_args()
+    sizes = {size: value for size in _SIZES if (value := getattr(args, size))}
     torch.set_num_threads(1)
     print("| corpus | measure | yoyodyne | hardattn | times faster |\n" + "|---" * 5 + "|")
     for name in args.corpora:
-        print(*compare(name, args.python, args.epochs), sep="\n", flush=True)
+        print(*compare(name, args.python, args.epochs, sizes), sep="\n", flush=True)
 
 
 if __name__ == "__main__":
