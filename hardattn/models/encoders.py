@@ -28,19 +28,22 @@ class SymbolEmbedding(nn.Embedding):
 
 
 class Dropout(nn.Module):
-    """On a CPU, takes a random stretch of one long mask: drawing afresh is a tenth of a step."""
-
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.rate = settings.dropout or 0.0
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if not (self.training and self.rate and inputs.is_cpu):
-            return nn.functional.dropout(inputs, self.rate, self.training)
-        size = inputs.numel()
-        starts = 2 ** max(_LEAST_MASK_BITS, size.bit_length())
-        start = int(torch.randint(starts, ()))
-        return inputs * _long_mask(self.rate, 2 * starts)[start : start + size].view(inputs.shape)
+        return dropped_out(inputs, self.rate) if self.training and self.rate else inputs
+
+
+def dropped_out(inputs: Tensor, rate: float) -> Tensor:
+    """On a CPU, takes a random stretch of one long mask: drawing afresh is a tenth of a step."""
+    if not inputs.is_cpu:
+        return nn.functional.dropout(inputs, rate)
+    size = inputs.numel()
+    starts = 2 ** max(_LEAST_MASK_BITS, size.bit_length())
+    start = int(torch.randint(starts, ()))
+    return inputs * _long_mask(rate, 2 * starts)[start : start + size].view(inputs.shape)
 
 
 @lru_cache(maxsize=4)

@@ -24,6 +24,8 @@ from hardattn.training.batches import plan_epoch
 from hardattn.training.hallucination import Stems
 from hardattn.training.history import Callback, EpochRecord, Outcome, Progress, Weights
 from hardattn.training.optimizer import learning_rate, make_optimizer
+from hardattn.training.recipe import weight_dropout
+from hardattn.training.weight_dropout import dropping_recurrent_weights
 
 
 class Stage(NamedTuple):
@@ -119,6 +121,7 @@ class Trainer:
         examples, settings, steps = self._stage_of(epoch, report)
         log_probs = np.empty(len(examples))
         snapshot_steps = _snapshot_steps(settings.snapshots, self.steps)
+        dropped_weights = weight_dropout(settings, len(self.examples))
         self.network.train()
         for rows in self.plan[epoch - 1]:
             if self.step in snapshot_steps:
@@ -126,7 +129,9 @@ class Trainer:
             rate = learning_rate(settings, self.step - steps.start, len(steps))
             self.optimizer.param_groups[0]["lr"] = rate
             batch = [examples[row] for row in rows]
-            log_probs[rows] = take_step(self.network, self.optimizer, batch, settings.grad_clip)
+            log_probs[rows] = take_step(
+                self.network, self.optimizer, batch, settings.grad_clip, dropped_weights
+            )
             self.step += 1
             if self.average:
                 self.average.update(self.step - steps.start)
@@ -182,16 +187,18 @@ def take_step(
     optimizer: torch.optim.Optimizer,
     examples: Sequence[Example],
     grad_clip: float | None,
+    weight_dropout: float = 0.0,
 ) -> np.ndarray:
     """One update from the reachable pairs of a batch; returns all (pairs,) log-probabilities."""
-    log_probs = network(collate(examples, network.device))
-    scores = log_probs.detach().cpu().numpy()
-    if np.isnan(scores).any():
-        raise ModelError("Training diverged (the loss is NaN): lower lr, or set grad_clip.")
-    reachable = np.isfinite(scores)
     optimizer.zero_grad()
-    # The gradient of the loss, which is minus the mean over the reachable pairs.
-    log_probs.backward(log_probs.new_tensor(reachable / -max(1, reachable.sum())))
+    with dropping_recurrent_weights(network, weight_dropout):
+        log_probs = network(collate(examples, network.device))
+        scores = log_probs.detach().cpu().numpy()
+        if np.isnan(scores).any():
+            raise ModelError("Training diverged (the loss is NaN): lower lr, or set grad_clip.")
+        reachable = np.isfinite(scores)
+        # The gradient of the loss, which is minus the mean over the reachable pairs.
+        log_probs.backward(log_probs.new_tensor(reachable / -max(1, reachable.sum())))
     if grad_clip is not None:
         torch.nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], grad_clip, foreach=True)
     optimizer.step()

@@ -17,6 +17,7 @@ from hardattn.training.slots import default_slots
 
 _ALL_EVALUATED_UP_TO, _EVALUATIONS_BEYOND = 15, 10
 _TUNED_HIDDEN_SIZE = 96
+_MOST_WEIGHT_DROPOUT = 0.7
 
 # Epochs by the number of pairs, with features and without.
 _EPOCHS = {
@@ -42,11 +43,15 @@ class _Tier(NamedTuple):
     teachers: int
     embedding_scale: float
     teacher_width: float = 1.0  # of the other teachers, as a share of hidden_size
+    weight_dropout: float = 0.0  # as a multiple of dropout
+    forget_bias: float = 0.0
 
 
 _TIERS = {
     True: [
-        _Tier(400, 1, 10, 0.017, "one_cycle", 0.3, 0.25, 0.9, 5, 1.0, teacher_width=2 / 3),
+        _Tier(400, 1, 10, 0.017, "one_cycle", 0.3, 0.25, 0.9, 4, 1.0)._replace(
+            teacher_width=2 / 3, weight_dropout=2.0, forget_bias=1.5
+        ),
         _Tier(4000, 1, 20, 0.015, "averaged", 0.18, 0.2, 0.0, 0, 0.5),
         _Tier(math.inf, 2, 64, 0.008, "averaged", 0.1, 0.1, 0.0, 0, 0.5),
     ],
@@ -150,10 +155,19 @@ def other_teacher(settings: Settings, pairs: int, seed: int) -> Settings:
     return replace(settings, seed=seed, hidden_size=size, lr=settings.lr / width)
 
 
+def weight_dropout(settings: Settings, pairs: int) -> float:
+    """The rate for recurrent weights. It follows `dropout`, so that 0 there turns off both."""
+    rate = _tier(settings, pairs).weight_dropout * (settings.dropout or 0.0)
+    return min(rate, _MOST_WEIGHT_DROPOUT)
+
+
 def untrained_network(vocabularies: Vocabularies, settings: Settings, pairs: int) -> Network:
     """Small embeddings are reshaped sooner, which pays unless there is little to learn from."""
-    network = make_network(vocabularies, settings)
+    network, tier = make_network(vocabularies, settings), _tier(settings, pairs)
     for module in network.modules():
         if isinstance(module, nn.Embedding):
-            module.weight.data *= _tier(settings, pairs).embedding_scale
+            module.weight.data *= tier.embedding_scale
+        elif isinstance(module, nn.LSTM):
+            _, forget, _, _ = module.get_parameter("bias_ih_l0").data.chunk(4)
+            forget += tier.forget_bias
     return network
