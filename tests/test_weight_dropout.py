@@ -1,5 +1,6 @@
 """Dropout on recurrent weights."""
 
+from contextlib import suppress
 from copy import deepcopy
 
 import pytest
@@ -9,6 +10,7 @@ from helpers import DECODERS, plurals, random_model, tiny_settings
 from hardattn import Transducer
 from hardattn.models.inputs import collate, encode_rows
 from hardattn.training import loop
+from hardattn.training.teaching import TaughtTrainer
 from hardattn.training.weight_dropout import dropping_recurrent_weights
 
 
@@ -48,16 +50,27 @@ def test_an_interrupt_leaves_the_weights_whole():
         (8, {"dropout": 0.0}, 0.0),
         (8, {"dropout": 0.9}, 0.7),
         (8, {"use_features": False}, 0.0),
+        (8, {"dropout": 0.2, "teachers": 0}, 0.0),
         (400, {}, 0.0),
     ],
 )
 def test_the_rate_follows_dropout_on_little_data(tmp_path, monkeypatch, pairs, changes, rate):
     rates = set()
 
+    class LessonReached(Exception):
+        pass
+
+    def stop(*_):
+        raise LessonReached
+
     def recorded(network, rate):
         rates.add(rate)
         return dropping_recurrent_weights(network, rate)
 
     monkeypatch.setattr(loop, "dropping_recurrent_weights", recorded)
-    Transducer(tiny_settings(tmp_path, epochs=1, **changes)).fit(plurals(pairs))
+    # The other teacher's steps are recorded too; the last epochs ease `dropout`, so skip them.
+    monkeypatch.setattr(TaughtTrainer, "_answered", stop)
+    settings = tiny_settings(tmp_path, **{"epochs": 2, "teachers": 2} | changes)
+    with suppress(LessonReached):
+        Transducer(settings).fit(plurals(pairs))
     assert rates == {rate}

@@ -43,6 +43,7 @@ class _Tier(NamedTuple):
     teachers: int
     embedding_scale: float
     teacher_width: float = 1.0  # of the other teachers, as a share of hidden_size
+    # These two apply only with teachers, so that a run saved in format 1 or 2 can be repeated.
     weight_dropout: float = 0.0  # as a multiple of dropout
     forget_bias: float = 0.0
 
@@ -158,7 +159,7 @@ def other_teacher(settings: Settings, pairs: int, seed: int) -> Settings:
 def weight_dropout(settings: Settings, pairs: int) -> float:
     """The rate for recurrent weights. It follows `dropout`, so that 0 there turns off both."""
     rate = _tier(settings, pairs).weight_dropout * (settings.dropout or 0.0)
-    return min(rate, _MOST_WEIGHT_DROPOUT)
+    return min(rate, _MOST_WEIGHT_DROPOUT) if settings.teachers else 0.0
 
 
 def untrained_network(vocabularies: Vocabularies, settings: Settings, pairs: int) -> Network:
@@ -167,7 +168,7 @@ def untrained_network(vocabularies: Vocabularies, settings: Settings, pairs: int
     for module in network.modules():
         if isinstance(module, nn.Embedding):
             module.weight.data *= tier.embedding_scale
-        elif isinstance(module, nn.LSTM):
+        elif isinstance(module, nn.LSTM) and settings.teachers:
             _, forget, _, _ = module.get_parameter("bias_ih_l0").data.chunk(4)
             forget += tier.forget_bias
     return network

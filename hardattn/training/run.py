@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from dataclasses import replace
 from typing import NamedTuple
 
 import torch
@@ -48,11 +49,13 @@ class Run:
     def train(self) -> Checkpoint:
         """The best model; one that is not `finished` if training was interrupted."""
         settings = self.plan.settings
+        if settings.epochs == 1:  # which leaves none to be taught in
+            settings = replace(settings, teachers=0)
         with torch.random.fork_rng([self.device] if self.device.type == "cuda" else []):
             torch.manual_seed(settings.seed)
             pairs = len(self.plan.train_data)
             network = untrained_network(self.vocabularies, settings, pairs).to(self.device)
-            kind = TaughtTrainer if settings.teachers and settings.epochs != 1 else Trainer
+            kind = TaughtTrainer if settings.teachers else Trainer
             trainer = kind(network, settings, self.plan.train_data, self.plan.dev_data)
             if self.unfinished.exists():
                 self._resume(trainer)

@@ -41,7 +41,7 @@ class TaughtTrainer(Trainer):
         assert lesson.settings.epochs
         assert lesson.settings.batch
         self.epochs_alone = settings.epochs - lesson.settings.epochs
-        self.alone = replace(settings, epochs=self.epochs_alone, teachers=0, snapshots=0)
+        self.alone = replace(settings, epochs=self.epochs_alone, snapshots=0)
         super().__init__(network, settings, train_data, dev_data)
         self.train_data = train_data
         rng = np.random.default_rng([settings.seed, 0, 1])
