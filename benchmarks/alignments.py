@@ -9,7 +9,7 @@ import torch
 from accuracy import accuracy, timed_model
 
 from hardattn import load_corpus
-from hardattn.analysis.edits import shared_length
+from hardattn.lab.analysis.edits import shared_length
 from hardattn.lattice.actions import Alignment
 
 _PLAIN_PHONES = "BDFLMPTV"

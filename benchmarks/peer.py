@@ -15,7 +15,7 @@ import torch
 from accuracy import accuracy, trained
 
 from hardattn import Transducer, load_corpus
-from hardattn.corpora.split import Corpus
+from hardattn.data.split import Corpus
 
 _EPOCHS_TO_TRY = 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30
 _SIZES = "embedding_size", "hidden_size", "hidden_layers", "batch"

@@ -3,9 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hardattn._version import __version__
-from hardattn.corpora.catalogue import load_corpus
-from hardattn.corpora.reading import read_dataset
+from hardattn.data.catalogue import load_corpus
+from hardattn.data.reading import read_dataset
 from hardattn.dataset import RawDataset
 from hardattn.ensemble import Ensemble
 from hardattn.lattice.actions import Action
@@ -15,10 +14,11 @@ from hardattn.models.attention import MultiheadAttention
 from hardattn.predictor import Hypothesis, TransducerPrediction
 from hardattn.settings import make_settings
 from hardattn.transducer import Transducer
+from hardattn.version import __version__
 
 if TYPE_CHECKING:
-    from hardattn.analysis.audit import audit
-    from hardattn.views.explorer import explore
+    from hardattn.lab.analysis.audit import audit
+    from hardattn.lab.views.explorer import explore
 
 __all__ = [
     "Action",
@@ -39,7 +39,7 @@ __all__ = [
 ]
 
 # These load Jupyter, matplotlib or pandas, which a training script should not wait for.
-_LAZY = {"audit": "hardattn.analysis.audit", "explore": "hardattn.views.explorer"}
+_LAZY = {"audit": "hardattn.lab.analysis.audit", "explore": "hardattn.lab.views.explorer"}
 
 
 def __getattr__(name: str) -> Any:

@@ -19,8 +19,8 @@ ROOT = Path(__file__).resolve().parents[1]
 CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/sweeps/*.ipynb", "py.typed"]
 PACKED = {
     "hardattn": ("hardattn", CODE),
-    "data": ("hardattn/corpora/bundled", ["*/*.tsv", "*/LICENSE"]),
-    "notebooks": ("hardattn/runs/notebooks", ["[0-9][0-9]_*.ipynb"]),
+    "data": ("hardattn/data/bundled", ["*/*.tsv", "*/LICENSE"]),
+    "notebooks": ("hardattn/lab/runs/notebooks", ["[0-9][0-9]_*.ipynb"]),
 }
 SMALL = ["-p", "max_pairs", "60", "-p", "settings", "{epochs: 1, hidden_size: 16}"]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]

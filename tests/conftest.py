@@ -7,8 +7,8 @@ from helpers import ROOT, SMALL_RUN, plurals, tiny_settings
 from hypothesis import settings
 
 from hardattn import Transducer
-from hardattn.corpora import shared_tasks
-from hardattn.runs.suite import run_suite
+from hardattn.data import shared_tasks
+from hardattn.lab.runs.suite import run_suite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

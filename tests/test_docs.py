@@ -9,7 +9,7 @@ import hardattn
 import hardattn.course
 import hardattn.runs
 import hardattn.views
-from hardattn.corpora.split import Corpus
+from hardattn.data.split import Corpus
 from hardattn.settings import Settings
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]

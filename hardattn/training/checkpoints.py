@@ -10,15 +10,15 @@ from typing import Any, NamedTuple
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
 
-from hardattn._files import write_atomically
-from hardattn._version import __version__
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import ModelError
+from hardattn.files import write_atomically
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import Settings
 from hardattn.spelling import layout_for
 from hardattn.text import Layout
 from hardattn.training.history import EpochRecord, Outcome, Weights
+from hardattn.version import __version__
 
 FORMAT_VERSION = 3
 _METADATA_KEY = "hardattn"

@@ -1,0 +1,7 @@
+"""What the lessons need beyond the models: exercises, toy tasks and the library's own source."""
+
+from hardattn.lab.course.checking import check
+from hardattn.lab.course.source import show_source
+from hardattn.lab.course.toys import spelling_pairs, toy_task, train_toy
+
+__all__ = ["check", "show_source", "spelling_pairs", "toy_task", "train_toy"]

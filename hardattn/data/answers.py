@@ -1,0 +1,67 @@
+"""A model's answers as text, ready to be shown or written."""
+
+import math
+from typing import NamedTuple
+
+from hardattn.data.entries import Entry
+
+
+class Step(NamedTuple):
+    """What happened at one source position."""
+
+    symbol: str | None  # None at SOS and EOS
+    actions: list[str]
+    predictions: list[str]
+
+
+class Candidate(NamedTuple):
+    prediction: str
+    log_prob: float
+    certified: bool = False
+    truncated: bool = False
+    alignment: list[Step] | None = None
+
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_prob)
+
+    @property
+    def alignment_text(self) -> str:
+        """Such as "H a→ä u s +ern": a symbol that is only copied stands alone, and ∅ is nothing."""
+        parts = []
+        for symbol, _, written in self.alignment or []:
+            text = ("" if all(len(s) == 1 for s in written) else "·").join(written)
+            if symbol is not None:
+                parts.append(symbol if written == [symbol] else f"{symbol}→{text or '∅'}")
+            elif written:
+                parts.append(f"+{text}")
+        return " ".join(part.replace(" ", "␣") for part in parts)
+
+
+class Answer(NamedTuple):
+    entry: Entry
+    candidates: list[Candidate]  # the best first
+
+    @property
+    def best(self) -> Candidate:
+        return self.candidates[0] if self.candidates else Candidate("", -math.inf)
+
+
+def answer_rows(answers: list[Answer], alternatives: bool = True) -> list[list[str | float | None]]:
+    """A header, and a row for each answer; without the columns that would be empty throughout."""
+    columns: dict[str, list[str | float | None]] = {
+        "source": [a.entry.source.strip(" ") for a in answers],
+        "tags": [a.entry.tags.strip(" ") for a in answers],
+        "target": [a.entry.target.strip(" ") for a in answers],
+        "prediction": [a.best.prediction for a in answers],
+        "probability": [a.best.probability for a in answers],
+        "alignment": [a.best.alignment_text for a in answers],
+        "remark": ["cut at the length limit" if a.best.truncated else "" for a in answers],
+    }
+    for rank in range(1, max((len(a.candidates) for a in answers), default=0) * alternatives):
+        ranked = [a.candidates[rank] if rank < len(a.candidates) else None for a in answers]
+        columns[f"prediction {rank + 1}"] = [c and c.prediction for c in ranked]
+        columns[f"probability {rank + 1}"] = [c and c.probability for c in ranked]
+    optional = ("tags", "target", "alignment", "remark")
+    kept = {name: cells for name, cells in columns.items() if name not in optional or any(cells)}
+    return [list(kept), *map(list, zip(*kept.values(), strict=True))]

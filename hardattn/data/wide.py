@@ -1,0 +1,116 @@
+"""Paradigm sheets: one row per lemma, and a column for each set of tags."""
+
+from hardattn.data.entries import Arrangement, Entry
+from hardattn.data.headings import find_header, has_headings, names_roles, role_of, spelling
+from hardattn.data.layout import holds_tags, is_tags
+from hardattn.data.options import ReadOptions
+from hardattn.data.table import Table, cell_at, column_at, filled, rows_after
+from hardattn.errors import DataError
+from hardattn.text import split_tags
+
+PROBABILITY_OF = "probability of "  # starts the headings that a filled copy adds
+
+
+def _is_tag_heading(cell: str) -> bool:
+    return (is_tags(cell) or (is_tags(cell.upper()) and ";" in cell)) and not role_of(cell)
+
+
+def _header(table: Table) -> int | None:
+    """The first row with tags, or else the first that is no title."""
+    if table.headed:
+        return next(iter(table.rows))
+    return (
+        find_header(table.rows, lambda row: any(";" in c and _is_tag_heading(c) for c in row[1:]))
+        or find_header(table.rows, lambda row: any(map(_is_tag_heading, row[1:])))
+        or find_header(table.rows, lambda row: any(row[1:]))
+    )
+
+
+def is_headed_by(table: Table, tags: set[str]) -> bool:
+    """Whether a model's own tags, which may be any words, head several columns."""
+    header = _header(table)
+    cells = [] if header is None else map(split_tags, table.rows[header][1:])
+    return sum(bool(cell) and set(cell) <= tags for cell in cells) > 1
+
+
+def looks_wide(table: Table) -> bool:
+    """Whether tags run along the top of the table, and not down a column."""
+    header = _header(table)
+    if header is None or find_header(table.rows, names_roles) is not None:
+        return False
+    row, body = table.rows[header], rows_after(table.rows, header)
+    tagged = [at for at in filled(row) if (at or ";" in row[at]) and _is_tag_heading(row[at])]
+    below = [cell for position in tagged for cell in column_at(body, position) if cell]
+    if not tagged or any(holds_tags(column_at(body, at)) for at in tagged):
+        return False
+    if 2 * sum(";" in cell for cell in below) > len(below) / len(tagged):  # tags in lower case
+        return False
+    joined = sum(";" in row[position] for position in tagged)
+    lemmas = [cell for cell in row if role_of(cell) == "source"]
+    if joined:
+        # "word, words, N;PL" is a pair.
+        return joined > 1 or (bool(lemmas and below) and len(filled(row)) == 2)
+    return len(tagged) > 1 and any(not cell.isupper() for cell in lemmas)
+
+
+def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
+    """An entry for every cell, row by row; a blank cell is a gap."""
+    named = options.headings.get("source")
+    header = find_header(table.rows, has_headings([named])) if named else _header(table)
+    if header is None:
+        raise DataError(
+            f"{table.name} has no header with {repr(named) if named else 'tags'}. With "
+            "layout='wide', the first row names the lemma column and gives the tags of the others."
+        )
+    headings, body = table.rows[header], rows_after(table.rows, header)
+    if not body:
+        raise DataError(f"{table.name} has a header but no rows.")
+    used = sorted({position for row in (headings, *body.values()) for position in filled(row)})
+
+    if options.positions:
+        lemma = options.positions.index("source")
+        forms = [at for at, role in enumerate(options.positions) if role == "target"]
+    else:
+        is_lemma = [
+            spelling(heading) == spelling(named) if named else role_of(heading) == "source"
+            for heading in headings
+        ]
+        lemma = is_lemma.index(True) if any(is_lemma) else used[0]
+        if not any(is_lemma) and ";" in cell_at(headings, lemma):
+            table.refuse(
+                max(header, 0),
+                f"the first column is headed by the tags {headings[lemma]!r}, so there is no "
+                "column of lemmas. Add one, or choose one with columns={'source': HEADING}.",
+            )
+        # An unnamed column before the lemmas numbers the rows.
+        others = [at for at in used if at > lemma or (at < lemma and cell_at(headings, at).strip())]
+        forms = _form_columns(table, headings, others)
+    for position in forms:
+        if not cell_at(headings, position).strip():
+            table.refuse(
+                next((n for n, row in body.items() if cell_at(row, position).strip()), header),
+                f"column {position + 1} has no tags above it. Give it a heading, or pass "
+                "columns=['source', 'target', 'target', ...] with None for a column to leave out.",
+            )
+    if not forms:
+        table.refuse(header, "no column has tags for a heading, as layout='wide' needs.")
+    entries = [
+        Entry(number, cell_at(row, lemma), cell_at(row, at), headings[at], at)
+        for number, row in body.items()
+        for at in forms
+    ]
+    return Arrangement(entries, ("source", "target", "features"), header, wide=True)
+
+
+def _form_columns(table: Table, headings: list[str], others: list[int]) -> list[int]:
+    """Among headings that are mostly tags, one like "gloss" or "notes" is not a form."""
+    names = {at: cell_at(headings, at).strip() for at in others}
+    names = {at: name for at, name in names.items() if not name.startswith(PROBABILITY_OF)}
+    plain = {at: name for at, name in names.items() if name and not _is_tag_heading(name)}
+    if not plain or 2 * len(plain) > len(names):
+        return list(names)
+    table.guesses.append(
+        f"{table.name}: the column(s) {list(plain.values())} were left out, as their headings are "
+        "not tags. layout='wide' with columns=['source', 'target', 'target', ...] chooses."
+    )
+    return [position for position in names if position not in plain]

@@ -1,0 +1,1 @@
+"""The workbench around the library: analysis, views, notebook runs and the course."""

@@ -1,0 +1,137 @@
+"""The `hardattn` command: what a notebook cannot do for itself."""
+
+import argparse
+import io
+import sys
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import yaml
+
+from hardattn.errors import SettingsError
+from hardattn.lab.runs.catalogue import copy_notebooks, find_notebooks
+from hardattn.lab.runs.parameters import Parameters, declared_parameters, require
+from hardattn.version import __version__
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="hardattn", description="Set up and run the notebooks.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    init = commands.add_parser("init", help="copy the notebooks to a folder, never over yours")
+    init.add_argument("folder", nargs="?", default="notebooks", help="default: notebooks")
+    init.set_defaults(command=_init)
+
+    run = commands.add_parser("run", help="run notebooks through papermill and write a report")
+    run.add_argument(
+        "notebooks",
+        nargs="*",
+        metavar="NOTEBOOK",
+        help="a file, a folder, or the start of a name, such as 02; default: all",
+    )
+    run.add_argument(
+        "-p",
+        "-r",
+        dest="pairs",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NAME", "VALUE"),
+        help="set a parameter; VALUE is read as the type of the parameter's default",
+    )
+    run.add_argument(
+        "-y", dest="yaml", action="append", default=[], help="set parameters from a YAML mapping"
+    )
+    run.set_defaults(command=_run)
+
+    sweep = commands.add_parser("sweep", help="train a grid of models on Dask and tabulate them")
+    sweep.add_argument("grid", help="a YAML file of corpora, decoders, settings and seeds")
+    where = sweep.add_mutually_exclusive_group()
+    where.add_argument("--workers", type=int, metavar="N", help="runs at once; default: all cores")
+    where.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask scheduler's workers")
+    sweep.add_argument("--dry-run", action="store_true", help="check the grid and list its runs")
+    sweep.set_defaults(command=_sweep)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console may not have the user's letters
+            stream.reconfigure(errors="backslashreplace")
+    options = _parser().parse_args(arguments)
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            options.command(options)
+    except (OSError, ValueError) as error:
+        sys.exit(f"hardattn: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    """A warning here is about the user's data, so the line of code that gave it is of no use."""
+    print(f"hardattn: warning: {message}", file=sys.stderr)
+
+
+def _init(options: argparse.Namespace) -> None:
+    folder = Path(options.folder).expanduser()
+    for name, outcome in copy_notebooks(folder).items():
+        print(f"{folder / name}: {outcome}")
+    print(f'\nOpen them with: jupyter lab "{folder}"')
+
+
+def _run(options: argparse.Namespace) -> None:
+    from papermill.exceptions import PapermillExecutionError
+
+    from hardattn.lab.runs.suite import run_notebooks
+
+    notebooks = find_notebooks(options.notebooks)
+    defaults = {k: v for path in notebooks for k, v in (declared_parameters(path) or {}).items()}
+    parameters: Parameters = {}
+    for text in options.yaml:
+        if not isinstance(mapping := _from_yaml(text), dict):
+            raise SettingsError(f"-y takes a mapping like 'settings: {{seed: 1}}', not {text!r}.")
+        parameters |= mapping
+    parameters |= {name: _typed(text, defaults.get(name)) for name, text in options.pairs}
+    output_dir = parameters.pop("output_dir", "results")
+    require("a path", output_dir=output_dir)
+    try:
+        run_notebooks(notebooks, Path(output_dir), parameters)
+    except PapermillExecutionError as error:
+        sys.exit(
+            f"hardattn: {error.ename}: {error.evalue}\n"
+            f"The notebook, up to that error, is in {Path(output_dir, 'notebooks')}."
+        )
+
+
+def _sweep(options: argparse.Namespace) -> None:
+    from hardattn.lab.runs.sweeps.sweep import Sweep
+
+    if options.workers is not None and options.workers < 1:
+        raise SettingsError(f"--workers is {options.workers}, but must be 1 or more.")
+    sweep = Sweep(Path(options.grid).expanduser())
+    if options.dry_run:
+        sweep.list_runs()
+    elif failed := sweep.run(options.scheduler, options.workers):
+        sys.exit(f"hardattn: {failed} run(s) failed. The same command tries them again.")
+
+
+def _typed(text: str, default: object) -> object:
+    """Unlike papermill's -p, this keeps the word 007 a word."""
+    if isinstance(default, str):
+        return text
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return None if text == "None" else _from_yaml(text)
+
+
+def _from_yaml(text: str) -> object:
+    try:
+        return yaml.safe_load(text)
+    except yaml.YAMLError as error:
+        raise SettingsError(f"{text!r} is not YAML: {error}") from error

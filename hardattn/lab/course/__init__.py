@@ -1,0 +1,1 @@
+"""Exercises and toy tasks. `hardattn.course` lists the public names."""

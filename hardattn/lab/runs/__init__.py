@@ -1,0 +1,1 @@
+"""The steps of the notebooks, and running them. `hardattn.runs` lists the public ones."""

@@ -1,0 +1,58 @@
+"""The notebooks that come with hardattn."""
+
+from pathlib import Path
+
+from hardattn.errors import SettingsError, suggestion
+from hardattn.files import write_atomically
+
+
+def notebooks_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("[0-9]*.ipynb"))
+
+
+def packaged_notebooks() -> list[Path]:
+    """A wheel carries the notebooks inside the package; a checkout has them beside it."""
+    here = Path(__file__).resolve().parent
+    return notebooks_in(here / "notebooks") or notebooks_in(here.parents[2] / "notebooks")
+
+
+def copy_notebooks(folder: Path) -> dict[str, str]:
+    """Copy those that `folder` lacks, and say what became of each."""
+    outcomes = {}
+    for notebook in packaged_notebooks():
+        copy, content = folder / notebook.name, notebook.read_bytes()
+        if not copy.exists():
+            write_atomically(copy, content)
+            outcomes[notebook.name] = "copied"
+        elif copy.read_bytes() == content:
+            outcomes[notebook.name] = "up to date"
+        else:
+            outcomes[notebook.name] = "kept: yours differs; rename it to get a fresh copy"
+    return outcomes
+
+
+def find_notebooks(names: list[str]) -> list[Path]:
+    """Each name is a file, a folder, or the start of a notebook's name, such as 02.
+
+    The user's copies, in ./notebooks or the current folder, go before the packaged notebooks.
+    """
+    known = {notebook.name: notebook for notebook in packaged_notebooks()}
+    folders = map(notebooks_in, (Path("notebooks"), Path()))
+    own = next((found for found in folders if any(n.name in known for n in found)), [])
+    if not names:
+        return own or list(known.values())
+    known |= {notebook.name: notebook for notebook in own}
+    chosen = []
+    for name in names:
+        path = Path(name).expanduser()
+        if path.is_file():
+            chosen.append(path)
+        elif path.is_dir() and notebooks_in(path):
+            chosen += notebooks_in(path)
+        elif matches := [known[key] for key in sorted(known) if key.startswith(name)]:
+            chosen += matches
+        else:
+            stems = sorted(notebook.stem for notebook in known.values())
+            hint = suggestion(path.stem, stems) or f" There are: {', '.join(stems)}."
+            raise SettingsError(f"There is no notebook {name!r}.{hint}")
+    return chosen

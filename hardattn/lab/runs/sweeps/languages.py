@@ -1,0 +1,145 @@
+"""A sweep's data. It is read once, where the command runs, and travels to the workers."""
+
+import fnmatch
+import glob
+import gzip
+import pickle
+import re
+import warnings
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hardattn.data.answers import Answer, Candidate
+from hardattn.data.catalogue import corpus_files, corpus_names
+from hardattn.data.formats import open_table
+from hardattn.data.options import ReadOptions
+from hardattn.data.pasted import dataset_table
+from hardattn.data.reading import Reading, read_table
+from hardattn.data.split import overlaps
+from hardattn.data.writing import write_answers
+from hardattn.dataset import RawDataset, content_hash
+from hardattn.errors import DataError, SettingsError
+from hardattn.lab.runs.data import RunData, read_own_files, safe_name, sample
+from hardattn.lab.runs.predictions import output_columns
+from hardattn.lab.runs.sweeps.grid import Grid
+from hardattn.metrics import Metrics, evaluate
+
+_FILES = ("train_file", "dev_file", "test_file")
+_LANG = "{lang}"
+Files = dict[str, Path]
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    files: Files
+    packed: bytes  # what a worker gets: train, dev, and the questions without their answers
+    training_hash: str
+    questions_hash: str
+    asked: Reading  # the test rows, or failing that the dev rows
+    columns: tuple[str, ...]  # of its prediction file
+
+    def score(self, predictions: list[list[str]]) -> Metrics:
+        test = self.asked.dataset()
+        return evaluate(predictions, test.targets or [], test.sources, test.features)
+
+    def write(self, predictions: list[list[str]], path: Path) -> None:
+        separator = self.asked.layout.target_sep
+        answers = [
+            Answer(entry, [Candidate(separator.join(symbols), log_prob=float("nan"))])
+            for entry, symbols in zip(self.asked.arrangement.entries, predictions, strict=True)
+        ]
+        write_answers(path, self.asked, answers, self.columns)
+
+
+def unpack(packed: bytes) -> RunData:
+    return pickle.loads(gzip.decompress(packed))
+
+
+def read_languages(grid: Grid, folder: Path) -> list[Language]:
+    """The grid's corpora, then its own files; relative paths start from `folder`."""
+    options = ReadOptions.from_dict(grid.read_options, "read_options")
+    found = []
+    for name in _matching_corpora(grid.corpora):
+        paths, layout = corpus_files(name)
+        if "normalize" in grid.read_options:
+            layout = layout._replace(normalize=options.normalize)
+        known = ReadOptions(delimiter="\t", **layout._asdict())
+        found.append((name, dict(zip(_FILES, paths, strict=True)), known))
+    found += [(name, files, options) for name, files in _own_files(grid, folder).items()]
+    taken: dict[str, str] = {}
+    for name, *_ in found:
+        if (stem := safe_name(name).casefold()) in taken:
+            raise SettingsError(f"{taken[stem]!r} and {name!r} would share files: rename one.")
+        taken[stem] = name
+    return [_read(*language, grid) for language in found]
+
+
+def _matching_corpora(patterns: list[str]) -> list[str]:
+    known = corpus_names()
+    names = [name for pattern in patterns for name in fnmatch.filter(known, pattern) or [pattern]]
+    return list(dict.fromkeys(names))
+
+
+def _own_files(grid: Grid, folder: Path) -> dict[str, Files]:
+    patterns = {key: Path(text).expanduser() for key in _FILES if (text := getattr(grid, key))}
+    if not patterns:
+        return {}
+    names = grid.languages or _names_in(patterns["train_file"], folder)
+    files = {
+        name: {key: folder / str(path).replace(_LANG, name) for key, path in patterns.items()}
+        for name in names
+    }
+    # {lang}.tsv also matches deu.dev.tsv, which is no language.
+    held_out = {own[key] for own in files.values() for key in own if key != "train_file"}
+    return {name: own for name, own in files.items() if own["train_file"] not in held_out} or files
+
+
+def _names_in(pattern: Path, folder: Path) -> list[str]:
+    if _LANG not in str(pattern):
+        return [pattern.stem]
+    parts = str(pattern).split(_LANG)
+    first, *others = map(re.escape, parts)
+    shape = re.compile(first + "(.+)" + r"(?:\1)".join(others))
+    paths = glob.glob("*".join(map(glob.escape, parts)), root_dir=folder)
+    if not (names := sorted(match[1] for path in paths if (match := shape.fullmatch(path)))):
+        raise FileNotFoundError(f"No file matches the train_file {folder / pattern}.")
+    return names
+
+
+def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language:
+    labelled = {key: path for key, path in files.items() if key != "test_file"}
+    corpus = read_own_files(labelled, options, hold_out_test="test_file" not in files)
+    layout = corpus.train._layout
+    assert layout is not None
+    if "test_file" in files:
+        table = open_table(files["test_file"], options)
+    else:
+        rows = corpus.test or corpus.dev or corpus.train
+        table = dataset_table(rows, layout.columns, len(rows))
+        options = ReadOptions(normalize=layout.normalize)
+    asked = read_table(table, options, layout, to_predict=True)
+    test = asked.dataset(asked.arrangement.entries)
+    if corpus.train.features and not test.features:
+        raise DataError(f"{table.name} has no tags, but the training file has.")
+
+    has_test = "test_file" in files or bool(corpus.test)
+    if grid.score_test and not has_test:
+        raise DataError(f"score_test is true, but {name} has no test rows. Give a test_file.")
+    if grid.score_test and asked.gaps:
+        table.refuse(asked.gaps[0].number, "there is no target, and score_test needs one.")
+    for message in overlaps(replace(corpus, test=test) if has_test else corpus):
+        warnings.warn(message, stacklevel=1)
+
+    train, dev = (sample(split, grid.max_pairs) for split in (corpus.train, corpus.dev))
+    questions = RawDataset(test.sources, None, test.features)
+    data = RunData(train, dev, questions, "model", layout)
+    return Language(
+        name,
+        files,
+        packed=gzip.compress(pickle.dumps(data), compresslevel=3),
+        training_hash=f"{content_hash(train)} {content_hash(dev)} {tuple(layout)}",
+        questions_hash=content_hash(questions),
+        asked=asked,
+        columns=output_columns(asked, layout),
+    )

@@ -1,0 +1,1 @@
+"""Figures, tables and widgets. `hardattn.views` lists the public ones."""

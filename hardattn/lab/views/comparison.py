@@ -1,0 +1,118 @@
+"""Models side by side."""
+
+from collections.abc import Mapping, Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import torch
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from hardattn.errors import ModelError
+from hardattn.lab.views.figures import heatmap
+from hardattn.lab.views.labels import COLOURS, LETTERS, joiner, source_labels, visible
+from hardattn.lattice.actions import WRITING
+from hardattn.models.soft import SoftNetwork
+from hardattn.predictor import Hypothesis
+from hardattn.transducer import Transducer
+
+_INCHES_PER_CELL = 0.3
+_BLUE, _ORANGE = "#0072B2", "#D55E00"
+
+
+def nbest_table(hypotheses: Sequence[Hypothesis]) -> pd.DataFrame:
+    """One line per string of an n-best list, by rank."""
+    between = joiner([h.prediction for h in hypotheses])
+    lines = [
+        (between.join(h.prediction), np.exp(h.log_prob), h.certified, h.truncated)
+        for h in hypotheses
+    ]
+    columns = ["prediction", "probability", "certified", "truncated"]
+    return pd.DataFrame(lines, columns=columns, index=pd.RangeIndex(1, len(lines) + 1, name="rank"))
+
+
+def alignments_table(
+    models: Mapping[str, Transducer],
+    source: Sequence[str],
+    target: Sequence[str],
+    features: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Source position by model: the actions of the best path to one target, and what they write."""
+    columns = {}
+    for name, model in models.items():
+        lattice = model.lattice(source, target, features)
+        labels, path = source_labels(lattice.source), lattice.best_path()
+        cells: list[list[str]] = [[] if path else ["unreachable"] for _ in labels]
+        for i, j, _, action in path.steps if path else []:
+            written = f" {visible(lattice.target[j])}" if action.writes else ""
+            cells[i].append(LETTERS[action] + written)
+        columns[name] = pd.Series([", ".join(cell) for cell in cells], index=labels)
+    return pd.DataFrame(columns)
+
+
+def plot_accuracies(accuracies: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The first table of `compare_accuracy`, as points with their intervals."""
+    ax = ax or plt.subplots(figsize=(6.5, 1.1 + 0.36 * len(accuracies)), layout="constrained")[1]
+    rows = range(len(accuracies))
+    ax.hlines(rows, accuracies["low"], accuracies["high"], color=_BLUE, linewidth=2)
+    ax.plot(accuracies["accuracy"], rows, "o", color=_BLUE)
+    for row, value in enumerate(accuracies["accuracy"]):
+        ax.text(value, row - 0.18, f"{value:.1%}", ha="center", fontsize=9)
+    ax.set_yticks(rows, list(map(str, accuracies.index)), parse_math=False)
+    ax.set(xlabel="accuracy, with its 95% interval", ylim=(len(accuracies) - 0.5, -0.7))
+    ax.xaxis.set_major_formatter(PercentFormatter(1))
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def plot_learning_curves(curves: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The table of `learning_curves`: accuracy against training pairs, a line per decoder."""
+    ax = ax or plt.subplots(figsize=(6, 3.4), layout="constrained")[1]
+    ax.set(xlabel="training pairs", ylabel="accuracy", ylim=(-0.03, 1.03))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.spines[["top", "right"]].set_visible(False)
+    if curves.empty:
+        ax.text(0.5, 0.5, "no dev or test rows to score", ha="center")
+        return ax
+    ax.set_prop_cycle(color=[*list(COLOURS.values())[1:], "#777777"], marker=list("os^Dv"))
+    for decoder, points in curves.groupby("decoder", sort=False):
+        ax.semilogx(points["pairs"], points["accuracy"], label=decoder)
+    sizes = sorted(set(curves["pairs"]))
+    ax.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    ax.minorticks_off()
+    ax.legend(frameon=False)
+    return ax
+
+
+@torch.no_grad()
+def plot_soft_and_hard(
+    soft: Transducer,
+    hard: Transducer,
+    source: Sequence[str],
+    target: Sequence[str],
+    features: Sequence[str] | None = None,
+) -> Figure:
+    """Source by target symbol: soft attention weights, and the posterior of being written there."""
+    network = soft._network
+    if not isinstance(network, SoftNetwork):
+        raise ModelError(f"The first model must have decoder='soft', and {soft!r} has not.")
+    lattice = hard.lattice(source, target, features)
+    data, batch = soft._one_pair(source, target, features)
+    assert data.targets
+    weights = network.follow_targets(batch)[1][:-1].T.cpu().numpy()  # (m+2, n)
+    written_at = lattice.posterior[:, :-1, WRITING].sum(axis=-1)
+    rows, columns = weights.shape
+    size = 2 * (0.9 + _INCHES_PER_CELL * max(columns, 8)), 0.9 + _INCHES_PER_CELL * rows
+    figure, axes = plt.subplots(1, 2, figsize=size, layout="constrained")
+    hard_title = "Hard: where it was written" if lattice.log_prob > -np.inf else "Hard: unreachable"
+    panels = [
+        (weights, data.sources[0], data.targets[0], _ORANGE, "Soft: mean weight of the heads"),
+        (written_at, lattice.source, lattice.target, _BLUE, hard_title),
+    ]
+    for ax, (values, x, t, colour, title) in zip(axes, panels, strict=True):
+        if values.size:
+            heatmap(ax, values, source_labels(x), list(map(visible, t)), colour)
+        ax.set_title(title, fontsize=11)
+    return figure

@@ -1,0 +1,31 @@
+"""The steps that the notebooks share."""
+
+from hardattn.lab.runs.comparison import (
+    compare_accuracy,
+    compare_cost,
+    learning_curves,
+    report_model,
+    train_decoder,
+)
+from hardattn.lab.runs.data import choose_example, load_data
+from hardattn.lab.runs.predictions import load_model, predict_file
+from hardattn.lab.runs.results import train_or_reuse, write_metrics
+from hardattn.lab.runs.sweeps.export import export_table
+from hardattn.lab.runs.sweeps.table import read_sweep, sweep_means
+
+__all__ = [
+    "choose_example",
+    "compare_accuracy",
+    "compare_cost",
+    "export_table",
+    "learning_curves",
+    "load_data",
+    "load_model",
+    "predict_file",
+    "read_sweep",
+    "report_model",
+    "sweep_means",
+    "train_decoder",
+    "train_or_reuse",
+    "write_metrics",
+]

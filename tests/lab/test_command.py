@@ -1,0 +1,133 @@
+"""The `hardattn` command, and the parameters that papermill passes to a notebook."""
+
+import json
+import subprocess
+import sys
+
+import nbformat
+import openpyxl
+import pytest
+from helpers import ROOT
+from IPython.core.interactiveshell import InteractiveShell
+from papermill.translators import PythonTranslator
+from sheets import PARADIGMS, save, workbook
+from traitlets.config import Config
+
+from hardattn.lab.cli import main
+from hardattn.lab.runs import parameters
+from hardattn.lab.runs.catalogue import find_notebooks
+
+NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
+TRAINING = ROOT / "notebooks/02_train_autoregressive.ipynb"
+
+
+def code_cells(notebook):
+    return [cell for cell in nbformat.read(notebook, 4).cells if cell.cell_type == "code"]
+
+
+def test_plain_papermill_stops_at_a_misspelt_parameter_before_training(tmp_path):
+    command = [sys.executable, "-m", "papermill", TRAINING, "out.ipynb", "-p", "max_pair", "9"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+    assert result.returncode != 0
+    assert "There is no parameter 'max_pair'. Did you mean 'max_pairs'?" in result.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["out.ipynb"]
+
+
+@pytest.fixture
+def start(monkeypatch):
+    """Runs a parameters cell and papermill's cell after it, as a kernel does."""
+    shell = InteractiveShell(config=Config(HistoryManager=Config(hist_file=":memory:")))
+    monkeypatch.setattr(parameters, "get_ipython", lambda: shell)
+
+    def start(cell, **given):
+        shell.run_cell(cell, store_history=True)
+        if given:
+            shell.run_cell(PythonTranslator.codify(given), store_history=True)
+        return parameters.running_parameters()
+
+    main_module = sys.modules["__main__"]
+    yield start
+    sys.modules["__main__"] = main_module  # a shell puts its own there
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS[1:], ids=lambda path: path.stem)
+def test_every_notebook_with_data_checks_its_parameters_first(start, notebook):
+    declaring, following, *_ = code_cells(notebook)
+    assert "parameters" in declaring.metadata.tags
+    assert "load_data(" in following.source
+    with pytest.raises(ValueError, match="Did you mean 'output_dir'"):
+        start(declaring.source, outputdir="x")
+    with pytest.raises(ValueError, match="output_dir must be text, not 7"):
+        start(declaring.source, output_dir=7)
+
+
+def test_parameters_are_checked_only_against_a_notebook_of_ours(start):
+    assert start("rate = 1", other=2) == {}
+    cell = code_cells(TRAINING)[0].source
+    with pytest.raises(ValueError, match=r"It is a setting: pass it as -y 'settings: \{epochs"):
+        start(cell, epochs=3)
+    with pytest.raises(ValueError, match="full_training must be True or False, not 'true'"):
+        start(cell, full_training="true")
+    with pytest.warns(UserWarning, match="source is for another notebook"):
+        assert start(cell, source="Haus", max_pairs=5)["max_pairs"] == 5
+    assert start(cell + "\nmine = 1", mine=2)["mine"] == 2
+    assert start(cell)["max_pairs"] == 0
+
+
+def test_init_copies_the_notebooks_and_keeps_edited_ones(tmp_path, capsys):
+    folder = tmp_path / "my course"
+    main(["init", str(folder)])
+    assert {p.name: p.read_bytes() for p in folder.iterdir()} == {
+        p.name: p.read_bytes() for p in NOTEBOOKS
+    }
+    edited, lost = (folder / notebook.name for notebook in NOTEBOOKS[:2])
+    edited.write_bytes(b"my notes")
+    lost.unlink()
+    main(["init", str(folder)])
+    assert (edited.read_bytes(), lost.read_bytes()) == (b"my notes", NOTEBOOKS[1].read_bytes())
+    assert f"{edited}: kept" in capsys.readouterr().out
+
+
+def test_a_users_copy_goes_before_the_packaged_notebook(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert find_notebooks([]) == NOTEBOOKS
+    save(tmp_path / TRAINING.name, "{}")
+    found = [path.resolve() for path in find_notebooks(["02", "01_prepare_data"])]
+    assert found == [tmp_path / TRAINING.name, NOTEBOOKS[1]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-p", "corpu", "cmudict"], "Did you mean 'corpus'"),
+        (["-p", "n_best", "many"], "n_best must be a whole number"),
+        (["-y", "max_pairs"], "-y takes a mapping"),
+        (["10_predcit"], "Did you mean '10_predict'"),
+    ],
+)
+def test_run_refuses_bad_arguments_before_any_notebook_starts(
+    tmp_path, monkeypatch, arguments, message
+):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit, match=message):
+        main(["run", *arguments])
+    assert not list(tmp_path.iterdir())
+
+
+def test_run_fills_a_paradigm_sheet_with_a_saved_model(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trained.save("007")
+    save(tmp_path / "nouns.xlsx", workbook(nouns=PARADIGMS, verbs=PARADIGMS[:2]))
+    given = {
+        "model_file": "007",
+        "input_file": "nouns.xlsx",
+        "input_options": "{sheet: nouns}",
+        "output_dir": "{out}",
+    }
+    main(["run", "10", *(word for pair in given.items() for word in ("-p", *pair))])
+    saved = json.loads((tmp_path / "{out}/10_predict.json").read_bytes())
+    assert (saved["data"], saved["rows"]) == ("nouns", 4)
+    assert saved["run"]["settings"]["hidden_size"] == trained.settings.hidden_size
+    assert openpyxl.load_workbook(saved["files"][-1])["nouns"]["C2"].value == "bäder"
+    assert any("bäder" in page.read_text("utf-8") for page in tmp_path.glob("{out}/**/*.html"))
+    assert not (tmp_path / "{out}/models").exists()

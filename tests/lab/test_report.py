@@ -1,0 +1,138 @@
+import re
+from urllib.parse import unquote
+
+import papermill
+from browser import figure, open_page, write_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
+from playwright.sync_api import expect
+
+from hardattn import Lattice
+from hardattn.lab.runs.report import write_report
+from hardattn.lab.views.labels import probability
+
+expect.set_options(timeout=30_000)
+SOLUTION = r"""
+$$\begin{aligned} a &= b \\ &= c \end{aligned}$$
+
+<details><summary>Why $\alpha$?</summary>
+
+```python
+cost = "$1 < $2"
+```
+
+</details>
+"""
+VIEWS = """
+from hardattn import Action, RawDataset, Transducer, explore
+from hardattn.views import analyse_errors, browse_errors
+
+for target in ("a", "ab"):
+    display(explore({Action.DELETE: 0.5, Action.INSERTION: 0.25}, ["</script>"], target))
+model = Transducer.load("model.safetensors")
+data = RawDataset([list("bad"), list("kol")], [list("bod"), list("kal")], [["N", "SG"]] * 2)
+browse_errors(analyse_errors(model, data))
+"""
+
+
+def lesson(folder, stem, *cells):
+    opening = new_markdown_cell(f"# On {stem[3:]}\n\n**Why\n{stem[3:]}?** It takes no time.")
+    return write_notebook(folder / f"{stem}.ipynb", opening, *cells)
+
+
+def text(path):
+    return path.read_text(encoding="utf-8")
+
+
+def links(page):
+    """The local files that a page links to, by the text of the link."""
+    found = re.findall(r'<a [^>]*href="([^":#]+)"[^>]*>(.*?)</a>', text(page))
+    return {label: (page.parent / unquote(address)).resolve() for address, label in found}
+
+
+def test_pages_link_to_their_neighbours_and_the_index_shows_scores(tmp_path):
+    prose = "See `01_a`, [that](03_c%231.ipynb), [this](../docs/data.md) and [it](https://a.test)."
+    notebooks = [
+        lesson(tmp_path, "01_a"),
+        lesson(tmp_path, "02_b", new_markdown_cell(prose)),
+        lesson(tmp_path, "03_c#1"),
+    ]
+    index, pages = tmp_path / "report.html", tmp_path / "report"
+    write_report(notebooks, ["02_b on <data>: accuracy 50.0%", "a sweep: 7 runs"], index)
+    assert list(links(index).values()) == [pages / f"{n.stem}.html" for n in notebooks]
+    for shown in ("02_b on &lt;data&gt;", "accuracy 50.0%", "7 runs", "Why\nb?"):
+        assert shown in text(index)
+    assert links(pages / "02_b.html") == {
+        "← On a": pages / "01_a.html",
+        "Contents": index,
+        "On c#1 →": pages / "03_c#1.html",
+        "<code>01_a</code>": pages / "01_a.html",
+        "that": pages / "03_c#1.html",
+    }
+    assert 'href="https://a.test"' in text(pages / "02_b.html")
+
+
+def test_a_later_run_of_one_notebook_keeps_the_others_linked(tmp_path):
+    first, second, third = (lesson(tmp_path, stem) for stem in ("01_a", "02_b", "03_c"))
+    index, pages = tmp_path / "report.html", tmp_path / "report"
+    write_report([first, third], ["01_a on x: old", "03_c on x: kept"], index)
+    write_report([second], [], index)
+    assert links(pages / "01_a.html")["On b →"] == pages / "02_b.html"
+    (pages / "02_b.html").unlink()
+    write_report([first], ["01_a on x: new"], index)
+    assert re.findall("<td>(.*?)</td>", text(index)) == ["new", "kept"]
+    assert text(index).count("earlier run") == 2  # the third notebook, and its score
+    for page in (index, *pages.glob("*.html")):
+        assert len(links(page)) == 2
+        assert all(target.is_file() for target in links(page).values())
+
+
+def test_printed_text_stays_text_and_the_runners_parameters_stay_out(tmp_path):
+    printed = [new_output("stream", text=part) for part in ("0%\r", "<b>\x1b[1m$x$\n")]
+    cells = (
+        new_code_cell("print(word)", outputs=printed),
+        new_code_cell("secret = 1", metadata={"tags": ["injected-parameters"]}),
+        new_markdown_cell(r"$\left( x^$"),
+    )
+    write_report([lesson(tmp_path, "01_a", *cells)], [], tmp_path / "report.html")
+    page = text(tmp_path / "report/01_a.html")
+    assert '<pre class="output stdout">&lt;b&gt;$x$</pre>' in page
+    assert r"<code>\left( x^</code>" in page
+    assert "secret" not in page
+
+
+def test_equations_solutions_and_views_work_offline(trained, tmp_path):
+    trained.save(tmp_path / "model.safetensors")
+    notebook = lesson(tmp_path, "01_a", new_markdown_cell(SOLUTION), VIEWS)
+    papermill.execute_notebook(notebook, notebook, cwd=tmp_path, progress_bar=False)
+    write_report([notebook], [], tmp_path / "report.html")
+    with open_page() as (page, problems):
+        page.goto((tmp_path / "report.html").as_uri())
+        page.get_by_role("link", name="On a").click()
+        expect(page.locator("math[display=block] mtr")).to_have_count(2)
+        expect(page.locator("details pre")).to_be_hidden()
+        page.locator("summary math").click()
+        assert page.locator("details pre").inner_text().strip() == 'cost = "$1 < $2"'
+
+        for place, target in enumerate(["a", "ab"]):
+            lattice = Lattice.from_policy(["x"], list(target), [0.5, 0, 0, 0, 0.25])
+            explorer = page.locator(".ha-explorer").nth(place)
+            explorer.get_by_role("tab", name="Forward").click()
+            page.keyboard.press("End")
+            expect(figure(explorer, "value")).to_have_text(probability(lattice.log_prob))
+        page.locator('[data-row="1"]').click()
+        wanted = probability(trained.lattice("kol", "kal", ["N", "SG"]).log_prob)
+        expect(figure(page.locator("[data-pane=target]"), "probability")).to_have_text(wanted)
+        assert problems == []
+
+
+def test_every_page_of_the_course_is_whole(suite):
+    pages = links(suite[0] / "report.html").values()
+    assert {page.stem for page in pages} == {n.stem for n in suite[0].glob("notebooks/*.ipynb")}
+    assert "accuracy" in text(suite[0] / "report.html")
+    with open_page() as (page, problems):
+        for path in pages:
+            page.goto(path.as_uri())
+            stills = text(path).count('<div class="view"><img ')
+            expect(page.locator(".view > :is(.ha-explorer, .ha-browser)")).to_have_count(stills)
+            assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+        assert problems == []

@@ -1,0 +1,174 @@
+"""Sweeps on a real Dask scheduler with two worker processes, all on loopback."""
+
+import io
+import json
+import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import redirect_stdout
+from types import SimpleNamespace
+
+import psutil
+import pytest
+import yaml
+from helpers import plurals
+from sheets import lines, save, tsv
+
+from hardattn import Ensemble, Transducer, evaluate, read_dataset
+from hardattn.lab.cli import main
+from hardattn.lab.runs.sweeps.cluster import local_cluster
+from hardattn.runs import read_sweep
+
+GRID = {
+    "train_file": "data/{lang}.trn",
+    "dev_file": "data/{lang}.dev",
+    "test_file": "data/{lang}.tst",
+    "settings": {"epochs": 4, "hidden_size": 16, "embedding_size": 8, "batch": 8, "lr": 0.03},
+    "seeds": [0, 1],
+    "ensemble": True,
+}
+pytestmark = pytest.mark.filterwarnings("ignore:.*flatters")
+
+
+def rows(count, seed):
+    data = plurals(count, seed)
+    columns = zip(data.sources, data.features, data.targets, strict=True)
+    return [["".join(source), ";".join(tags), "".join(target)] for source, tags, target in columns]
+
+
+def sweep(folder, *arguments, **changes):
+    """What the command printed, and the message that it failed with."""
+    grid = save(folder / "grid.yaml", yaml.safe_dump(GRID | changes))
+    with redirect_stdout(io.StringIO()) as printed:
+        try:
+            main(["sweep", str(grid), *arguments])
+        except SystemExit as stop:
+            return printed.getvalue(), stop.code
+    return printed.getvalue(), None
+
+
+def kill_a_busy_worker(workers):
+    """Returns the kernel that it had started."""
+    for _ in range(1200):
+        for worker in workers:
+            if kernels := [p for p in worker.children() if "ipykernel_launcher" in p.cmdline()]:
+                worker.kill()
+                return kernels[0]
+        time.sleep(0.1)
+    raise AssertionError("No worker started a kernel.")
+
+
+def listening(processes):
+    connections = (connection for p in processes for connection in p.net_connections("inet"))
+    return {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN}
+
+
+@pytest.fixture(scope="module")
+def first(tmp_path_factory):
+    """One language trains, the other has a row that is too long, and a worker is killed."""
+    folder = tmp_path_factory.mktemp("sweep") / "my {task}"
+    (folder / "data").mkdir(parents=True)
+    for language, extra in {"nan": [], "long": [["a" * 513, "N;SG", "a"]]}.items():
+        save(folder / f"data/{language}.trn", tsv(rows(60, 0) + extra))
+        save(folder / f"data/{language}.dev", tsv(rows(20, 1)))
+        save(folder / f"data/{language}.tst", tsv(row[:2] for row in rows(20, 2)))
+    before = listening([psutil.Process()])
+    with local_cluster(2) as cluster, ThreadPoolExecutor(1) as background:
+        workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
+        addresses = listening([psutil.Process(), *workers]) - (before - {"127.0.0.1"})
+        killing = background.submit(kill_a_busy_worker, workers)
+        printed, failure = sweep(folder, "--scheduler", cluster.scheduler_address)
+        orphan = killing.result()
+    output = folder / "results/grid"
+    return SimpleNamespace(**locals(), table=read_sweep(output))
+
+
+@pytest.fixture
+def again(first, tmp_path):
+    """A copy of the first sweep's folder."""
+    return shutil.copytree(first.folder, tmp_path / "moved")
+
+
+def stamps(folder, pattern):
+    return {path: path.stat().st_ino for path in folder.glob(f"results/grid/runs/nan/*/{pattern}")}
+
+
+def test_the_cluster_listens_only_on_loopback(first):
+    assert first.addresses == {"127.0.0.1"}
+
+
+def test_a_killed_worker_loses_no_run_and_leaves_no_kernel(first):
+    assert list(first.table.query("language == 'nan'")["status"]) == ["finished"] * 3
+    assert not first.table["error"].str.contains("Killed").any()
+    assert not first.orphan.is_running() or first.orphan.status() == psutil.STATUS_ZOMBIE
+    assert "[6/6]" in first.printed
+
+
+def test_a_failed_run_is_reported_with_its_cause_and_its_notebook(first):
+    *failed, ensemble = first.table.query("language == 'long'").itertuples()
+    assert [run.status for run in (*failed, ensemble)] == ["failed"] * 3
+    for run in failed:
+        assert "long.trn, line 61: 513 symbols" in run.error
+        assert run.error in first.printed
+        assert "513 symbols" in (first.output / run.folder / "run.ipynb").read_text("utf-8")
+    assert "member failed" in ensemble.error
+    assert "3 run(s) failed" in first.failure
+
+
+@pytest.mark.filterwarnings("ignore:.*were cut at")
+def test_the_table_and_the_predictions_are_those_of_the_models_and_their_ensemble(first):
+    runs = first.table.query("language == 'nan'")
+    models = [Transducer.load(first.output / f / "model.safetensors") for f in runs["folder"][:2]]
+    assert [model.settings.seed for model in models] == [0, 1]
+    assert list(runs["system"]) == ["autoregressive", "autoregressive", "autoregressive ×2"]
+    dev, test = (read_dataset(first.folder / f"data/nan.{split}") for split in ("dev", "tst"))
+    for model, run in zip([*models, Ensemble(models)], runs.itertuples(), strict=True):
+        answers = model.predict(dev.sources, dev.features)
+        scores = evaluate(answers, dev.targets, dev.sources, dev.features)
+        assert (run.accuracy, run.edit_distance) == pytest.approx(
+            (scores.accuracy, scores.edit_distance)
+        )
+
+    assert list(runs["chosen"]) == [False, False, True]
+    answers = Ensemble(models).predict(test.sources, test.features)
+    [written] = (first.output / "predictions").iterdir()
+    assert written.name == "nan.tsv"
+    assert lines(written) == [
+        [*row[:2], "".join(answer.prediction)]
+        for row, answer in zip(rows(20, 2), answers, strict=True)
+    ]
+    record = json.loads((first.output / runs["folder"].iloc[1] / "training.json").read_bytes())
+    assert (record["seed"], record["data"]["dev"]["file_sha256"]) == (1, dev._origin.sha256)
+
+
+def test_failed_runs_and_those_with_changed_data_are_still_to_do(again):
+    printed, _ = sweep(again, "--dry-run")
+    assert "6 run(s): 3 finished before, 3 to do" in printed
+    assert "to do    long: autoregressive, seed 0" in printed
+    save(again / "data/nan.trn", tsv(rows(59, 0)))
+    assert "0 finished before" in sweep(again, "--dry-run")[0]
+
+
+def test_test_is_scored_only_on_request_and_that_repeats_no_run(first, again):
+    assert set(first.table["split"]) == {"dev"}
+    wanted = {"languages": ["nan"], "score_test": True}
+    assert "nan.tst, line 1: there is no target" in sweep(again, **wanted)[1]
+
+    save(again / "data/nan.tst", tsv(rows(20, 2)))
+    before = stamps(again, "*")
+    printed, failure = sweep(again, **wanted)
+    assert (failure, stamps(again, "*")) == (None, before)
+    assert "test accuracy (%)" in printed
+    written = lines(again / "results/grid/predictions/nan.tsv")
+    right = sum(line == row for line, row in zip(written, rows(20, 2), strict=True))
+    [score] = read_sweep(again / "results/grid").query("chosen and split == 'test'")["accuracy"]
+    assert score == right / 20 > 0
+
+
+def test_new_test_rows_are_predicted_on_a_local_cluster_without_training_again(again):
+    save(again / "data/nan.tst", tsv(rows(3, 5)))
+    trained = stamps(again, "training.json")
+    _, failure = sweep(again, languages=["nan"], seeds=[0], ensemble=False)
+    assert (failure, stamps(again, "training.json")) == (None, trained)
+    written = lines(again / "results/grid/predictions/nan.tsv")
+    assert [line[:2] for line in written] == [row[:2] for row in rows(3, 5)]
