@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from training_speed import time_epoch, trainer_for
 
 from hardattn import load_corpus
-from hardattn.training.loop import Trainer
+from hardattn.training.trainer import Trainer
 
 _SQUARE, _ROUNDS = 1024, 3
 
@@ -35,7 +35,7 @@ def operations_per_pair(trainer: Trainer) -> float:
     time_epoch(trainer, 0)
     for hook in hooks:
         hook.remove()
-    return sum(counts) / len(trainer.examples)
+    return sum(counts) / len(trainer.stages[0].data)
 
 
 def measure(corpus: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 import torch
 from accuracy import accuracy, trained
 
-from hardattn import Transducer, load_corpus
+from hardattn import Transducer, inner, load_corpus
 from hardattn.data.split import Corpus
 
 _EPOCHS_TO_TRY = 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 30
@@ -22,7 +22,7 @@ _SIZES = "embedding_size", "hidden_size", "hidden_layers", "batch"
 
 
 def run_peer(python: str, corpus: Corpus, like: Transducer, epochs: int) -> dict[str, Any]:
-    separator = like._layout.target_sep
+    separator = inner.spelling_of(like).layout.target_sep
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for split, data in {"train": corpus.train, "dev": corpus.dev}.items():

@@ -13,9 +13,10 @@ from hardattn import RawDataset, load_corpus, make_settings
 from hardattn.decoders import DECODERS
 from hardattn.lattice import kernel
 from hardattn.models.registry import make_network
-from hardattn.models.vocabulary import Vocabularies
-from hardattn.training.loop import Trainer, take_step
-from hardattn.training.recipe import resolve
+from hardattn.training.optimizer import take_step
+from hardattn.training.plan import make_plan
+from hardattn.training.stages import Stage
+from hardattn.training.trainer import Trainer
 
 
 class Stopwatch:
@@ -33,23 +34,20 @@ class Stopwatch:
 
 
 def trainer_for(data: RawDataset, decoder: str) -> Trainer:
-    requested = make_settings(
-        use_features=data.features is not None, decoder=decoder, name="unsaved", save_path="."
-    )
-    settings = resolve(requested, data)
-    torch.manual_seed(settings.seed)
-    return Trainer(make_network(Vocabularies.of(data), settings), settings, data, None)
+    plan = make_plan(make_settings(decoder=decoder), data, None)
+    torch.manual_seed(plan.settings.seed)
+    return Trainer([Stage(make_network(plan.vocabularies, plan.settings), plan.settings, data)])
 
 
 def time_epoch(trainer: Trainer, epoch: int) -> tuple[float, float]:
-    """Pairs per second, and the lattice's share of the time."""
-    steps, lattice = Stopwatch(), Stopwatch()
+    """Return the pairs per second, and the lattice's share of the time."""
+    steps, lattice, [stage] = Stopwatch(), Stopwatch(), trainer.stages
     with patch.object(kernel, "score_batch", lattice.timed(kernel.score_batch)):
-        for rows in trainer.plan[epoch % len(trainer.plan)]:
-            batch = [trainer.examples[row] for row in rows]
+        for rows in stage.epochs[epoch % len(stage.epochs)]:
+            batch = [stage.real_examples[row] for row in rows]
             clip = trainer.settings.grad_clip
             steps.timed(take_step)(trainer.network, trainer.optimizer, batch, clip)
-    return len(trainer.examples) / steps.seconds, lattice.seconds / steps.seconds
+    return len(stage.data) / steps.seconds, lattice.seconds / steps.seconds
 
 
 def measure(corpus: str, epochs: int) -> Iterator[str]:

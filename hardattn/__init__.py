@@ -1,48 +1,60 @@
-"""Hard-attention edit transducers, trained by summing over all alignments."""
+"""Hard-attention edit transducers, trained by summing over all alignments.
+
+Each public name is imported when it is first used. A training script therefore never waits for
+Jupyter, matplotlib or pandas, and `hardattn --help` does not wait for PyTorch.
+"""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from hardattn.data.catalogue import load_corpus
-from hardattn.data.reading import read_dataset
-from hardattn.dataset import RawDataset
-from hardattn.ensemble import Ensemble
-from hardattn.lattice.actions import Action
-from hardattn.lattice.lattice import Lattice
-from hardattn.metrics import evaluate
-from hardattn.models.attention import MultiheadAttention
-from hardattn.predictor import Hypothesis, TransducerPrediction
-from hardattn.settings import make_settings
-from hardattn.transducer import Transducer
-from hardattn.version import __version__
+from hardattn.version import __version__ as __version__
 
 if TYPE_CHECKING:
-    from hardattn.lab.analysis.audit import audit
-    from hardattn.lab.views.explorer import explore
+    from hardattn.data.catalogue import load_corpus as load_corpus
+    from hardattn.data.reading import read_dataset as read_dataset
+    from hardattn.dataset import RawDataset as RawDataset
+    from hardattn.ensemble import Ensemble as Ensemble
+    from hardattn.lab.analysis.audit import audit as audit
+    from hardattn.lab.views.explorer import explore as explore
+    from hardattn.lattice.actions import Action as Action
+    from hardattn.lattice.lattice import Lattice as Lattice
+    from hardattn.lattice.likelihood import log_likelihood as log_likelihood
+    from hardattn.metrics import evaluate as evaluate
+    from hardattn.models.attention import MultiheadAttention as MultiheadAttention
+    from hardattn.predictor import Hypothesis as Hypothesis
+    from hardattn.predictor import TransducerPrediction as TransducerPrediction
+    from hardattn.settings import make_settings as make_settings
+    from hardattn.transducer import Transducer as Transducer
 
-__all__ = [
-    "Action",
-    "Ensemble",
-    "Hypothesis",
-    "Lattice",
-    "MultiheadAttention",
-    "RawDataset",
-    "Transducer",
-    "TransducerPrediction",
-    "__version__",
-    "audit",
-    "evaluate",
-    "explore",
-    "load_corpus",
-    "make_settings",
-    "read_dataset",
-]
-
-# These load Jupyter, matplotlib or pandas, which a training script should not wait for.
-_LAZY = {"audit": "hardattn.lab.analysis.audit", "explore": "hardattn.lab.views.explorer"}
+_MODULE_OF = {
+    "Action": "lattice.actions",
+    "Ensemble": "ensemble",
+    "Hypothesis": "predictor",
+    "Lattice": "lattice.lattice",
+    "MultiheadAttention": "models.attention",
+    "RawDataset": "dataset",
+    "Transducer": "transducer",
+    "TransducerPrediction": "predictor",
+    "__version__": "version",
+    "audit": "lab.analysis.audit",
+    "evaluate": "metrics",
+    "explore": "lab.views.explorer",
+    "load_corpus": "data.catalogue",
+    "log_likelihood": "lattice.likelihood",
+    "make_settings": "settings",
+    "read_dataset": "data.reading",
+}
+__all__ = list(_MODULE_OF)
 
 
 def __getattr__(name: str) -> Any:
-    if name in _LAZY:
-        return getattr(import_module(_LAZY[name]), name)
+    if name in _MODULE_OF:
+        return getattr(import_module(f"hardattn.{_MODULE_OF[name]}"), name)
+    if name.isidentifier() and name[0] != "_" and find_spec(f"hardattn.{name}"):
+        return import_module(f"hardattn.{name}")
     raise AttributeError(f"module 'hardattn' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,4 +1,4 @@
-"""Rows of symbol sequences, checked once on the way in."""
+"""`RawDataset`: rows of symbol sequences, checked once when they come in."""
 
 import hashlib
 import json
@@ -13,8 +13,70 @@ from hardattn.text import Layout
 Rows = Iterable[Sequence[str]]
 
 
+class Origin(NamedTuple):
+    """The file or table from which a dataset was read."""
+
+    name: str
+    unit: str  # "line" or "row"
+    numbers: list[int]  # The line or row of the file on which each row of the dataset stands.
+    description: str
+    path: Path | None
+    sha256: str | None  # The checksum of the whole file.
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class RawDataset:
+    """Parallel lists with one sequence per row. A sequence is a list of strings.
+
+    Args:
+        sources: The sequences to rewrite, such as `[list("Haus")]`.
+        targets: What each source becomes, or None for unlabelled data.
+        features: The tags of each row, such as `[["N", "PL"]]`, or None.
+        layout, origin: How and where a file was read. Only hardattn's readers pass these.
+
+    Raises:
+        DataError: A row is not a list of non-empty strings, or the lists differ in length.
+    """
+
+    sources: list[list[str]]
+    targets: list[list[str]] | None
+    features: list[list[str]] | None
+    layout: Layout | None = field(default=None, compare=False)
+    origin: Origin | None = field(default=None, compare=False)
+
+    def __init__(
+        self,
+        sources: Rows,
+        targets: Rows | None = None,
+        features: Rows | None = None,
+        *,
+        layout: Layout | None = None,
+        origin: Origin | None = None,
+    ) -> None:
+        vars(self).update(sources=checked_rows(sources, "sources"), layout=layout, origin=origin)
+        for name, given in (("targets", targets), ("features", features)):
+            rows = vars(self)[name] = None if given is None else checked_rows(given, name)
+            if rows is not None and len(rows) != len(self):
+                raise DataError(
+                    f"There are {len(self)} sources but {len(rows)} {name}: "
+                    "the lists must have the same length."
+                )
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def __repr__(self) -> str:
+        read = f", from {self.description}" if self.origin else ""
+        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{read}>"
+
+    @property
+    def description(self) -> str:
+        """How its file was read: format, encoding, columns and symbols. Empty without a file."""
+        return self.origin.description if self.origin else ""
+
+
 def checked_sequence(sequence: object, where: str) -> list[str]:
-    """A copy of `sequence`, which must be a list of symbols."""
+    """Return a copy of `sequence`, which must be a list of symbols. `where` names it in errors."""
     if isinstance(sequence, str):
         raise DataError(
             f"{where} is the plain string {sequence!r}, but a sequence is a list of symbols. "
@@ -30,100 +92,69 @@ def checked_sequence(sequence: object, where: str) -> list[str]:
 
 
 def checked_rows(rows: object, name: str) -> list[list[str]]:
-    """A copy of `rows`, which must be a list of sequences."""
+    """Return a copy of `rows`, which must be a list of sequences."""
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         raise DataError(f"{name} is {rows!r}, but must be a list with one sequence per row.")
     return [checked_sequence(row, f"{name}[{number}]") for number, row in enumerate(rows)]
 
 
-class Origin(NamedTuple):
-    """Where a dataset's rows come from."""
-
-    name: str
-    unit: str  # "line" or "row"
-    numbers: list[int]  # of each row of the dataset, in the file
-    description: str
-    path: Path | None
-    sha256: str | None  # of the file
-
-
-@dataclass(frozen=True, init=False, repr=False)
-class RawDataset:
-    """Parallel lists with one sequence per row; `targets` is None for unlabelled data."""
-
-    sources: list[list[str]]
-    targets: list[list[str]] | None
-    features: list[list[str]] | None
-    _layout: Layout | None = field(default=None, compare=False)  # set by the readers
-    _origin: Origin | None = field(default=None, compare=False)
-
-    def __init__(
-        self, sources: Rows, targets: Rows | None = None, features: Rows | None = None
-    ) -> None:
-        object.__setattr__(self, "sources", checked_rows(sources, "sources"))
-        for name, given in (("targets", targets), ("features", features)):
-            rows = None if given is None else checked_rows(given, name)
-            if rows is not None and len(rows) != len(self):
-                raise DataError(
-                    f"There are {len(self)} sources but {len(rows)} {name}: "
-                    "the lists must have the same length."
-                )
-            object.__setattr__(self, name, rows)
-
-    def __len__(self) -> int:
-        return len(self.sources)
-
-    def __repr__(self) -> str:
-        read = f", from {self.description}" if self._origin else ""
-        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{read}>"
-
-    @property
-    def description(self) -> str:
-        """How its file was read: format, encoding, columns and symbols. Empty without a file."""
-        return self._origin.description if self._origin else ""
+def targets_of(data: object, name: str) -> list[list[str]]:
+    """Return the targets of the argument `name`, which must be a `RawDataset` that has some."""
+    if not isinstance(data, RawDataset):
+        raise DataError(f"{name} must be a RawDataset, not a {type(data).__name__}.")
+    if data.targets is None:
+        raise DataError(
+            f"{name} has no targets. If its file has them, name them with read_dataset's columns=."
+        )
+    return data.targets
 
 
-def _columns(data: RawDataset) -> dict[str, list[list[str]]]:
-    columns = {"sources": data.sources, "targets": data.targets, "features": data.features}
-    return {name: rows for name, rows in columns.items() if rows is not None}
-
-
-def with_layout(data: RawDataset, layout: Layout | None) -> RawDataset:
-    """Mark a newly made dataset with the layout in which it was read."""
-    object.__setattr__(data, "_layout", layout)
-    return data
-
-
-def with_origin(data: RawDataset, origin: Origin | None) -> RawDataset:
-    object.__setattr__(data, "_origin", origin)
+def match_features(data: RawDataset, name: str, *, use_features: bool) -> RawDataset:
+    """Drop the features of `data` if the model ignores them, and demand them if it reads them."""
+    if not use_features and data.features is not None:
+        return RawDataset(data.sources, data.targets, layout=data.layout, origin=data.origin)
+    if use_features and data.features is None and len(data):
+        raise DataError(
+            f"{name} has no features, but the model has use_features=True: "
+            "pass a list of tags for each source."
+        )
     return data
 
 
 def place_of(data: RawDataset, row: int) -> str:
-    """Where a user finds this row: its file and line if it was read, else its index."""
-    origin = data._origin
+    """Say where a user finds this row: its file and line if it was read, or else its index."""
+    origin = data.origin
     return f"{origin.name}, {origin.unit} {origin.numbers[row]}" if origin else f"row {row}"
 
 
-def refuse_long_rows(data: RawDataset, limit: int | None) -> None:
-    for name, rows in _columns(data).items():
+def refuse_long_rows(data: RawDataset, limit: int | None, name: str = "The input") -> None:
+    """Raise `DataError` at the first sequence with more than `limit` symbols."""
+    for column, rows in _columns(data).items():
         for row, symbols in enumerate(rows):
             if limit and len(symbols) > limit:
+                place = place_of(data, row) if data.origin else f"{name}, row {row} (from 0)"
                 raise DataError(
-                    f"{place_of(data, row)}: {len(symbols):,} symbols in the {name}, beginning "
+                    f"{place}: {len(symbols):,} symbols in the {column}, beginning "
                     f"{''.join(symbols[:20])!r}, but max_sequence_length is {limit}. "
                     "Mend or drop the row, or train with a higher limit."
                 )
 
 
 def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
+    """Return a dataset of these rows, which still know their places in the file."""
     chosen = {name: [column[row] for row in rows] for name, column in _columns(data).items()}
-    origin = data._origin
+    origin = data.origin
     if origin:
         origin = origin._replace(numbers=[origin.numbers[row] for row in rows])
-    return with_origin(with_layout(RawDataset(**chosen), data._layout), origin)
+    return RawDataset(**chosen, layout=data.layout, origin=origin)
 
 
 def content_hash(data: RawDataset) -> str:
+    """Return a SHA-256 of the rows, which does not depend on the file that they came from."""
     content = json.dumps([data.sources, data.targets, data.features])
     return hashlib.sha256(content.encode()).hexdigest()
+
+
+def _columns(data: RawDataset) -> dict[str, list[list[str]]]:
+    columns = {"sources": data.sources, "targets": data.targets, "features": data.features}
+    return {name: rows for name, rows in columns.items() if rows is not None}

@@ -1,20 +1,25 @@
-"""The decoders by name. A new one is a file in models/ and a line here."""
+"""The decoders by name. To add one, write a file in models/ and register it here."""
 
 from typing import NamedTuple
 
 
-class Decoder(NamedTuple):
-    # A `Network` or a `SlotDecoder` in models/; by name, since models need the settings.
-    made_by: str
-    slot_setting: str | None = None  # gives the number of slots; None if autoregressive
-    highest_lr: float = 1.0  # a cap on the recipe's learning rate
+class DecoderEntry(NamedTuple):
+    """What settings and training must know about a decoder before its network exists."""
+
+    # This names a `Network` or a `SlotDecoder` in models/. It is text because the models import
+    # the settings, which import this file.
+    class_name: str
+    slot_setting: str | None = None  # The setting with its number of slots; None if it has none.
+    has_lattice: bool = True  # False for a decoder that writes symbols without edit actions.
+    has_heads: bool = False  # True if it uses multi-head attention.
+    max_lr: float = 1.0  # The highest learning rate that the recipe may choose.
 
 
 DECODERS = {
-    "autoregressive": Decoder("edit_networks:AutoregressiveNetwork"),
-    "fixed": Decoder("fixed:FixedDecoder", "tau"),
-    "position": Decoder("position:PositionDecoder", "max_targets_per_symbol"),
-    "lstm": Decoder("slot_lstm:LstmDecoder", "max_targets_per_symbol"),
-    # Above this rate, attention locks onto wrong positions before it has learnt to align.
-    "soft": Decoder("soft:SoftNetwork", highest_lr=0.005),
+    "autoregressive": DecoderEntry("autoregressive:AutoregressiveNetwork"),
+    "fixed": DecoderEntry("fixed:FixedDecoder", "tau"),
+    "position": DecoderEntry("position:PositionDecoder", "max_targets_per_symbol"),
+    "lstm": DecoderEntry("slot_lstm:LstmDecoder", "max_targets_per_symbol"),
+    # Above this learning rate, attention locks onto wrong positions before it has learnt to align.
+    "soft": DecoderEntry("soft:SoftNetwork", has_lattice=False, has_heads=True, max_lr=0.005),
 }

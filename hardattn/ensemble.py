@@ -1,4 +1,4 @@
-"""Several transducers as one: the mean of their string probabilities."""
+"""Combine several transducers by averaging their string probabilities."""
 
 import os
 from collections.abc import Iterable
@@ -6,17 +6,28 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import torch
+
 from hardattn.errors import ModelError
 from hardattn.models.network import Network
 from hardattn.predictor import Predictor
 from hardattn.settings import Settings
 from hardattn.spelling import Spelling
-from hardattn.training import checkpoints
+from hardattn.training.model_file import pack_ensemble, read_members
+from hardattn.training.saving import save_model
 from hardattn.transducer import Transducer
 
 
 class Ensemble(Predictor):
-    """Takes trained models with any decoders and alphabets. It reads text as the first one does."""
+    """The mean of several models, which predicts and scores as one model does.
+
+    Args:
+        models: Trained models with any decoders and alphabets. The ensemble reads plain strings
+            as the first one does.
+
+    Raises:
+        ModelError: A model is untrained, or the models differ in `split_hangul`.
+    """
 
     def __init__(self, models: Iterable[Transducer]) -> None:
         members = list(models) if isinstance(models, Iterable) else []
@@ -34,6 +45,7 @@ class Ensemble(Predictor):
 
     @property
     def models(self) -> list[Transducer]:
+        """The members."""
         return list(self._members)
 
     @property
@@ -47,8 +59,8 @@ class Ensemble(Predictor):
 
     @property
     def _decoding(self) -> Settings:
-        """Members share strings but not actions, so there is no greedy path to follow."""
-        settings = [member.settings for member in self._members]
+        # Members share strings but not actions, so there is no greedy path to follow.
+        settings = [member._decoding for member in self._members]
         limits = [each.max_decoding_length or 0 for each in settings]
         return replace(
             settings[0],
@@ -58,18 +70,32 @@ class Ensemble(Predictor):
         )
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write all members to one file. Another file is only replaced with `overwrite=True`."""
-        members = [member._checkpoint for member in self._members]
-        checkpoints.write_ensemble(members, Path(path).expanduser(), overwrite=overwrite)
+        """Write all members to one file.
+
+        Args:
+            path: The file to write. Its folder is created if need be.
+            overwrite: Whether to replace a file that is not from the same runs.
+
+        Raises:
+            FileExistsError: The path holds another file, and `overwrite` is False.
+        """
+        file = pack_ensemble([member._checkpoint for member in self._members])
+        save_model(file, Path(path).expanduser(), overwrite=overwrite)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, device: str = "cpu") -> Self:
-        """Open a saved ensemble on `device`. A single model opens as an ensemble of one."""
-        members = checkpoints.read_members(Path(path).expanduser())
-        return cls(Transducer._opened(member, device) for member in members)
+    def load(cls, path: str | os.PathLike[str], *, device: str | torch.device = "cpu") -> Self:
+        """Open a saved ensemble.
 
+        Args:
+            path: A file that `save` wrote. A single model opens as an ensemble of one.
+            device: Where to run the members, wherever they were trained.
 
-def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer | Ensemble:
-    """Whichever of the two the file holds."""
-    is_ensemble = checkpoints.holds_ensemble(Path(path).expanduser())
-    return (Ensemble if is_ensemble else Transducer).load(path, device=device)
+        Returns:
+            The ensemble.
+
+        Raises:
+            FileNotFoundError: There is no such file.
+            ModelError: The file is damaged, or is from a later release.
+        """
+        members = read_members(Path(path).expanduser())
+        return cls(Transducer._open(member, device) for member in members)

@@ -1,4 +1,4 @@
-"""How close predictions are to their targets."""
+"""Measure how close predictions are to their targets."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -14,10 +14,10 @@ from hardattn.errors import DataError
 class Metrics:
     """Scores over `count` rows. The rates are fractions; `str` prints percentages."""
 
-    accuracy: float  # share of rows that are exactly right
-    wer: float  # word error rate: 1 - accuracy
-    symbol_error_rate: float  # all edits over all target symbols
-    edit_distance: float  # mean edits per row
+    accuracy: float  # The share of rows that are exactly right.
+    wer: float  # The word error rate, 1 - accuracy.
+    symbol_error_rate: float  # All edits divided by all target symbols.
+    edit_distance: float  # The mean number of edits per row.
     count: int
 
     def __str__(self) -> str:
@@ -34,10 +34,19 @@ def evaluate(
     sources: Rows | None = None,
     features: Rows | None = None,
 ) -> Metrics:
-    """Score sequences, or the objects that `predict` returns, against `targets`.
+    """Score predictions against their targets.
 
-    When `sources` is given, rows that share source and features are alternatives,
-    and each prediction is held against the nearest of them.
+    Args:
+        predictions: One sequence per row, or the objects that `predict` returns.
+        targets: The right sequence for each row.
+        sources, features: If these are given, rows with the same source and features count as
+            alternative answers, and each prediction is compared with the nearest of them.
+
+    Returns:
+        The accuracy, the word and symbol error rates, and the mean edit distance.
+
+    Raises:
+        DataError: The lists are empty, differ in length, or hold something other than sequences.
     """
     nearest = edit_distances(predictions, targets, sources, features)
     wrong = sum(distance > 0 for distance, _ in nearest)
@@ -54,7 +63,7 @@ def evaluate(
 def edit_distances(
     predictions: Iterable[object], targets: Rows, sources: Rows | None, features: Rows | None
 ) -> list[tuple[int, int]]:
-    """Each prediction's distance to its nearest target, and that target's length."""
+    """Return each prediction's edit distance to its nearest target, and that target's length."""
     guesses = checked_rows([getattr(p, "prediction", p) for p in predictions], "predictions")
     gold = checked_rows(targets, "targets")
     if len(guesses) != len(gold):
@@ -62,18 +71,18 @@ def edit_distances(
     if not gold:
         raise DataError("There is nothing to evaluate: the list of targets is empty.")
 
-    questions = _questions(gold, sources, features)
+    keys = input_keys(gold, sources, features)
     alternatives = defaultdict(set)
-    for question, target in zip(questions, gold, strict=True):
-        alternatives[question].add(tuple(target))
+    for key, target in zip(keys, gold, strict=True):
+        alternatives[key].add(tuple(target))
     return [
-        min((Levenshtein.distance(guess, target), len(target)) for target in alternatives[question])
-        for guess, question in zip(guesses, questions, strict=True)
+        min((Levenshtein.distance(guess, target), len(target)) for target in alternatives[key])
+        for guess, key in zip(guesses, keys, strict=True)
     ]
 
 
-def _questions(targets: Rows, sources: Rows | None, features: Rows | None) -> list[Hashable]:
-    """A key per row that is equal for rows which ask for the same thing."""
+def input_keys(targets: Rows, sources: Rows | None, features: Rows | None) -> list[Hashable]:
+    """Return a key per row. Rows with the same source and the same tags get equal keys."""
     if sources is None:
         if features is not None:
             raise DataError("features only help to find alternatives: pass sources as well.")

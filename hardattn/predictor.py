@@ -7,36 +7,39 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardattn.dataset import RawDataset, Rows
-from hardattn.errors import DataError, SettingsError
+from hardattn.dataset import RawDataset, Rows, match_features
+from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, Alignment, build_alignment
-from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.inputs import encode_rows
 from hardattn.models.network import Network
-from hardattn.search.beam import search
-from hardattn.search.decoding import decode
+from hardattn.search.beam import Member, beam_search
+from hardattn.search.decoding import decode_greedily, decode_with_beam
 from hardattn.search.scoring import log_mean, score_pairs
-from hardattn.settings import Settings
+from hardattn.settings import Settings, refuse_wide_beam
 from hardattn.spelling import Spelling
-from hardattn.text import Layout
+from hardattn.threads import using_threads
+from hardattn.validation import PositiveCount, checked
 
 
 class TransducerPrediction(NamedTuple):
+    """The answer for one source."""
+
     prediction: list[str]
-    alignment: Alignment | None  # None from the soft-attention baseline
+    alignment: Alignment | None  # This is None for the soft-attention baseline.
 
 
 class Hypothesis(NamedTuple):
     """One entry of an n-best list."""
 
     prediction: list[str]
-    log_prob: float  # log P(prediction | source), over all alignments
-    alignment: Alignment | None  # the best of those
-    certified: bool  # every string that is more probable is in the list
-    truncated: bool  # max_decoding_length cut off a prefix that is more probable
+    log_prob: float  # log P(prediction | source), summed over all alignments.
+    alignment: Alignment | None  # The most probable of those alignments.
+    certified: bool  # True if every more probable string is known to be in the list.
+    truncated: bool  # True if max_decoding_length cut off a more probable prefix.
 
 
 class Predictor:
-    """One network or the mean of several. A sequence is a list of symbols or a plain string."""
+    """One network, or the mean of several. A sequence is a list of symbols or a plain string."""
 
     @property
     def _networks(self) -> list[Network]:
@@ -48,27 +51,42 @@ class Predictor:
 
     @property
     def _decoding(self) -> Settings:
-        """The settings whose `beam_search`, `num_beams` and `max_decoding_length` apply."""
+        """The settings that say how to search, and on how many threads."""
         raise NotImplementedError
 
-    @property
-    def _layout(self) -> Layout:
-        return self._spelling.layout
-
     def predict(self, sources: Rows, features: Rows | None = None) -> list[TransducerPrediction]:
-        """One answer per source. Warns of unseen symbols and of answers cut at the length limit."""
+        """Rewrite each source, greedily or by beam search as the settings say.
+
+        It warns about symbols that training never showed, and about answers that were cut off.
+
+        Args:
+            sources: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            One prediction per source, with its alignment.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or tags are missing.
+            ModelError: The model is untrained.
+        """
         data, members = self._encode(sources, None, features)
-        decoded = decode(members, data.sources, self._decoding)
+        settings, limit = self._decoding, self._decoding.max_decoding_length
+        with using_threads(settings.threads):
+            if settings.beam_search:
+                refuse_wide_beam("num_beams", settings.num_beams)
+                decoded = decode_with_beam(members, data.sources, settings.num_beams, limit)
+            else:
+                decoded = decode_greedily(*members[0], data.sources, limit)
         if cut := [row for row, result in enumerate(decoded) if result.truncated]:
             warnings.warn(
                 f"{len(cut)} of {len(data)} predictions were cut at max_decoding_length "
                 f"(the first rows: {cut[:10]}).",
                 stacklevel=2,
             )
+        for_user = self._spelling.for_user
         return [
-            TransducerPrediction(
-                self._spelling.outside(symbols), _aligned(source, symbols, actions)
-            )
+            TransducerPrediction(for_user(symbols), _aligned(source, symbols, actions))
             for source, (symbols, actions, _) in zip(data.sources, decoded, strict=True)
         ]
 
@@ -80,51 +98,71 @@ class Predictor:
         n: int = 5,
         num_beams: int | None = None,
     ) -> list[list[Hypothesis]]:
-        """The `n` most probable strings that a beam finds for each source, best first.
+        """Find the most probable strings for each source by beam search.
 
-        The beam holds `num_beams` prefixes (by default as in the settings), and at least `n`.
+        Args:
+            sources: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+            n: The most strings to return for a source.
+            num_beams: The prefixes that the beam keeps, by default as in the settings. The beam
+                is widened to `n` if it is narrower.
+
+        Returns:
+            For each source, a list of distinct hypotheses with the most probable first.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or tags are missing.
+            SettingsError: `n` or `num_beams` is below 1 or above the limit.
+            ModelError: The model is untrained.
         """
-        if isinstance(n, bool) or not isinstance(n, int | np.integer) or n < 1:
-            raise SettingsError(f"n must be a whole number of at least 1, not {n!r}.")
-        settings = self._decoding
+        n, settings = checked("n", n, PositiveCount), self._decoding
         if num_beams is not None:
             settings = replace(settings, num_beams=num_beams)
+        refuse_wide_beam("n", n)
+        refuse_wide_beam("num_beams", settings.num_beams)
         data, members = self._encode(sources, None, features)
-        width, limit = max(int(n), settings.num_beams), settings.max_decoding_length
-        found = search(members, data.sources, n=int(n), width=width, max_decoding_length=limit)
-        outside = self._spelling.outside
+        width, limit = max(n, settings.num_beams), settings.max_decoding_length
+        with using_threads(settings.threads):
+            found = beam_search(members, data.sources, n=n, width=width, max_length=limit)
+        for_user = self._spelling.for_user
         return [
             [
-                Hypothesis(outside(symbols), log_prob, _aligned(source, symbols, actions), *flags)
+                Hypothesis(for_user(symbols), log_prob, _aligned(source, symbols, actions), *flags)
                 for symbols, actions, log_prob, *flags in ranked
             ]
             for source, ranked in zip(data.sources, found, strict=True)
         ]
 
     def score(self, sources: Rows, targets: Rows, features: Rows | None = None) -> np.ndarray:
-        """(pairs,): exact log P(target | source); -inf for an unreachable target."""
+        """Compute the exact probability of each pair, summed over all its alignments.
+
+        Args:
+            sources, targets: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            (pairs,). log P(target | source), or -inf for a target that the model cannot write.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or targets or tags are missing.
+            ModelError: The model is untrained.
+        """
         _, members = self._encode(sources, given_targets(targets), features)
-        return log_mean(np.stack([score_pairs(*member) for member in members]))
+        with using_threads(self._decoding.threads):
+            return log_mean(np.stack([score_pairs(*member) for member in members]))
 
     def _encode(
         self, sources: Rows, targets: Rows | None, features: Rows | None
-    ) -> tuple[RawDataset, list[tuple[Network, list[Example]]]]:
-        """The rows as symbols, and as ids for each network."""
+    ) -> tuple[RawDataset, list[Member]]:
+        """Return the rows as symbols and as each network's ids, and warn about unseen symbols."""
         data, networks = self._spelling.read(sources, targets, features), self._networks
-        tagged = [network for network in networks if network.features is not None]
-        data = usable(data, "The input", use_features=bool(tagged))
+        use_features = any(network.features is not None for network in networks)
+        data = match_features(data, "The input", use_features=use_features)
+        known_sources, _, known_tags = zip(*(net.vocabularies for net in networks), strict=True)
         notes = []
         for rows, known, kind in (
-            (
-                data.sources,
-                [network.vocabularies.source for network in networks],
-                "source symbols (all are read as unknown)",
-            ),
-            (
-                data.features or [],
-                [network.vocabularies.features for network in tagged],
-                "tags (they are ignored)",
-            ),
+            (data.sources, known_sources, "source symbols (all are read as unknown)"),
+            (data.features or [], known_tags, "tags (they are ignored)"),
         ):
             given = {symbol for row in rows for symbol in row}
             if unseen := sorted(s for s in given if not any(s in symbols for symbols in known)):
@@ -135,21 +173,10 @@ class Predictor:
 
 
 def given_targets(targets: Rows | None) -> Rows:
+    """Return `targets`, or raise `DataError` if there are none."""
     if targets is None:
         raise DataError("The data has no targets: pass one for each source.")
     return targets
-
-
-def usable(data: RawDataset, name: str, *, use_features: bool) -> RawDataset:
-    """`data` with features exactly if they are used."""
-    if not use_features:
-        return data if data.features is None else RawDataset(data.sources, data.targets)
-    if data.features is None and len(data):
-        raise DataError(
-            f"{name} has no features, but the model has use_features=True: "
-            "pass a list of tags for each source."
-        )
-    return data
 
 
 def _aligned(

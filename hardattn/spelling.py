@@ -1,4 +1,4 @@
-"""Between a user's text and the symbols that a network reads and writes."""
+"""Convert between a user's text and the symbols that a network reads and writes."""
 
 import re
 import unicodedata
@@ -6,8 +6,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-from hardattn.dataset import RawDataset, Rows
-from hardattn.errors import DataError
+from hardattn.dataset import RawDataset, Rows, refuse_long_rows
 from hardattn.text import Layout, split_symbols, split_tags
 
 _SYLLABLE = re.compile("[\uac00-\ud7a3]")
@@ -15,12 +14,13 @@ _JAMO = re.compile("[\u1100-\u11ff]")
 
 
 def layout_for(sources: Iterable[str], targets: Iterable[str], features: bool) -> Layout:
-    """For data that came from no file: symbols are spaced if any is longer than a character."""
+    """Guess a layout for data from no file. A side with multi-character symbols gets spaces."""
     source_sep, target_sep = (" " * any(len(s) > 1 for s in side) for side in (sources, targets))
     return Layout(("source", "target", *["features"] * features), source_sep, target_sep)
 
 
 def has_hangul(data: RawDataset) -> bool:
+    """Return whether any source or target contains a Hangul syllable."""
     symbols = set(chain.from_iterable(chain(data.sources, data.targets or [])))
     return any(map(_SYLLABLE.fullmatch, symbols))
 
@@ -37,13 +37,15 @@ def _as_syllables(symbols: list[str]) -> list[str]:
 
 
 class Spelling(NamedTuple):
+    """How one model cuts, normalises and limits its input."""
+
     layout: Layout
     split_hangul: bool
     max_length: int | None
-    writable: Container[str]  # the symbols that the model can name
+    writable: Container[str]  # The symbols that the model can write without copying them.
 
     def read(self, sources: Rows, targets: Rows | None, features: Rows | None) -> RawDataset:
-        """Checked rows, from plain strings or lists of symbols, as the network reads them."""
+        """Turn plain strings or lists of symbols into checked rows for the network."""
         layout = self.layout
         data = RawDataset(
             _split(sources, lambda text: split_symbols(self._normal(text), layout.source_sep)),
@@ -56,24 +58,18 @@ class Spelling(NamedTuple):
                 data.targets and [self._normal_target(row) for row in data.targets],
                 data.features and [list(map(self._normal, row)) for row in data.features],
             )
-        return self.inside(data, "The input")
+        return self.for_network(data, "The input")
 
-    def inside(self, data: RawDataset, name: str) -> RawDataset:
-        """`data` with its Hangul split, unless a row is too long."""
-        for kind in ("sources", "targets", "features") if self.max_length else ():
-            for number, row in enumerate(getattr(data, kind) or []):
-                if len(row) > (self.max_length or 0):
-                    raise DataError(
-                        f"{name}, row {number} (from 0): {kind}[{number}] has {len(row):,} "
-                        f"symbols, beginning {''.join(row[:20])!r}, and max_sequence_length is "
-                        f"{self.max_length}. Mend or drop the row, or train with a higher limit."
-                    )
+    def for_network(self, data: RawDataset, name: str) -> RawDataset:
+        """Refuse rows that are too long, and split Hangul syllables into jamo if the model does."""
+        refuse_long_rows(data, self.max_length, name)
         if not self.split_hangul:
             return data
         targets = data.targets and list(map(_as_jamo, data.targets))
         return RawDataset(map(_as_jamo, data.sources), targets, data.features)
 
-    def outside(self, symbols: list[str]) -> list[str]:
+    def for_user(self, symbols: list[str]) -> list[str]:
+        """Join the jamo that the network wrote into Hangul syllables again."""
         return _as_syllables(symbols) if self.split_hangul else symbols
 
     def _normal(self, text: str) -> str:
@@ -86,14 +82,14 @@ class Spelling(NamedTuple):
         return list(map(self._normal, symbols))
 
     def _normal_target(self, symbols: list[str]) -> list[str]:
-        # What the model may have written itself must be scored as written.
+        # The model may have predicted this very target, so normalising must not change its score.
         if all(symbol in self.writable for symbol in symbols):
             return symbols
         return self._normal_symbols(symbols, self.layout.target_sep)
 
 
 def _split(rows: Any, split: Callable[[str], list[str]]) -> Any:
-    """Anything but a list of rows is passed on, for `RawDataset` to refuse with the reason."""
+    """Split the rows that are plain strings. `RawDataset` reports whatever is not a row."""
     if isinstance(rows, str) or not isinstance(rows, Iterable):
         return rows
     return [split(row) if isinstance(row, str) else row for row in rows]

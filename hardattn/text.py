@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 
 class Layout(NamedTuple):
-    """How a file was read. Its dataset carries this, and a model trained on it remembers it."""
+    """How a file was read. A model remembers this, and cuts plain strings in the same way."""
 
-    columns: tuple[str, ...]  # "source", "target" or "features", in the order of the file
-    source_sep: str  # "" splits into characters
+    columns: tuple[str, ...]  # Each is "source", "target" or "features", in the file's order.
+    source_sep: str  # An empty separator splits text into characters.
     target_sep: str
-    normalize: str | None = None  # the Unicode form that the text was brought to
+    normalize: str | None = None  # The Unicode normal form that the text was converted to.
 
 
 def split_symbols(text: str, separator: str) -> list[str]:
+    """Split text at `separator`, or into characters if the separator is empty."""
     if not separator:
         return list(text)
-    # A no-break space between phones is still a gap.
+    # Split at any white space, because people also put no-break spaces between phones.
     return [symbol for symbol in text.split(None if separator == " " else separator) if symbol]
 
 

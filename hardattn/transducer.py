@@ -1,106 +1,138 @@
 """The model as users meet it: fit, predict, score, align, look inside, save and load."""
 
 import os
+import warnings
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import chain
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
 import torch
 
 from hardattn.dataset import RawDataset, Rows
-from hardattn.errors import DataError, ModelError, SettingsError
+from hardattn.errors import ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
-from hardattn.lattice.lattice import Lattice
-from hardattn.lattice.likelihood import to_kernel
-from hardattn.models.edit_networks import EditNetwork
-from hardattn.models.inputs import Batch, collate, encode_rows
+from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.models.network import Network, available_device
 from hardattn.models.registry import make_network
-from hardattn.predictor import Predictor, TransducerPrediction, given_targets, usable
-from hardattn.search import inspection
-from hardattn.search.greedy import decode_greedily
-from hardattn.search.scoring import best_paths
+from hardattn.predictor import Predictor, TransducerPrediction, given_targets
+from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
-from hardattn.spelling import Spelling, has_hangul, layout_for
-from hardattn.training import checkpoints
-from hardattn.training.checkpoints import Checkpoint
-from hardattn.training.history import EpochRecord, Outcome
+from hardattn.spelling import Spelling
+from hardattn.threads import using_threads
+from hardattn.training import fit
+from hardattn.training.history import EpochRecord, TrainingResult
+from hardattn.training.model_file import Checkpoint, pack, read_members, read_metadata
+from hardattn.training.plan import Plan, make_plan, model_path, unfinished_path
 from hardattn.training.progress import in_notebook
-from hardattn.training.recipe import resolve
-from hardattn.training.run import Plan, Run
+from hardattn.training.saving import save_model
 
 __all__ = ["Transducer", "TransducerPrediction"]
 
 
 class Transducer(Predictor):
-    """A hard-attention edit transducer. A sequence is a list of symbols or a plain string."""
+    """A hard-attention edit transducer. A sequence is a list of symbols or a plain string.
 
-    def __init__(self, settings: Settings) -> None:
-        if not isinstance(settings, Settings):
+    Args:
+        settings: The result of `make_settings`. By default, every setting has its default.
+
+    Raises:
+        SettingsError: `settings` is something else, such as a dict.
+    """
+
+    def __init__(self, settings: Settings | None = None) -> None:
+        if not isinstance(settings, Settings | None):
             raise SettingsError(f"settings must come from make_settings(...), not be {settings!r}.")
-        self._requested = settings
+        self._asked = settings or Settings()
         self._trained: tuple[Checkpoint, Network] | None = None
+        self._settings_are_from_file = False
 
     def __repr__(self) -> str:
-        state = "untrained"
+        state, settings = "untrained", self.settings
         if self._trained:
             state = "trained" if self._checkpoint.finished else "partly trained"
-        return f"<Transducer {self.settings.name!r}, {self.settings.decoder}, {state}>"
+        name = f"{settings.name!r}, " if settings.name else ""
+        return f"<Transducer {name}{settings.decoder}, {state}>"
 
     @property
     def settings(self) -> Settings:
-        """The settings; after `fit`, with the values that it chose for those left open."""
-        return self._checkpoint.settings if self._trained else self._requested
+        """The settings. After `fit`, they include the values that it chose."""
+        return Settings(**asdict(self._checkpoint.settings)) if self._trained else self._asked
 
     @property
     def history(self) -> list[EpochRecord]:
-        """One record per epoch trained."""
-        return list(self._checkpoint.outcome.history)
+        """One record for each epoch that was trained."""
+        return list(self._checkpoint.result.history)
 
     @property
     def best_epoch(self) -> int:
         """The epoch whose weights this model has."""
-        return self._checkpoint.outcome.best_epoch
+        return self._checkpoint.result.best_epoch
 
     @property
     def snapshots(self) -> dict[int, Self]:
         """Earlier states as models without a history, by the number of training steps taken."""
-        checkpoint = self._checkpoint
+        whole, identity = self._checkpoint, self._checkpoint.identity
         return {
             step: self._restore(
-                checkpoint._replace(
-                    run_id=f"{checkpoint.run_id}@{step}",
-                    outcome=Outcome(weights, best_epoch=0, history=[], snapshots={}),
+                whole._replace(
+                    identity=identity._replace(run_id=f"{identity.run_id}@{step}"),
+                    result=TrainingResult(weights, best_epoch=0, history=[], snapshots={}),
                 )
             )
-            for step, weights in checkpoint.outcome.snapshots.items()
+            for step, weights in whole.result.snapshots.items()
         }
 
     def fit(self, train_data: RawDataset, development_data: RawDataset | None = None) -> Self:
-        """Train, keep the best epoch, and save it as save_path/name.safetensors.
+        """Train from random weights, and keep the best epoch.
 
-        An interrupt keeps the best model so far. The same call then goes on from the last epoch,
-        as it does after a crash.
+        If the settings have a `name` or a `save_path`, the model is saved as
+        save_path/name.safetensors, and the same call resumes after an interrupt or a crash.
+
+        Args:
+            train_data: The pairs to learn from.
+            development_data: The pairs that choose the best epoch. Without them, the last is kept.
+
+        Returns:
+            This model, trained.
+
+        Raises:
+            DataError: The data is empty, lacks targets or tags, or exceeds a limit.
+            FileExistsError: The path holds another file, and `overwrite` is False.
+            ModelError: Training diverged.
+            KeyboardInterrupt: Training was interrupted. The model then has the best weights so far.
         """
-        run = Run(self._plan(train_data, development_data))
-        checkpoint = run.train()
+        plan = make_plan(self._asked, train_data, development_data)
+        if self._trained:
+            plan = self._plan_second_fit(plan)
+        checkpoint = fit.train(plan)
         self._trained = self._restore(checkpoint)._trained
-        run.keep(checkpoint)
-        # Whoever watches a notebook stops the training, not the cell that receives the model.
-        if not checkpoint.finished and not (self.settings.verbose and in_notebook()):
+        fit.save(checkpoint)
+        # In a notebook, the stop button should end the training but leave the cell its model.
+        if not checkpoint.finished and not (plan.settings.verbose and in_notebook()):
             raise KeyboardInterrupt
         return self
 
     def align(
         self, sources: Rows, targets: Rows, features: Rows | None = None
     ) -> list[Alignment | None]:
-        """Each pair's most probable path as an alignment; None for an unreachable target."""
-        network = self._edit_network
+        """Find each pair's most probable path with the Viterbi algorithm.
+
+        Args:
+            sources, targets: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            One alignment per pair, or None for a target that the model cannot write.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or targets or tags are missing.
+            ModelError: The model is untrained, or its decoder is "soft".
+        """
+        network = self._network.as_edit_network()
         data, [(_, examples)] = self._encode(sources, given_targets(targets), features)
-        paths = best_paths(network, examples)
+        with using_threads(self._decoding.threads):
+            paths = best_paths(network, examples)
         return [
             build_alignment(source, target, path) if path else None
             for source, target, path in zip(data.sources, data.targets or [], paths, strict=True)
@@ -109,42 +141,107 @@ class Transducer(Predictor):
     def lattice(
         self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None = None
     ) -> Lattice:
-        """Every path from one source to one target, under this model."""
-        network = self._edit_network
-        data, batch = self._one_pair(source, target, features)
-        assert data.targets
-        with torch.no_grad():
-            log_policy = to_kernel(network.log_policy(batch))
-        log_policy = log_policy.reshape(*batch.shapes[0], *log_policy.shape[1:])
-        return Lattice._from_log_policy(data.sources[0], data.targets[0], log_policy)
+        """Compute every path from one source to one target.
+
+        Args:
+            source, target: One sequence each.
+            features: The pair's tags, if the model uses tags.
+
+        Returns:
+            The pair's lattice under this model.
+
+        Raises:
+            DataError: An argument is no sequence or is too long, or tags are missing.
+            ModelError: The model is untrained, or its decoder is "soft".
+        """
+        network = self._network.as_edit_network()
+        tags = None if features is None else [features]
+        data, [(_, examples)] = self._encode([source], [target], tags)
+        with using_threads(self._decoding.threads):
+            [(_, log_policy)] = log_policies(network, examples)
+        return lattice_of_policy(data.sources[0], (data.targets or [])[0], log_policy)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write one file. Anything but this same run is only replaced with `overwrite=True`."""
-        checkpoints.write_checkpoint(self._checkpoint, Path(path).expanduser(), overwrite=overwrite)
+        """Write the model to one file.
+
+        Args:
+            path: The file to write. Its folder is created if need be.
+            overwrite: Whether to replace a file that is not from the same run.
+
+        Raises:
+            FileExistsError: `overwrite` is False and the path holds another file, or it holds
+                the finished model of a run of which this model is only a part.
+            ModelError: The model is untrained.
+        """
+        save_model(pack(self._checkpoint), Path(path).expanduser(), overwrite=overwrite)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str], *, device: str = "cpu") -> Self:
-        """Open a saved model on `device`, wherever it was trained."""
-        return cls._opened(checkpoints.read_checkpoint(Path(path).expanduser()), device)
+    def load(cls, path: str | os.PathLike[str], *, device: str | torch.device = "cpu") -> Self:
+        """Open a saved model.
+
+        Args:
+            path: A file that `fit` or `save` wrote, in this release or an earlier one.
+            device: Where to run the model, wherever it was trained.
+
+        Returns:
+            The trained model.
+
+        Raises:
+            FileNotFoundError: There is no such file.
+            ModelError: The file is damaged, holds an ensemble, or is from a later release.
+        """
+        path = Path(path).expanduser()
+        if "members" in read_metadata(path):
+            raise ModelError(f"{path} holds an ensemble: open it with Ensemble.load.")
+        [checkpoint] = read_members(path)
+        model = cls._open(checkpoint, device)
+        # The path in the file's settings counts as the caller's only if the file is still there.
+        if own := model_path(checkpoint.settings):
+            own_files = own.resolve(), unfinished_path(own, checkpoint.identity).resolve()
+            if path.resolve() in own_files:
+                model._asked = model.settings
+        return model
 
     @classmethod
-    def _opened(cls, checkpoint: Checkpoint, device: str) -> Self:
-        # Leave to overwrite was given to one run, not to whoever opens its model.
-        settings = replace(checkpoint.settings, device=device, overwrite=False)
+    def _open(cls, checkpoint: Checkpoint, device: str | torch.device) -> Self:
+        # Reset overwrite, so that refitting cannot replace a file by accident, and reset threads,
+        # which suited the machine that trained the model.
+        settings = replace(checkpoint.settings, device=str(device), overwrite=False, threads=None)
         return cls._restore(checkpoint._replace(settings=settings))
 
     @classmethod
     def _restore(cls, checkpoint: Checkpoint) -> Self:
-        device = available_device(checkpoint.settings.device)
-        with torch.random.fork_rng([]):  # initialising must not use up the caller's random numbers
-            network = make_network(checkpoint.vocabularies, checkpoint.settings)
-        try:
-            network.load_state_dict(checkpoint.outcome.weights)
-        except RuntimeError as error:
-            raise ModelError(f"The saved weights do not fit the saved settings: {error}") from error
-        model = cls(checkpoint.settings)
+        """Build the model that a checkpoint describes. Refitting it writes no file."""
+        settings = checkpoint.settings
+        device = available_device(settings.device)
+        # Initialising the network must not use up the caller's random numbers.
+        with using_threads(settings.threads), torch.random.fork_rng([]):
+            network = make_network(checkpoint.vocabularies, settings)
+            try:
+                network.load_state_dict(checkpoint.result.weights)
+            except RuntimeError as error:
+                raise ModelError(f"The saved weights do not fit the settings: {error}") from error
+        model = cls(replace(settings, name=None, save_path=None))
         model._trained = checkpoint, network.to(device).eval()
+        model._settings_are_from_file = True
         return model
+
+    def _plan_second_fit(self, plan: Plan) -> Plan:
+        """Warn that `fit` discards the weights, and keep it from a path that only a file named."""
+        same_run = plan.identity.run_id == self._checkpoint.identity.run_id
+        if self._settings_are_from_file and not same_run:
+            self._asked = replace(self._asked, name=None, save_path=None)
+            plan = plan._replace(settings=replace(plan.settings, name=None, save_path=None))
+        path = model_path(plan.settings)
+        resumes = path and unfinished_path(path, plan.identity).exists()
+        if not resumes and (self._settings_are_from_file or not same_run):
+            warnings.warn(
+                "This model is already trained, but fit starts afresh from random weights, so it "
+                "forgets what it has learnt. To keep that, fit on the old and new rows together."
+                + ("" if path else " The new model is not written to a file until you call save."),
+                stacklevel=3,
+            )
+        return plan
 
     @property
     def _checkpoint(self) -> Checkpoint:
@@ -159,97 +256,16 @@ class Transducer(Predictor):
         return [self._network]
 
     @property
-    def _edit_network(self) -> EditNetwork:
-        if not isinstance(self._network, EditNetwork):
-            raise ModelError(
-                "A model with decoder='soft' takes no edit actions, so it has no alignments and "
-                "no lattice. Use predict, nbest or score, or train one of the other decoders."
-            )
-        return self._network
-
-    @property
     def _decoding(self) -> Settings:
-        return self.settings
+        return self._checkpoint.settings
 
     @property
     def _spelling(self) -> Spelling:
-        checkpoint, settings = self._checkpoint, self.settings
-        return Spelling(
-            checkpoint.layout,
-            bool(settings.split_hangul),
-            settings.max_sequence_length,
-            checkpoint.vocabularies.target,
-        )
+        _, settings, vocabularies, layout, *_ = self._checkpoint
+        limit = settings.max_sequence_length
+        return Spelling(layout, settings.split_hangul, limit, vocabularies.target)
 
     def _require_trained(self) -> tuple[Checkpoint, Network]:
         if self._trained is None:
             raise ModelError("This model is untrained: call fit, or use Transducer.load.")
         return self._trained
-
-    def _plan(self, train_data: RawDataset, dev_data: RawDataset | None) -> Plan:
-        """What `fit` would use: resolved settings, checked data, and the id of that run."""
-        settings = self._requested
-        if not _labelled(train_data, "train_data"):
-            raise DataError("train_data is empty: training needs at least one pair.")
-        layout = train_data._layout or layout_for(
-            chain.from_iterable(train_data.sources),
-            chain.from_iterable(train_data.targets or []),
-            settings.use_features,
-        )
-        if settings.split_hangul is None:
-            settings = replace(settings, split_hangul=has_hangul(train_data))
-        spelling = Spelling(layout, bool(settings.split_hangul), settings.max_sequence_length, ())
-
-        def prepared(data: RawDataset, name: str) -> RawDataset:
-            data = usable(_labelled(data, name), name, use_features=settings.use_features)
-            return spelling.inside(data, name)
-
-        train_data = prepared(train_data, "train_data")
-        dev_data = None if dev_data is None else prepared(dev_data, "development_data")
-        settings = resolve(settings, train_data)
-        if not dev_data and settings.patience is not None:
-            raise SettingsError("Early stopping (patience) needs development_data.")
-        run_id = checkpoints.run_id(settings, train_data, dev_data)
-        return Plan(settings, layout, train_data, dev_data, run_id)
-
-    def _one_pair(
-        self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
-    ) -> tuple[RawDataset, Batch]:
-        tags = None if features is None else [features]
-        data, [(network, examples)] = self._encode([source], [target], tags)
-        return data, collate(examples, network.device)
-
-    def _decode_steps(
-        self, source: Sequence[str], features: Sequence[str] | None = None, top: int = 5
-    ) -> list[inspection.DecodeStep]:
-        """The steps of greedy decoding, each with the `top` actions of its state."""
-        network = self._edit_network
-        data, [(_, examples)] = self._encode(
-            [source], None, None if features is None else [features]
-        )
-        limit = self.settings.max_decoding_length
-        [(symbols, actions, _)] = decode_greedily(network, data.sources, examples, limit)
-        pair = RawDataset(data.sources, [symbols], data.features)
-        batch = collate(encode_rows(pair, network.vocabularies), network.device)
-        return inspection.decode_steps(network, batch, data.sources[0], symbols, actions or [], top)
-
-    def _tag_attention(
-        self, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
-    ) -> tuple[list[str | None], np.ndarray] | None:
-        """The known tags, after None for "no tag", and each cell's (m+2, n+1, tags) weights."""
-        network = self._edit_network
-        data, batch = self._one_pair(source, target, features)
-        weights = inspection.tag_attention(network, batch)
-        if weights is None or not data.features:
-            return None
-        return [None, *(t for t in data.features[0] if t in network.vocabularies.features)], weights
-
-
-def _labelled(data: RawDataset, name: str) -> RawDataset:
-    if not isinstance(data, RawDataset):
-        raise DataError(f"{name} must be a RawDataset, not a {type(data).__name__}.")
-    if data.targets is None:
-        raise DataError(
-            f"{name} has no targets. If its file has them, name them with read_dataset's columns=."
-        )
-    return data

@@ -6,6 +6,7 @@ import torch
 
 from hardattn import RawDataset, Transducer, make_settings
 from hardattn.settings import SLOT_SETTING
+from hardattn.training.plan import make_plan
 
 ROOT = Path(__file__).parents[1]
 POOLINGS = ["mean", "sum", "max", "dot", "mlp", "multihead"]
@@ -35,12 +36,16 @@ def tiny_settings(folder, **changes):
     return make_settings(**values | changes)
 
 
+def resolved(folder, data=None, **changes):
+    return make_plan(tiny_settings(folder, **changes), data or plurals(8), None).settings
+
+
 def with_settings(model, **changes):
     """The same network under other settings."""
     checkpoint = model._checkpoint
     other = Transducer(model.settings)
     other._trained = (
-        checkpoint._replace(settings=replace(model.settings, **changes)),
+        checkpoint._replace(settings=replace(checkpoint.settings, **changes)),
         model._network,
     )
     return other

@@ -8,7 +8,6 @@ import torch
 from helpers import DECODERS, random_model, replay, tiny_settings
 
 from hardattn import RawDataset, Transducer
-from hardattn.dataset import with_layout
 from hardattn.models import edit_networks
 from hardattn.models.inputs import MAX_BATCH_LOAD, collate, encode_rows
 from hardattn.models.registry import make_network
@@ -35,7 +34,7 @@ def test_plain_strings_are_cut_as_the_training_data_was(trained, tmp_path):
 @pytest.mark.parametrize("form", ["NFC", None])
 def test_input_is_normalised_exactly_if_the_training_file_was(tmp_path, form):
     layout = Layout(("source", "features", "target"), "", "", form)
-    random_model(tmp_path, with_layout(RawDataset([list("äb")], [list("bö")], [["N"]]), layout))
+    random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], layout=layout))
     model = Transducer.load(tmp_path / "tiny.safetensors")
     assert model._layout == layout
     sources, targets = ["äb", nfd("äb"), list(nfd("äb"))], ["bö", nfd("bö"), list(nfd("bö"))]

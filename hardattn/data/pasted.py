@@ -21,7 +21,7 @@ def pasted_table(lines: Sequence[str], *, has_tags: bool) -> Table:
 
 def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Table:
     """The first rows, as the text that they were read from, with their columns in this order."""
-    layout, origin = data._layout, data._origin
+    layout, origin = data.layout, data.origin
     assert layout is not None
     assert origin is not None
     cells = {

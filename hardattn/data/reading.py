@@ -13,7 +13,7 @@ from hardattn.data.long import long_entries
 from hardattn.data.options import Columns, ReadOptions
 from hardattn.data.table import Table, Unreadable
 from hardattn.data.wide import looks_wide, wide_entries
-from hardattn.dataset import Origin, RawDataset, with_layout, with_origin
+from hardattn.dataset import Origin, RawDataset
 from hardattn.text import Layout, split_symbols, split_tags
 
 # What word processors and web pages leave at the edge of a cell.
@@ -77,14 +77,15 @@ class Reading:
         sources = [split_symbols(tidy(e.source, normalize), source_sep) for e in entries]
         targets = [split_symbols(tidy(e.target, normalize), target_sep) for e in entries]
         tags = [split_tags(tidy(e.tags, normalize)) for e in entries]
-        data = RawDataset(
+        table, numbers = self.table, [entry.number for entry in entries]
+        origin = Origin(table.name, table.unit, numbers, self.description, table.path, table.sha256)
+        return RawDataset(
             sources,
             targets if all(map(self.has_target, entries)) else None,
             tags if "features" in columns else None,
+            layout=self.layout,
+            origin=origin,
         )
-        table, numbers = self.table, [entry.number for entry in entries]
-        origin = Origin(table.name, table.unit, numbers, self.description, table.path, table.sha256)
-        return with_origin(with_layout(data, self.layout), origin)
 
     @property
     def description(self) -> str:

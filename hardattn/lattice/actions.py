@@ -7,11 +7,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from hardattn.errors import DataError
+
 State = tuple[int, int, int]
 
 
 class Action(IntEnum):
-    """An edit action. Its value is its index on the last axis of a lattice's arrays."""
+    """An edit action. Its value is its index on the last axis of a lattice's arrays.
+
+    DELETE moves to the next source symbol and writes nothing. COPY_SHIFT writes the current source
+    symbol and moves on, and SUBSTITUTION writes any symbol and moves on. COPY and INSERTION write
+    in the same two ways, but stay at the current source symbol.
+    """
 
     DELETE = 0
     COPY_SHIFT = 1
@@ -26,14 +33,17 @@ class Action(IntEnum):
 
     @property
     def writes(self) -> bool:
+        """Whether the action writes a target symbol."""
         return self is not Action.DELETE
 
     @property
     def copies(self) -> bool:
+        """Whether the symbol that it writes is the current source symbol."""
         return self in (Action.COPY_SHIFT, Action.COPY)
 
     @property
     def label(self) -> str:
+        """The name as the views show it, such as "CopyShift"."""
         return self.name.title().replace("_", "")
 
 
@@ -42,17 +52,27 @@ ADVANCING = [action for action in Action if action.advances]
 STAYING = [action for action in Action if not action.advances]
 WRITING = [action for action in Action if action.writes]
 _BY_VALUE = list(Action)
-# The properties again, for a loop that runs once per predicted symbol.
+# Looking in a list is faster than calling a property, and these are read for every symbol.
 _WRITES = [action.writes for action in Action]
 _ADVANCES = [action.advances for action in Action]
 
 
 def as_actions(values: Iterable[int]) -> list[Action]:
+    """Convert integers to actions."""
     return [_BY_VALUE[value] for value in values]
 
 
+def checked_action(action: Action) -> Action:
+    """Return a user's argument as an `Action`, or raise `DataError`."""
+    try:
+        return Action(action)
+    except ValueError:
+        names = ", ".join(f"Action.{known.name}" for known in Action)
+        raise DataError(f"{action!r} is not an action: use one of {names}.") from None
+
+
 def next_state(state: State, action: Action, slots: int) -> State:
-    """Where `action` leads.
+    """Return the state to which `action` leads.
 
     The last slot leads back to itself. That is how the autoregressive decoder's single slot
     writes any number of symbols; a model with a true last slot forbids those arcs.
@@ -64,7 +84,7 @@ def next_state(state: State, action: Action, slots: int) -> State:
 
 
 def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
-    """(m+2, n+1): whether copying x_i writes the next target symbol."""
+    """Return an (m+2, n+1) array that is True where source symbol i is the next target symbol."""
     matches = np.zeros((len(source) + 2, len(target) + 1), dtype=bool)
     if target:
         matches[1:-1, :-1] = np.array(source, object)[:, None] == np.array(target, object)
@@ -72,11 +92,11 @@ def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
 
 
 class AlignedSymbol(NamedTuple):
-    """What happened at one source position."""
+    """The actions that a path takes at one source position, and what they write."""
 
-    symbol: str | None  # None at SOS and EOS
+    symbol: str | None  # This is None at SOS and EOS.
     actions: list[Action]
-    predictions: list[str]  # the symbols written here
+    predictions: list[str]  # The symbols that are written at this position.
 
 
 Alignment = list[AlignedSymbol]

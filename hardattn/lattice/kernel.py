@@ -1,9 +1,12 @@
 """The recurrences of `plain`, compiled by Numba. All arrays are float64 and C-contiguous.
 
-The kernel is serial on purpose: a parallel one can reset torch's thread count.
+The kernel is serial on purpose, because a parallel one can reset PyTorch's thread count.
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from numba import njit
@@ -11,12 +14,22 @@ from numba import njit
 ACTIONS = 5
 _DELETE, _LAST_ADVANCING = 0, 2
 # A term this much smaller than another, on the log scale, cannot change their sum in float64.
-_LOST_IN_ROUNDING = -37.0
+LOST_IN_ROUNDING = -37.0
 # Training gives no gradient to a state whose posterior is below this.
 _UNVISITED = 1e-14
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 
-@njit(cache=True, inline="always")
+
+def compiled(function: Function, **options: Any) -> Function:
+    """Compile `function` with Numba on its first call, and cache the result on disk if possible."""
+    try:
+        return njit(cache=True, **options)(function)
+    except RuntimeError:  # Numba found no writable folder, so each process compiles afresh.
+        return njit(**options)(function)
+
+
+@partial(compiled, inline="always")
 def _next_state(i: int, j: int, q: int, action: int, slots: int) -> tuple[int, int, int]:
     if action == _DELETE:
         return i + 1, j, 0
@@ -25,15 +38,15 @@ def _next_state(i: int, j: int, q: int, action: int, slots: int) -> tuple[int, i
     return i, j + 1, min(q + 1, slots - 1)
 
 
-@njit(cache=True, inline="always")
+@partial(compiled, inline="always")
 def _open_actions(j: int, columns: int) -> int:
-    """Once the target is written, only Delete stays inside the lattice."""
+    """Count the actions that stay in the lattice. Once the target is written, only Delete does."""
     return ACTIONS if j + 1 < columns else 1
 
 
-@njit(cache=True)
+@compiled
 def forward(arcs: np.ndarray) -> np.ndarray:
-    """(m+2, n+1, slots, 5) -> (m+3, n+1, slots): log P(arriving at the state)."""
+    """Map (m+2, n+1, slots, 5) arcs to the (m+3, n+1, slots) log P(arriving at each state)."""
     rows, columns, slots, _ = arcs.shape
     alpha = np.full((rows + 1, columns, slots), -np.inf)
     alpha[0, 0, 0] = 0.0
@@ -47,28 +60,28 @@ def forward(arcs: np.ndarray) -> np.ndarray:
     return alpha
 
 
-@njit(cache=True)
+@compiled
 def backward(arcs: np.ndarray, viterbi: bool) -> np.ndarray:
-    """(m+3, n+1, slots): log P(finishing from the state), by all paths or by the best one."""
+    """Return the (m+3, n+1, slots) log P(finishing from each state), by all paths or the best."""
     return _backward(arcs, viterbi, True)
 
 
-@njit(cache=True)
+@compiled
 def _backward(arcs: np.ndarray, viterbi: bool, every_slot: bool) -> np.ndarray:
-    """No path is in a slot above j, so those states are needed only for showing them."""
+    """Run the backward algorithm. No path reaches a slot above j, so only views need those."""
     rows, columns, slots, _ = arcs.shape
     beta = np.full((rows + 1, columns, slots), -np.inf)
     beta[rows, columns - 1, 0] = 0.0
     for i in range(rows - 1, -1, -1):
         for j in range(columns - 1, -1, -1):
             for q in range(slots if every_slot else min(slots, j + 1)):
-                top, total = -np.inf, 1.0  # the sum so far is exp(top) * total
+                top, total = -np.inf, 1.0  # The sum so far is exp(top) * total.
                 for action in range(_open_actions(j, columns)):
                     leaving = arcs[i, j, q, action] + beta[_next_state(i, j, q, action, slots)]
                     if leaving == -np.inf:
                         continue
                     gap = -abs(leaving - top)
-                    ratio = 0.0 if gap < _LOST_IN_ROUNDING or viterbi else math.exp(gap)
+                    ratio = 0.0 if gap < LOST_IN_ROUNDING or viterbi else math.exp(gap)
                     if leaving <= top:
                         total += ratio
                     else:
@@ -77,21 +90,21 @@ def _backward(arcs: np.ndarray, viterbi: bool, every_slot: bool) -> np.ndarray:
     return beta
 
 
-@njit(cache=True)
+@compiled
 def posterior(arcs: np.ndarray, beta: np.ndarray) -> np.ndarray:
-    """(m+2, n+1, slots, 5): P(arc | target); all zero for an unreachable target.
+    """Return the (m+2, n+1, slots, 5) P(arc | target), which is zero for an unreachable target.
 
-    Each state hands its own posterior on to its arcs, in proportion to weight times beta.
-    This equals alpha * weight * beta / P and saves training the forward pass.
+    Each state divides its own posterior among its arcs, in proportion to weight times beta.
+    The result equals alpha * weight * beta / P, but needs no forward pass.
     """
     shares = np.zeros(arcs.shape)
-    _hand_on(arcs, beta, shares, 0.0)
+    _fill_posterior(arcs, beta, shares, 0.0)
     return shares
 
 
-@njit(cache=True)
-def _hand_on(arcs: np.ndarray, beta: np.ndarray, shares: np.ndarray, least: float) -> None:
-    """Fill in the `shares` of the states whose own posterior is above `least`."""
+@compiled
+def _fill_posterior(arcs: np.ndarray, beta: np.ndarray, shares: np.ndarray, least: float) -> None:
+    """Write into `shares` the posterior of each arc whose state has a posterior above `least`."""
     rows, columns, slots, _ = arcs.shape
     occupancy = np.zeros(beta.shape)
     occupancy[0, 0, 0] = 1.0
@@ -109,9 +122,9 @@ def _hand_on(arcs: np.ndarray, beta: np.ndarray, shares: np.ndarray, least: floa
                         occupancy[after] += share
 
 
-@njit(cache=True)
+@compiled
 def best_path(arcs: np.ndarray) -> np.ndarray:
-    """(steps,): the actions of the most probable path; empty for an unreachable target."""
+    """Return the actions of the most probable path, or none for an unreachable target."""
     rows, columns, slots, _ = arcs.shape
     best = _backward(arcs, True, False)
     path = np.empty(rows + columns, dtype=np.int64)
@@ -128,13 +141,19 @@ def best_path(arcs: np.ndarray) -> np.ndarray:
     return path[:steps]
 
 
-@njit(cache=True)
+@compiled
 def score_batch(
     arcs: np.ndarray, shapes: np.ndarray, with_posterior: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Log-probabilities (pairs,) and posteriors (states, 5) of lattices laid end to end.
+    """Score many lattices that are laid end to end without padding.
 
-    `arcs` is (states, 5); `shapes` is (pairs, 3) and holds each m+2, n+1 and slots.
+    Args:
+        arcs: (states, 5). The arc log-weights of all the lattices.
+        shapes: (pairs, 3). The m+2, n+1 and slots of each lattice.
+        with_posterior: If False, the second result is left at zero.
+
+    Returns:
+        The (pairs,) log-probabilities, and the (states, 5) posterior of each arc.
     """
     log_probs = np.empty(len(shapes))
     shares = np.zeros(arcs.shape)
@@ -146,6 +165,6 @@ def score_batch(
         beta = _backward(lattice, False, False)
         log_probs[pair] = beta[0, 0, 0]
         if with_posterior:
-            _hand_on(lattice, beta, shares[start:stop].reshape(lattice.shape), _UNVISITED)
+            _fill_posterior(lattice, beta, shares[start:stop].reshape(lattice.shape), _UNVISITED)
         start = stop
     return log_probs, shares

@@ -20,12 +20,13 @@ from hardattn.lattice.actions import (
     Action,
     Alignment,
     build_alignment,
+    checked_action,
     copyable,
     next_state,
 )
 
 
-class Step(NamedTuple):
+class PathStep(NamedTuple):
     """An action and the state in which it is taken."""
 
     i: int
@@ -35,7 +36,9 @@ class Step(NamedTuple):
 
 
 class LatticePath(NamedTuple):
-    steps: list[Step]
+    """One sequence of actions that rewrites the source as the target."""
+
+    steps: list[PathStep]
     log_prob: float  # log P(path, target | source)
     share: float  # P(path | source, target)
     alignment: Alignment
@@ -57,8 +60,8 @@ class Lattice:
 
     source: tuple[str, ...]
     target: tuple[str, ...]
-    _log_policy: np.ndarray  # (m+2, n+1, slots, 5)
-    _arcs: np.ndarray  # the same, with -inf on arcs that miss the target or are banned
+    log_policy: np.ndarray  # (m+2, n+1, slots, 5): log P(action | state).
+    arcs: np.ndarray  # The same, but -inf on arcs that miss the target or are banned.
 
     @classmethod
     def from_policy(
@@ -66,13 +69,21 @@ class Lattice:
         source: Sequence[str],
         target: Sequence[str],
         policy: Mapping[Action, float] | ArrayLike,
-    ) -> Self:
-        """A lattice from hand-set probabilities, which are used as they are.
+    ) -> "Lattice":
+        """Build a lattice from hand-set probabilities, which are not renormalised.
 
-        `policy` maps actions to probabilities, or is an array of shape (5,), (m+2, n+1, 5) or
-        (m+2, n+1, slots, 5), in which an axis of length 1 serves for all i or all j.
-        Substitution and Insertion stand for writing the next target symbol, so a state's five
-        numbers may sum to less than 1. With several slots, the last has no Copy or Insertion.
+        Args:
+            source, target: Lists of symbols.
+            policy: A dict from actions to probabilities, or an array of shape (5,),
+                (m+2, n+1, 5) or (m+2, n+1, slots, 5), in which an axis of length 1 serves for all
+                i or all j. Substitution and Insertion stand for writing the next target symbol,
+                so the five numbers of a state may sum to less than 1.
+
+        Returns:
+            The lattice. If it has several slots, the last allows no Copy or Insertion.
+
+        Raises:
+            DataError: The policy has another shape, or its numbers are not probabilities.
         """
         source, target = checked_sequence(source, "source"), checked_sequence(target, "target")
         probabilities = _policy_array(policy, len(source) + 2, len(target) + 1)
@@ -81,16 +92,7 @@ class Lattice:
         if probabilities.shape[2] > 1:
             probabilities[:, :, -1, STAYING] = 0
         with np.errstate(divide="ignore"):
-            return cls._from_log_policy(source, target, np.log(probabilities))
-
-    @classmethod
-    def _from_log_policy(
-        cls, source: Sequence[str], target: Sequence[str], log_policy: np.ndarray
-    ) -> Self:
-        arcs = log_policy.copy()
-        for action in COPYING:
-            arcs[~copyable(source, target), :, action] = -np.inf
-        return cls(tuple(source), tuple(target), log_policy, arcs)
+            return lattice_of_policy(source, target, np.log(probabilities))
 
     def __repr__(self) -> str:
         return f"<Lattice {list(self.source)} -> {list(self.target)}, log P {self.log_prob:.4g}>"
@@ -107,17 +109,17 @@ class Lattice:
         Substitution and Insertion are those of the next target symbol; what is missing to 1
         goes to writing other symbols.
         """
-        return _read_only(np.exp(self._log_policy))
+        return _read_only(np.exp(self.log_policy))
 
     @cached_property
     def log_forward(self) -> np.ndarray:
         """(m+3, n+1, slots): log P(arriving at the state). Row m+2 lies beyond EOS."""
-        return _read_only(kernel.forward(self._arcs))
+        return _read_only(kernel.forward(self.arcs))
 
     @cached_property
     def log_backward(self) -> np.ndarray:
         """(m+3, n+1, slots): log P(writing the rest of the target and ending | state)."""
-        return _read_only(kernel.backward(self._arcs, False))
+        return _read_only(kernel.backward(self.arcs, False))
 
     @cached_property
     def posterior(self) -> np.ndarray:
@@ -126,92 +128,144 @@ class Lattice:
 
     @cached_property
     def _slot_posterior(self) -> np.ndarray:
-        # A writable copy, or Numba would compile a second kernel for read-only arrays.
-        return kernel.posterior(self._arcs, self.log_backward.copy())
+        # Pass a writable copy, or Numba would compile a second kernel for read-only arrays.
+        return kernel.posterior(self.arcs, self.log_backward.copy())
 
     @cached_property
     def entropy(self) -> float:
         """The entropy, in nats, of the posterior over paths; 0 with one path or none."""
         used = self._slot_posterior > 0
-        return max(0.0, self.log_prob - float(self._slot_posterior[used] @ self._arcs[used]))
+        return max(0.0, self.log_prob - float(self._slot_posterior[used] @ self.arcs[used]))
 
     @cached_property
     def path_count(self) -> int:
         """The exact number of paths with a probability above 0."""
-        return paths.count_paths(self._arcs)
+        return paths.count_paths(self.arcs)
 
     def best_path(self) -> LatticePath | None:
-        """The most probable path, or None when the target is unreachable."""
-        actions = kernel.best_path(self._arcs)
+        """Find the most probable path with the Viterbi algorithm.
+
+        Returns:
+            The path, or None if the target is unreachable.
+        """
+        actions = kernel.best_path(self.arcs)
         return self._path(map(Action, actions)) if len(actions) else None
 
     def top_paths(self, k: int = 5) -> list[LatticePath]:
-        """The k most probable paths, best first; fewer if there are no more."""
+        """Find the most probable paths.
+
+        Args:
+            k: How many paths to return at most.
+
+        Returns:
+            The paths, best first.
+
+        Raises:
+            DataError: `k` is negative.
+        """
         if k < 0:
             raise DataError(f"k is {k}, but a number of paths cannot be negative.")
-        return [self._path(actions) for actions in islice(paths.ranked_paths(self._arcs), k)]
+        return [self._path(actions) for actions in islice(paths.ranked_paths(self.arcs), k)]
 
     def sample_paths(self, k: int = 1, *, seed: int | None = None) -> list[LatticePath]:
-        """k independent draws from the posterior over paths."""
+        """Draw paths independently from the posterior over paths.
+
+        Args:
+            k: How many paths to draw.
+            seed: The same seed draws the same paths.
+
+        Returns:
+            The paths, of which some may be equal.
+
+        Raises:
+            DataError: The target is unreachable.
+        """
         if self.log_prob == -np.inf:
             raise DataError("No path reaches the target, so there is nothing to sample.")
         rng = np.random.default_rng(seed)
-        return [self._path(paths.sample_path(self._arcs, self.log_backward, rng)) for _ in range(k)]
+        return [self._path(paths.sample_path(self.arcs, self.log_backward, rng)) for _ in range(k)]
 
     def ban(self, i: int, j: int, action: Action) -> Self:
-        """A lattice without the paths that take `action` in cell (i, j), in any slot."""
-        action = self._checked_arc(i, j, action)
-        arcs = self._arcs.copy()
+        """Remove the paths that take an action in a cell, in any slot.
+
+        Args:
+            i, j: The cell's source position, and the number of target symbols written.
+            action: The action to ban.
+
+        Returns:
+            A new lattice. The probabilities of the remaining paths are not renormalised.
+
+        Raises:
+            DataError: There is no such cell or action.
+        """
+        refuse_missing_cell(self, i, j)
+        action = checked_action(action)
+        arcs = self.arcs.copy()
         arcs[i, j, :, action] = -np.inf
-        return replace(self, _arcs=arcs)
+        return replace(self, arcs=arcs)
 
     def pin(self, i: int, j: int, action: Action) -> Self:
-        """A lattice with only the paths that take `action` in cell (i, j), in any slot."""
-        action = self._checked_arc(i, j, action)
-        arcs = self._arcs.copy()
+        """Keep only the paths that take an action in a cell, in any slot.
+
+        Args:
+            i, j: The cell's source position, and the number of target symbols written.
+            action: The action that every path must take there.
+
+        Returns:
+            A new lattice. The probabilities of the remaining paths are not renormalised.
+
+        Raises:
+            DataError: There is no such cell or action.
+        """
+        refuse_missing_cell(self, i, j)
+        action = checked_action(action)
+        arcs = self.arcs.copy()
         # Every path leaves row i once and column j once, so banning the rivals forces this arc.
         if action.advances:
             arcs[i][..., ADVANCING] = -np.inf
         else:
             arcs[:, j][..., WRITING] = -np.inf
-            if j == len(self.target):  # no path writes past the end of the target
+            if j == len(self.target):  # No path writes past the end of the target.
                 arcs[:] = -np.inf
-        arcs[i, j, :, action] = self._arcs[i, j, :, action]
-        return replace(self, _arcs=arcs)
-
-    def _checked_arc(self, i: int, j: int, action: Action) -> Action:
-        rows, columns = self._arcs.shape[:2]
-        if not (0 <= i < rows and 0 <= j < columns):
-            raise DataError(
-                f"There is no cell ({i}, {j}): i runs from 0 to {rows - 1} "
-                f"and j from 0 to {columns - 1}."
-            )
-        return _checked_action(action)
+        arcs[i, j, :, action] = self.arcs[i, j, :, action]
+        return replace(self, arcs=arcs)
 
     def _path(self, actions: Iterable[Action]) -> LatticePath:
         steps, state = [], paths.START
         for action in actions:
-            steps.append(Step(*state, action))
-            state = next_state(state, action, self._arcs.shape[2])
-        log_prob = float(sum(self._arcs[step] for step in steps))
+            steps.append(PathStep(*state, action))
+            state = next_state(state, action, self.arcs.shape[2])
+        log_prob = float(sum(self.arcs[step] for step in steps))
         alignment = build_alignment(self.source, self.target, (step.action for step in steps))
         return LatticePath(steps, log_prob, float(np.exp(log_prob - self.log_prob)), alignment)
 
 
-def _checked_action(action: Action) -> Action:
-    try:
-        return Action(action)
-    except ValueError:
-        names = ", ".join(f"Action.{known.name}" for known in Action)
-        raise DataError(f"{action!r} is not an action: use one of {names}.") from None
+def lattice_of_policy(
+    source: Sequence[str], target: Sequence[str], log_policy: np.ndarray
+) -> Lattice:
+    """Build the lattice of an (m+2, n+1, slots, 5) log-policy by removing its wrong copies."""
+    arcs = log_policy.copy()
+    for action in COPYING:
+        arcs[~copyable(source, target), :, action] = -np.inf
+    return Lattice(tuple(source), tuple(target), log_policy, arcs)
+
+
+def refuse_missing_cell(lattice: Lattice, i: int, j: int) -> None:
+    """Raise `DataError` if the lattice has no cell (i, j)."""
+    rows, columns = lattice.arcs.shape[:2]
+    if not (0 <= i < rows and 0 <= j < columns):
+        raise DataError(
+            f"There is no cell ({i}, {j}): i runs from 0 to {rows - 1} "
+            f"and j from 0 to {columns - 1}."
+        )
 
 
 def _policy_array(
     policy: Mapping[Action, float] | ArrayLike, rows: int, columns: int
 ) -> np.ndarray:
-    """Hand-set probabilities, checked and spread to (rows, columns, slots, 5)."""
+    """Check hand-set probabilities, and broadcast them to (rows, columns, slots, 5)."""
     if isinstance(policy, Mapping):
-        by_action = {_checked_action(action): value for action, value in policy.items()}
+        by_action = {checked_action(action): value for action, value in policy.items()}
         policy = [by_action.get(action, 0.0) for action in Action]
     given = np.asarray(policy, dtype=np.float64)
     array = given[None, None] if given.ndim == 1 else given

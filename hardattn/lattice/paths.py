@@ -1,4 +1,4 @@
-"""Single paths through a lattice: ranked, sampled and counted."""
+"""Rank, sample and count the paths through a lattice of (m+2, n+1, slots, 5) arcs."""
 
 import heapq
 from collections import Counter
@@ -14,7 +14,7 @@ START: State = (0, 0, 0)
 
 
 def _options(arcs: np.ndarray, beta: np.ndarray, state: State) -> list[tuple[float, Action, State]]:
-    """The arcs from `state` that can still finish, as (log-weight + beta, action, next state)."""
+    """List the arcs from `state` that can finish, as (log-weight + beta, action, next state)."""
     options = []
     for action in Action:
         if arcs[state][action] > -np.inf:
@@ -25,10 +25,11 @@ def _options(arcs: np.ndarray, beta: np.ndarray, state: State) -> list[tuple[flo
 
 
 def ranked_paths(arcs: np.ndarray) -> Iterator[list[Action]]:
-    """Every path, the most probable first.
+    """Yield every path, the most probable first.
 
-    A queued prefix is finished in the best way, and each turn not taken on the way is queued
-    in its turn. So every pop yields a path, however many ties there are.
+    The queue holds the beginnings of paths. The best beginning is completed in the best way, and
+    every alternative that is passed on the way joins the queue. Each pop therefore yields a path,
+    however many ties there are.
     """
     best = kernel.backward(arcs, True)
     arrival = count()
@@ -47,18 +48,18 @@ def ranked_paths(arcs: np.ndarray) -> Iterator[list[Action]]:
 
 
 def sample_path(arcs: np.ndarray, beta: np.ndarray, rng: np.random.Generator) -> list[Action]:
-    """A path drawn with its posterior probability; the target must be reachable."""
+    """Draw a path with its posterior probability. The target must be reachable."""
     path, state = [], START
     while state[0] < len(arcs):
         options = _options(arcs, beta, state)
-        chances = np.exp([value - beta[state] for value, _, _ in options])
-        _, action, state = options[rng.choice(len(options), p=chances / chances.sum())]
+        weights = np.exp([value - beta[state] for value, _, _ in options])
+        _, action, state = options[rng.choice(len(options), p=weights / weights.sum())]
         path.append(action)
     return path
 
 
 def count_paths(arcs: np.ndarray) -> int:
-    """The forward recurrence on Python's integers, which stay exact where floats would not."""
+    """Count the paths by the forward recurrence, on Python's integers, which never overflow."""
     rows, columns, slots, _ = arcs.shape
     ways = Counter({START: 1})
     for i, j, q, action in np.argwhere(arcs > -np.inf).tolist():

@@ -1,6 +1,9 @@
-"""The lattice recurrences, written to be read. `kernel` computes the same, compiled.
+"""The lattice recurrences, written to be read. `kernel` computes the same, but compiled.
 
-`arcs[i, j, q, action]` is a log-weight, and -inf where an arc cannot lead to the target.
+Every function takes `arcs` of shape (m+2, n+1, slots, 5). `arcs[i, j, q, action]` is the
+log-probability of taking that action in state (i, j, q), or -inf if it would write a wrong symbol.
+The sum over all paths follows Yu, Buys and Blunsom (2016), "Online Segment to Segment Neural
+Transduction".
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +16,7 @@ Combine = Callable[[float, float], float]
 
 
 def each_arc(arcs: np.ndarray) -> Iterator[tuple[State, Action, State]]:
-    """Every arc as (state, action, next state); a state's arcs come after all arcs into it."""
+    """Yield each arc as (state, action, next state). Arcs into a state precede those out of it."""
     rows, columns, slots, _ = arcs.shape
     for i, j, q in np.ndindex(rows, columns, slots):
         for action in Action:
@@ -22,7 +25,16 @@ def each_arc(arcs: np.ndarray) -> Iterator[tuple[State, Action, State]]:
 
 
 def forward(arcs: np.ndarray, combine: Combine = np.logaddexp) -> np.ndarray:
-    """(m+3, n+1, slots): the log-probability of arriving at each state."""
+    """Run the forward algorithm.
+
+    Args:
+        arcs: (m+2, n+1, slots, 5). The log-probability of each action in each state.
+        combine: How two paths into a state are merged. `max` keeps only the better one.
+
+    Returns:
+        (m+3, n+1, slots). The log-probability of arriving at each state. The element
+        [-1, -1, 0] is log P(target | source).
+    """
     rows, columns, slots, _ = arcs.shape
     alpha = np.full((rows + 1, columns, slots), -np.inf)
     alpha[0, 0, 0] = 0.0
@@ -32,7 +44,15 @@ def forward(arcs: np.ndarray, combine: Combine = np.logaddexp) -> np.ndarray:
 
 
 def backward(arcs: np.ndarray, combine: Combine = np.logaddexp) -> np.ndarray:
-    """(m+3, n+1, slots): the log-probability of finishing the target from each state."""
+    """Run the backward algorithm.
+
+    Args:
+        arcs: (m+2, n+1, slots, 5). The log-probability of each action in each state.
+        combine: How two paths out of a state are merged. `max` keeps only the better one.
+
+    Returns:
+        (m+3, n+1, slots). The log-probability of finishing the target from each state.
+    """
     rows, columns, slots, _ = arcs.shape
     beta = np.full((rows + 1, columns, slots), -np.inf)
     beta[-1, -1, 0] = 0.0
@@ -42,7 +62,15 @@ def backward(arcs: np.ndarray, combine: Combine = np.logaddexp) -> np.ndarray:
 
 
 def posterior(arcs: np.ndarray) -> np.ndarray:
-    """(m+2, n+1, slots, 5): the probability that each arc was taken, given the target."""
+    """Combine the forward and backward algorithms.
+
+    Args:
+        arcs: (m+2, n+1, slots, 5). The log-probability of each action in each state.
+
+    Returns:
+        (m+2, n+1, slots, 5). The probability that each arc was taken, given the target. It is
+        zero everywhere if no path writes the target.
+    """
     alpha, beta = forward(arcs), backward(arcs)
     log_prob = alpha[-1, -1, 0]
     shares = np.zeros(arcs.shape)
@@ -54,7 +82,14 @@ def posterior(arcs: np.ndarray) -> np.ndarray:
 
 
 def best_path(arcs: np.ndarray) -> list[Action] | None:
-    """The actions of the most probable path (Viterbi: max in place of the sum), if any."""
+    """Run the Viterbi algorithm, which takes a maximum where the others take a sum.
+
+    Args:
+        arcs: (m+2, n+1, slots, 5). The log-probability of each action in each state.
+
+    Returns:
+        The actions of the most probable path, or None if no path writes the target.
+    """
     best = backward(arcs, combine=max)
     if best[0, 0, 0] == -np.inf:
         return None

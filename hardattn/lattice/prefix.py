@@ -1,127 +1,143 @@
-"""The forward recurrence a column at a time, for a target that is still being chosen.
+"""The forward recurrence one column at a time, for a target that is still being chosen.
 
-All paths that write the same prefix share one forward vector, so a search over prefixes merges
-them. Here a policy is (policies, source, slots, actions) and holds probabilities, with the columns
-Delete, CopyShift, Copy, a Substitution per symbol and an Insertion per symbol.
+All paths that write the same prefix share one column of the lattice, so a search over prefixes
+sums over their alignments. A policy here is (policies, source, slots, actions). Its actions are
+Delete, CopyShift, Copy, a Substitution per target symbol and an Insertion per target symbol.
+
+Columns hold log-probabilities, because the probability of a long string underflows.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from hardattn.lattice.actions import Action
-from hardattn.lattice.kernel import ACTIONS
+from hardattn.lattice.kernel import ACTIONS, LOST_IN_ROUNDING, compiled
 
 DELETE_COLUMN, COPY_SHIFT_COLUMN, COPY_COLUMN, FIRST_SUBSTITUTION = range(4)
 _DELETE, _COPY_SHIFT, _SUBSTITUTION, _COPY, _INSERTION = map(int, Action)
 
 
-class Columns(NamedTuple):
-    """The forward vectors of some prefixes. All are (prefixes, source + 1, slots)."""
+class ForwardColumns(NamedTuple):
+    """The lattice columns of some prefixes. Each array is (prefixes, source + 1, slots)."""
 
-    mass: np.ndarray  # of all paths into the state, scaled by a factor for each prefix
-    best: np.ndarray  # of the best path into it, scaled likewise
-    came: np.ndarray  # that path's last step, as slot * ACTIONS + action
+    total: np.ndarray  # The log-probability of all paths into the state.
+    best: np.ndarray  # The log-probability of the best path into the state.
+    backpointers: np.ndarray  # The last step of that path, as slot * ACTIONS + action.
 
 
 class Words(NamedTuple):
-    """What is being decoded. A candidate is a symbol that may be written next."""
+    """The sources that are being decoded. A candidate is a symbol that may be written next."""
 
-    ends: np.ndarray  # (words,) m+2
-    copied: np.ndarray  # (words, source) the candidate that a copy of x_i writes
-    named: np.ndarray  # (candidates,) its number among the policy's symbols, or -1
+    ends: np.ndarray  # (words,): m+2.
+    copied: np.ndarray  # (words, source): the candidate that a copy of position i writes.
+    named: np.ndarray  # (candidates,): its index among the policy's target symbols, or -1.
 
 
-@njit(cache=True)
-def empty_columns(prefixes: int, rows: int, slots: int) -> Columns:
+class Policies(NamedTuple):
+    """The policies that some prefixes read."""
+
+    log_probs: np.ndarray  # (policies, source, slots, actions)
+    probs: np.ndarray  # The same as probabilities, for sums over the whole alphabet.
+    of_prefix: np.ndarray  # (prefixes,): the policy that each prefix reads.
+
+
+@compiled
+def empty_columns(prefixes: int, rows: int, slots: int) -> ForwardColumns:
+    """Return columns that no path has reached yet."""
     shape = prefixes, rows, slots
-    return Columns(np.zeros(shape), np.zeros(shape), np.zeros(shape, dtype=np.int32))
+    return ForwardColumns(
+        np.full(shape, -np.inf), np.full(shape, -np.inf), np.zeros(shape, dtype=np.int32)
+    )
 
 
-@njit(cache=True)
-def open_prefixes(
-    columns: Columns, policy: np.ndarray, owner: np.ndarray, word: np.ndarray, words: Words
+@compiled
+def _log_add(a: float, b: float) -> float:
+    """Compute `np.logaddexp(a, b)`, skipping the arithmetic when one term is negligible."""
+    gap = -abs(a - b)
+    return max(a, b) + math.log(1 + math.exp(gap)) if gap > LOST_IN_ROUNDING else max(a, b)
+
+
+@compiled
+def score_extensions(
+    columns: ForwardColumns, policies: Policies, word: np.ndarray, words: Words
 ) -> np.ndarray:
-    """Follow the Deletes, in place; then (prefixes, candidates), the mass of each extension.
+    """Complete the columns in place by following the Deletes, and score every next symbol.
 
-    `owner` and `word` are (prefixes,): the policy that each one reads, and its word.
+    `word` is (prefixes,) and holds the word of each prefix. The result is (prefixes, candidates):
+    the log-probability that the target begins with the prefix followed by the candidate.
     """
-    mass, best, came = columns
-    symbols = (policy.shape[3] - FIRST_SUBSTITUTION) // 2
+    total, best, backpointers = columns
+    symbols = (policies.probs.shape[3] - FIRST_SUBSTITUTION) // 2
     extensions = np.zeros((len(word), len(words.named)))
     for p in range(len(word)):
+        policy, scale = policies.of_prefix[p], total[p].max()
         by_name = np.zeros(symbols)
         for i in range(words.ends[word[p]]):
-            for q in range(mass.shape[2]):
-                here = mass[p, i, q]
-                if here == 0:
+            for q in range(total.shape[2]):
+                if total[p, i, q] == -np.inf:
                     continue
-                chances = policy[owner[p], i, q]
-                mass[p, i + 1, 0] += here * chances[DELETE_COLUMN]
-                path = best[p, i, q] * chances[DELETE_COLUMN]
-                if path > best[p, i + 1, 0]:
-                    best[p, i + 1, 0], came[p, i + 1, 0] = path, q * ACTIONS + _DELETE
-                copying = chances[COPY_SHIFT_COLUMN] + chances[COPY_COLUMN]
+                deleting = policies.log_probs[policy, i, q, DELETE_COLUMN]
+                total[p, i + 1, 0] = _log_add(total[p, i + 1, 0], total[p, i, q] + deleting)
+                if best[p, i, q] + deleting > best[p, i + 1, 0]:
+                    best[p, i + 1, 0] = best[p, i, q] + deleting
+                    backpointers[p, i + 1, 0] = q * ACTIONS + _DELETE
+                here, probs = math.exp(total[p, i, q] - scale), policies.probs[policy, i, q]
+                copying = probs[COPY_SHIFT_COLUMN] + probs[COPY_COLUMN]
                 extensions[p, words.copied[word[p], i]] += here * copying
-                substituting = chances[FIRST_SUBSTITUTION:]
+                substituting = probs[FIRST_SUBSTITUTION:]
                 inserting = substituting[symbols:]
                 for symbol in range(symbols):
                     by_name[symbol] += here * (substituting[symbol] + inserting[symbol])
         for candidate, symbol in enumerate(words.named):
-            if symbol >= 0:
-                extensions[p, candidate] += by_name[symbol]
+            mass = extensions[p, candidate] + (by_name[symbol] if symbol >= 0 else 0.0)
+            extensions[p, candidate] = scale + math.log(mass) if mass > 0 else -np.inf
     return extensions
 
 
-@njit(cache=True)
-def extend_prefixes(
-    columns: Columns,
-    policy: np.ndarray,
-    owner: np.ndarray,
+@compiled
+def extend_columns(
+    columns: ForwardColumns,
+    policies: Policies,
     word: np.ndarray,
     words: Words,
     parents: np.ndarray,
     candidates: np.ndarray,
-) -> Columns:
-    """The columns just after each of the opened `parents` writes its candidate, summing to 1."""
-    _, rows, slots = columns.mass.shape
-    symbols = (policy.shape[3] - FIRST_SUBSTITUTION) // 2
+) -> ForwardColumns:
+    """Return the columns just after each of the prefixes `parents` has written its candidate."""
+    _, rows, slots = columns.total.shape
+    symbols = (policies.probs.shape[3] - FIRST_SUBSTITUTION) // 2
     extended = empty_columns(len(parents), rows, slots)
-    mass, best, came = extended
-    chance = np.zeros(ACTIONS)
+    total, best, backpointers = extended
     for new, p in enumerate(parents):
         symbol = words.named[candidates[new]]
+        substitution = FIRST_SUBSTITUTION + symbol
+        column_of = 0, COPY_SHIFT_COLUMN, substitution, COPY_COLUMN, substitution + symbols
         for i in range(words.ends[word[p]]):
             copies = words.copied[word[p], i] == candidates[new]
+            writes_candidate = False, copies, symbol >= 0, copies, symbol >= 0
             for q in range(slots):
-                if columns.mass[p, i, q] == 0:
+                if columns.total[p, i, q] == -np.inf:
                     continue
-                chances = policy[owner[p], i, q]
-                chance[_COPY_SHIFT] = chances[COPY_SHIFT_COLUMN] * copies
-                chance[_COPY] = chances[COPY_COLUMN] * copies
-                chance[_SUBSTITUTION] = chances[FIRST_SUBSTITUTION + symbol] * (symbol >= 0)
-                chance[_INSERTION] = chances[FIRST_SUBSTITUTION + symbols + symbol] * (symbol >= 0)
                 for action in range(_COPY_SHIFT, ACTIONS):
+                    if not writes_candidate[action]:
+                        continue
+                    arc = policies.log_probs[policies.of_prefix[p], i, q, column_of[action]]
                     after = (new, i + 1, 0) if action < _COPY else (new, i, min(q + 1, slots - 1))
-                    mass[after] += columns.mass[p, i, q] * chance[action]
-                    path = columns.best[p, i, q] * chance[action]
-                    if path > best[after]:
-                        best[after], came[after] = path, q * ACTIONS + action
-        # Rescaled, or a long string's probability would underflow.
-        top = best[new].max()
-        if top > 0:
-            mass[new] /= mass[new].sum()
-            best[new] /= top
+                    total[after] = _log_add(total[after], columns.total[p, i, q] + arc)
+                    if columns.best[p, i, q] + arc > best[after]:
+                        best[after] = columns.best[p, i, q] + arc
+                        backpointers[after] = q * ACTIONS + action
     return extended
 
 
-@njit(cache=True)
-def trace_back(came: np.ndarray, parents: np.ndarray, prefix: int, end: int) -> list[int]:
-    """The best path of a finished prefix, given `came` and the parent (or -1) of every prefix."""
+@compiled
+def trace_back(backpointers: np.ndarray, parents: np.ndarray, prefix: int, end: int) -> list[int]:
+    """Return the best path of a finished prefix, given the parent (or -1) of every prefix."""
     path, i, q = [], end, 0
     while i > 0 or parents[prefix] >= 0:
-        q, action = divmod(came[prefix, i, q], ACTIONS)
+        q, action = divmod(backpointers[prefix, i, q], ACTIONS)
         path.append(action)
         if action < _COPY:
             i -= 1

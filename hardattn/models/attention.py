@@ -1,22 +1,30 @@
 """Multi-head attention, written out."""
 
 import math
-from numbers import Integral
 
 import torch
 from torch import Tensor, nn
 
 from hardattn.errors import DataError, SettingsError
+from hardattn.validation import PositiveCount, checked
 
 
 class MultiheadAttention(nn.Module):
-    """Scaled dot-product attention in `num_heads` slices of the embedding."""
+    """Scaled dot-product attention in several slices of the embedding (Vaswani et al. 2017).
+
+    Args:
+        embed_dim: The size of the queries, keys, values and outputs.
+        num_heads: The number of slices, which must divide `embed_dim`.
+        dropout: The dropout rate on the attention weights.
+
+    Raises:
+        SettingsError: A size is not a positive whole number, or the heads do not divide it.
+    """
 
     def __init__(self, embed_dim: int, num_heads: int, dropout: float = 0.0) -> None:
         super().__init__()
-        for name, value in (("embed_dim", embed_dim), ("num_heads", num_heads)):
-            if not isinstance(value, Integral) or value < 1:
-                raise SettingsError(f"{name} must be a whole number of at least 1, not {value!r}.")
+        embed_dim = checked("embed_dim", embed_dim, PositiveCount)
+        num_heads = checked("num_heads", num_heads, PositiveCount)
         if embed_dim % num_heads:
             raise SettingsError(
                 f"embed_dim ({embed_dim}) must be divisible by num_heads ({num_heads}), "
@@ -38,26 +46,31 @@ class MultiheadAttention(nn.Module):
         *,
         average_attn_weights: bool = True,
     ) -> tuple[Tensor, Tensor]:
-        """The output, (target, batch, embed), and the weights, (batch, target, source).
+        """Let each query attend to the keys of its own batch row.
 
-        `query` is (target, batch, embed); `key` and `value` are (source, batch, embed).
-        `key_padding_mask` is (batch, source), and True at the keys to ignore. With
-        `average_attn_weights=False` the weights are (batch, heads, target, source).
+        Args:
+            query: (target, batch, embed).
+            key, value: (source, batch, embed).
+            key_padding_mask: (batch, source). True at the keys to ignore.
+            average_attn_weights: Whether to average the returned weights over the heads.
+
+        Returns:
+            The (target, batch, embed) output, and the (batch, target, source) weights. Without
+            averaging, the weights are (batch, heads, target, source).
+
+        Raises:
+            DataError: The shapes do not fit together, or a row has no key left.
         """
         self._check(query, key, value, key_padding_mask)
-        q = self._split_heads(self.q_linear(query))
-        k = self._split_heads(self.k_linear(key))
-        v = self._split_heads(self.v_linear(value))
+        q = split_heads(self.q_linear(query), self.num_heads)
+        k = split_heads(self.k_linear(key), self.num_heads)
+        v = split_heads(self.v_linear(value), self.num_heads)
         scores = q @ k.transpose(-2, -1) / math.sqrt(q.shape[-1])
         if key_padding_mask is not None:
             scores = scores.masked_fill(key_padding_mask[:, None, None], -math.inf)
         weights = self.dropout(scores.softmax(dim=-1))
         output = self.out_linear((weights @ v).permute(2, 0, 1, 3).flatten(2))
         return output, weights.mean(dim=1) if average_attn_weights else weights
-
-    def _split_heads(self, states: Tensor) -> Tensor:
-        """(length, batch, embed) -> (batch, heads, length, embed / heads)."""
-        return states.unflatten(-1, (self.num_heads, -1)).permute(1, 2, 0, 3)
 
     def _check(self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> None:
         if key.shape != value.shape:
@@ -81,13 +94,19 @@ class MultiheadAttention(nn.Module):
             raise DataError("key_padding_mask hides every key of a row: leave at least one.")
 
 
+def split_heads(states: Tensor, heads: int) -> Tensor:
+    """Reshape (length, batch, embed) to (batch, heads, length, embed / heads)."""
+    return states.unflatten(-1, (heads, -1)).permute(1, 2, 0, 3)
+
+
 def attend_by_row(
     attention: MultiheadAttention, queries: Tensor, pair: Tensor, memory: Tensor, real: Tensor
 ) -> tuple[Tensor, Tensor]:
-    """Attention for a ragged list of queries: the output (queries, embed) and its weights.
+    """Apply attention when the batch rows have different numbers of queries.
 
-    `pair` is (queries,), each one's batch row in rising order; `memory` is (batch, source, embed)
-    and `real` its (batch, source) mask.
+    `queries` is (queries, embed), and `pair` gives the batch row of each, in rising order.
+    `memory` is (batch, source, embed), and `real` is False on its padding. The results are the
+    (queries, embed) output and the (queries, source) weights.
     """
     rows, column, counts = pair.unique_consecutive(return_inverse=True, return_counts=True)
     rank = torch.arange(len(pair), device=pair.device) - (counts.cumsum(0) - counts)[column]

@@ -1,16 +1,29 @@
-"""The autoregressive decoder: the policy of cell (i, j) sees x_i and the symbols written."""
+"""The autoregressive decoder: the policy of cell (i, j) sees x_i and the j symbols written.
 
+This is the neural transducer of Yu et al. (2016) with the edit actions of Makarov and Clematide
+(2018). Its lattice has a single slot.
+"""
+
+import numpy as np
+import torch
 from torch import Tensor, nn
 
+from hardattn.lattice.actions import Action
+from hardattn.lattice.prefix import DELETE_COLUMN, Policies
+from hardattn.models.edit_network import CellPolicy, EditNetwork, kept_by_row
 from hardattn.models.encoders import Dropout, Lstm, LstmState, SymbolEmbedding, Tags
+from hardattn.models.inputs import Batch, Cells
+from hardattn.models.policy import PolicyHead
 from hardattn.models.pooling import FixedPooling, make_pooling
-from hardattn.settings import Settings
+from hardattn.models.prefixes import Candidates, LatticePrefixes
+from hardattn.models.vocabulary import PAD, Vocabularies
+from hardattn.settings import ResolvedSettings
 
 
 class AutoregressiveDecoder(nn.Module):
-    """Rows and columns are projected once each; a cell only adds its two projections."""
+    """Compute a hidden state for each cell by adding a vector for its row to one for its column."""
 
-    def __init__(self, target_ids: int, settings: Settings) -> None:
+    def __init__(self, target_ids: int, settings: ResolvedSettings) -> None:
         super().__init__()
         size = settings.hidden_size
         self.embedding = SymbolEmbedding(target_ids, settings)
@@ -21,9 +34,10 @@ class AutoregressiveDecoder(nn.Module):
         self.pooling = make_pooling(settings)
 
     def rows(self, encoded: Tensor, tags: Tags | None) -> tuple[Tensor, Tags | None]:
-        """(batch, source, 2 * hidden) -> (batch, source, hidden), and the tags left for `join`.
+        """Project (batch, source, 2 * hidden) source states to (batch, source, hidden).
 
-        Tags whose pooling ignores the cell are added here, once for a whole row.
+        Tags whose pooling is the same in every cell are added here. Other tags are returned,
+        for `join` to pool.
         """
         source = self.from_source(encoded)
         if tags is not None and isinstance(self.pooling, FixedPooling):
@@ -33,10 +47,8 @@ class AutoregressiveDecoder(nn.Module):
     def read(
         self, written_ids: Tensor, tags: Tags | None, state: LstmState | None = None
     ) -> tuple[Tensor, LstmState]:
-        """(batch, length) symbols -> (batch, length, hidden), and the state to go on from.
-
-        The LSTM reads symbols, never actions, so all paths into a cell share one state.
-        """
+        """Read (batch, length) symbols. Return (batch, length, hidden) and the last LSTM state."""
+        # The LSTM reads symbols and never actions, so all paths into a cell share one state.
         embedded = self.embedding(written_ids)
         if tags is not None:
             embedded = embedded + tags.total
@@ -44,10 +56,137 @@ class AutoregressiveDecoder(nn.Module):
         return self.from_written(self.dropout(outputs)), last
 
     def join(self, source: Tensor, written: Tensor, tags: Tags | None, pair: Tensor) -> Tensor:
-        """Projected states that add up to (rows, ..., hidden), of the batch rows `pair` (rows,)."""
+        """Combine outputs of `rows` and `read` into (states, ..., hidden) hidden states.
+
+        `pair` is (states,) and gives the batch row of each state.
+        """
         hidden = source + written
         if self.pooling is not None and tags is not None:
             queries = hidden.flatten(0, -2)
             pair = pair.repeat_interleave(len(queries) // len(pair))
             hidden = hidden + self.pooling(tags, queries, pair).view_as(hidden)
         return hidden.relu_()
+
+
+class AutoregressiveNetwork(EditNetwork):
+    """An edit network with a policy of its own for every cell (i, j)."""
+
+    decoder: AutoregressiveDecoder
+    slots = 1
+
+    def __init__(self, vocabularies: Vocabularies, settings: ResolvedSettings) -> None:
+        super().__init__(vocabularies, settings)
+        self.decoder = AutoregressiveDecoder(len(vocabularies.target), settings)
+        self.head = PolicyHead(vocabularies.target, settings)
+        self.cell_cost = self.head.row_cost
+
+    def cell_policy(self, batch: Batch) -> CellPolicy:
+        encoded, tags = self.encode(batch)
+        rows, unpooled = self.decoder.rows(encoded, tags)
+        source = rows.flatten(0, 1)
+        written = self.decoder.read(batch.written_ids, tags)[0].flatten(0, 1)
+        masks = self.head.masks(batch.copy_ids.flatten())
+
+        def policy_of(cells: Cells) -> Tensor:
+            states = source.index_select(0, cells.source), written.index_select(0, cells.written)
+            hidden = self.decoder.join(*states, unpooled, cells.pair)
+            log_policy = self.head(hidden, masks.index_select(0, cells.source))
+            return self.head.toward(log_policy[:, None], cells.next_id)
+
+        return policy_of
+
+    def log_policy_at(self, batch: Batch, i: Tensor, j: Tensor, q: Tensor) -> Tensor:
+        encoded, tags = self.encode(batch)
+        source = self.decoder.from_source(encoded)[0, i]
+        written = self.decoder.read(batch.written_ids, tags)[0][0, j]
+        hidden = self.decoder.join(source, written, tags, torch.zeros_like(i))
+        return self.head(hidden, self.head.masks(batch.copy_ids[0, i]))
+
+    def greedy_columns(self, batch: Batch, limits: np.ndarray) -> list[list[int]]:
+        """Decode step by step, until a row moves past EOS or writes one symbol too many."""
+        decoder, head = self.decoder, self.head
+        encoded, tags = self.encode(batch)
+        source, unpooled = decoder.rows(encoded, tags)
+        outputs, (hidden, cell) = decoder.read(batch.written_ids[:, :1], tags)
+        written = outputs[:, 0]  # (batch, hidden)
+
+        # Here i counts source positions through the whole batch. `live` lists the unfinished rows.
+        words, width = batch.source_ids.shape
+        source, copy_ids = source.flatten(0, 1), batch.copy_ids.flatten()
+        masks, advances = head.masks(copy_ids), head.column_action <= Action.SUBSTITUTION
+        live = torch.arange(words, device=self.device)
+        i, room = live * width, live.new_tensor(limits)
+        ends = i + (batch.source_ids != PAD).sum(dim=1)
+        steps = []
+        while len(live):
+            joined = decoder.join(source.index_select(0, i), written, unpooled, live)
+            column = head.output(joined).add_(masks.index_select(0, i)).argmax(dim=-1)
+            steps.append(live.new_full((words,), -1).index_copy_(0, live, column))
+
+            writes, named = column != DELETE_COLUMN, head.column_symbol[column]
+            symbol_ids = torch.where(named < 0, copy_ids[i], named)
+            i, room = i + advances[column], room - writes.long()
+            if len(going := ((i < ends) & (room >= 0)).nonzero()[:, 0]) < len(live):
+                live, i, room, ends, writes, symbol_ids, written = (
+                    each.index_select(0, going)
+                    for each in (live, i, room, ends, writes, symbol_ids, written)
+                )
+                hidden, cell = hidden.index_select(1, going), cell.index_select(1, going)
+            if len(writers := writes.nonzero()[:, 0]):
+                outputs, state = decoder.read(
+                    symbol_ids[writers, None],
+                    tags and tags._replace(total=tags.total[live[writers]]),
+                    (hidden.index_select(1, writers), cell.index_select(1, writers)),
+                )
+                written.index_copy_(0, writers, outputs[:, 0])
+                hidden.index_copy_(1, writers, state[0])
+                cell.index_copy_(1, writers, state[1])
+        columns = torch.stack(steps, dim=1)
+        return kept_by_row(columns, columns >= 0)
+
+    def start_prefixes(self, batch: Batch, candidates: Candidates) -> LatticePrefixes:
+        return _AutoregressivePrefixes(self, batch, candidates)
+
+    def memory_cost(self, rows: int, columns: int | None) -> float:
+        return rows * (columns or 1) * self.head.row_cost
+
+
+class PrefixReader:
+    """The decoder's LSTM during beam search, with one state for each prefix."""
+
+    def __init__(
+        self, decoder: AutoregressiveDecoder, batch: Batch, tags: Tags | None, ids: np.ndarray
+    ) -> None:
+        self.decoder, self.tags, self.ids = decoder, tags, ids
+        self.word = torch.arange(len(batch.shapes), device=batch.source_ids.device)
+        self.written, self.state = decoder.read(batch.written_ids[:, :1], tags)
+
+    def extend(self, parents: np.ndarray, candidates: np.ndarray) -> None:
+        """Let each of the prefixes `parents` read its candidate, and drop the other prefixes."""
+        kept, ids = (self.word.new_tensor(array) for array in (parents, self.ids[candidates]))
+        self.word = self.word[kept]
+        tags = self.tags and self.tags._replace(total=self.tags.total[self.word])
+        hidden, cell = (part.index_select(1, kept) for part in self.state)
+        self.written, self.state = self.decoder.read(ids[:, None], tags, (hidden, cell))
+
+
+class _AutoregressivePrefixes(LatticePrefixes):
+    def __init__(self, network: AutoregressiveNetwork, batch: Batch, candidates: Candidates):
+        super().__init__(batch, candidates, network.slots)
+        encoded, tags = network.encode(batch)
+        self.head = network.head
+        self.reader = PrefixReader(network.decoder, batch, tags, candidates.ids)
+        self.source, self.unpooled = network.decoder.rows(encoded, tags)
+        self.masks = self.head.masks(batch.copy_ids.flatten()).unflatten(0, batch.copy_ids.shape)
+
+    def policies(self) -> Policies:
+        reader = self.reader
+        source = self.source.index_select(0, reader.word)  # (prefixes, source, hidden)
+        hidden = reader.decoder.join(source, reader.written, self.unpooled, reader.word)
+        logits = self.head.output(hidden).add_(self.masks.index_select(0, reader.word)).cpu()
+        log_probs = logits.log_softmax(dim=-1, dtype=torch.float64)[:, :, None]
+        return Policies(log_probs.numpy(), log_probs.exp().numpy(), np.arange(len(logits)))
+
+    def extend(self, parents: np.ndarray, candidates: np.ndarray) -> None:
+        super().extend(parents, candidates)
+        self.reader.extend(parents, candidates)

@@ -7,16 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from hardattn.models.vocabulary import PAD, RESERVED, UNKNOWN
-from hardattn.settings import Settings
+from hardattn.settings import ResolvedSettings
 
 LstmState = tuple[Tensor, Tensor]  # hidden and cell, each (1, batch, hidden)
 _LEAST_MASK_BITS = 17
 
 
 class SymbolEmbedding(nn.Embedding):
-    """Hides some symbols in training, so that the unknown symbol's embedding is learnt too."""
+    """Embed symbols. Training hides a few, so that the unknown symbol's embedding is learnt too."""
 
-    def __init__(self, ids: int, settings: Settings) -> None:
+    def __init__(self, ids: int, settings: ResolvedSettings) -> None:
         super().__init__(ids, settings.embedding_size, padding_idx=PAD)
         self.hide_rate = settings.symbol_dropout
 
@@ -28,18 +28,21 @@ class SymbolEmbedding(nn.Embedding):
 
 
 class Dropout(nn.Module):
-    def __init__(self, settings: Settings) -> None:
+    """Dropout whose rate a training stage may change."""
+
+    def __init__(self, settings: ResolvedSettings) -> None:
         super().__init__()
-        self.rate = settings.dropout or 0.0
+        self.rate = settings.dropout
 
     def forward(self, inputs: Tensor) -> Tensor:
         return dropped_out(inputs, self.rate) if self.training and self.rate else inputs
 
 
 def dropped_out(inputs: Tensor, rate: float) -> Tensor:
-    """On a CPU, takes a random stretch of one long mask: drawing afresh is a tenth of a step."""
+    """Zero a share `rate` of the inputs, and scale up the rest (Srivastava et al. 2014)."""
     if not inputs.is_cpu:
         return nn.functional.dropout(inputs, rate)
+    # Drawing a fresh mask takes a tenth of a CPU step, so take a random slice of one long mask.
     size = inputs.numel()
     starts = 2 ** max(_LEAST_MASK_BITS, size.bit_length())
     start = int(torch.randint(starts, ()))
@@ -48,7 +51,7 @@ def dropped_out(inputs: Tensor, rate: float) -> Tensor:
 
 @lru_cache(maxsize=4)
 def _long_mask(rate: float, length: int) -> Tensor:
-    """Always the same, so that a resumed run needs only the state of torch's own generator."""
+    # The seed is fixed, so that a resumed run needs only the state of torch's own generator.
     draws = torch.rand(length, generator=torch.Generator().manual_seed(0))
     return (draws >= rate) / (1 - rate)
 
@@ -62,7 +65,7 @@ class Lstm(nn.Module):
         self.initial = nn.Parameter(torch.zeros(2, 1, 1, hidden_size))
 
     def forward(self, inputs: Tensor, state: LstmState | None = None) -> tuple[Tensor, LstmState]:
-        """(batch, length, input) -> (batch, length, hidden), and the last state."""
+        """Map (batch, length, input) to (batch, length, hidden), and return the last state too."""
         if state is None:
             hidden, cell = self.initial.expand(-1, -1, len(inputs), -1).contiguous()
             state = hidden, cell
@@ -70,9 +73,9 @@ class Lstm(nn.Module):
 
 
 class BiLstm(nn.Module):
-    """Reverses each row within its own length: padding never leaks, and nothing is packed."""
+    """A bidirectional LSTM. It reverses each row within its own length, so padding never leaks."""
 
-    def __init__(self, layers: int, settings: Settings) -> None:
+    def __init__(self, layers: int, settings: ResolvedSettings) -> None:
         super().__init__()
         hidden = settings.hidden_size
         *input_sizes, self.output_size = [settings.embedding_size, *[2 * hidden] * layers]
@@ -81,7 +84,7 @@ class BiLstm(nn.Module):
         self.dropout = Dropout(settings)
 
     def forward(self, inputs: Tensor, real: Tensor) -> Tensor:
-        """(batch, length, embedding) and its (batch, length) mask -> (batch, length, output)."""
+        """Map (batch, length, embedding) to (batch, length, output). `real` is False on padding."""
         if not self.rightward:
             return self.dropout(inputs)
         batch, length = real.shape
@@ -100,16 +103,20 @@ class BiLstm(nn.Module):
 
 
 class Tags(NamedTuple):
+    """The encoded tags of a batch."""
+
     states: Tensor  # (batch, tags, hidden), to be pooled
     real: Tensor  # (batch, tags), False on padding
     total: Tensor  # (batch, 1, embedding): the summed embeddings, the same on every path
 
 
 class FeatureEncoder(nn.Module):
-    def __init__(self, ids: int, settings: Settings) -> None:
+    """Encode (batch, tags) tag ids."""
+
+    def __init__(self, ids: int, settings: ResolvedSettings) -> None:
         super().__init__()
         self.embedding = nn.Embedding(ids, settings.embedding_size, padding_idx=PAD)
-        # Several tags are summed, and together they should not drown the symbol they join.
+        # The sum of several tags is added to each symbol's embedding, and should not swamp it.
         self.embedding.weight.data *= 0.5
         self.bilstm = BiLstm(settings.features_num_layers, settings)
         self.projection = nn.Linear(self.bilstm.output_size, settings.hidden_size, bias=False)
@@ -121,13 +128,14 @@ class FeatureEncoder(nn.Module):
 
 
 class SourceEncoder(nn.Module):
-    def __init__(self, ids: int, settings: Settings) -> None:
+    """Give each source symbol a state that sees the whole source and the tags."""
+
+    def __init__(self, ids: int, settings: ResolvedSettings) -> None:
         super().__init__()
         self.embedding = SymbolEmbedding(ids, settings)
-        assert settings.hidden_layers
         self.bilstm = BiLstm(settings.hidden_layers, settings)
 
     def forward(self, source_ids: Tensor, tags: Tags | None) -> Tensor:
-        """(batch, source) -> (batch, source, 2 * hidden)."""
+        """Map (batch, source) ids to (batch, source, 2 * hidden)."""
         embedded = self.embedding(source_ids)
         return self.bilstm(embedded if tags is None else embedded + tags.total, source_ids != PAD)

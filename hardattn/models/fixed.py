@@ -7,6 +7,8 @@ from hardattn.models.non_autoregressive import SlotDecoder
 
 
 class FixedDecoder(SlotDecoder):
+    """Give all slots the same state. Only their output layers tell them apart."""
+
     own_outputs = True
 
     def spread(self, symbols: Tensor, slots: int) -> Tensor:

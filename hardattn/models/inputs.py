@@ -1,4 +1,4 @@
-"""From rows of symbols to the padded tensors that a network reads."""
+"""Turn rows of symbols into the padded tensors that a network reads."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -11,8 +11,9 @@ from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import copyable
 from hardattn.models.vocabulary import EOS, PAD, SOS, UNKNOWN, Vocabularies
 
-# Bounds a batch's memory, in the lattice cells of `Network.load`.
-MAX_BATCH_LOAD = 50_000
+# A batch's `Network.memory_cost` may not exceed this, unless it holds a single row.
+MAX_BATCH_COST = 50_000
+_INFERENCE_BATCH = 256
 
 
 class Example(NamedTuple):
@@ -22,10 +23,11 @@ class Example(NamedTuple):
     copy_ids: list[int]  # (m+2,) the same symbols in the target vocabulary
     tag_ids: list[int]  # (tags+1,) SOS first, so that there is always something to pool
     target_ids: list[int]  # (n+2,) SOS, the symbols, PAD
-    copyable: np.ndarray  # (m+2, n+1)
+    copyable: np.ndarray  # (m+2, n+1) True where source symbol i is the next target symbol
 
 
 def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:
+    """Convert symbols to ids. Unknown tags are dropped."""
     blank: list[list[str]] = [[]] * len(data)
     rows = zip(data.sources, data.targets or blank, data.features or blank, strict=True)
     return [
@@ -43,14 +45,16 @@ def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:
 class Cells(NamedTuple):
     """The real cells of a batch's lattices, pair by pair and row by row. All are (cells,)."""
 
-    pair: Tensor
+    pair: Tensor  # the cell's row in the batch
     source: Tensor  # index into a (batch, source) array, flattened
     written: Tensor  # index into a (batch, target) array, flattened
     next_id: Tensor  # the target symbol to write next; PAD after the last
-    copyable: Tensor
+    copyable: Tensor  # True if a copy writes that symbol
 
 
 class Batch(NamedTuple):
+    """Several examples, padded to the same length."""
+
     source_ids: Tensor  # (batch, source)
     copy_ids: Tensor  # (batch, source)
     tag_ids: Tensor  # (batch, tags)
@@ -65,6 +69,8 @@ def _padded(rows: Sequence[list[int]]) -> np.ndarray:
 
 
 def collate(examples: Sequence[Example], device: torch.device) -> Batch:
+    """Pad examples into a batch on `device`, and list the cells of their lattices."""
+
     def tensors(*arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays]
 
@@ -85,16 +91,22 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
 
 
 def cut_into_batches(
-    loads: Sequence[float], order: Iterable[int], size: int
+    costs: Sequence[float], order: Iterable[int], size: int
 ) -> Iterator[list[int]]:
-    """Consecutive rows of `order`, at most `size` at a time and fewer when their loads are high."""
+    """Yield consecutive rows of `order`: `size` at a time, or fewer if memory would run short."""
     rows: list[int] = []
-    load = 0.0
+    cost = 0.0
     for row in order:
-        if rows and (len(rows) == size or load + loads[row] > MAX_BATCH_LOAD):
+        if rows and (len(rows) == size or cost + costs[row] > MAX_BATCH_COST):
             yield rows
-            rows, load = [], 0.0
+            rows, cost = [], 0.0
         rows.append(row)
-        load += loads[row]
+        cost += costs[row]
     if rows:
         yield rows
+
+
+def similar_rows(examples: Sequence[Example], costs: Sequence[float]) -> Iterator[list[int]]:
+    """Group rows of similar length into batches for inference, so that little is padding."""
+    order = sorted(range(len(examples)), key=lambda row: examples[row].copyable.shape)
+    return cut_into_batches(costs, order, _INFERENCE_BATCH)

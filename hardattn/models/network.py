@@ -1,23 +1,40 @@
-"""What every network has: the encoders, and a forward pass that scores pairs."""
+"""The base class of all networks: the encoders, and what search may ask of a decoder."""
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hardattn.errors import SettingsError
+from hardattn.errors import ModelError, SettingsError
+from hardattn.lattice.actions import Action
 from hardattn.models.encoders import FeatureEncoder, SourceEncoder, Tags
-from hardattn.models.inputs import Batch, Example, collate, cut_into_batches
+from hardattn.models.inputs import Batch, Example, collate, similar_rows
+from hardattn.models.prefixes import Candidates, Prefixes
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.settings import Settings
+from hardattn.settings import ResolvedSettings
 
-_INFERENCE_BATCH = 256
+if TYPE_CHECKING:
+    from hardattn.models.edit_network import EditNetwork
+
+
+class Decoded(NamedTuple):
+    """The answer for one source."""
+
+    symbols: list[str]
+    actions: list[Action] | None  # This is None for a network without edit actions.
+    truncated: bool  # True if the network would have written more than the length limit.
 
 
 class Network(nn.Module):
-    """The attribute names of a network, and those of its parts, are the keys of the model file."""
+    """A model of P(target | source, tags).
 
-    def __init__(self, vocabularies: Vocabularies, settings: Settings) -> None:
+    The attribute names of a network and of its parts are the keys of the model file, so renaming
+    one needs a migration.
+    """
+
+    def __init__(self, vocabularies: Vocabularies, settings: ResolvedSettings) -> None:
         super().__init__()
         self.vocabularies = vocabularies
         self.features = (
@@ -27,46 +44,61 @@ class Network(nn.Module):
 
     @property
     def device(self) -> torch.device:
+        """The device that holds the weights."""
         return self.encoder.embedding.weight.device
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tags | None]:
-        """The source states, (batch, source, 2 * hidden), and the encoded tags."""
+        """Return the (batch, source, 2 * hidden) source states, and the encoded tags."""
         tags = None if self.features is None else self.features(batch.tag_ids)
         return self.encoder(batch.source_ids, tags), tags
 
     def forward(self, batch: Batch) -> Tensor:
-        """(pairs,): log P(target | source); -inf for an unreachable target."""
+        """Return (pairs,) log P(target | source), which is -inf for an unreachable target."""
         raise NotImplementedError
 
-    def load(self, rows: int, columns: int | None) -> float:
-        """The memory that m+2 rows and n+1 columns take, in ordinary lattice cells.
+    def decode_greedily(
+        self, batch: Batch, sources: Sequence[Sequence[str]], limits: np.ndarray
+    ) -> list[Decoded]:
+        """Always take the most probable step, and write at most `limits[b]` symbols for row b."""
+        raise NotImplementedError
 
-        Without columns, it is that of one step of decoding.
+    def start_prefixes(self, batch: Batch, candidates: Candidates) -> Prefixes:
+        """Begin a beam search with the empty prefix of each row."""
+        raise NotImplementedError
+
+    def as_edit_network(self) -> "EditNetwork":
+        """Return this network if it has a lattice, and otherwise raise `ModelError`."""
+        raise ModelError(
+            "A model with decoder='soft' takes no edit actions, so it has no alignments and "
+            "no lattice. Use predict, nbest or score, or train one of the other decoders."
+        )
+
+    def memory_cost(self, rows: int, columns: int | None) -> float:
+        """Estimate the memory for m+2 rows and n+1 columns, counted in ordinary lattice cells.
+
+        If `columns` is None, the estimate is for one step of decoding.
         """
         raise NotImplementedError
 
-    def loads(self, examples: Sequence[Example]) -> list[float]:
-        return [self.load(*example.copyable.shape) for example in examples]
+    def memory_costs(self, examples: Sequence[Example]) -> list[float]:
+        """Return the `memory_cost` of scoring each example."""
+        return [self.memory_cost(*example.copyable.shape) for example in examples]
 
     def batches(
         self, examples: Sequence[Example], *, decoding: bool = False
     ) -> Iterator[tuple[list[int], Batch]]:
-        """Batches of similar length for inference, each with the numbers of its rows."""
-        loads = (
-            [self.load(len(example.source_ids), None) for example in examples]
+        """Yield batches of similar length for inference, each with the indices of its rows."""
+        costs = (
+            [self.memory_cost(len(example.source_ids), None) for example in examples]
             if decoding
-            else self.loads(examples)
+            else self.memory_costs(examples)
         )
-        for rows in similar_rows(examples, loads):
+        for rows in similar_rows(examples, costs):
             yield rows, collate([examples[row] for row in rows], self.device)
 
 
-def similar_rows(examples: Sequence[Example], loads: Sequence[float]) -> Iterator[list[int]]:
-    order = sorted(range(len(examples)), key=lambda row: examples[row].copyable.shape)
-    return cut_into_batches(loads, order, _INFERENCE_BATCH)
-
-
 def available_device(name: str) -> torch.device:
+    """Return the device with this name, or raise `SettingsError` if this machine lacks it."""
     device = torch.device(name)
     present = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.mps.device_count()}
     if (device.index or 0) >= present[device.type]:

@@ -1,4 +1,4 @@
-"""The softmax over all actions: its columns, its masks, and the five that a lattice reads."""
+"""The output layer of an edit network: a softmax over every action that it could take."""
 
 import math
 
@@ -13,21 +13,25 @@ from hardattn.lattice.prefix import (
     FIRST_SUBSTITUTION,
 )
 from hardattn.models.vocabulary import EOS, RESERVED, SOS, Vocabulary
-from hardattn.settings import Settings
+from hardattn.settings import ResolvedSettings
 
 # A policy row of this many actions takes about as much memory as the rest of a cell.
 _ORDINARY_ACTIONS = 256
 
 
 class PolicyHead(nn.Module):
-    """Columns: Delete, CopyShift, Copy, then a Substitution and an Insertion per target symbol."""
+    """Map hidden states to policies.
+
+    The columns of a policy are Delete, CopyShift, Copy, a Substitution for each target symbol and
+    an Insertion for each target symbol. A lattice cell reads only five of them: see `toward`.
+    """
 
     column_action: Tensor  # (actions,) the `Action` of each column
     column_symbol: Tensor  # (actions,) the id of the symbol that it names; -1 for none
     columns_toward: Tensor  # (target ids, 5) the columns that may lead on to a symbol
     absent_toward: Tensor  # (target ids, 5) -inf where no column names the symbol, else 0
 
-    def __init__(self, targets: Vocabulary, settings: Settings, outputs: int = 1) -> None:
+    def __init__(self, targets: Vocabulary, settings: ResolvedSettings, outputs: int = 1) -> None:
         super().__init__()
         self.symbol_count = len(targets.symbols)
         self.allow_copy, self.enforce_copy = settings.allow_copy, settings.enforce_copy
@@ -44,29 +48,36 @@ class PolicyHead(nn.Module):
         self.register_buffer("columns_toward", toward.clamp(min=0), persistent=False)
         self.register_buffer("absent_toward", (toward >= 0).log(), persistent=False)
 
-        self.row_load = max(1.0, len(columns) / _ORDINARY_ACTIONS)
+        self.row_cost = max(1.0, len(columns) / _ORDINARY_ACTIONS)
 
         self.output = nn.Linear(settings.hidden_size, outputs * len(columns))
-        # The first alignments tend to last, so start near "one symbol in, one symbol out".
+        # A model tends to keep the alignments that it finds first, so bias it towards copying.
         bias = self.output.bias.data.view(outputs, -1)
         bias[:, COPY_SHIFT_COLUMN] = 3.0
         bias[:, actions == Action.INSERTION] = -1.0
 
     def masks(self, copy_ids: Tensor) -> Tensor:
-        """(positions,) ids of source symbols -> (positions, actions): 0, or -inf if forbidden."""
+        """Map (positions,) source ids to (positions, actions) masks: -inf if forbidden, else 0."""
         forbidden = (self.column_symbol == copy_ids[:, None]) & self.enforce_copy
         no_copy = (copy_ids == SOS) | (copy_ids == EOS) | (not self.allow_copy)
         forbidden[:, COPY_SHIFT_COLUMN] = forbidden[:, COPY_COLUMN] = no_copy
         return self.output.bias.new_zeros(forbidden.shape).masked_fill(forbidden, -math.inf)
 
     def forward(self, hidden: Tensor, masks: Tensor) -> Tensor:
-        """(states, hidden) and (states, actions) -> (states, actions): log P(action | state)."""
+        """Map (states, hidden) and its masks to (states, actions) log P(action | state)."""
         return self.output(hidden).add_(masks).log_softmax(dim=-1)
 
     def in_slots(self, hidden: Tensor, masks: Tensor, slots: int, *, closed: bool) -> Tensor:
-        """(positions, slots or 1, hidden) and (positions, actions) -> (positions, slots, actions).
+        """Compute log P(action | position, slot) for a non-autoregressive decoder.
 
-        `closed` says that the last of these slots is the model's last, where nothing may stay.
+        Args:
+            hidden: (positions, slots or 1, hidden).
+            masks: (positions, actions), from `masks`.
+            slots: How many slots to compute, from the first on.
+            closed: Whether the last of them is the model's last, which forbids Copy and Insertion.
+
+        Returns:
+            (positions, slots, actions).
         """
         logits = self.output(hidden).view(len(hidden), -1, masks.shape[1])[:, :slots]
         slot_masks = masks.new_zeros(slots, masks.shape[1])
@@ -75,10 +86,15 @@ class PolicyHead(nn.Module):
         return (logits + (masks[:, None] + slot_masks)).log_softmax(dim=-1)
 
     def toward(self, log_policy: Tensor, next_ids: Tensor, rows: Tensor | None = None) -> Tensor:
-        """(rows, slots, actions) -> (cells, slots, 5), keeping the writes of the next symbol.
+        """Select the five columns that can lead toward the target.
 
-        `next_ids` and `rows` are (cells,): each cell's next symbol, and the row that it reads,
-        unless it has a row of its own.
+        Args:
+            log_policy: (rows, slots, actions).
+            next_ids: (cells,). The target symbol that each cell must write next.
+            rows: (cells,). The row of `log_policy` that each cell reads. None means its own.
+
+        Returns:
+            (cells, slots, 5), in the order of `Action`.
         """
         places = self.columns_toward.index_select(0, next_ids)[:, None]  # (cells, 1, 5)
         if rows is None:

@@ -1,7 +1,7 @@
-"""Ways to make one vector of a row's tags.
+"""Ways to pool a row's tags into one vector.
 
-Each maps `tags`, queries (queries, hidden) and the batch row of each query (queries,),
-in rising order, to (queries, hidden).
+Each module takes the encoded tags, (queries, hidden) queries, and the (queries,) batch row of each
+query in rising order. It returns (queries, hidden).
 """
 
 import math
@@ -11,18 +11,18 @@ from torch import Tensor, nn
 
 from hardattn.models.attention import MultiheadAttention, attend_by_row
 from hardattn.models.encoders import Tags
-from hardattn.settings import Settings
+from hardattn.settings import ResolvedSettings
 
 
 class FixedPooling(nn.Module):
-    """Mean, sum or max: the same vector whatever the query."""
+    """Pool by mean, sum or max, which gives the same vector for every query."""
 
     def __init__(self, kind: str) -> None:
         super().__init__()
         self.kind = kind
 
     def pool(self, tags: Tags) -> Tensor:
-        """(batch, hidden)."""
+        """Return one (batch, hidden) vector per row."""
         real = tags.real[..., None]
         if self.kind == "max":
             return tags.states.masked_fill(~real, -math.inf).amax(dim=1)
@@ -34,8 +34,10 @@ class FixedPooling(nn.Module):
 
 
 class AttentionPooling(nn.Module):
+    """Pool by a weighted mean whose weights depend on the query."""
+
     def attend(self, tags: Tags, queries: Tensor, pair: Tensor) -> tuple[Tensor, Tensor]:
-        """The pooled vectors, and the (queries, tags) weights."""
+        """Return the pooled vectors and the (queries, tags) attention weights."""
         raise NotImplementedError
 
     def forward(self, tags: Tags, queries: Tensor, pair: Tensor) -> Tensor:
@@ -43,7 +45,7 @@ class AttentionPooling(nn.Module):
 
 
 class SingleHeadPooling(AttentionPooling):
-    """Scored by a dot product or by a small MLP."""
+    """Score tags by a dot product (Luong et al. 2015) or a small MLP (Bahdanau et al. 2015)."""
 
     def __init__(self, kind: str, size: int) -> None:
         super().__init__()
@@ -63,6 +65,8 @@ class SingleHeadPooling(AttentionPooling):
 
 
 class MultiheadPooling(AttentionPooling):
+    """Pool by multi-head attention."""
+
     def __init__(self, size: int, heads: int) -> None:
         super().__init__()
         self.attention = MultiheadAttention(size, heads)
@@ -71,11 +75,11 @@ class MultiheadPooling(AttentionPooling):
         return attend_by_row(self.attention, queries, pair, tags.states, tags.real)
 
 
-def make_pooling(settings: Settings) -> FixedPooling | AttentionPooling | None:
+def make_pooling(settings: ResolvedSettings) -> FixedPooling | AttentionPooling | None:
+    """Return the pooling that the settings name, or None for a model without tags."""
     kind, size = settings.features_pooling, settings.hidden_size
     if not settings.use_features:
         return None
     if kind == "multihead":
-        assert settings.num_heads
-        return MultiheadPooling(size, settings.num_heads)
+        return MultiheadPooling(size, settings.num_heads or 1)
     return SingleHeadPooling(kind, size) if kind in ("dot", "mlp") else FixedPooling(kind)

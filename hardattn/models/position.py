@@ -4,11 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from hardattn.models.non_autoregressive import SlotDecoder
-from hardattn.settings import Settings
+from hardattn.settings import ResolvedSettings
 
 
 class PositionDecoder(SlotDecoder):
-    def __init__(self, target_ids: int, settings: Settings) -> None:
+    """Scale and shift a symbol's vector differently in each slot."""
+
+    def __init__(self, target_ids: int, settings: ResolvedSettings) -> None:
         super().__init__(target_ids, settings)
         # (slots, 2 * hidden): an offset and a gain for each dimension of the symbol's vector.
         self.position = nn.Parameter(torch.randn(self.slots, 2 * settings.hidden_size))

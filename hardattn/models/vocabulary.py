@@ -1,4 +1,4 @@
-"""Symbols to ids. The reserved ids have no spelling, so any text is an ordinary symbol."""
+"""Map symbols to ids. The reserved ids have no spelling, so any text is an ordinary symbol."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
@@ -11,27 +11,33 @@ RESERVED = 4
 
 
 class Vocabulary:
+    """The symbols of one kind that a network knows."""
+
     def __init__(self, symbols: Sequence[str]) -> None:
         self.symbols = list(symbols)
         self._ids = {symbol: RESERVED + index for index, symbol in enumerate(self.symbols)}
 
     def __len__(self) -> int:
-        """The number of ids, the reserved ones included."""
+        """Count the ids, the reserved ones included."""
         return RESERVED + len(self.symbols)
 
     def __contains__(self, symbol: object) -> bool:
         return symbol in self._ids
 
     def ids(self, symbols: Iterable[str]) -> list[int]:
+        """Return the id of each symbol, or UNKNOWN."""
         return [self._ids.get(symbol, UNKNOWN) for symbol in symbols]
 
 
 class Vocabularies(NamedTuple):
+    """The three vocabularies of a network."""
+
     source: Vocabulary
     target: Vocabulary
     features: Vocabulary
 
     @classmethod
     def of(cls, data: RawDataset) -> Self:
+        """Collect the symbols of a training set."""
         columns = data.sources, data.targets or [], data.features or []
         return cls(*(Vocabulary(sorted(set(chain.from_iterable(rows)))) for rows in columns))

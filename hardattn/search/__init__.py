@@ -1,1 +1,1 @@
-"""Using a trained network: decoding new sources and scoring given pairs."""
+"""Use a trained network to decode new sources and to score given pairs."""

@@ -1,4 +1,8 @@
-"""Batched beam search over strings, for one network or for the mean of several."""
+"""Batched beam search over strings, for one network or for the mean of several.
+
+A prefix's *mass* is the probability that the target begins with it. No string is more probable
+than its prefix's mass, so the search can stop early and prove some results (Graves 2012).
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -7,78 +11,92 @@ import numpy as np
 import torch
 
 from hardattn.lattice.actions import Action
-from hardattn.models.inputs import Example, collate
-from hardattn.models.network import Network, similar_rows
-from hardattn.search.greedy import length_limits
-from hardattn.search.prefixes import Prefixes, start_prefixes
+from hardattn.models.inputs import Example, collate, similar_rows
+from hardattn.models.network import Network
+from hardattn.models.prefixes import Candidates, Prefixes
+from hardattn.models.vocabulary import UNKNOWN
 from hardattn.search.scoring import log_mean
+
+Member = tuple[Network, Sequence[Example]]  # A network, and the rows in its own ids.
 
 
 class Found(NamedTuple):
+    """A string that the search found."""
+
     symbols: list[str]
-    actions: list[Action] | None  # the best path of the network that scores it highest
+    actions: list[Action] | None  # Its best path in the network that scores it highest.
     log_prob: float
-    certified: bool  # no prefix that was given up could lead to a more probable string
-    truncated: bool  # one that the length limit cut could
+    certified: bool  # True if no pruned prefix could lead to a more probable string.
+    truncated: bool  # True if a prefix that the length limit cut off could.
+
+
+def length_limits(source_lengths: np.ndarray, max_length: int | None) -> np.ndarray:
+    """Return how many symbols each row may write, which never depends on the other rows."""
+    if max_length is None:
+        return 16 * source_lengths + 64
+    return np.full_like(source_lengths, max_length)
 
 
 @torch.no_grad()
-def search(
-    members: Sequence[tuple[Network, Sequence[Example]]],
+def beam_search(
+    members: Sequence[Member],
     sources: Sequence[Sequence[str]],
     *,
     n: int,
     width: int,
-    max_decoding_length: int | None,
+    max_length: int | None,
 ) -> list[list[Found]]:
-    """The `n` most probable strings found for each source. Each network brings its own examples."""
+    """Return the `n` most probable strings that a beam of `width` finds for each source."""
     alphabet = sorted({s for network, _ in members for s in network.vocabularies.target.symbols})
     numbers = {symbol: number for number, symbol in enumerate(alphabet)}
-    loads = [width * sum(net.load(len(x) + 2, None) for net, _ in members) for x in sources]
+    costs = [width * sum(net.memory_cost(len(x) + 2, None) for net, _ in members) for x in sources]
     found: dict[int, list[Found]] = {}
-    for rows in similar_rows(members[0][1], loads):
+    for rows in similar_rows(members[0][1], costs):
         words = [sources[row] for row in rows]
         copied = np.zeros((len(words), max(map(len, words)) + 2), dtype=np.int64)
         for line, word in zip(copied, words, strict=True):
             line[1 : len(word) + 1] = [
                 numbers[x] if x in numbers else len(alphabet) + word.index(x) for x in word
             ]
-        views = [
-            start_prefixes(net, collate([examples[r] for r in rows], net.device), alphabet, copied)
-            for net, examples in members
-        ]
-        beam = _Beam(views, len(words), n, width)
-        beam.run(length_limits(np.array([len(word) for word in words]), max_decoding_length))
+        scorers = []
+        for network, examples in members:
+            ids = np.array(network.vocabularies.target.ids(alphabet) + [UNKNOWN] * copied.shape[1])
+            batch = collate([examples[row] for row in rows], network.device)
+            scorers.append(network.start_prefixes(batch, Candidates(ids, copied)))
+        beam = _Beam(scorers, len(words), n, width)
+        beam.run(length_limits(np.array([len(word) for word in words]), max_length))
         found.update(zip(rows, beam.results(alphabet, words), strict=True))
     return [found[row] for row in range(len(sources))]
 
 
 def _top(values: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The largest values of each row, falling, and their places."""
+    """Return the largest values of each row in falling order, and their indices."""
     largest, places = torch.from_numpy(values).topk(min(count, values.shape[1]), dim=1)
     return largest.numpy(), places.numpy()
 
 
 class _Beam:
-    """Prefixes are numbered in the order in which they are opened, the empty ones first."""
+    """The search for one batch of words. Prefixes are numbered in the order of their scoring."""
 
-    def __init__(self, views: Sequence[Prefixes], words: int, n: int, width: int) -> None:
-        self.views, self.n, self.width = views, n, width
-        self.scores = np.full((words, n), -np.inf)  # of the best strings so far, falling
-        self.strings = np.zeros((words, n), dtype=np.int64)  # their numbers as prefixes
-        self.given_up = np.full(words, -np.inf)  # the most mass of any prefix not opened
-        self.cut = np.full(words, -np.inf)  # the same, of those beyond the length limit
-        # For each step, an array over its prefixes.
+    def __init__(self, scorers: Sequence[Prefixes], words: int, n: int, width: int) -> None:
+        self.scorers, self.n, self.width = scorers, n, width
+        self.scores = np.full((words, n), -np.inf)  # The best strings' log-probabilities so far.
+        self.strings = np.zeros((words, n), dtype=np.int64)  # Their numbers as prefixes.
+        self.pruned = np.full(words, -np.inf)  # The highest log-mass of a pruned prefix.
+        self.cut = np.full(words, -np.inf)  # The highest log-mass beyond the length limit.
+        # These lists have an array for each step, with an entry for each prefix of that step.
         self.parents, self.candidates = [np.full(words, -1)], [np.full(words, -1)]
-        self.favourite_views: list[np.ndarray] = []
+        self.best_scorers: list[np.ndarray] = []
 
     def run(self, limits: np.ndarray) -> None:
+        """Extend the prefixes one symbol at a time, until none can improve the results."""
         word, first = np.arange(len(limits)), 0
         for length in range(limits.max() + 1):
-            finished, extensions = map(np.stack, zip(*(v.open() for v in self.views), strict=True))
-            self.favourite_views.append(finished.argmax(axis=0))
+            scored = (scorer.score() for scorer in self.scorers)
+            finished, extensions = map(np.stack, zip(*scored, strict=True))
+            self.best_scorers.append(finished.argmax(axis=0))
 
-            # A row per word that is still searched, with a column for each of its prefixes.
+            # Give each unfinished word a row, with a column for each of its prefixes.
             live, starts, row = np.unique(word, return_index=True, return_inverse=True)
             column = np.arange(len(word)) - starts[row]
             scores = np.full((len(live), column.max() + 1), -np.inf)
@@ -91,32 +109,33 @@ class _Beam:
                 return
             column, candidates = np.divmod(place, masses.shape[2])
             parents = starts[row] + column
-            for view in self.views:
-                view.extend(parents, candidates)
+            for scorer in self.scorers:
+                scorer.extend(parents, candidates)
             self.parents.append(first + parents)
             self.candidates.append(candidates)
             word, first = live[row], first + len(word)
 
     def _rank(self, live: np.ndarray, scores: np.ndarray, prefixes: np.ndarray) -> None:
-        """Enter the prefixes, as whole strings, among the best of their words."""
+        """Treat each prefix as a whole string, and merge it into its word's n-best list."""
         self.scores[live], places = _top(np.hstack([self.scores[live], scores]), self.n)
         strings = np.hstack([self.strings[live], prefixes])
         self.strings[live] = np.take_along_axis(strings, places, axis=1)
 
     def _prune(
-        self, live: np.ndarray, masses: np.ndarray, full: np.ndarray
+        self, live: np.ndarray, masses: np.ndarray, at_limit: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The rows and places in `masses` of the extensions that are worth opening."""
+        """Return the rows and columns in `masses` of the extensions that stay in the beam."""
         masses, places = _top(masses, self.width + 1)
-        # No string is more probable than its prefix, so a lighter one cannot enter the list.
-        kept = (masses > self.scores[live, -1:]) & ~full[:, None]
+        # A prefix with less mass than the n-th best string cannot lead to a better one.
+        kept = (masses > self.scores[live, -1:]) & ~at_limit[:, None]
         kept[:, self.width :] = False
-        heaviest_dropped = np.where(kept, -np.inf, masses).max(axis=1)
-        self.given_up[live] = np.maximum(self.given_up[live], heaviest_dropped)
-        self.cut[live[full]] = heaviest_dropped[full]
+        best_dropped = np.where(kept, -np.inf, masses).max(axis=1)
+        self.pruned[live] = np.maximum(self.pruned[live], best_dropped)
+        self.cut[live[at_limit]] = best_dropped[at_limit]
         return kept.nonzero()[0], places[kept]
 
     def results(self, alphabet: Sequence[str], words: Sequence[Sequence[str]]) -> list[list[Found]]:
+        """Follow the parent links to spell each string in the n-best lists."""
         parents = np.concatenate(self.parents)
         parent_of, candidate_of = parents.tolist(), np.concatenate(self.candidates).tolist()
         word, rank = np.isfinite(self.scores).nonzero()
@@ -124,10 +143,10 @@ class _Beam:
         chosen = list(zip(strings.tolist(), word.tolist(), strict=True))
 
         paths: dict[tuple[int, int], list[Action] | None] = {}
-        favourites = np.concatenate(self.favourite_views)[strings].tolist()
-        for number, view in enumerate(self.views):
-            own = [key for key, best in zip(chosen, favourites, strict=True) if best == number]
-            paths.update(zip(own, view.best_paths(parents, own), strict=True))
+        best_scorers = np.concatenate(self.best_scorers)[strings].tolist()
+        for number, scorer in enumerate(self.scorers):
+            own = [key for key, best in zip(chosen, best_scorers, strict=True) if best == number]
+            paths.update(zip(own, scorer.best_paths(parents, own), strict=True))
 
         def spell(prefix: int, word: int) -> list[str]:
             symbols, size = [], len(alphabet)
@@ -139,7 +158,7 @@ class _Beam:
             return symbols[::-1]
 
         results: list[list[Found]] = [[] for _ in words]
-        facts = scores, scores >= self.given_up[word], scores < self.cut[word]
+        facts = scores, scores >= self.pruned[word], scores < self.cut[word]
         for key, *fact in zip(chosen, *(array.tolist() for array in facts), strict=True):
             results[key[1]].append(Found(spell(*key), paths[key], *fact))
         return results

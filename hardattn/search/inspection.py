@@ -1,4 +1,4 @@
-"""What a network thinks along the way, for one pair. The views draw this."""
+"""Read out what a network computes along the way for one pair, so that views can draw it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,19 +8,20 @@ import torch
 from torch import Tensor
 
 from hardattn.lattice.actions import Action, State, next_state
-from hardattn.models.edit_networks import AutoregressiveNetwork, EditNetwork, SlotNetwork
+from hardattn.models.edit_network import EditNetwork
 from hardattn.models.inputs import Batch
-from hardattn.models.pooling import FixedPooling
-from hardattn.models.vocabulary import RESERVED
+from hardattn.models.pooling import AttentionPooling
 
 
 class DecodeStep(NamedTuple):
+    """One step of a path, with the actions that competed for it."""
+
     i: int
     j: int
     q: int
     action: Action
-    symbol: str | None  # what it writes
-    top: list[tuple[Action, str | None, float]]  # the most probable actions of this state
+    symbol: str | None  # The symbol that the action writes.
+    top: list[tuple[Action, str | None, float]]  # The state's most probable actions.
 
 
 @torch.no_grad()
@@ -32,20 +33,17 @@ def decode_steps(
     actions: Sequence[Action],
     top: int,
 ) -> list[DecodeStep]:
-    """Each step of a path from `source` to `target`, which `batch` holds, with its rivals."""
-    slots = network.slots if isinstance(network, SlotNetwork) else 1
+    """Describe each step of a path from `source` to `target`, which `batch` holds as ids."""
     states: list[State] = [(0, 0, 0)]
     for action in actions[:-1]:
-        states.append(next_state(states[-1], action, slots))
-    head, alphabet = network.head, network.vocabularies.target.symbols
-    best = _log_policy_at(network, batch, states).topk(min(top, len(head.column_action)))
+        states.append(next_state(states[-1], action, network.slots))
+    meanings = network.column_meanings()
+    log_policy = network.log_policy_at(batch, *torch.tensor(states, device=network.device).T)
+    best = log_policy.topk(min(top, len(meanings)))
 
     def rival(i: int, column: int, log_prob: float) -> tuple[Action, str | None, float]:
-        action, named = Action(int(head.column_action[column])), int(head.column_symbol[column])
-        symbol = (
-            source[i - 1] if action.copies else alphabet[named - RESERVED] if named > 0 else None
-        )
-        return action, symbol, float(np.exp(log_prob))
+        action, named = meanings[column]
+        return action, source[i - 1] if action.copies else named, float(np.exp(log_prob))
 
     steps = []
     for (i, j, q), action, log_probs, columns in zip(
@@ -56,24 +54,11 @@ def decode_steps(
     return steps
 
 
-def _log_policy_at(network: EditNetwork, batch: Batch, states: Sequence[State]) -> Tensor:
-    """(states, actions)."""
-    i, j, q = torch.tensor(states, device=network.device).T
-    if isinstance(network, SlotNetwork):
-        return network.slot_log_policy(batch, int(q.max()) + 1)[i, q]
-    assert isinstance(network, AutoregressiveNetwork)
-    decoder, (encoded, tags) = network.decoder, network.encode(batch)
-    written = decoder.read(batch.written_ids, tags)[0][0, j]
-    hidden = decoder.join(decoder.from_source(encoded)[0, i], written, tags, torch.zeros_like(i))
-    return network.head(hidden, network.head.masks(batch.copy_ids[0, i]))
-
-
 @torch.no_grad()
 def tag_attention(network: EditNetwork, batch: Batch) -> np.ndarray | None:
-    """(m+2, n+1, tags+1): each cell's weights on the tags; None if the pooling has none."""
-    assert isinstance(network, AutoregressiveNetwork | SlotNetwork)
+    """Return each cell's (m+2, n+1, tags+1) attention on the tags, or None if there is none."""
     pooling = network.decoder.pooling
-    if pooling is None or isinstance(pooling, FixedPooling):
+    if not isinstance(pooling, AttentionPooling):
         return None
     seen: list[Tensor] = []
     with pooling.register_forward_pre_hook(lambda _, query: seen.append(pooling.attend(*query)[1])):

@@ -1,1 +1,1 @@
-"""Fitting a network, watching it learn, and keeping the result."""
+"""Training: prepare the data, resolve the settings, train a list of stages, and save."""

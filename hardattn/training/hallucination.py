@@ -1,6 +1,11 @@
-"""Made-up stems, which keep a model with little data from learning its few stems by heart."""
+"""Data hallucination (Anastasopoulos and Neubig 2019): give training pairs random stems.
 
+This keeps a model with little data from learning its few stems by heart.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
@@ -11,10 +16,10 @@ _SHORTEST_STEM = 3
 _REDRAWN_SHARE = 0.9
 
 
-class Stems:
-    """The consonants that each pair carries over unchanged, and their stand-ins.
+class StemHallucinator:
+    """Replace the consonants that a pair's source and target share.
 
-    Vowels and a stem's last symbol stay, since harmony and the choice of ending hang on them.
+    Vowels and a stem's last symbol stay, because harmony and the choice of ending depend on them.
     """
 
     def __init__(self, data: RawDataset) -> None:
@@ -27,8 +32,8 @@ class Stems:
         rows = zip(data.sources, self.places, strict=True)
         self.consonants = [source[i] for source, places in rows for i, _ in places]
 
-    def redrawn(self, share: float, rng: np.random.Generator) -> RawDataset:
-        """The data, with new stems in about this share of its pairs."""
+    def redraw(self, share: float, rng: np.random.Generator) -> RawDataset:
+        """Return the data with new stems in about this share of its pairs."""
         sources, targets = list(self.data.sources), list(self.data.targets or [])
         for row in np.flatnonzero(rng.random(len(sources)) < share):
             source, target = sources[row], targets[row] = list(sources[row]), list(targets[row])
@@ -48,19 +53,21 @@ def _stem_places(source: Sequence[str], target: Sequence[str]) -> list[tuple[int
 
 
 def likely_vowels(words: Sequence[Sequence[str]]) -> set[str]:
-    """Sukhotin's (1962) guess, for any script: vowels stand beside consonants more than not."""
+    """Guess the vowels of any script from the symbols' neighbours (Sukhotin 1962)."""
     symbols = sorted({symbol for word in words for symbol in word})
     ids = {symbol: number for number, symbol in enumerate(symbols)}
-    beside = np.zeros((len(symbols), len(symbols)), dtype=np.float32)
-    for word in words:
-        numbers = np.array([ids[symbol] for symbol in word], dtype=int)
-        np.add.at(beside, (numbers[:-1], numbers[1:]), 1)
-    beside = beside + beside.T
-    np.fill_diagonal(beside, 0)
-    surplus, vowels = beside.sum(axis=1), set()
+    neighbours: dict[int, Counter[int]] = defaultdict(Counter)
+    for (left, right), count in Counter(pair for word in words for pair in pairwise(word)).items():
+        if left != right:
+            neighbours[ids[left]][ids[right]] += count
+            neighbours[ids[right]][ids[left]] += count
+    # A symbol's surplus is how much more often it stands beside a consonant than beside a vowel.
+    surplus = np.array([neighbours[number].total() for number in range(len(symbols))], dtype=int)
+    vowels = set()
     while surplus.max(initial=0) > 0:
         vowel = int(surplus.argmax())
         vowels.add(symbols[vowel])
-        surplus -= 2 * beside[vowel]
+        for neighbour, count in neighbours[vowel].items():
+            surplus[neighbour] -= 2 * count
         surplus[vowel] = 0
     return vowels

@@ -1,37 +1,42 @@
-"""The settings that depend on the data."""
+"""The training recipe: how to choose the settings that the user left open, from the data.
+
+docs/settings.md shows these choices as tables.
+"""
 
 import math
-from dataclasses import replace
+import warnings
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from torch import nn
 
 from hardattn.dataset import RawDataset
-from hardattn.decoders import DECODERS
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.settings import SLOT_SETTING, Settings
+from hardattn.settings import ResolvedSettings, Settings
 from hardattn.training.slots import default_slots
 
 _ALL_EVALUATED_UP_TO, _EVALUATIONS_BEYOND = 15, 10
 _TUNED_HIDDEN_SIZE = 96
-_MOST_WEIGHT_DROPOUT = 0.7
+_MAX_WEIGHT_DROPOUT = 0.7
 
-# Epochs by the number of pairs, with features and without.
+# These are the epochs for each number of pairs, with features (True) and without.
 _EPOCHS = {
     True: {100: 120, 1000: 56, 10_000: 22, 100_000: 8},
     False: {100: 120, 1000: 52, 10_000: 16, 100_000: 8},
 }
-# The same for each teacher, as they share the time.
+# Teachers share the training time, so each one gets fewer epochs.
 _TEACHER_EPOCHS = {100: 72, 1000: 20}
-_TAUGHT_EPOCHS = 3
+_DISTILLATION_EPOCHS = 3
 _EVALUATIONS_WITH_TEACHERS = 3
-_MADE_UP_PER_PAIR, _MOST_MADE_UP, _LEAST_REPEATED = 30, 5000, 1500
+_SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
 
 
 class _Tier(NamedTuple):
+    """The defaults for training sets up to a certain size."""
+
     pairs_under: float
     hidden_layers: int
     batch: int
@@ -42,9 +47,9 @@ class _Tier(NamedTuple):
     hallucination: float
     teachers: int
     embedding_scale: float
-    teacher_width: float = 1.0  # of the other teachers, as a share of hidden_size
+    teacher_width: float = 1.0  # The other teachers' hidden_size, as a share of the model's.
     # These two apply only with teachers, so that a run saved in format 1 or 2 can be repeated.
-    weight_dropout: float = 0.0  # as a multiple of dropout
+    weight_dropout: float = 0.0  # This is a multiple of dropout.
     forget_bias: float = 0.0
 
 
@@ -65,108 +70,113 @@ _TIERS = {
 
 
 def _tier(settings: Settings, pairs: int) -> _Tier:
-    return next(tier for tier in _TIERS[settings.use_features] if pairs < tier.pairs_under)
+    return next(tier for tier in _TIERS[bool(settings.use_features)] if pairs < tier.pairs_under)
 
 
 def _interpolated(epochs_by_pairs: dict[int, int], pairs: int) -> int:
-    """Along straight lines on logarithmic scales."""
+    """Interpolate linearly on logarithmic scales."""
     sizes, epochs = np.log(list(epochs_by_pairs.items())).T
     return round(math.exp(np.interp(math.log(pairs), sizes, epochs)))
 
 
-def default_epochs(pairs: int, *, use_features: bool = False, taught: bool = False) -> int:
-    if taught:
-        return _interpolated(_TEACHER_EPOCHS, pairs) + _TAUGHT_EPOCHS
+def default_epochs(pairs: int, *, use_features: bool = False, teachers: int = 0) -> int:
+    """Return the epochs of a full run on this many pairs."""
+    if teachers:
+        return _interpolated(_TEACHER_EPOCHS, pairs) + _DISTILLATION_EPOCHS
     return _interpolated(_EPOCHS[use_features], pairs)
 
 
 def short_epochs(pairs: int, seen: int, least: int = 1) -> int:
-    """Epochs in which about `seen` pairs go by, but never more than the default."""
+    """Return the epochs that show a model about `seen` pairs, but no more than the default."""
     return min(default_epochs(pairs), max(least, round(seen / pairs)))
 
 
-def resolve(settings: Settings, data: RawDataset) -> Settings:
-    """Fill in what the user left open, for this training set."""
-    pairs = len(data)
-    tier = _tier(settings, pairs)
-    teachers = settings.teachers
-    if teachers is None:
-        # Whoever sets the length of training expects that much work, not several times as much.
-        plain = settings.epochs or settings.patience or settings.decoder == "soft"
-        teachers = 0 if plain else tier.teachers
-    epochs = settings.epochs or default_epochs(
-        pairs, use_features=settings.use_features, taught=bool(teachers)
-    )
+def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
+    """Choose every setting that is still None, for this training set."""
+    pairs, use_features = len(data), bool(settings.use_features)
+    tier, decoder = _tier(settings, pairs), settings.decoder_entry
+    teachers = _teachers(settings, pairs)
+    epochs = settings.epochs or default_epochs(pairs, use_features=use_features, teachers=teachers)
     evaluations = _EVALUATIONS_WITH_TEACHERS if teachers else _EVALUATIONS_BEYOND
-    lr = min(tier.lr, DECODERS[str(settings.decoder)].highest_lr)
-    # Hiding symbols serves the same end as made-up stems, so a user who sets it gets that alone.
-    needs_stems = settings.symbol_dropout is None
     recipe: dict[str, Any] = {
+        "split_hangul": False,
         "hidden_layers": tier.hidden_layers,
         "epochs": epochs,
-        "teachers": teachers,
         "batch": tier.batch,
-        "lr": lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
+        "lr": min(tier.lr, decoder.max_lr) * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
         "scheduler": tier.scheduler,
         "dropout": tier.dropout,
         "symbol_dropout": 0.01,
-        "hallucination": tier.hallucination if needs_stems else 0.0,
-        # Only AdamW decouples decay from the gradient; elsewhere this much would swamp it.
+        "hallucination": tier.hallucination,
+        # Only AdamW decouples decay from the gradient. Elsewhere this much decay would swamp it.
         "weight_decay": tier.weight_decay if settings.optimizer == "adamw" else 0.0,
         "evaluate_every": 1 if epochs <= _ALL_EVALUATED_UP_TO else math.ceil(epochs / evaluations),
     }
-    if settings.decoder in SLOT_SETTING:
-        recipe[SLOT_SETTING[settings.decoder]] = default_slots(data)
+    if decoder.slot_setting:
+        recipe[decoder.slot_setting] = default_slots(data)
     if settings.has_heads:
         recipe["num_heads"] = math.gcd(settings.hidden_size, 4)
-    unset = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
-    return replace(settings, **unset)
+    chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
+    chosen["teachers"] = teachers
+    return ResolvedSettings(**asdict(settings) | chosen)
 
 
-class Lesson(NamedTuple):
-    """The last epochs of a run with teachers."""
+def _teachers(settings: Settings, pairs: int) -> int:
+    if settings.teachers and settings.epochs == 1:
+        warnings.warn(
+            f"teachers={settings.teachers} needs at least 2 epochs, because distillation follows "
+            "supervised training. With epochs=1, the model is trained with teachers=0.",
+            stacklevel=5,
+        )
+        return 0
+    if settings.teachers is not None:
+        return settings.teachers
+    # Teachers multiply the training time, which would defeat the purpose of a short run.
+    is_short = (settings.epochs or math.inf) < default_epochs(pairs, teachers=1) / 2
+    gains = settings.decoder_entry.has_lattice and not is_short
+    return _tier(settings, pairs).teachers if gains else 0
 
-    settings: Settings
-    made_up_pairs: int
-    repeats: int  # of the real pairs in each epoch
 
-
-def lesson_for(settings: Settings, pairs: int) -> Lesson:
-    """There are many more rows now, so batches grow and regularising eases."""
-    assert settings.epochs
-    assert settings.batch
-    assert settings.lr
-    eased = replace(
+def distillation_settings(settings: ResolvedSettings) -> ResolvedSettings:
+    """Return the settings of the last epochs. With many more rows, they need less regularising."""
+    return replace(
         settings,
-        epochs=min(_TAUGHT_EPOCHS, settings.epochs - 1),
+        epochs=min(_DISTILLATION_EPOCHS, settings.epochs - 1),
         batch=settings.batch + 25,
         lr=settings.lr * (0.5 if settings.scheduler == "averaged" else 0.8),
-        dropout=min(settings.dropout or 0.0, 0.1),
-        weight_decay=min(settings.weight_decay or 0.0, 0.1),
+        dropout=min(settings.dropout, 0.1),
+        weight_decay=min(settings.weight_decay, 0.1),
+        hallucination=0.0,
     )
-    made_up = min(_MADE_UP_PER_PAIR * pairs, max(_MOST_MADE_UP, pairs))
-    return Lesson(eased, made_up, repeats=min(3, math.ceil(_LEAST_REPEATED / pairs)))
 
 
-def other_teacher(settings: Settings, pairs: int, seed: int) -> Settings:
-    """On a hundred pairs, narrow teachers are both faster and better."""
-    assert settings.lr
+def distillation_sizes(pairs: int) -> tuple[int, int]:
+    """Return the number of synthetic sources, and how often an epoch repeats the real pairs."""
+    synthetic = min(_SYNTHETIC_PER_PAIR * pairs, max(_MAX_SYNTHETIC, pairs))
+    return synthetic, min(3, math.ceil(_MIN_REAL_ROWS / pairs))
+
+
+def teacher_settings(settings: ResolvedSettings, pairs: int) -> ResolvedSettings:
+    """Return the settings of an extra teacher. On little data, narrow teachers do better."""
     width, heads = _tier(settings, pairs).teacher_width, settings.num_heads or 1
     size = heads * max(1, round(width * settings.hidden_size / heads))
-    return replace(settings, seed=seed, hidden_size=size, lr=settings.lr / width)
+    return replace(settings, hidden_size=size, lr=settings.lr / width)
 
 
-def weight_dropout(settings: Settings, pairs: int) -> float:
-    """The rate for recurrent weights. It follows `dropout`, so that 0 there turns off both."""
-    rate = _tier(settings, pairs).weight_dropout * (settings.dropout or 0.0)
-    return min(rate, _MOST_WEIGHT_DROPOUT) if settings.teachers else 0.0
+def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:
+    """Return the dropout rate for recurrent weights, which is a multiple of `dropout`."""
+    rate = _tier(settings, pairs).weight_dropout * settings.dropout
+    return min(rate, _MAX_WEIGHT_DROPOUT) if settings.teachers else 0.0
 
 
-def untrained_network(vocabularies: Vocabularies, settings: Settings, pairs: int) -> Network:
-    """Small embeddings are reshaped sooner, which pays unless there is little to learn from."""
+def untrained_network(
+    vocabularies: Vocabularies, settings: ResolvedSettings, pairs: int
+) -> Network:
+    """Return a network with the initial weights that suit a training set of this size."""
     network, tier = make_network(vocabularies, settings), _tier(settings, pairs)
     for module in network.modules():
         if isinstance(module, nn.Embedding):
+            # Training reshapes small embeddings sooner, which helps unless data is very scarce.
             module.weight.data *= tier.embedding_scale
         elif isinstance(module, nn.LSTM) and settings.teachers:
             _, forget, _, _ = module.get_parameter("bias_ih_l0").data.chunk(4)

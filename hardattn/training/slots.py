@@ -10,7 +10,7 @@ import numpy as np
 
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
-from hardattn.settings import SLOT_SETTING, Settings
+from hardattn.settings import Settings
 
 _MOST_ROWS_NAMED = 10
 _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 3, 32
@@ -23,28 +23,27 @@ def _lengths(data: RawDataset) -> tuple[np.ndarray, np.ndarray]:
 
 
 def slots_needed(data: RawDataset) -> np.ndarray:
-    """(pairs,): the fewest slots with which each target can be written at all."""
+    """Return the fewest slots with which each pair's target can be written at all."""
     m, n = _lengths(data)
     return np.ceil(n / (m + 2)).clip(min=1).astype(int)
 
 
 def default_slots(data: RawDataset) -> int:
-    """Enough for every pair, and for nearly every pair to write its whole affix in one place."""
+    """Return enough slots for every pair, and for nearly all to write an affix in one place."""
     m, n = _lengths(data)
     roomy = np.clip(np.ceil(np.quantile(n - m, 0.99)) + 1, _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT)
     return int(max(roomy, slots_needed(data).max()))
 
 
 def report_unreachable(data: RawDataset, settings: Settings) -> None:
-    """Warn of the pairs that have too few slots, or refuse if that is all of them."""
-    if settings.slots is None:
+    """Warn about the pairs that need more slots, or raise `DataError` if all of them do."""
+    if settings.slots is None or data.targets is None:
         return
-    assert data.targets is not None
     needed = slots_needed(data)
     rows = np.flatnonzero(needed > settings.slots)
     if not len(rows):
         return
-    name = SLOT_SETTING[str(settings.decoder)]
+    name = settings.decoder_entry.slot_setting
     named = [f"row {r}: {data.sources[r]} -> {data.targets[r]}" for r in rows[:_MOST_ROWS_NAMED]]
     if len(rows) > len(named):
         named.append(f"and all others whose target is longer than {settings.slots} × (source + 2)")

@@ -11,7 +11,7 @@ from hardattn.models.encoders import dropped_out
 
 @contextmanager
 def dropping_recurrent_weights(network: nn.Module, rate: float) -> Iterator[None]:
-    """Around a forward and backward pass. The weights are whole again afterwards."""
+    """Drop recurrent weights during a forward and backward pass, and then restore them."""
     lstms = [module for module in network.modules() if isinstance(module, nn.LSTM)] if rate else []
     weights = [lstm.get_parameter("weight_hh_l0") for lstm in lstms]
     originals = [weight.detach().clone() for weight in weights]

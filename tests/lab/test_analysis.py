@@ -4,8 +4,8 @@ from helpers import EDIT_DECODERS, plurals, random_model, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Lattice, RawDataset, Transducer, audit, evaluate
+from hardattn.inner import each_lattice
 from hardattn.lab.analysis.edits import Edit, edit_steps, expected_edits, first_divergence
-from hardattn.lab.analysis.lattices import each_lattice
 from hardattn.lab.analysis.precedents import Precedents
 from hardattn.views import analyse_errors
 

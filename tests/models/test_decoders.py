@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hardattn.training.run import Run
 from helpers import (
     DECODERS,
     EDIT_DECODERS,
@@ -21,7 +22,6 @@ from helpers import (
 )
 
 from hardattn import RawDataset, Transducer, evaluate, make_settings
-from hardattn.training.run import Run
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
 

@@ -7,17 +7,16 @@ from dataclasses import asdict
 from pathlib import Path
 
 from hardattn import Ensemble, RawDataset, Transducer, make_settings
-from hardattn.dataset import with_layout
 from hardattn.text import Layout
-from hardattn.training.checkpoints import FORMAT_VERSION
+from hardattn.training.model_file import FORMAT_VERSION
 
 STEMS = ["bad", "dob", "lab", "old", "ad", "bola"]
 TRAIN = RawDataset(
     [list(stem) for stem in STEMS] * 2,
     [list(stem) for stem in STEMS] + [list(stem.replace("a", "ä") + "er") for stem in STEMS],
     [["N", "SG"]] * len(STEMS) + [["N", "PL"]] * len(STEMS),
+    layout=Layout(("source", "features", "target"), "", "", "NFC"),
 )
-with_layout(TRAIN, Layout(("source", "features", "target"), "", "", "NFC"))
 # Ordinary pairs, an unseen letter, an unreachable target and empty strings.
 PROBES = {
     "sources": [list("dal"), list("blob"), list("añb"), list("bad"), []],
@@ -53,7 +52,7 @@ def record(name, changes):
         "best_epoch": model.best_epoch,
         "history": [asdict(epoch) for epoch in model.history],
         "settings": asdict(model.settings),
-        "layout": model._layout._asdict(),
+        "layout": model._checkpoint.layout._asdict(),
     }
 
 

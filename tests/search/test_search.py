@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
+from hardattn.search.prefixes import start_prefixes
 from helpers import DECODERS, random_model, replay, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Ensemble, RawDataset, Transducer
 from hardattn.ensemble import load_any
 from hardattn.models.inputs import collate
-from hardattn.search.prefixes import start_prefixes
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 

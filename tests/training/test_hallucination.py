@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from helpers import plurals, tiny_settings
+from helpers import plurals, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, load_corpus
-from hardattn.training.hallucination import Stems, likely_vowels
-from hardattn.training.recipe import resolve
+from hardattn.training.hallucination import StemHallucinator, likely_vowels
 
 STEMS = ["balod", "dakul", "lubak", "kodab", "bulad", "dolak"]
 DATA = RawDataset(
@@ -21,7 +20,7 @@ def test_vowels_are_told_from_consonants_without_knowing_the_script():
 
 
 def test_only_the_consonants_inside_a_stem_change_and_alike_on_both_sides():
-    made_up = Stems(DATA).redrawn(1.0, np.random.default_rng(0))
+    made_up = StemHallucinator(DATA).redraw(1.0, np.random.default_rng(0))
     assert made_up.sources != DATA.sources == [list(stem) for stem in STEMS]
     for stem, source, target in zip(STEMS, made_up.sources, made_up.targets, strict=True):
         assert target == ["g", "e", *source, "t"]
@@ -31,7 +30,7 @@ def test_only_the_consonants_inside_a_stem_change_and_alike_on_both_sides():
 
 def test_pairs_with_no_stem_in_common_stay_as_they_are():
     data = RawDataset([list("go"), list("bad")], [list("went"), ["B", "AE1", "D"]])
-    assert Stems(data).redrawn(1.0, np.random.default_rng(0)) == data
+    assert StemHallucinator(data).redraw(1.0, np.random.default_rng(0)) == data
 
 
 @pytest.mark.parametrize(
@@ -39,12 +38,12 @@ def test_pairs_with_no_stem_in_common_stay_as_they_are():
     [
         (100, {}, True),
         (100, {"use_features": False}, False),
-        (100, {"symbol_dropout": 0.1}, False),
+        (100, {"symbol_dropout": 0.1}, True),
         (1000, {}, False),
     ],
 )
 def test_by_default_only_small_inflection_data_gets_made_up_stems(tmp_path, pairs, changes, used):
-    assert bool(resolve(tiny_settings(tmp_path, **changes), plurals(pairs)).hallucination) == used
+    assert bool(resolved(tmp_path, plurals(pairs), **changes).hallucination) == used
 
 
 def test_training_reads_the_made_up_stems(tmp_path):

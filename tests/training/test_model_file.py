@@ -1,18 +1,17 @@
 import json
 import os
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 import pytest
 import safetensors.torch
 import torch
-from helpers import DECODERS, plurals, tiny_settings
+from helpers import DECODERS, ROOT, plurals, tiny_settings
 
 from hardattn import Ensemble, Transducer, make_settings
-from hardattn.training.run import Run
+from hardattn.training.trainer import Trainer
 
-SAVED = Path(__file__).parent / "saved_models"
+SAVED = ROOT / "tests/saved_models"
 RELEASED = sorted(SAVED.glob("v*/*.safetensors"))
 DATA = plurals(12)
 
@@ -43,7 +42,7 @@ def test_models_of_every_release_open_whole(path, tmp_path):
         assert [p.prediction for p in predictions] == expected["predictions"]
         assert model.best_epoch == expected["best_epoch"]
         assert asdict(model.settings).items() >= expected["settings"].items()
-        layout = json.loads(json.dumps(model._layout._asdict()))
+        layout = json.loads(json.dumps(model._checkpoint.layout._asdict()))
         assert layout.items() >= expected.get("layout", {"normalize": None}).items()
         for record, saved in zip(model.history, expected["history"], strict=True):
             assert asdict(record).items() >= saved.items()
@@ -90,7 +89,7 @@ def test_another_run_is_refused_before_it_trains(tmp_path, monkeypatch, changes,
     path = tmp_path / "tiny.safetensors"
     before = path.read_bytes()
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "train", lambda *_: pytest.fail("training started"))
+        patch.setattr(Trainer, "train", lambda *_: pytest.fail("training started"))
         with pytest.raises(FileExistsError, match="overwrite=True"):
             Transducer(tiny_settings(tmp_path, **changes)).fit(data, dev)
     assert path.read_bytes() == before

@@ -2,15 +2,14 @@
 
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
-from helpers import plurals, tiny_settings
+from helpers import ROOT, plurals, tiny_settings
 
 from hardattn import Transducer, transducer
-from hardattn.training import loop, run
-from hardattn.training.checkpoints import holds_run
+from hardattn.training import recipe, trainer
+from hardattn.training.saving import holds_finished_run
 
 TRAIN, DEV = plurals(24), plurals(8, seed=1)  # three steps an epoch
 RUN = {"epochs": 5, "snapshots": 4, "evaluate_every": 2}
@@ -18,10 +17,10 @@ DIES_IN_EPOCH_4 = f"""
 import os, torch
 from helpers import plurals, tiny_settings
 from hardattn import Transducer
-from hardattn.training import loop
+from hardattn.training import trainer
 torch.set_num_threads(1)
-step, left = loop.take_step, iter(range(10))
-loop.take_step = lambda *a: os._exit(9) if next(left, None) is None else step(*a)
+step, left = trainer.take_step, iter(range(10))
+trainer.take_step = lambda *a: os._exit(9) if next(left, None) is None else step(*a)
 Transducer(tiny_settings(os.environ["FOLDER"], **{RUN})).fit(plurals(24), plurals(8, seed=1))
 """
 
@@ -33,13 +32,13 @@ def steps(monkeypatch):
     class Steps:
         taken, interrupt_at = 0, None
 
-    def counted(*arguments, real=loop.take_step):
+    def counted(*arguments, real=trainer.take_step):
         Steps.taken += 1
         if Steps.taken == Steps.interrupt_at:
             raise KeyboardInterrupt
         return real(*arguments)
 
-    monkeypatch.setattr(loop, "take_step", counted)
+    monkeypatch.setattr(trainer, "take_step", counted)
     return Steps
 
 
@@ -51,14 +50,14 @@ def interrupted(model, *data):
 
 def assert_same(one, other):
     assert (one.history, one.best_epoch) == (other.history, other.best_epoch)
-    ours, theirs = one._checkpoint.outcome, other._checkpoint.outcome
+    ours, theirs = one._checkpoint.result, other._checkpoint.result
     torch.testing.assert_close(ours.weights, theirs.weights, rtol=0, atol=0)
     torch.testing.assert_close(ours.snapshots, theirs.snapshots, rtol=0, atol=0)
 
 
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, steps):
     monkeypatch.setenv("FOLDER", str(tmp_path / "killed"))
-    died = subprocess.run([sys.executable, "-c", DIES_IN_EPOCH_4], cwd=Path(__file__).parent)
+    died = subprocess.run([sys.executable, "-c", DIES_IN_EPOCH_4], cwd=ROOT / "tests")
     assert died.returncode == 9
     [left] = (tmp_path / "killed").iterdir()
     assert Transducer.load(left).best_epoch == 2
@@ -88,7 +87,7 @@ def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
     assert len(model.history) == (step - 1) // 3
     assert "partly trained" in repr(Transducer.load(path))
     assert model.score(["a"], ["a"], ["N"]) == Transducer.load(path).score(["a"], ["a"], ["N"])
-    assert not holds_run(path, model._checkpoint.run_id)
+    assert not holds_finished_run(path, model._checkpoint.identity.run_id)
     unbroken = Transducer(tiny_settings(tmp_path / "other", **RUN, **changes)).fit(TRAIN, dev)
     assert_same(model.fit(TRAIN, dev), unbroken)
 
@@ -141,7 +140,7 @@ def test_an_interrupt_while_the_network_is_built_saves_nothing(tmp_path, monkeyp
     def interrupt(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(run, "untrained_network", interrupt)
+    monkeypatch.setattr(recipe, "untrained_network", interrupt)
     with pytest.raises(KeyboardInterrupt):
         Transducer(tiny_settings(tmp_path)).fit(TRAIN)
     assert list(tmp_path.iterdir()) == []

@@ -1,17 +1,15 @@
 import numpy as np
 import pytest
 import torch
-from helpers import POOLINGS, plurals, replay, tiny_settings
+from helpers import POOLINGS, plurals, replay, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate, load_corpus, make_settings
 from hardattn.dataset import select_rows
-from hardattn.models import inputs
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.training import loop
-from hardattn.training.averaging import Average
-from hardattn.training.batches import plan_epoch
-from hardattn.training.optimizer import learning_rate
+from hardattn.training.optimizer import learning_rate, update_average
+from hardattn.training.stages import Stage
+from hardattn.training.trainer import snapshot_steps
 
 
 def fit(folder, train=None, dev=None, **changes):
@@ -104,12 +102,11 @@ def test_one_cycle_rises_to_the_rate_and_falls_to_nearly_nothing(tmp_path):
 def test_averaging_keeps_a_running_mean_of_the_weights_and_half_the_rate(tmp_path):
     settings = tiny_settings(tmp_path, lr=0.1, scheduler="averaged")
     assert learning_rate(settings, 999, 1000) == pytest.approx(0.05, rel=1e-3)
-    network = torch.nn.Linear(1, 1)
-    average = Average(network)
+    network, average = torch.nn.Linear(1, 1), torch.nn.Linear(1, 1)
     for step in range(1, 1001):
         network.bias.data.fill_(step + (-1) ** step * 500)  # a trend, under much noise
-        average.update(step)
-    assert 850 < average.network.bias.item() < 900
+        update_average(average, network, step)
+    assert 850 < average.bias.item() < 900
 
 
 def test_training_leaves_the_processors_arithmetic_as_it_found_it(tmp_path):
@@ -182,17 +179,15 @@ def test_snapshots_are_earlier_models(trained):
 
 @pytest.mark.parametrize(("count", "steps"), [(0, 9), (5, 5), (9, 4), (20, 25), (4, 1000)])
 def test_as_many_snapshots_as_asked_if_there_are_steps_enough(count, steps):
-    chosen = loop._snapshot_steps(count, steps)
+    chosen = snapshot_steps(count, steps)
     assert len(chosen) == min(count, steps)
     assert chosen <= set(range(steps))
 
 
 def test_an_epoch_has_every_row_once_and_long_pairs_come_in_smaller_batches(tmp_path):
     data = RawDataset([["a"] * 150] * 5 + [["a"]] * 20, [["b"] * 150] * 5 + [["b"]] * 20)
-    examples = inputs.encode_rows(data, Vocabularies.of(data))
-    network = make_network(Vocabularies.of(data), tiny_settings(tmp_path, hidden_layers=1))
-    loads = network.loads(examples)
-    batches = plan_epoch(examples, loads, 10, np.random.default_rng(0))
+    settings = resolved(tmp_path, data, use_features=False, batch=10, epochs=1)
+    [batches] = Stage(make_network(Vocabularies.of(data), settings), settings, data).epochs
     assert sorted(np.concatenate(batches)) == list(range(25))
     assert max(map(len, batches)) == 10
     assert max((rows < 5).sum() for rows in batches) == 2

@@ -9,8 +9,8 @@ from helpers import DECODERS, plurals, random_model, tiny_settings
 
 from hardattn import Transducer
 from hardattn.models.inputs import collate, encode_rows
-from hardattn.training import loop
-from hardattn.training.teaching import TaughtTrainer
+from hardattn.training import optimizer
+from hardattn.training.distillation import DistillationStage
 from hardattn.training.weight_dropout import dropping_recurrent_weights
 
 
@@ -57,20 +57,20 @@ def test_an_interrupt_leaves_the_weights_whole():
 def test_the_rate_follows_dropout_on_little_data(tmp_path, monkeypatch, pairs, changes, rate):
     rates = set()
 
-    class LessonReached(Exception):
+    class DistillationReached(Exception):
         pass
 
     def stop(*_):
-        raise LessonReached
+        raise DistillationReached
 
     def recorded(network, rate):
         rates.add(rate)
         return dropping_recurrent_weights(network, rate)
 
-    monkeypatch.setattr(loop, "dropping_recurrent_weights", recorded)
+    monkeypatch.setattr(optimizer, "dropping_recurrent_weights", recorded)
     # The other teacher's steps are recorded too; the last epochs ease `dropout`, so skip them.
-    monkeypatch.setattr(TaughtTrainer, "_answered", stop)
+    monkeypatch.setattr(DistillationStage, "_answer", stop)
     settings = tiny_settings(tmp_path, **{"epochs": 2, "teachers": 2} | changes)
-    with suppress(LessonReached):
+    with suppress(DistillationReached):
         Transducer(settings).fit(plurals(pairs))
     assert rates == {rate}

@@ -1,7 +1,6 @@
 """Finding likely annotation errors, by asking models that never saw the row."""
 
 import random
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -10,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.analysis.checks import quietly, require_targets
-from hardattn.metrics import _questions
+from hardattn.metrics import input_keys
 from hardattn.settings import make_settings
 from hardattn.training.recipe import short_epochs
 from hardattn.transducer import Transducer
@@ -79,7 +79,7 @@ def _sampled(data: RawDataset, most: int) -> list[int]:
 
 def _folds(data: RawDataset, rows: list[int], count: int) -> list[list[int]]:
     """Rows that ask the same question share a fold, or a repeated error would vouch for itself."""
-    questions = _questions(data.targets or [], data.sources, data.features)
+    questions = input_keys(data.targets or [], data.sources, data.features)
     groups = defaultdict(list)
     for row in rows:
         groups[questions[row]].append(row)
@@ -93,16 +93,13 @@ def _folds(data: RawDataset, rows: list[int], count: int) -> list[list[int]]:
 
 def _trained(data: RawDataset, settings: Mapping[str, Any]) -> Transducer:
     epochs = short_epochs(len(data), _LEAST_PAIRS, least=_EPOCHS)
-    usual = {"use_features": data.features is not None, "epochs": epochs, **_SMALL_AND_SILENT}
-    if not (settings.get("decoder") or settings.get("non_autoregressive_decoder")):
-        usual["autoregressive"] = True
-    with tempfile.TemporaryDirectory() as folder:
-        fixed = {"name": "audit", "save_path": folder, "patience": None, "snapshots": 0}
-        return Transducer(make_settings(**{**usual, **settings, **fixed})).fit(data)
+    usual = {"epochs": epochs, "teachers": 0, **_SMALL_AND_SILENT}
+    fixed = {"name": None, "save_path": None, "patience": None, "snapshots": 0}
+    return Transducer(make_settings(**{**usual, **settings, **fixed})).fit(data)
 
 
 def _judged(model: Transducer, data: RawDataset, rows: list[int]) -> Iterator[dict[str, object]]:
-    held, layout = select_rows(data, rows), model._layout
+    held, layout = select_rows(data, rows), inner.spelling_of(model).layout
     targets = held.targets or []
     given = model.score(held.sources, targets, held.features)
     ranked = model.nbest(held.sources, held.features, n=1)

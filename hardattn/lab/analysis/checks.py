@@ -4,10 +4,10 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from hardattn.dataset import RawDataset
+from hardattn.dataset import RawDataset, targets_of
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
-from hardattn.transducer import Transducer, _labelled
+from hardattn.transducer import Transducer
 
 
 def require_lattice(model: object, user: str) -> Transducer:
@@ -16,7 +16,7 @@ def require_lattice(model: object, user: str) -> Transducer:
         raise DataError(f"An ensemble has no lattice of its own: give {user} one of its members.")
     if not isinstance(model, Transducer):
         raise DataError(f"{user} takes a Transducer, not {model!r}.")
-    if model.settings.decoder == "soft":
+    if not model.settings.decoder_entry.has_lattice:
         raise DataError(
             f"A soft-attention model takes no edit actions, so it has no lattice for {user}."
         )
@@ -24,7 +24,7 @@ def require_lattice(model: object, user: str) -> Transducer:
 
 
 def require_targets(data: RawDataset, name: str) -> None:
-    if not _labelled(data, name):
+    if not targets_of(data, name):
         raise DataError(f"{name} is empty, so there is nothing to look into.")
 
 

@@ -8,14 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError
+from hardattn.inner import each_lattice
 from hardattn.lab.analysis.checks import require_lattice, require_targets
 from hardattn.lab.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
-from hardattn.lab.analysis.lattices import each_lattice
 from hardattn.lab.analysis.precedents import Precedents
 from hardattn.lattice.lattice import Lattice
-from hardattn.metrics import _questions
+from hardattn.metrics import input_keys
 from hardattn.transducer import Transducer
 
 VERDICTS = "correct", "search error", "model error", "unreachable"
@@ -79,7 +80,7 @@ def _cases(model: Transducer, data: RawDataset) -> list[Case]:
     wrong = select_rows(RawDataset(sources, predictions, features), differing)
     unlike_target = dict(zip(differing, _readings(model, wrong), strict=True))
 
-    questions = _questions(targets, sources, features)
+    questions = input_keys(targets, sources, features)
     accepted = defaultdict(list)
     for question, target in zip(questions, targets, strict=True):
         accepted[question].append(target)
@@ -116,7 +117,7 @@ class ErrorAnalysis:
     @property
     def rows(self) -> pd.DataFrame:
         """One line per row of the data."""
-        layout = self._model._layout
+        layout = inner.spelling_of(self._model).layout
 
         def line(case: Case) -> dict[str, object]:
             wanted, made = map(str, case.divergence or ("", ""))

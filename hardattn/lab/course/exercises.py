@@ -9,7 +9,7 @@ import torch
 
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.models.attention import MultiheadAttention
+from hardattn.models import attention
 from hardattn.search.scoring import log_mean
 
 
@@ -178,4 +178,4 @@ def split_heads() -> Cases:
     for length, batch, size, heads in [(3, 2, 8, 4), (2, 2, 4, 2)]:
         states = _random(length, batch, size)
         with torch.random.fork_rng([]):
-            yield Case((states, heads), MultiheadAttention(size, heads)._split_heads(states))
+            yield Case((states, heads), attention.split_heads(states, heads))

@@ -1,7 +1,6 @@
 """Tasks small enough to learn in seconds, each made to show one thing."""
 
 import random
-import tempfile
 from collections.abc import Callable
 
 from hardattn.dataset import RawDataset
@@ -50,21 +49,17 @@ def toy_task(
 def train_toy(task: str, decoder: str) -> Transducer:
     """A small model of `toy_task(task)`, which is not saved."""
     data = toy_task(task, _TRAINING_PAIRS, seed=0)
-    with tempfile.TemporaryDirectory() as folder:
-        settings = make_settings(
-            use_features=False,
-            decoder=decoder,
-            name="toy",
-            save_path=folder,
-            embedding_size=24,
-            hidden_size=48,
-            hidden_layers=1,
-            epochs=12,
-            batch=16,
-            lr=0.02,
-            weight_decay=0.0,
-            dropout=0.0,
-            symbol_dropout=0.0,
-            verbose=False,
-        )
-        return Transducer(settings).fit(data)
+    settings = make_settings(
+        decoder=decoder,
+        embedding_size=24,
+        hidden_size=48,
+        hidden_layers=1,
+        epochs=12,
+        batch=16,
+        lr=0.02,
+        weight_decay=0.0,
+        dropout=0.0,
+        symbol_dropout=0.0,
+        verbose=False,
+    )
+    return Transducer(settings).fit(data)

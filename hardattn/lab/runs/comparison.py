@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 import torch
 
+from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.runs.data import RunData
@@ -22,8 +23,9 @@ from hardattn.lab.runs.results import train_or_reuse, write_metrics
 from hardattn.metrics import Metrics, edit_distances, evaluate
 from hardattn.predictor import Predictor
 from hardattn.settings import settings_for
-from hardattn.training.loop import Trainer, take_step
+from hardattn.training.optimizer import make_optimizer, take_step
 from hardattn.training.recipe import short_epochs
+from hardattn.training.stages import Stage
 from hardattn.transducer import Transducer
 
 _RESAMPLES = 5000
@@ -133,7 +135,7 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
             return round(len(sample) / seconds)
 
         return {
-            "parameters": sum(p.numel() for p in model._network.parameters()),
+            "parameters": sum(p.numel() for p in inner.networks_of(model)[0].parameters()),
             "training pairs/s": _training_rate(model, sample),
             "predict words/s": words_per_second(model.predict),
             "5-best words/s": words_per_second(model.nbest),
@@ -143,15 +145,16 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
 
 
 def _training_rate(model: Transducer, data: RawDataset) -> int:
-    encoded, _ = model._encode(data.sources, data.targets, data.features)
-    settings = replace(model.settings, epochs=1)
-    trainer = Trainer(deepcopy(model._network).train(), settings, encoded, None)
-    batches = [[trainer.examples[row] for row in rows] for rows in trainer.plan[0][:_TIMED_STEPS]]
-    with torch.random.fork_rng([]):
-        for _ in range(2):  # the first round warms up
+    rows = inner.spelling_of(model).read(data.sources, data.targets, data.features)
+    settings = replace(inner.checkpoint_of(model).settings, epochs=1)
+    network = deepcopy(inner.networks_of(model)[0]).train()
+    stage, optimizer = Stage(network, settings, rows), make_optimizer(network, settings)
+    batches = [[stage.real_examples[row] for row in b] for b in stage.epochs[0][:_TIMED_STEPS]]
+    with inner.threads_of(model), torch.random.fork_rng([]):
+        for _ in range(2):  # The first round warms up.
             started = time.perf_counter()
             for batch in batches:
-                take_step(trainer.network, trainer.optimizer, batch, settings.grad_clip)
+                take_step(network, optimizer, batch, settings.grad_clip)
     return round(sum(map(len, batches)) / (time.perf_counter() - started))
 
 

@@ -70,8 +70,8 @@ def load_data(
     for message in overlaps(splits):
         warnings.warn(message, stacklevel=2)
     train, dev, test = (sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
-    assert train._layout is not None
-    data = RunData(train, dev, test, safe_name(name), train._layout)
+    assert train.layout is not None
+    data = RunData(train, dev, test, safe_name(name), train.layout)
     RECORD.add_data(data.name, train=train, dev=dev, test=test)
     return data
 
@@ -107,7 +107,7 @@ def read_own_files(
         return data
 
     train = read("train_file", options)
-    given = {name: read(name, options, train._layout) for name in files if name != "train_file"}
+    given = {name: read(name, options, train.layout) for name in files if name != "train_file"}
     # Whoever brings a dev file has split their data already, so nothing more is held out.
     share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
     hold_out_test = hold_out_test and "test_file" not in given

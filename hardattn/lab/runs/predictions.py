@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hardattn import inner
 from hardattn.data.answers import Answer, Candidate, Step, answer_rows
 from hardattn.data.formats import Readable, open_table
 from hardattn.data.options import ReadOptions
@@ -15,7 +16,7 @@ from hardattn.data.table import Table
 from hardattn.data.wide import is_headed_by
 from hardattn.data.writing import SUFFIXES, check_suffix, write_answers
 from hardattn.dataset import refuse_long_rows
-from hardattn.ensemble import Ensemble, load_any
+from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.runs.data import RunData, file_stem, given_files, safe_name
 from hardattn.lab.runs.parameters import require
@@ -78,7 +79,7 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
     """The transducer or the ensemble that a file holds."""
     require("a path", model_file=model_file)
     path = Path(model_file).expanduser()
-    model = load_any(path)
+    model = inner.load_any(path)
     settings = [m.settings for m in (model.models if isinstance(model, Ensemble) else [model])]
     RECORD.add_model(describe_model(path, settings))
     return model
@@ -103,10 +104,12 @@ def predict_file(
     require("a whole number", n_best=n_best)
     if n_best < 1:
         raise SettingsError(f"n_best is {n_best}, but must be 1 or more.")
-    layout = model._layout
+    layout = inner.spelling_of(model).layout
     chosen = {"normalize": layout.normalize} | input_options
     options = ReadOptions.from_dict(chosen, "input_options")
-    tags = {tag for network in model._networks for tag in network.vocabularies.features.symbols}
+    tags = {
+        tag for network in inner.networks_of(model) for tag in network.vocabularies.features.symbols
+    }
     name, table = _open_input(input_file, words, sample_of, options, layout, has_tags=bool(tags))
     if options.layout is None and options.columns is None and is_headed_by(table, tags):
         options = replace(options, layout="wide")
@@ -115,7 +118,7 @@ def predict_file(
     data = reading.dataset(entries)
     RECORD.add_data(name, input=data)
 
-    refuse_long_rows(data, model._spelling.max_length)
+    refuse_long_rows(data, inner.spelling_of(model).max_length)
     try:
         ranked = model.nbest(data.sources, data.features, n=n_best)
     except DataError as error:

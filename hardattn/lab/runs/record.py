@@ -27,13 +27,13 @@ def versions() -> dict[str, str]:
 
 def describe_data(data: RawDataset) -> dict[str, Any]:
     """`sha256` is of the rows as used, after any split or sample; `file_sha256` is of the file."""
-    origin = data._origin
+    origin = data.origin
     return {
         "rows": len(data),
         "sha256": content_hash(data),
         "file": origin and origin.path and origin.path.resolve(),
         "file_sha256": origin and origin.sha256,
-        "layout": data._layout and data._layout._asdict(),
+        "layout": data.layout and data.layout._asdict(),
     }
 
 

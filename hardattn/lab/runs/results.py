@@ -2,20 +2,21 @@
 
 import json
 import math
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from IPython.display import display
 
+from hardattn import inner
 from hardattn.dataset import refuse_long_rows
 from hardattn.files import write_atomically
 from hardattn.lab.runs.data import RunData
 from hardattn.lab.runs.parameters import require
 from hardattn.lab.runs.record import RECORD, describe_model, versions
+from hardattn.lab.views.progress import curves_picture
 from hardattn.settings import make_settings
-from hardattn.training.checkpoints import holds_run, model_path
-from hardattn.training.curves import curves_picture
+from hardattn.training.plan import make_plan, model_path
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs, short_epochs
 from hardattn.transducer import Transducer
@@ -40,36 +41,25 @@ def train_or_reuse(
     require("a dict", settings=settings)
     require("a path", output_dir=output_dir)
     require("True or False", full_training=full_training)
-    values: dict[str, Any] = {"use_features": data.train.features is not None, "name": data.name}
-    if not (settings.get("decoder") or settings.get("non_autoregressive_decoder")):
-        values["autoregressive"] = True
-    if not full_training:
-        values |= _short_recipe(len(data.train))
-    values |= settings
-
-    draft = make_settings(**{"save_path": output_dir, **values})
-    # For the explorer. Not in a folder of the user's, where it would make a run another one.
-    if draft.decoder != "soft" and "save_path" not in values:
-        values.setdefault("snapshots", _SNAPSHOTS)
-        draft = make_settings(**{"save_path": output_dir, **values})
+    values = {"name": data.name, **({} if full_training else _short_recipe(len(data.train)))}
+    asked = make_settings(**values | settings)
+    # The explorer needs snapshots. In a user's own folder, adding them would make it another run.
+    if asked.decoder_entry.has_lattice and asked.save_path is None and "snapshots" not in settings:
+        asked = replace(asked, snapshots=_SNAPSHOTS)
     for split in (data.train, data.dev, data.test):
-        refuse_long_rows(split, draft.max_sequence_length)
-    plan = Transducer(draft)._plan(data.train, data.dev)
-    run = plan.run_id
-    folder = Path(output_dir).expanduser() / "models" / run[:12]
-    chosen = make_settings(**{"save_path": folder, **values})
-    path = model_path(chosen)
-    reused = holds_run(path, run) and not chosen.overwrite
-    if reused:
+        refuse_long_rows(split, asked.max_sequence_length)
+    plan = make_plan(asked, data.train, data.dev)
+    folder = asked.save_path or str(
+        Path(output_dir, "models", plan.identity.run_id[:12]).expanduser()
+    )
+    asked = replace(asked, save_path=folder)
+    plan = plan._replace(settings=replace(plan.settings, save_path=folder))
+    path = model_path(asked) or Path()
+    if reused := None if asked.overwrite else inner.reuse(plan, path):
         print("Reusing the model that was trained on this data with these settings.")
-        model = Transducer.load(path, device=chosen.device)
-        if model._layout != plan.layout:  # the same rows, from a file that is written differently
-            model = Transducer._restore(model._checkpoint._replace(layout=plan.layout))
-            model.save(path)
-        if chosen.verbose and in_notebook():
-            display(curves_picture(model.history, model.best_epoch))
-    else:
-        model = Transducer(chosen).fit(data.train, data.dev)
+        if asked.verbose and in_notebook():
+            display(curves_picture(reused.history, reused.best_epoch))
+    model = reused or Transducer(asked).fit(data.train, data.dev)
 
     described = describe_model(path, [model.settings], train=data.train, dev=data.dev)
     RECORD.add_model(described)

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from hardattn import inner
 from hardattn.errors import ModelError
 from hardattn.lab.views.figures import heatmap
 from hardattn.lab.views.labels import COLOURS, LETTERS, joiner, source_labels, visible
@@ -95,11 +96,11 @@ def plot_soft_and_hard(
     features: Sequence[str] | None = None,
 ) -> Figure:
     """Source by target symbol: soft attention weights, and the posterior of being written there."""
-    network = soft._network
+    network = inner.networks_of(soft)[0]
     if not isinstance(network, SoftNetwork):
         raise ModelError(f"The first model must have decoder='soft', and {soft!r} has not.")
     lattice = hard.lattice(source, target, features)
-    data, batch = soft._one_pair(source, target, features)
+    data, batch = inner.encode_pair(soft, source, target, features)
     assert data.targets
     weights = network.follow_targets(batch)[1][:-1].T.cpu().numpy()  # (m+2, n)
     written_at = lattice.posterior[:, :-1, WRITING].sum(axis=-1)

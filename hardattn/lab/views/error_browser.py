@@ -10,6 +10,7 @@ import anywidget
 import pandas as pd
 import traitlets
 
+from hardattn import inner
 from hardattn.errors import DataError
 from hardattn.lab.analysis.edits import EditStep, shared_length
 from hardattn.lab.analysis.errors import Case, ErrorAnalysis
@@ -130,11 +131,11 @@ class ErrorBrowser(WithStill, anywidget.AnyWidget):
 
 
 def _word(analysis: ErrorAnalysis, target: list[str]) -> str:
-    return spelt(target, analysis._model._layout.target_sep)
+    return spelt(target, inner.spelling_of(analysis._model).layout.target_sep)
 
 
 def _source(analysis: ErrorAnalysis, source: list[str]) -> str:
-    return spelt(source, analysis._model._layout.source_sep)
+    return spelt(source, inner.spelling_of(analysis._model).layout.source_sep)
 
 
 def _traced_row(analysis: ErrorAnalysis, row: int) -> Trace:

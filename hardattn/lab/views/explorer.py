@@ -21,8 +21,8 @@ from hardattn.lab.views.subjects import (
     subjects_of,
 )
 from hardattn.lab.views.trace import Answer, Trace
-from hardattn.lattice.actions import Action
-from hardattn.lattice.lattice import Lattice
+from hardattn.lattice.actions import Action, checked_action
+from hardattn.lattice.lattice import Lattice, refuse_missing_cell
 from hardattn.transducer import Transducer
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
@@ -243,7 +243,8 @@ class Explorer(WithStill, widgets.VBox):
         if self._answer is None or not isinstance(proposal.value, tuple | list):
             raise DataError("A selection is None, or (i, j) of the lattice on show.")
         i, j, q, action = Selection(*proposal.value)
-        checked = self._answer.lattice._checked_arc(i, j, action or Action.DELETE)
+        refuse_missing_cell(self._answer.lattice, i, j)
+        checked = checked_action(action or Action.DELETE)
         if q is not None and q < 0:
             raise DataError(f"There is no slot {q}: slots count from 0.")
         return Selection(int(i), int(j), q and int(q), None if action is None else checked)

@@ -9,14 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from hardattn import inner
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
 from hardattn.lab.analysis.checks import require_lattice
 from hardattn.lab.views.fonts import turn_wide_labels, use_fallback_fonts
 from hardattn.lab.views.labels import COLOURS, source_labels, tag_labels, visible
 from hardattn.lab.views.quantities import attention_by_row, surprisal
-from hardattn.lattice.actions import Action
-from hardattn.lattice.lattice import Lattice, _checked_action
+from hardattn.lattice.actions import Action, checked_action
+from hardattn.lattice.lattice import Lattice
 from hardattn.transducer import Transducer
 
 _INCHES_PER_CELL = 0.3
@@ -57,7 +58,7 @@ def plot_action_counts(lattice: Lattice, *, ax: Axes | None = None) -> Axes:
 
 def plot_posterior(lattice: Lattice, action: Action, *, ax: Axes | None = None) -> Axes:
     """Source by target symbol: the posterior of each arc of one action."""
-    action = _checked_action(action)
+    action = checked_action(action)
     ax = ax or plt.subplots(figsize=_panel_size(lattice), layout="constrained")[1]
     columns = [*map(visible, lattice.target), "end"]
     values = lattice.posterior[..., action]
@@ -108,7 +109,7 @@ def plot_tag_attention(
 ) -> Axes:
     """Source symbol by tag: the attention in a row's cells, averaged by their occupancy."""
     lattice = require_lattice(model, "plot_tag_attention").lattice(source, target, features)
-    attention = model._tag_attention(source, target, features)
+    attention = inner.tag_attention(model, source, target, features)
     if attention is None:
         raise DataError(
             "This model does not attend to tags: "

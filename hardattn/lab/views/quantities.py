@@ -11,7 +11,7 @@ def surprisal(lattice: Lattice) -> np.ndarray:
 
     They sum to −log P. The first symbol that cannot be written has infinity, and later ones 0.
     """
-    taken = lattice.log_forward[:-1, :-1, :, None] + lattice._arcs[:, :-1][..., WRITING]
+    taken = lattice.log_forward[:-1, :-1, :, None] + lattice.arcs[:, :-1][..., WRITING]
     prefixes = np.logaddexp.reduce(taken, axis=(0, 2, 3))  # (n,): the mass of each prefix
     masses = np.array([0.0, *prefixes, lattice.log_prob])
     before = masses[:-1] > -np.inf

@@ -10,22 +10,24 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
+from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, ModelError
 from hardattn.lab.views.fonts import use_fallback_fonts
 from hardattn.lab.views.labels import COLOURS, source_labels, visible
 from hardattn.lab.views.tables import rows_table
 from hardattn.lattice.actions import Action
-from hardattn.models.edit_networks import SlotNetwork
+from hardattn.models.non_autoregressive import SlotNetwork
 from hardattn.models.position import PositionDecoder
 from hardattn.training.slots import slots_needed
 from hardattn.transducer import Transducer
 
 
 def _with_slots(model: Transducer) -> SlotNetwork:
-    if not isinstance(model, Transducer) or not isinstance(model._network, SlotNetwork):
+    network = inner.networks_of(model)[0] if isinstance(model, Transducer) else None
+    if not isinstance(network, SlotNetwork):
         raise ModelError(f"Only the decoders 'fixed', 'position' and 'lstm' have slots: {model!r}.")
-    return model._network
+    return network
 
 
 def tau_table(data: RawDataset) -> pd.DataFrame:
@@ -75,8 +77,8 @@ def slot_table(
 ) -> pd.DataFrame:
     """Source position by slot: the action that greedy decoding takes, and its probability."""
     _with_slots(model)
-    steps = model._decode_steps(source, features, top=1)
-    labels = source_labels(model._spelling.read([source], None, None).sources[0])
+    steps = inner.decode_steps(model, source, features, top=1)
+    labels = source_labels(inner.spelling_of(model).read([source], None, None).sources[0])
     width = max(step.q for step in steps) + 1
     cells = [[""] * width for _ in labels]
     for i, _, q, action, symbol, [(favourite, _, chance)] in steps:
@@ -116,9 +118,9 @@ def plot_slot_states(
     network = _with_slots(model)
     if network.decoder.own_outputs:
         raise ModelError("The 'fixed' decoder has one state for all slots: use slot_table.")
-    steps = model._decode_steps(source, features, top=1)
+    steps = inner.decode_steps(model, source, features, top=1)
     busiest = max(steps, key=lambda step: step.q).i
-    data, batch = model._one_pair(source, [], features)
+    data, batch = inner.encode_pair(model, source, [], features)
     states = network.decoder(*network.encode(batch), batch, network.slots)[busiest].cpu().numpy()
     taken = [
         f"{s.action.label} {visible(s.symbol) if s.symbol else ''}" for s in steps if s.i == busiest

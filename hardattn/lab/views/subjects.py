@@ -5,6 +5,7 @@ from functools import cached_property
 from numbers import Real
 from typing import Any, NamedTuple, Protocol
 
+from hardattn import inner
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
 from hardattn.lab.analysis.checks import require_lattice
@@ -61,8 +62,11 @@ def _pair(entries: Entries, separators: tuple[str, str]) -> tuple[list[str], lis
 class ModelSubject:
     def __init__(self, model: Transducer) -> None:
         self.model = require_lattice(model, "explore")
-        self.takes_tags = model.settings.use_features
-        self.separators = model._layout.source_sep, model._layout.target_sep
+        self.takes_tags = bool(model.settings.use_features)
+        self.separators = (
+            inner.spelling_of(model).layout.source_sep,
+            inner.spelling_of(model).layout.target_sep,
+        )
 
     @cached_property
     def _snapshots(self) -> Mapping[int, Transducer]:
@@ -72,7 +76,9 @@ class ModelSubject:
         tags = entries.tags if self.takes_tags else None
         if isinstance(tags, str):
             if not (tags := split_tags(tags)):
-                known = ", ".join(self.model._checkpoint.vocabularies.features.symbols[:12])
+                known = ", ".join(
+                    inner.checkpoint_of(self.model).vocabularies.features.symbols[:12]
+                )
                 raise DataError(f"This model needs tags, with ; between them. It knows {known}.")
         elif tags is not None:
             tags = checked_sequence(tags, "features")

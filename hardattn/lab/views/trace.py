@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hardattn import inner
 from hardattn.lab.views.labels import spelt, tag_labels, visible
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.search.greedy import length_limits
+from hardattn.search.beam import length_limits
 from hardattn.search.inspection import DecodeStep
 from hardattn.transducer import Transducer
 
@@ -47,12 +48,12 @@ def _packed(array: np.ndarray) -> dict[str, str]:
 
 
 def traced_lattice(lattice: Lattice) -> Trace:
-    is_open = lattice._arcs > -np.inf
+    is_open = lattice.arcs > -np.inf
     return {
         "source": [visible(symbol) for symbol in lattice.source],
         "target": [visible(symbol) for symbol in lattice.target],
-        "slots": lattice._arcs.shape[2],
-        "logPolicy": _packed(lattice._log_policy),
+        "slots": lattice.arcs.shape[2],
+        "logPolicy": _packed(lattice.log_policy),
         "open": _packed(np.packbits(is_open, axis=-1, bitorder="little")),
     }
 
@@ -93,16 +94,16 @@ def answer_of_model(
 
     def traced(by: Transducer, lattice: Lattice) -> Trace:
         trace = traced_lattice(lattice)
-        if attention := by._tag_attention(lattice.source, lattice.target, features):
+        if attention := inner.tag_attention(by, lattice.source, lattice.target, features):
             labels, weights = attention
             trace["attention"] = {"labels": tag_labels(labels), "weights": _packed(weights)}
         return trace
 
     notes: list[str] = []
     with _noting_warnings(notes):
-        steps = model._decode_steps(source, features)
+        steps = inner.decode_steps(model, source, features)
         written = tuple(step.symbol for step in steps if step.symbol is not None)
-        greedy = model._spelling.outside(list(written))
+        greedy = inner.spelling_of(model).for_user(list(written))
         if target is None:
             searches = model.settings.beam_search
             target = model.predict([source], tags)[0].prediction if searches else greedy
@@ -137,7 +138,7 @@ def answer_of_model(
             "notes": notes,
         }
         if snapshots is not None:
-            stride = max(1, math.ceil(len(snapshots) * lattice._arcs.size / _SNAPSHOT_NUMBERS))
+            stride = max(1, math.ceil(len(snapshots) * lattice.arcs.size / _SNAPSHOT_NUMBERS))
             trace["snapshots"] = [
                 {"step": step, "lattice": traced(then, then.lattice(source, target, features))}
                 for step, then in list(snapshots.items())[::stride]

@@ -110,7 +110,7 @@ def _names_in(pattern: Path, folder: Path) -> list[str]:
 def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language:
     labelled = {key: path for key, path in files.items() if key != "test_file"}
     corpus = read_own_files(labelled, options, hold_out_test="test_file" not in files)
-    layout = corpus.train._layout
+    layout = corpus.train.layout
     assert layout is not None
     if "test_file" in files:
         table = open_table(files["test_file"], options)

@@ -1,22 +1,21 @@
-"""Made-up sources, and learning from what teachers answer to them."""
+"""Synthetic sources, and learning from what teachers answer to them."""
 
 import numpy as np
 import pytest
-from helpers import DECODERS, plurals, tiny_settings
+from helpers import DECODERS, plurals, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate
-from hardattn.training import teaching
-from hardattn.training.made_up import made_up_sources
-from hardattn.training.recipe import resolve
+from hardattn.training import distillation
+from hardattn.training.synthetic import synthetic_sources
 
 
-def made_up(data):
-    return made_up_sources(data, 200, np.random.default_rng(0))
+def synthetic(data):
+    return synthetic_sources(data, 200, np.random.default_rng(0))
 
 
 def test_words_are_spliced_at_a_common_symbol_and_never_grow_past_the_longest():
     data = RawDataset(map(list, ["abc", "xby", "pqrb", ""]))
-    new, origins = made_up(data)
+    new, origins = synthetic(data)
     words = {"".join(word) for word in new.sources}
     assert words == {"abc", "xby", "pqrb", "", "aby", "xbc", "ab", "xb"}
     assert [word[-1:] for word in new.sources] == [data.sources[row][-1:] for row in origins]
@@ -24,7 +23,7 @@ def test_words_are_spliced_at_a_common_symbol_and_never_grow_past_the_longest():
 
 def test_a_word_gets_new_tags_only_of_its_own_part_of_speech():
     tags = [["N", "SG"], ["N", "PL"], ["V", "PST"], []]
-    new, _ = made_up(RawDataset(map(list, "abcd"), None, tags))
+    new, _ = synthetic(RawDataset(map(list, "abcd"), None, tags))
     rows = {(*word, *tags) for word, tags in zip(new.sources, new.features, strict=True)}
     nouns = {(word, "N", number) for word in "ab" for number in ("SG", "PL")}
     assert rows == nouns | {("c", "V", "PST"), ("d",)}
@@ -36,16 +35,17 @@ def test_a_word_gets_new_tags_only_of_its_own_part_of_speech():
         (100, {}, True),
         (1000, {}, False),
         (100, {"use_features": False}, False),
-        (100, {"epochs": 50}, False),
-        (100, {"patience": 2}, False),
+        (100, {"epochs": 75}, True),
+        (100, {"epochs": 200}, True),
+        (100, {"epochs": 30}, False),
         (100, {"decoder": "soft"}, False),
         (100, {"teachers": 0}, False),
         (1000, {"teachers": 2, "epochs": 5}, True),
     ],
 )
-def test_teachers_are_for_little_data_and_open_settings(tmp_path, pairs, changes, taught):
-    settings = tiny_settings(tmp_path, **{"epochs": None} | changes)
-    assert bool(resolve(settings, plurals(pairs)).teachers) == taught
+def test_teachers_are_for_little_data_unless_the_run_is_short(tmp_path, pairs, changes, taught):
+    settings = resolved(tmp_path, plurals(pairs), **{"epochs": None} | changes)
+    assert bool(settings.teachers) == taught
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
@@ -58,24 +58,33 @@ def test_every_decoder_is_taught_within_its_epochs(tmp_path, decoder, capsys):
     assert Transducer.load(tmp_path / "tiny.safetensors").settings.teachers == 2
 
 
-def test_a_single_epoch_is_trained_alone(tmp_path):
-    alone, asked = (
-        Transducer(tiny_settings(tmp_path / str(n), teachers=n, epochs=1)).fit(plurals(8))
-        for n in (0, 3)
-    )
-    assert alone.history == asked.history
+def test_a_single_epoch_has_no_teachers_and_records_none(tmp_path):
+    with pytest.warns(UserWarning, match="teachers=4 needs at least 2 epochs"):
+        model = Transducer(tiny_settings(tmp_path, teachers=4, epochs=1)).fit(plurals(8))
+    assert model.settings.teachers == 0
+    assert model.history == Transducer(tiny_settings(tmp_path, epochs=1)).fit(plurals(8)).history
+
+
+def test_patience_ends_the_supervised_stage_and_distillation_still_follows(tmp_path):
+    data = plurals(8)
+    contrary = RawDataset(data.sources, [list("ooo")] * 8, data.features)
+    options = {"epochs": 30, "evaluate_every": 1, "patience": 1, "dev_metric": "loss", "lr": 0.05}
+    model = Transducer(tiny_settings(tmp_path, teachers=2, **options)).fit(data, contrary)
+    alone = Transducer(tiny_settings(tmp_path / "alone", **options)).fit(data, contrary)
+    assert len(alone.history) < model.best_epoch <= len(model.history) < 15
+    assert [record.epoch for record in model.history] == list(range(1, len(model.history) + 1))
 
 
 def test_the_model_learns_what_distinct_teachers_answer(tmp_path, monkeypatch):
     """The teachers are made to answer with a suffix that the real pairs hardly show."""
     weights = []
 
-    def with_suffix(members, sources, settings, real=teaching.decode):
+    def with_suffix(members, sources, *search, real=distillation.decode_with_beam):
         weights.extend(network.head.output.weight.sum().item() for network, _ in members)
-        answers = zip(real(members, sources, settings), sources, strict=True)
+        answers = zip(real(members, sources, *search), sources, strict=True)
         return [a._replace(symbols=[*source, "r"], truncated=False) for a, source in answers]
 
-    monkeypatch.setattr(teaching, "decode", with_suffix)
+    monkeypatch.setattr(distillation, "decode_with_beam", with_suffix)
     settings = tiny_settings(tmp_path, teachers=3, epochs=5, hidden_size=16, lr=0.03)
     model, new = Transducer(settings).fit(plurals(30)), plurals(30, seed=7)
     wanted = [[*source, "r"] for source in new.sources]

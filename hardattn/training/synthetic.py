@@ -1,4 +1,4 @@
-"""New sources in the manner of the training data's, for teachers to answer."""
+"""Make synthetic sources that resemble the training data, for teachers to label."""
 
 from collections import defaultdict
 
@@ -10,15 +10,15 @@ from hardattn.dataset import RawDataset
 _SPLICED_SHARE_WITH_TAGS = 0.7
 
 
-def made_up_sources(
+def synthetic_sources(
     data: RawDataset, count: int, rng: np.random.Generator
 ) -> tuple[RawDataset, list[int]]:
-    """Unlabelled rows, and for each the row of `data` that gave it its ending.
+    """Return `count` unlabelled rows, and for each the row of `data` that gave it its ending.
 
-    One word's beginning and another's ending meet at a symbol that both have. Tags come from a
-    row with the same first tag as the ending's, which is usually the part of speech.
+    One word's beginning is joined to another's ending at a symbol that both have. The tags come
+    from a row with the same first tag as the ending's row, which is usually the part of speech.
     """
-    beginnings: dict[str, list[list[str]]] = defaultdict(list)  # by the symbol that follows
+    beginnings: dict[str, list[list[str]]] = defaultdict(list)  # Keyed by the next symbol.
     for word in data.sources:
         for i, symbol in enumerate(word):
             beginnings[symbol].append(word[:i])
@@ -39,5 +39,5 @@ def made_up_sources(
     by_first_tag: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
     for tags in data.features:
         by_first_tag[tuple(tags[:1])].append(tags)
-    kin = (by_first_tag[tuple(data.features[row][:1])] for row in rows)
-    return RawDataset(sources, None, [each[rng.integers(len(each))] for each in kin]), rows
+    alike = (by_first_tag[tuple(data.features[row][:1])] for row in rows)
+    return RawDataset(sources, None, [each[rng.integers(len(each))] for each in alike]), rows

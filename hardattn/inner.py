@@ -1,0 +1,122 @@
+"""The inner interface: what the workbench in lab/ may know about a model beyond its public methods.
+
+These functions are not public, and may change in any release.
+"""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hardattn.dataset import RawDataset
+from hardattn.ensemble import Ensemble
+from hardattn.errors import ModelError
+from hardattn.lattice.lattice import Lattice, lattice_of_policy
+from hardattn.models.inputs import Batch, collate, encode_rows
+from hardattn.models.network import Network
+from hardattn.predictor import Predictor
+from hardattn.search import inspection
+from hardattn.search.decoding import decode_greedily
+from hardattn.search.scoring import log_policies
+from hardattn.spelling import Spelling
+from hardattn.threads import using_threads
+from hardattn.training.model_file import Checkpoint, read_members, read_metadata
+from hardattn.training.plan import Plan
+from hardattn.training.saving import holds_finished_run
+from hardattn.transducer import Transducer
+
+
+def spelling_of(model: Predictor) -> Spelling:
+    """Return how a model cuts and normalises text. Its `layout` has the separators."""
+    return model._spelling
+
+
+def networks_of(model: Predictor) -> list[Network]:
+    """Return a model's network, or those of an ensemble's members."""
+    return model._networks
+
+
+def checkpoint_of(model: Transducer) -> Checkpoint:
+    """Return a trained model as plain data, with its resolved settings."""
+    return model._checkpoint
+
+
+def threads_of(model: Predictor) -> AbstractContextManager[None]:
+    """Return the context in which to run a model's network directly."""
+    return using_threads(model._decoding.threads)
+
+
+def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer | Ensemble:
+    """Open a file as a model or as an ensemble, whichever it holds."""
+    is_ensemble = "members" in read_metadata(Path(path).expanduser())
+    return (Ensemble if is_ensemble else Transducer).load(path, device=device)
+
+
+def reuse(plan: Plan, path: Path) -> Transducer | None:
+    """Return the finished model of a plan if `path` holds it undamaged, and otherwise None.
+
+    The model takes the plan's layout and the settings that do not affect training, and its file
+    is brought up to date.
+    """
+    if not holds_finished_run(path, plan.identity.run_id):
+        return None
+    try:
+        [saved] = read_members(path)
+    except ModelError:
+        return None
+    model = Transducer._restore(saved._replace(settings=plan.settings, layout=plan.layout))
+    own = {name: getattr(saved.settings, name) for name in ("save_path", "verbose", "threads")}
+    if (saved.layout, saved.settings) != (plan.layout, replace(plan.settings, **own)):
+        model.save(path)
+    return model
+
+
+def encode_pair(
+    model: Transducer, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
+) -> tuple[RawDataset, Batch]:
+    """Return one pair as the symbols and as the tensors that the model's network reads."""
+    tags = None if features is None else [features]
+    data, [(network, examples)] = model._encode([source], [target], tags)
+    return data, collate(examples, network.device)
+
+
+def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, Lattice]]:
+    """Yield each row's index and lattice. Rows are computed in batches, shorter pairs first."""
+    network = model._network.as_edit_network()
+    data = model._spelling.read(pairs.sources, pairs.targets, pairs.features)
+    with threads_of(model):
+        for row, log_policy in log_policies(network, encode_rows(data, network.vocabularies)):
+            yield row, lattice_of_policy(data.sources[row], (data.targets or [])[row], log_policy)
+
+
+def decode_steps(
+    model: Transducer, source: Sequence[str], features: Sequence[str] | None = None, top: int = 5
+) -> list[inspection.DecodeStep]:
+    """Return the steps of greedy decoding, each with the `top` actions of its state."""
+    network, limit = model._network.as_edit_network(), model._decoding.max_decoding_length
+    data, [(_, examples)] = model._encode([source], None, None if features is None else [features])
+    with threads_of(model):
+        [(symbols, actions, _)] = decode_greedily(network, examples, data.sources, limit)
+        pair = RawDataset(data.sources, [symbols], data.features)
+        batch = collate(encode_rows(pair, network.vocabularies), network.device)
+        return inspection.decode_steps(network, batch, data.sources[0], symbols, actions or [], top)
+
+
+def tag_attention(
+    model: Transducer, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
+) -> tuple[list[str | None], np.ndarray] | None:
+    """Return a pair's known tags and each cell's (m+2, n+1, tags) attention on them.
+
+    The first tag is None, which stands for "no tag". The result is None if the model does not
+    pool tags by attention.
+    """
+    network = model._network.as_edit_network()
+    data, batch = encode_pair(model, source, target, features)
+    with threads_of(model):
+        weights = inspection.tag_attention(network, batch)
+    if weights is None or not data.features:
+        return None
+    return [None, *(t for t in data.features[0] if t in network.vocabularies.features)], weights

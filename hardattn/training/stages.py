@@ -1,0 +1,69 @@
+"""A stage is a run of epochs with one kind of data and one learning-rate schedule."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hardattn.dataset import RawDataset
+from hardattn.models.inputs import Example, cut_into_batches, encode_rows
+from hardattn.models.network import Network
+from hardattn.settings import ResolvedSettings
+from hardattn.training.hallucination import StemHallucinator
+from hardattn.training.history import Weights
+
+# Lengths are blurred by this many symbols, so that batches differ from epoch to epoch.
+_LENGTH_NOISE = 3.0
+
+
+class Stage:
+    """Supervised training on the user's pairs. Subclasses train on more than those.
+
+    All batches are planned in advance, so that the learning-rate schedule knows its length.
+    """
+
+    preparation_steps = 0  # The training steps that `prepare` takes, for the progress bar.
+
+    def __init__(self, network: Network, settings: ResolvedSettings, data: RawDataset) -> None:
+        self.network, self.settings, self.data = network, settings, data
+        self.real_examples = encode_rows(data, network.vocabularies)
+        self.epochs = self.plan_epochs()
+        self.hallucinator = StemHallucinator(data) if settings.hallucination else None
+
+    @property
+    def steps(self) -> int:
+        """The number of batches in all its epochs."""
+        return sum(map(len, self.epochs))
+
+    def plan_epochs(self) -> list[list[np.ndarray]]:
+        """Return the batches of each epoch, as indices into `examples`."""
+        rng = np.random.default_rng(self.settings.seed)
+        costs = self.network.memory_costs(self.real_examples)
+        return shuffled_epochs(self.real_examples, costs, self.settings, rng)
+
+    def prepare(self, weights: Weights, epochs_before: int, on_step: Callable[[], None]) -> None:
+        """Get ready to train, given the weights that the stage before it ended with."""
+
+    def examples(self, epoch: int) -> Sequence[Example]:
+        """Return the rows for one epoch. The first of them stand for the user's pairs."""
+        if self.hallucinator is None:
+            return self.real_examples
+        # Each epoch has a seed of its own, so that resuming needs no saved state.
+        rng = np.random.default_rng([self.settings.seed, epoch])
+        data = self.hallucinator.redraw(self.settings.hallucination, rng)
+        return encode_rows(data, self.network.vocabularies)
+
+
+def shuffled_epochs(
+    examples: Sequence[Example],
+    costs: Sequence[float],
+    settings: ResolvedSettings,
+    rng: np.random.Generator,
+) -> list[list[np.ndarray]]:
+    """Plan epochs in which every row comes once, in shuffled batches of similar length."""
+    lengths = np.array([len(example.source_ids) for example in examples])
+    epochs = []
+    for _ in range(settings.epochs):
+        order = np.argsort(lengths + rng.uniform(0, _LENGTH_NOISE, len(lengths))).tolist()
+        batches = [np.array(rows) for rows in cut_into_batches(costs, order, settings.batch)]
+        epochs.append([batches[index] for index in rng.permutation(len(batches))])
+    return epochs

@@ -1,0 +1,221 @@
+"""The training loop: minimise -log P(target | source) stage by stage, and keep the best epoch."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from hardattn.dataset import RawDataset
+from hardattn.metrics import evaluate
+from hardattn.models.encoders import Dropout
+from hardattn.models.inputs import encode_rows
+from hardattn.search.decoding import decode_greedily
+from hardattn.search.scoring import score_pairs
+from hardattn.training.history import EpochRecord, Progress, TrainingResult, Weights
+from hardattn.training.optimizer import learning_rate, make_optimizer, take_step, update_average
+from hardattn.training.recipe import weight_dropout
+from hardattn.training.stages import Stage
+
+
+class Trainer:
+    """Train the network of some stages in place.
+
+    The best epoch is chosen on the dev data within the latest stage that has been evaluated,
+    because a small dev set would often miss that a later stage is better. Without dev data, the
+    last epoch is kept.
+    """
+
+    def __init__(
+        self,
+        stages: Sequence[Stage],
+        dev_data: RawDataset | None = None,
+        show: Callable[[Progress], None] = lambda _: None,
+    ) -> None:
+        self.stages, self.dev_data, self.show = stages, dev_data, show
+        self.network, self.settings = stages[0].network, stages[0].settings
+        self.dev_examples = encode_rows(dev_data, self.network.vocabularies) if dev_data else []
+        self.optimizer = make_optimizer(self.network, self.settings)
+        # This is the network that is evaluated and kept.
+        averaged = self.settings.scheduler == "averaged"
+        self.kept_network = deepcopy(self.network).eval() if averaged else self.network
+        self.step = self.preparation_step = 0
+        self.steps = sum(stage.steps for stage in stages)
+        self.snapshot_steps = snapshot_steps(self.settings.snapshots, self.steps)
+        self.history: list[EpochRecord] = []
+        self.snapshots: dict[int, Weights] = {}
+        self.best: tuple[int, Weights] | None = None  # The best epoch on dev, and its weights.
+        self.stage_start: Weights = {}  # The weights with which a later stage began.
+
+    def train(self, between_epochs: Callable[[], None] = lambda: None) -> None:
+        """Train every epoch that is not yet in the history."""
+        epoch, resumed_after = 0, len(self.history)
+        try:
+            for stage in self.stages:
+                epochs_before, first_step = epoch, self.step
+                for batches in stage.epochs:
+                    epoch += 1
+                    if epoch <= resumed_after:
+                        self.step += len(batches)
+                    else:
+                        if epoch > resumed_after + 1:
+                            between_epochs()
+                        if epoch == max(epochs_before, resumed_after) + 1:
+                            self._enter(stage, epochs_before)
+                        record = self._train_epoch(stage, epoch, batches, first_step)
+                        self._record(record, epochs_before, batches is self.stages[-1].epochs[-1])
+                    waited = self._evaluations_since_best(self.history[epochs_before:epoch])
+                    if waited == self.settings.patience:
+                        break
+        finally:
+            self._report(finished=True)
+
+    def result(self) -> TrainingResult:
+        """Return the best weights so far, with the record of training."""
+        epoch, weights = self.best or (len(self.history), copy_weights(self.kept_network))
+        return TrainingResult(weights, epoch, list(self.history), dict(self.snapshots))
+
+    def state(self) -> Weights:
+        """Return what `resume` needs besides the result so far."""
+        groups = {"network": copy_weights(self.network), "untaught": self.stage_start}
+        if self.kept_network is not self.network:
+            groups["average"] = copy_weights(self.kept_network)
+        for number, values in self.optimizer.state_dict()["state"].items():
+            groups[f"optimizer/{number}"] = values
+        state = {f"{group}/{k}": v.cpu() for group in groups for k, v in groups[group].items()}
+        return state | {"random": _random_state(self.network.device)}
+
+    def resume(self, result: TrainingResult, state: Weights) -> None:
+        """Restore the trainer to the end of the last epoch of `result`."""
+        groups: dict[str, Weights] = defaultdict(dict)
+        for key, value in state.items():
+            group, _, name = key.rpartition("/")
+            groups[group][name] = value
+        self.kept_network.load_state_dict(groups["average"] or groups["network"])
+        self.network.load_state_dict(groups["network"])
+        self.stage_start = groups["untaught"]
+        moments = {int(k.split("/")[1]): v for k, v in groups.items() if k.startswith("optimizer/")}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        _set_random_state(state["random"], self.network.device)
+        self.history, self.snapshots = list(result.history), dict(result.snapshots)
+        if any(record.dev_wer is not None for record in self.history):
+            self.best = result.best_epoch, result.weights
+
+    def _enter(self, stage: Stage, epochs_before: int) -> None:
+        """Prepare a stage, whether it starts now or is being resumed."""
+        if 0 < epochs_before == len(self.history):
+            self.stage_start = copy_weights(self.kept_network)
+            self.network.load_state_dict(self.stage_start)
+
+        def count_step() -> None:
+            self.preparation_step = min(self.preparation_step + 1, stage.preparation_steps)
+            self._report()
+
+        stage.prepare(self.stage_start, epochs_before, count_step)
+        self.preparation_step = stage.preparation_steps
+        self.optimizer.param_groups[0]["weight_decay"] = stage.settings.weight_decay
+        for module in self.network.modules():
+            if isinstance(module, Dropout):
+                module.rate = stage.settings.dropout
+
+    def _train_epoch(
+        self, stage: Stage, epoch: int, batches: Sequence[np.ndarray], first_step: int
+    ) -> EpochRecord:
+        examples, settings, steps = stage.examples(epoch), stage.settings, stage.steps
+        log_probs = np.empty(len(examples))
+        dropped = weight_dropout(settings, len(stage.data))
+        self.network.train()
+        for rows in batches:
+            if self.step in self.snapshot_steps:
+                self.snapshots[self.step] = copy_weights(self.kept_network)
+            rate = learning_rate(settings, self.step - first_step, steps)
+            self.optimizer.param_groups[0]["lr"] = rate
+            batch = [examples[row] for row in rows]
+            clip = settings.grad_clip
+            log_probs[rows] = take_step(self.network, self.optimizer, batch, clip, dropped)
+            self.step += 1
+            if self.kept_network is not self.network:
+                update_average(self.kept_network, self.network, self.step - first_step)
+            self._report()
+        self.network.eval()
+        return EpochRecord(epoch, *_mean_loss(log_probs[: len(stage.data)]))
+
+    def _record(self, record: EpochRecord, epochs_before: int, is_last: bool) -> None:
+        """Add an epoch to the history, with its dev scores if an evaluation is due."""
+        if self.dev_data and (is_last or record.epoch % self.settings.evaluate_every == 0):
+            record = self._with_dev_scores(record, self.dev_data)
+            if self._evaluations_since_best([*self.history[epochs_before:], record]) == 0:
+                self.best = record.epoch, copy_weights(self.kept_network)
+        self.history.append(record)
+
+    def _with_dev_scores(self, record: EpochRecord, data: RawDataset) -> EpochRecord:
+        network, examples = self.kept_network, self.dev_examples
+        loss, unreachable = _mean_loss(score_pairs(network, examples))
+        # Decoding is always greedy here, so that the search settings cannot change the model.
+        limit = self.settings.max_decoding_length
+        answers = [d.symbols for d in decode_greedily(network, examples, data.sources, limit)]
+        metrics = evaluate(answers, data.targets or [], data.sources, data.features)
+        return replace(
+            record,
+            dev_loss=loss if math.isfinite(loss) else None,
+            dev_wer=metrics.wer,
+            dev_symbol_error_rate=metrics.symbol_error_rate,
+            dev_unreachable=unreachable,
+        )
+
+    def _evaluations_since_best(self, records: Sequence[EpochRecord]) -> int:
+        """Count the evaluations after the best one. Ties go to the dev loss, then to the later."""
+        names = f"dev_{self.settings.dev_metric}", "dev_loss"
+        latest_first = [
+            [math.inf if (score := getattr(record, name)) is None else score for name in names]
+            for record in reversed(records)
+            if record.dev_wer is not None
+        ]
+        return latest_first.index(min(latest_first)) if latest_first else 0
+
+    def _report(self, finished: bool = False) -> None:
+        best_epoch = self.best[0] if self.best else len(self.history) if finished else None
+        steps = self.steps + sum(stage.preparation_steps for stage in self.stages)
+        step = self.step + self.preparation_step
+        self.show(Progress(step, steps, self.history, best_epoch, finished))
+
+
+def _mean_loss(log_probs: np.ndarray) -> tuple[float, int]:
+    """Return the mean loss of the reachable pairs, and the number of unreachable pairs."""
+    reachable = log_probs[np.isfinite(log_probs)]
+    loss = -float(reachable.mean()) if len(reachable) else math.inf
+    return loss, len(log_probs) - len(reachable)
+
+
+def snapshot_steps(count: int, steps: int) -> set[int]:
+    """Choose steps from 0 on that lie closer together at first, when alignments change fastest."""
+    count = min(count, steps)
+    return {index + int((steps - count) * (index / count) ** 3) for index in range(count)}
+
+
+def copy_weights(network: torch.nn.Module) -> Weights:
+    """Return a copy of a network's weights on the CPU."""
+    return {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
+
+
+def keeping_random_state(device: torch.device) -> AbstractContextManager[None]:
+    """Return a context that restores torch's random generators for the CPU and `device`."""
+    return torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type)
+
+
+def _random_state(device: torch.device) -> torch.Tensor:
+    # Dropout draws from the generator of the network's device.
+    if device.type == "cpu":
+        return torch.get_rng_state()
+    return torch.get_device_module(device).get_rng_state(device)
+
+
+def _set_random_state(state: torch.Tensor, device: torch.device) -> None:
+    if device.type == "cpu":
+        torch.set_rng_state(state)
+    else:
+        torch.get_device_module(device).set_rng_state(state, device)
