@@ -2,16 +2,31 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run test lab install check-wheel
+# Only bundle, check-web and test need Node, because the built bundles are committed.
+WEB := hardattn/views/web
+NODE_INSTALLED := node_modules/.installed
+ENTRY_POINTS := explorer.js browser.js saved_explorer.js saved_browser.js
+# esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
+ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
+	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'
+
+.PHONY: run test lab install check-wheel bundle check-web
 
 run: $(INSTALLED)
 	$(BIN)/hardattn run
 
-test: $(INSTALLED)
+test: $(INSTALLED) check-web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest
+
+bundle: $(NODE_INSTALLED)
+	$(ESBUILD) --outdir=dist
+
+check-web: $(NODE_INSTALLED)
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(ESBUILD) --outdir="$$fresh" && \
+	{ diff -rq "$$fresh" dist || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
 
 check-wheel: $(INSTALLED)
 	$(BIN)/python tests/check_wheel.py
@@ -25,4 +40,9 @@ $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hardattn needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+$(NODE_INSTALLED): package.json package-lock.json
+	@command -v npm >/dev/null || { echo 'This target needs Node 18.18 or newer, with npm.' >&2; false; }
+	npm ci --include=dev
 	touch $@

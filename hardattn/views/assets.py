@@ -1,8 +1,11 @@
-"""The files in web/ as one script and one style sheet, for a widget or for a saved page."""
+"""Put the scripts and style sheets of web/ into widgets and into pages that work offline.
+
+A *view* is "explorer" or "browser". Neither a widget nor a single saved file can import a
+neighbouring module, so `make bundle` builds self-contained scripts for each view in web/dist.
+"""
 
 import json
 import os
-import re
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -12,8 +15,7 @@ from hardattn.errors import DataError
 from hardattn.views.labels import COLOURS
 
 _WEB = Path(__file__).with_name("web")
-_IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+)\.js";\n', re.MULTILINE)
-# Under this type, a widget's output holds the name of its view and what `saved_view` gives.
+# The MIME type under which a widget's output holds its view's name and the HTML of `saved_view`.
 SAVED_VIEW = "application/vnd.hardattn.view+json"
 _GENERATOR = '<meta name="generator" content="hardattn">'
 
@@ -22,50 +24,36 @@ def _read(name: str) -> str:
     return (_WEB / name).read_text(encoding="utf-8")
 
 
-def _joined(*modules: str) -> str:
-    """The modules, each after those that it imports.
-
-    Neither a widget nor a single file can fetch a neighbour, so they come to share one scope:
-    top-level names must differ from module to module.
-    """
-    sources: dict[str, str] = {}
-
-    def add(module: str) -> None:
-        if module not in sources:
-            source = _read(f"{module}.js")
-            for imported in _IMPORT.findall(source):
-                add(imported)
-            sources[module] = re.sub(r"^export ", "", _IMPORT.sub("", source), flags=re.MULTILINE)
-
-    for module in modules:
-        add(module)
-    return "\n".join(sources.values())
-
-
 def widget_script(view: str) -> str:
-    return _joined(view) + "\nexport default { render };\n"
+    """Return the JavaScript module with which anywidget draws `view`."""
+    return _read(f"dist/{view}.js")
 
 
 def style_sheet(*views: str) -> str:
+    """Return the CSS that all views share, followed by the CSS of each of `views`."""
     colours = "".join(f"--ha-action-{action.value}:{colour};" for action, colour in COLOURS.items())
     parts = "base", "lattice", *views
     return f".ha{{{colours}}}\n" + "".join(_read(f"{part}.css") for part in parts)
 
 
 def saved_view(view: str, saved: dict[str, Any]) -> str:
-    """The HTML that holds `saved`. `saved_script(view)` draws it in place of its siblings."""
-    # With no "<" left, no symbol can end the script element.
+    """Return an HTML element that holds `saved` as JSON, for `saved_script(view)` to draw."""
+    # Escape "<", so that a symbol such as "</script>" cannot end the element.
     data = json.dumps(saved, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
     return f'<script type="application/json" data-view="{view}">{data}</script>'
 
 
 def saved_script(view: str) -> str:
-    start = f'drawSaved("{view}", saved{view.title()}, render);'
-    return f'<script type="module">{_joined(view, "saved_page")}\n{start}</script>'
+    """Return a script element that draws every `saved_view` of this kind on its page.
+
+    Each drawing replaces the whole content of the element that contains the `saved_view`.
+    """
+    script = _read(f"dist/saved_{view}.js")
+    return f'<script type="module">{script}</script>'
 
 
 def offline_page(title: str, style: str, body: str) -> bytes:
-    """A whole page, whose policy forbids every request."""
+    """Return a complete HTML page whose security policy forbids all network requests."""
     policy = (
         "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
     )
@@ -82,7 +70,11 @@ def offline_page(title: str, style: str, body: str) -> bytes:
 def save_page(
     path: str | os.PathLike[str], view: str, title: str, saved: dict[str, Any], *, overwrite: bool
 ) -> None:
-    """One file that draws `view` from `saved`."""
+    """Write one HTML file that draws `view` from `saved`, with no kernel and no network.
+
+    Raises:
+        DataError: `path` exists but is not a page that hardattn saved, and `overwrite` is false.
+    """
     path = Path(path).expanduser()
     if path.exists() and not overwrite:
         with path.open("rb") as file:

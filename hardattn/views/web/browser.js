@@ -11,7 +11,7 @@ function tally(rows, key, values) {
   );
 }
 
-export function render({ model, el }) {
+function render({ model, el }) {
   const rows = model.get("_rows");
   const isComparison = "change" in rows[0];
   const set = (name, value) => {
@@ -57,3 +57,5 @@ export function render({ model, el }) {
   markRow();
   showDetail();
 }
+
+export default { render };

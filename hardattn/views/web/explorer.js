@@ -261,7 +261,7 @@ class Explorer {
   }
 }
 
-export function render({ model, el }) {
+function render({ model, el }) {
   const explorer = new Explorer(model);
   el.append(explorer.element);
   const update = () => explorer.update();
@@ -280,3 +280,5 @@ export function render({ model, el }) {
     explorer.transport.pause();
   };
 }
+
+export default { render };
