@@ -25,6 +25,8 @@ bundle: $(NODE_INSTALLED)
 	$(ESBUILD) --outdir=dist
 
 check-web: $(NODE_INSTALLED)
+	npx --no -- tsc
+	npx --no -- eslint --max-warnings=0 $(WEB)/*.js
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(ESBUILD) --outdir="$$fresh" && \
 	{ diff -rq "$$fresh" dist || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
 

@@ -1,5 +1,7 @@
 """Saved pages in Chromium. The script redoes the sums, so its numbers are held against Python's."""
 
+import re
+
 import numpy as np
 import pytest
 from browser import figure, open_page, point_at
@@ -9,6 +11,7 @@ from playwright.sync_api import expect
 
 from hardattn import Action, Lattice, RawDataset, explore
 from hardattn.views import analyse_errors, browse_errors
+from hardattn.views.assets import save_page, saved_script
 from hardattn.views.labels import probability
 from hardattn.views.quantities import attention_by_row, surprisal
 
@@ -225,6 +228,23 @@ def test_symbols_show_as_typed(show):
     page = show(explore(Lattice.from_policy(symbols, [*symbols, " ", "\u0303"], POLICY)))
     assert page.locator(".ha-axis-left .ha-symbol").all_text_contents() == symbols
     assert page.locator(".ha-axis-top .ha-symbol").all_text_contents() == [*symbols, "␣", "◌̃"]
+
+
+@pytest.mark.parametrize("view", ["explorer", "browser"])
+def test_a_bundle_cannot_break_out_of_its_script_element(view):
+    # These are the only sequences that change how HTML parses the content of a script element.
+    found = re.findall(r"<!--|</?script", saved_script(view), flags=re.IGNORECASE)
+    assert found == ["<script", "</script"]
+
+
+def test_an_error_without_a_message_is_still_shown_as_an_error(show):
+    class FailedExplorer:
+        def save_html(self, path):
+            state = {"stage": "Posterior", "selection": None, "constraints": []}
+            saved = {"state": state, "traces": [["", [{"error": ""}]]], "shown": 0, "policy": None}
+            save_page(path, "explorer", "Failed", saved, overwrite=False)
+
+    assert show(FailedExplorer()).get_by_role("alert").count() == 1
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,14 @@
-// An opened row: the target's lattice and the prediction's, side by side on one scale.
+// Shows an opened row: the lattices of its target and its prediction, side by side at one scale.
 import { fill, hint, html, paragraph, table } from "./dom.js";
 import { verdictBadge } from "./browser_table.js";
 import { inspector } from "./inspector.js";
 import { Lattice } from "./lattice.js";
-import { LatticeView, fittingPitch, posteriorScene } from "./lattice_view.js";
+import { LatticeView, fittingSpacing, posteriorScene } from "./lattice_view.js";
 import { figure, legend, probability, symbol } from "./notation.js";
+
+/** @import { Child } from "./dom.js" */
+/** @import { Spacing } from "./geometry.js" */
+/** @import { Failure, Place, Precedents, RowDetail, Side } from "./types.js" */
 
 const MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
@@ -15,37 +19,50 @@ const MEANINGS = {
     "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots.",
 };
 
+/**
+ * List the training pairs that use an edit.
+ * @param {Precedents} found
+ */
 function precedents({ edit, pairs }) {
-  const line = ({ source, tags, target }) => [
+  const lines = pairs.map(({ source, tags, target }) => [
     symbol(source),
     html("small", null, tags),
     symbol(target),
-  ];
+  ]);
   return html(
     "div",
     { class: "ha-precedents" },
     html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
     pairs.length
-      ? table(["source", "", "target"], pairs.map(line), 3)
+      ? table(["source", "", "target"], lines, 3)
       : hint("None was found among the pairs most like this one."),
   );
 }
 
-function pane(side, lattice, pitch) {
+/**
+ * Draw the lattice of the target or of the prediction, with its inspector and training pairs.
+ * @param {Side} side
+ * @param {Lattice} lattice
+ * @param {Spacing} spacing
+ */
+function pane(side, lattice, spacing) {
   let selection = side.selection;
-  const close = html("div", { class: "ha-inspector" });
-  const look = (hover) => {
+  const inspectorBox = html("div", { class: "ha-inspector" });
+  /** @param {Place | null} hover */
+  const inspect = (hover) => {
     view.mark(hover, selection);
-    fill(close, inspector(lattice, hover ?? selection, { select }));
+    fill(inspectorBox, inspector(lattice, hover ?? selection, { select }));
   };
+  /** @param {Place | null} place */
   const select = (place) => {
     selection = place && place.i < lattice.rows ? place : side.selection;
-    view.draw(lattice, posteriorScene(lattice), pitch, selection);
-    look(null);
+    view.draw(lattice, posteriorScene(lattice), spacing, selection);
+    inspect(null);
   };
-  const view = new LatticeView({ onHover: look, onPick: select });
+  const view = new LatticeView({ onHover: inspect, onPick: select });
   select(selection);
-  if (selection) requestAnimationFrame(() => view.reveal(selection));
+  // Scroll in the next frame, because the pane has no size until it has been added to the page.
+  requestAnimationFrame(() => selection && view.reveal(selection));
   const heading = html(
     "h4",
     null,
@@ -58,15 +75,21 @@ function pane(side, lattice, pitch) {
     { class: "ha-pane", "data-pane": side.name },
     heading,
     view.element,
-    close,
+    inspectorBox,
     html("div", null, side.precedents && precedents(side.precedents)),
   );
 }
 
+/**
+ * Show an opened row, or the reason why it cannot be opened.
+ * @param {RowDetail | Failure} detail
+ * @param {number} width The available width in pixels.
+ * @param {Child} modelSwitch The buttons that switch between the model and the baseline.
+ */
 export function rowDetail(detail, width, modelSwitch) {
-  if (detail.error) return html("p", { class: "ha-error", role: "alert" }, detail.error);
+  if ("error" in detail) return html("p", { class: "ha-error", role: "alert" }, detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
-  const pitch = fittingPitch(lattices, (width - 60) / lattices.length, 440, 22);
+  const spacing = fittingSpacing(lattices, (width - 60) / lattices.length, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
   return [
     html(
@@ -96,7 +119,7 @@ export function rowDetail(detail, width, modelSwitch) {
     html(
       "div",
       { class: "ha-panes" },
-      detail.sides.map((side, index) => pane(side, lattices[index], pitch)),
+      detail.sides.map((side, index) => pane(side, lattices[index], spacing)),
     ),
   ];
 }

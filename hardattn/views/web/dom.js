@@ -1,43 +1,96 @@
-// Building elements. Strings always become text nodes, so a user's symbols are never markup.
+// Helpers that build HTML and SVG elements, and a few small helpers for numbers.
+// Strings always become text nodes, so a user's symbols are never parsed as markup.
 
-function filled(element, attributes, children) {
+/** @typedef {Node | string | number | false | null | undefined | Children} Child */
+/** @typedef {Child[]} Children */
+/** @typedef {(event: MouseEvent) => void} Listener */
+/** @typedef {Record<string, string | number | boolean | null | undefined | Listener>} Attributes */
+/** @typedef {{ cells: Child[], attributes?: Attributes }} TableRow */
+
+/**
+ * Give an element its attributes. A function is added as a listener, as in `{ onclick }`.
+ * @template {Element} E
+ * @param {E} element
+ * @param {Attributes | null} [attributes]
+ */
+function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value === true && !name.startsWith("aria-")) element.setAttribute(name, "");
-    else if (value != null && (value !== false || name.startsWith("aria-"))) {
-      element.setAttribute(name, value);
-    }
+    if (typeof value === "function") {
+      element.addEventListener(name.slice("on".length), /** @type {EventListener} */ (value));
+    } else if (typeof value === "boolean" && !name.startsWith("aria-")) {
+      // HTML switches an attribute on by its presence, but ARIA needs "true" or "false".
+      element.toggleAttribute(name, value);
+    } else if (value != null) element.setAttribute(name, String(value));
   }
-  return fill(element, children);
+  return element;
 }
 
-/** Replace what `element` holds. Arrays are flattened; null and false are left out. */
+/**
+ * Replace an element's content. Arrays are flattened, and null, undefined and false are skipped.
+ * @template {Element} E
+ * @param {E} element
+ * @param {Child[]} children
+ */
 export function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) fragment.append(child);
-  }
+  /** @param {Child} child */
+  const add = (child) => {
+    if (Array.isArray(child)) child.forEach(add);
+    else if (typeof child === "number") fragment.append(String(child));
+    else if (child) fragment.append(child);
+  };
+  add(children);
   element.replaceChildren(fragment);
   return element;
 }
 
+/**
+ * Create an HTML element.
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Attributes | null} [attributes]
+ * @param {Child[]} children
+ */
 export function html(tag, attributes, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+  return fill(withAttributes(document.createElement(tag), attributes), children);
 }
 
+/**
+ * Create an SVG element.
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Attributes | null} [attributes]
+ * @param {Child[]} children
+ */
 export function svg(tag, attributes, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return fill(withAttributes(element, attributes), children);
 }
 
+/**
+ * Create a button.
+ * @param {Child} label
+ * @param {() => void} onclick
+ * @param {Attributes} attributes
+ */
 export function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** `rows` holds finished rows or arrays of cells. Columns from `numbersFrom` on align right. */
+/**
+ * Create a table.
+ * @param {Child[]} heading
+ * @param {(TableRow | Child[])[]} rows A row without attributes can be just its cells.
+ * @param {number} numbersFrom The first of the columns that are aligned to the right.
+ */
 export function table(heading, rows, numbersFrom = 1) {
+  /** @type {(tag: "th" | "td", row: Child[]) => Child} */
   const cells = (tag, row) =>
     row.map((cell, n) => html(tag, { class: n >= numbersFrom ? "ha-number" : null }, cell));
-  const line = (row) => html("tr", row.attributes, cells("td", row.cells ?? row));
+  /** @param {TableRow | Child[]} row */
+  const line = (row) =>
+    Array.isArray(row)
+      ? html("tr", null, cells("td", row))
+      : html("tr", row.attributes, cells("td", row.cells));
   return html(
     "table",
     { class: "ha-table" },
@@ -46,24 +99,53 @@ export function table(heading, rows, numbersFrom = 1) {
   );
 }
 
+/** @param {Child[]} children */
 export const paragraph = (...children) => html("p", null, children);
+/** @param {Child[]} children */
 export const hint = (...children) => html("p", { class: "ha-hint" }, children);
+/** @param {number} length */
 export const range = (length) => Array.from({ length }, (_, index) => index);
+/** @type {(value: number, low: number, high: number) => number} */
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-export const sumOf = (values) => values.reduce((total, value) => total + value, 0);
+/** @param {number[] | Float64Array} values */
+export const sumOf = (values) => [...values].reduce((total, value) => total + value, 0);
 
-/** The outermost element of a view: it takes the keyboard, and keeps it when parts are redrawn. */
+/**
+ * Return the item with the largest weight, or the first of them if several tie.
+ * @type {(items: number[], weight: (item: number) => number) => number}
+ */
+export const largest = (items, weight) =>
+  items.reduce((most, item) => (weight(item) > weight(most) ? item : most));
+
+/**
+ * Return a value that the caller knows to be present, and throw an error if it is not.
+ * @template T
+ * @param {T | null | undefined} value
+ */
+export function required(value) {
+  if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
+  return value;
+}
+
+/**
+ * Create the outermost element of a view, which receives its keyboard shortcuts.
+ * @param {string} className
+ * @param {string} label The name that screen readers announce.
+ * @param {(event: KeyboardEvent) => boolean} onKey Returns whether it handled the key.
+ */
 export function keyboardRoot(className, label, onKey) {
   const root = html("div", {
     class: `ha ${className}`,
     tabindex: 0,
     role: "group",
     "aria-label": label,
-    "data-lm-suppress-shortcuts": "true", // or JupyterLab would move between cells
+    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
+    "data-lm-suppress-shortcuts": "true",
   });
   root.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("select, input:not([type=range])");
-    const pressing = event.target.matches("button, summary") && [" ", "Enter"].includes(event.key);
+    const target = /** @type {Element} */ (event.target);
+    const typing = target.matches("select, input:not([type=range])");
+    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
     if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (onKey(event)) {
       event.preventDefault();
@@ -71,8 +153,10 @@ export function keyboardRoot(className, label, onKey) {
     }
   });
   root.addEventListener("click", (event) => {
-    const byMouse = event.detail > 0 && !event.target.closest("select, input");
-    if (byMouse || !event.target.isConnected) root.focus({ preventScroll: true });
+    // A click often redraws the button that was clicked. Take the focus, so that keys still work.
+    const target = /** @type {Element} */ (event.target);
+    const byMouse = event.detail > 0 && !target.closest("select, input");
+    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
   });
   return root;
 }

@@ -1,11 +1,13 @@
-// The lattice explorer. `model` holds the trace, the stage, the selection and the constraints;
-// the step and the hover live only here, so neither ever calls the kernel.
-import { button, clamp, fill, html, keyboardRoot } from "./dom.js";
+// The lattice explorer, and the entry point of its widget.
+//
+// The trace, the stage, the selection and the constraints are shared with Python through `model`.
+// The current step and the hovered place are kept only here, so changing them needs no kernel.
+import { button, clamp, fill, html, keyboardRoot, required } from "./dom.js";
 import { arcKey } from "./geometry.js";
 import { Heatmaps } from "./heatmaps.js";
 import { inspector } from "./inspector.js";
 import { Lattice } from "./lattice.js";
-import { LatticeView, fittingPitch } from "./lattice_view.js";
+import { LatticeView, fittingSpacing } from "./lattice_view.js";
 import { legend } from "./notation.js";
 import { DecodeStage } from "./stage_decode.js";
 import { LearnStage } from "./stage_learn.js";
@@ -13,9 +15,13 @@ import { PathsStage } from "./stage_paths.js";
 import { PosteriorStage } from "./stage_posterior.js";
 import { backwardStage, forwardStage } from "./stage_recurrence.js";
 import { constraintBar, summary } from "./summary.js";
-import { Transport } from "./transport.js";
+import { Player } from "./player.js";
 
-// A stage has a `length`, a `start`, a `scene(step, selection)` and a `panel(step, hover, selection)`.
+/** @import { Spacing } from "./geometry.js" */
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { Constraint, ExplorerState, Place, StageName, WidgetModel } from "./types.js" */
+
+/** @type {Record<StageName, (context: StageContext) => Stage>} */
 const STAGES = {
   Paths: (context) => new PathsStage(context),
   Forward: forwardStage,
@@ -24,30 +30,51 @@ const STAGES = {
   Decode: (context) => new DecodeStage(context),
   Learn: (context) => new LearnStage(context),
 };
-const SMALLEST_READABLE_PITCH = 24;
+const STAGE_NAMES = /** @type {StageName[]} */ (Object.keys(STAGES));
+const SMALLEST_READABLE_SPACING = 24;
+/** @type {Record<string, [down: number, across: number]>} */
 const CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 class Explorer {
-  best = false; // max in place of the sum
+  /**
+   * The pair on show, with its lattice before and after pins and bans. It is null while an error
+   * message is shown instead.
+   * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
+   */
+  pair = null;
+  /** @type {Stage | null} */
+  #openedStage = null;
+  /** @type {StageName} */
+  stageName = "Posterior";
+  step = 0;
+  /** Whether Forward and Backward keep only the best path, instead of summing all paths. */
+  best = false;
+  /** @type {Place | null} */
   hover = null;
-  zoomedPitch = null;
+  /** @type {Place | null} */
+  otherWordSelection = null;
+  /** @type {Spacing | null} */
+  zoomedSpacing = null;
 
+  /** @param {WidgetModel<ExplorerState>} model */
   constructor(model) {
     this.model = model;
-    const pointing = {
+    /** @type {import("./lattice_view.js").PointerHandlers} */
+    const pointerHandlers = {
       onHover: (place) => this.#point(place),
       onPick: (place) => this.#pick(place),
     };
-    this.view = new LatticeView(pointing);
-    this.heatmaps = new Heatmaps(pointing);
-    this.transport = new Transport((step) => this.#go(step));
+    this.view = new LatticeView(pointerHandlers);
+    this.heatmaps = new Heatmaps(pointerHandlers);
+    this.player = new Player((step) => this.#go(step));
     this.parts = Object.fromEntries(
-      ["summary", "tabs", "switch", "panel", "inspector", "limits"].map((name) => [
+      ["summary", "tabs", "switch", "panel", "inspector", "constraint-bar"].map((name) => [
         name,
         html("div", { class: `ha-${name}` }),
       ]),
     );
     const { parts } = this;
+    /** @type {(label: string, name: string, factor?: number) => HTMLElement} */
     const zoom = (label, name, factor) =>
       button(label, () => this.#zoom(factor), { "aria-label": name, title: name });
     const zooms = html(
@@ -59,7 +86,7 @@ class Explorer {
     );
     this.body = [
       parts.summary,
-      html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.transport.element),
+      html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.player.element),
       html(
         "div",
         { class: "ha-main" },
@@ -71,73 +98,93 @@ class Explorer {
         ),
         html("div", { class: "ha-side" }, parts.panel, parts.inspector),
       ),
-      parts.limits,
+      parts["constraint-bar"],
       this.heatmaps.element,
     ];
     this.element = keyboardRoot("ha-explorer", "Lattice explorer", (event) => this.#press(event));
   }
 
+  get #stage() {
+    return required(this.#openedStage);
+  }
+
+  /**
+   * Change a shared value, and send it to Python.
+   * @template {keyof ExplorerState} Name
+   * @param {Name} name
+   * @param {ExplorerState[Name]} value
+   */
   #set(name, value) {
     this.model.set(name, value);
     this.model.save_changes();
   }
 
-  /** Catch up with `model`, redoing only what its changes call for. */
+  /** Redraw the parts that depend on whatever has changed in `model`. */
   update() {
-    const [trace, constraints, stageName] = ["trace", "constraints", "stage"].map((name) =>
-      this.model.get(name),
-    );
-    const isNewTrace = trace !== this.trace;
-    const isNewSum =
-      isNewTrace || JSON.stringify(constraints) !== JSON.stringify(this.lattice?.constraints);
-    // Another model or other probabilities for the same pair: stay, so that the two can be compared.
-    const isNewPair = trace.source !== this.trace?.source || trace.target !== this.trace?.target;
-    const isNewStage = isNewPair || stageName !== this.stageName;
-    Object.assign(this, { trace, stageName });
-    if (trace.error) {
-      this.transport.pause();
-      this.stage = null;
-      return fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+    const trace = this.model.get("trace");
+    if ("error" in trace) {
+      this.player.pause();
+      this.pair = this.#openedStage = null;
+      fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+      return;
     }
+    const before = this.pair;
+    const constraints = this.model.get("constraints");
+    const stageName = this.model.get("stage");
+    const isNewTrace = trace !== before?.trace;
+    const isNewLattice =
+      isNewTrace || JSON.stringify(constraints) !== JSON.stringify(before.lattice.constraints);
+    // If only the model or the probabilities have changed, the step and the zoom are kept, so that
+    // the user can compare the new picture with the old one.
+    const isNewPair = trace.source !== before?.trace.source || trace.target !== before.trace.target;
+    const isNewStage = isNewPair || stageName !== this.stageName;
+    this.stageName = stageName;
+    if (isNewPair) this.zoomedSpacing = null;
+
+    const unconstrained = isNewTrace ? new Lattice(trace.lattice) : before.unconstrained;
     if (isNewTrace) {
-      this.free = new Lattice(trace.lattice);
-      if (isNewPair) this.zoomedPitch = null;
       fill(
         this.parts.summary,
-        summary(trace, this.free, (rank) => this.model.send({ choose: rank })),
+        summary(trace, unconstrained, (rank) => this.model.send({ choose: rank })),
       );
-      if (!this.stage) fill(this.element, this.body);
+      if (!before) fill(this.element, this.body);
     }
-    if (isNewSum) {
-      this.lattice = constraints.length ? new Lattice(trace.lattice, constraints) : this.free;
+    if (isNewLattice) {
+      const lattice = constraints.length ? new Lattice(trace.lattice, constraints) : unconstrained;
+      this.pair = { trace, unconstrained, lattice };
+      /** @param {Constraint} constraint */
       const constrain = (constraint) => this.#constrain(constraint);
       fill(
-        this.parts.limits,
-        constraintBar(this.lattice, this.free, constrain, () => this.#set("constraints", [])),
+        this.parts["constraint-bar"],
+        constraintBar(lattice, unconstrained, constrain, () => this.#set("constraints", [])),
       );
     }
-    if (isNewSum || isNewStage)
+    if (isNewLattice || isNewStage)
       this.#openStage(isNewStage || stageName === "Paths" ? null : this.step);
     else this.draw();
   }
 
+  /**
+   * Build the current stage and its tabs, and show one of its steps.
+   * @param {number | null} step Null shows the step at which the stage starts.
+   */
   #openStage(step) {
-    const { trace, free, lattice, best, stageName } = this;
-    this.transport.pause();
-    this.hover = this.selectionElsewhere = null;
-    this.stage = STAGES[stageName]({
-      trace,
-      free,
-      lattice,
+    const { best, stageName } = this;
+    this.player.pause();
+    this.hover = this.otherWordSelection = null;
+    this.#openedStage = STAGES[stageName]({
+      ...required(this.pair),
       best,
-      go: (to) => this.transport.move(to - this.step),
+      go: (to) => this.player.move(to - this.step),
     });
+    /** @param {StageName} name */
     const tab = (name) =>
       button(name, () => this.#set("stage", name), {
         role: "tab",
         "aria-selected": name === stageName,
       });
-    fill(this.parts.tabs, Object.keys(STAGES).map(tab)).setAttribute("role", "tablist");
+    fill(this.parts.tabs, STAGE_NAMES.map(tab)).setAttribute("role", "tablist");
+    /** @type {(label: string, value: boolean, title: string) => HTMLElement} */
     const choice = (label, value, title) => {
       const choose = () => {
         this.best = value;
@@ -147,96 +194,124 @@ class Explorer {
     };
     fill(
       this.parts.switch,
-      this.stage.hasMax && [
+      this.#stage.hasMax && [
         choice("sum", false, "Add up all paths"),
         choice("max", true, "Keep the best path: Viterbi"),
       ],
     );
-    this.#go(step ?? this.stage.start);
+    this.#go(step ?? this.#stage.start);
   }
 
+  /** The lattice that is drawn at the current step. */
   get #shown() {
-    return this.stage.latticeAt?.(this.step) ?? this.stage.lattice;
+    return this.#stage.latticeAt?.(this.step) ?? this.#stage.lattice;
   }
 
-  /** Python's selection is a cell of the target's lattice, so one in any other stays here. */
+  /**
+   * The selected place. Python's selection always refers to the target's lattice, so a selection
+   * in any other lattice is kept here instead.
+   */
   get #selection() {
-    return this.stage.isElsewhere ? this.selectionElsewhere : this.model.get("selection");
+    return this.#stage.showsOtherWord ? this.otherWordSelection : this.model.get("selection");
   }
 
+  /** @param {Place | null} place */
   #select(place) {
-    if (!this.stage.isElsewhere) return this.#set("selection", place);
-    this.selectionElsewhere = place;
-    this.draw();
+    if (this.#stage.showsOtherWord) {
+      this.otherWordSelection = place;
+      this.draw();
+    } else this.#set("selection", place);
   }
 
+  /**
+   * Show a step of the current stage.
+   * @param {number} step
+   */
   #go(step) {
-    this.step = clamp(step, 0, this.stage.length - 1);
+    this.step = clamp(step, 0, this.#stage.length - 1);
     this.hover = null;
     this.draw();
     if (this.view.scene.cursor) this.view.reveal(this.view.scene.cursor);
   }
 
+  /**
+   * Return the spacing at which the lattice fits into its frame.
+   * @param {number} [least] The smallest distance between columns to accept.
+   */
   #fit(least) {
     const { offsetWidth, offsetHeight } = this.view.element;
-    // Both are 0 while JupyterLab keeps an output off screen.
-    return fittingPitch([this.#shown], offsetWidth || 560, offsetHeight || 500, least);
+    // The frame's width and height are 0 while JupyterLab keeps the output off screen.
+    return fittingSpacing([this.#shown], offsetWidth || 560, offsetHeight || 500, least);
   }
 
-  /** Without a factor, to where the whole lattice is in sight. */
+  /**
+   * Zoom by a factor or, without one, until the whole lattice is visible.
+   * @param {number} [factor]
+   */
   #zoom(factor) {
     const { dx, dy } = this.view.grid;
-    const wider = factor && clamp(factor * dx, 2, 120);
-    this.zoomedPitch = factor ? { dx: wider, dy: (dy * wider) / dx } : this.#fit();
+    const newDx = clamp((factor ?? 1) * dx, 2, 120);
+    this.zoomedSpacing = factor ? { dx: newDx, dy: (dy * newDx) / dx } : this.#fit();
     this.draw();
     this.view.reveal(this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 });
   }
 
+  /** Draw the current step. */
   draw() {
-    if (!this.stage) return;
-    const pitch = this.zoomedPitch ?? this.#fit(SMALLEST_READABLE_PITCH);
+    if (!this.pair) return;
+    const spacing = this.zoomedSpacing ?? this.#fit(SMALLEST_READABLE_SPACING);
     const width = this.element.clientWidth || 900;
     this.view.draw(
       this.#shown,
-      this.stage.scene(this.step, this.#selection),
-      pitch,
+      this.#stage.scene(this.step, this.#selection),
+      spacing,
       this.#selection,
     );
     this.heatmaps.draw(this.#shown, width);
-    this.transport.show(this.step, this.stage.length, this.stage.interval);
+    this.player.show(this.step, this.#stage.length, this.#stage.interval);
     this.#drawFocus();
   }
 
+  /** Redraw only the parts that depend on the hovered or the selected place. */
   #drawFocus() {
-    const { hover, stage } = this;
+    const { hover } = this;
+    const stage = this.#stage;
     const selection = this.#selection;
     const place = hover ?? selection ?? this.view.scene.cursor;
     this.view.mark(hover, selection);
     this.heatmaps.mark(place);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
-    const handlers = {
-      select: (chosen) => this.#select(chosen),
-      constrain: (constraint) => this.#constrain(constraint),
-    };
-    fill(this.parts.inspector, !stage.explainsCell && inspector(this.#shown, place, handlers));
+    const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
+    fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
   }
 
+  /**
+   * Handle a move of the pointer.
+   * @param {Place | null} place
+   */
   #point(place) {
     if (JSON.stringify(place) === JSON.stringify(this.hover)) return;
     this.hover = place;
     this.#drawFocus();
   }
 
+  /**
+   * Handle a click. It selects the place, or clears the selection if that place was selected.
+   * @param {Place | null} place
+   */
   #pick(place) {
-    if (place && this.stage.pick?.(place, this.step)) return;
+    if (place && this.#stage.pick?.(place, this.step)) return;
     const isAgain = JSON.stringify(place) === JSON.stringify(this.#selection);
     this.#select(!place || isAgain || place.i >= this.#shown.rows ? null : place);
     if (place) this.view.reveal(place, 0);
   }
 
-  /** Set a constraint, in place of any other on that arc; or lift it if it is set. */
+  /**
+   * Add a constraint in place of any other on its arc, or remove it if it is already there.
+   * @param {Constraint} constraint
+   */
   #constrain(constraint) {
-    const { constraints } = this.lattice;
+    const { constraints } = required(this.pair).lattice;
     const others = constraints.filter((other) => arcKey(other) !== arcKey(constraint));
     const isSet = constraints.some(
       (other) => !others.includes(other) && other.kind === constraint.kind,
@@ -244,31 +319,41 @@ class Explorer {
     this.#set("constraints", isSet ? others : [...others, constraint]);
   }
 
+  /**
+   * Handle a key, and return whether it is one that the explorer uses.
+   * @param {KeyboardEvent} event
+   */
   #press({ key, shiftKey }) {
-    if (!this.stage) return false;
+    if (!this.pair) return false;
+    /** @type {Place} */
     const { i, j, action } = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
     const { rows, columns } = this.#shown;
     if (shiftKey && key in CELL_MOVES) {
       const [down, across] = CELL_MOVES[key];
       this.hover = null;
-      this.#select({ i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) });
-      this.view.reveal(this.#selection);
+      const cell = { i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) };
+      this.#select(cell);
+      this.view.reveal(cell);
     } else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && action != null && !this.stage.explainsCell) {
+    else if ((key === "p" || key === "b") && action != null && !this.#stage.hidesInspector) {
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
-    } else return this.transport.press(key);
+    } else return this.player.press(key);
     return true;
   }
 }
 
+/**
+ * Draw an explorer into `el`, and return a function that cleans up when it is removed.
+ * @param {{ model: WidgetModel<ExplorerState>, el: HTMLElement }} context
+ */
 function render({ model, el }) {
   const explorer = new Explorer(model);
   el.append(explorer.element);
   const update = () => explorer.update();
-  for (const name of ["trace", "constraints", "stage", "selection"])
+  for (const name of /** @type {const} */ (["trace", "constraints", "stage", "selection"]))
     model.on(`change:${name}`, update);
   update();
-  // A frame later, as drawing changes the height that is being observed.
+  // Redraw in the next frame, because drawing changes the size that the observer is watching.
   let width = explorer.element.clientWidth;
   const resizes = new ResizeObserver(() => {
     if (width !== explorer.element.clientWidth) requestAnimationFrame(() => explorer.draw());
@@ -277,7 +362,7 @@ function render({ model, el }) {
   resizes.observe(explorer.element);
   return () => {
     resizes.disconnect();
-    explorer.transport.pause();
+    explorer.player.pause();
   };
 }
 

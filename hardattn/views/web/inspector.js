@@ -1,20 +1,36 @@
-// One cell up close: its actions, its slots, and the buttons that pin and ban.
+// The panel that describes one cell: its actions, its slots, and buttons to pin or ban an arc.
 import { button, hint, html, range, table } from "./dom.js";
 import { arcKey } from "./geometry.js";
-import { unpack } from "./lattice.js";
+import { arcOf, unpack } from "./lattice.js";
 import { DELETE, actionLabel, figure, percent, probability, symbol } from "./notation.js";
 
-/** The attention over the tags in cell (i, j), or null if the pooling has none. */
+/** @import { Lattice } from "./lattice.js" */
+/** @import { Constraint, Place } from "./types.js" */
+
+/**
+ * Return the attention weight of each tag in cell (i, j), or null if the model has no attention.
+ * @param {Lattice} lattice
+ * @param {number} i
+ * @param {number} j
+ */
 export function tagWeights(lattice, i, j) {
-  const { attention } = lattice.traced;
+  const { attention } = lattice.data;
   if (!attention) return null;
   const weights = lattice.remember("attention", () => unpack(attention.weights));
   const first = (i * lattice.columns + j) * attention.labels.length;
   return weights.subarray(first, first + attention.labels.length);
 }
 
+/**
+ * Create a button for each slot of a cell.
+ * @param {Lattice} lattice
+ * @param {Place} place
+ * @param {number} chosen The slot that is being shown.
+ * @param {(place: Place) => void} select
+ */
 function slotChoice(lattice, place, chosen, select) {
   const { i, j } = place;
+  /** @param {number} q */
   const slot = (q) =>
     button([`${q}: `, percent(lattice.occupancy(lattice.at(i, j, q)))], () => select({ i, j, q }), {
       "aria-pressed": q === chosen,
@@ -28,7 +44,15 @@ function slotChoice(lattice, place, chosen, select) {
   );
 }
 
-/** Without `constrain`, there are no buttons to pin and ban. */
+/**
+ * Describe the state at a place, or explain how to choose one if there is none.
+ * @param {Lattice} lattice
+ * @param {Place | null | undefined} place
+ * @param {object} handlers
+ * @param {(place: Place) => void} handlers.select
+ * @param {(constraint: Constraint) => void} [handlers.constrain] The pin and ban buttons are shown
+ *   only if this is given.
+ */
 export function inspector(lattice, place, { select, constrain }) {
   if (!place || place.i >= lattice.rows) {
     return hint(
@@ -39,28 +63,35 @@ export function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  /** @type {(kind: Constraint["kind"], action: number) => HTMLElement} */
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action }),
     );
-    return button(kind, () => constrain({ kind, i, j, action }), {
+    return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
       class: `ha-${kind}`,
     });
   };
-  const open = lattice.remember("open", () => unpack(lattice.traced.open))[state];
+  /** @param {number} action */
   const line = (action) => ({
     attributes: { class: action === place.action ? "ha-current" : null, "data-action": action },
     cells: [
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
-      figure(`policy-${action}`, probability(lattice.logPolicy[5 * state + action])),
-      figure(`posterior-${action}`, percent(lattice.posterior[5 * state + action])),
+      figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
+      figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
       constrain && [toggle("pin", action), toggle("ban", action)],
     ],
   });
-  const actions = range(5).filter((action) => (open >> action) & 1);
+  const actions = range(5).filter((action) => (lattice.open[state] >> action) & 1);
   const weights = tagWeights(lattice, i, j);
-  const weight = (label, tag) => [tag ? ", " : "", symbol(label), ` ${percent(weights[tag])}`];
+  const attention =
+    weights &&
+    lattice.data.attention?.labels.map((label, tag) => [
+      tag ? ", " : "",
+      symbol(label),
+      ` ${percent(weights[tag])}`,
+    ]);
   return [
     html(
       "h4",
@@ -75,6 +106,6 @@ export function inspector(lattice, place, { select, constrain }) {
     actions.length
       ? table(["", "policy", "posterior", ""], actions.map(line))
       : hint("No action here leads on to the target."),
-    weights && hint("Attention: ", lattice.traced.attention.labels.map(weight)),
+    attention && hint("Attention: ", attention),
   ];
 }

@@ -1,23 +1,45 @@
-// Draws a scene on a lattice, in a scrolling frame whose axes stay in sight.
-//
-// A scene has `arcs` ({i, j, action, mass, look}), and may have `shade(i, j)` from 0 to 1,
-// `value(i, j)` as text, a `cursor` cell, and the number of target symbols `written`.
-import { clamp, fill, html, range, svg } from "./dom.js";
+// Draws a lattice in a scrolling frame whose axes stay visible.
+import { clamp, fill, html, range, required, svg } from "./dom.js";
 import { Grid, arcKey, towards } from "./geometry.js";
-import { ACTIONS, letters } from "./notation.js";
+import { ACTIONS, visibleLength } from "./notation.js";
 
-export const FAINTEST_ARC = 0.005;
-const FAINTEST_LETTER = 0.08;
+/** @import { Curve, DrawnArc, Spacing } from "./geometry.js" */
+/** @import { Lattice } from "./lattice.js" */
+/** @import { Cell, CellArc, Place } from "./types.js" */
+
+/**
+ * What to draw on a lattice.
+ * @typedef {object} Scene
+ * @property {DrawnArc[]} arcs
+ * @property {(i: number, j: number) => number} shade How dark each dot is, from 0 to 1.
+ * @property {(i: number, j: number) => string | null} [value] The text next to each dot.
+ * @property {Cell | null} [cursor] The cell that the current step is about.
+ * @property {number} [written] The number of target symbols written so far. The rest are dimmed.
+ */
+
+/**
+ * The functions that a picture calls when the pointer moves over it or clicks it.
+ * @typedef {object} PointerHandlers
+ * @property {(place: Place | null) => void} onHover
+ * @property {(place: Place | null) => void} onPick
+ */
+
+export const MIN_ARC_MASS = 0.005;
+const MIN_MASS_FOR_LETTER = 0.08;
 const SHADES = 12;
 const AXIS_HEIGHT = 46;
-const MOST_BEADS = 12;
+const MAX_SLOTS_SHOWN = 12;
 
-/** The arcs that carry a visible share of the posterior. */
+/**
+ * Return the arcs whose posterior is large enough to draw.
+ * @param {Lattice} lattice
+ */
 export function posteriorArcs(lattice) {
   return lattice.remember("visible arcs", () => {
+    /** @type {DrawnArc[]} */
     const arcs = [];
     lattice.cellPosterior.forEach((mass, index) => {
-      if (mass < FAINTEST_ARC) return;
+      if (mass < MIN_ARC_MASS) return;
       const cell = Math.floor(index / 5);
       const [i, j] = [Math.floor(cell / lattice.columns), cell % lattice.columns];
       arcs.push({ i, j, action: index % 5, mass });
@@ -26,20 +48,36 @@ export function posteriorArcs(lattice) {
   });
 }
 
-/** With no path to the target, the dots show how far the paths get. */
+/**
+ * Return a scene of the posterior. If no path writes the target, its dots show how far paths get.
+ * @param {Lattice} lattice
+ * @returns {Scene}
+ */
 export function posteriorScene(lattice) {
-  const arriving = (i, j) =>
-    range(lattice.slots).some((q) => lattice.forward()[lattice.at(i, j, q)] > -Infinity);
-  const passing = (i, j) => (i < lattice.rows ? lattice.cellOccupancy(i, j) : 1);
-  const shade = lattice.reachable ? passing : (i, j) => 0.4 * arriving(i, j);
+  /** @type {Scene["shade"]} */
+  const shade = (i, j) => {
+    if (lattice.reachable) return i < lattice.rows ? lattice.cellOccupancy(i, j) : 1;
+    const alpha = lattice.forward();
+    return range(lattice.slots).some((q) => alpha[lattice.at(i, j, q)] > -Infinity) ? 0.4 : 0;
+  };
   return { arcs: posteriorArcs(lattice), shade };
 }
 
-const longest = (labels) => Math.max(1, ...labels.map(letters));
-const axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.traced.source), 30, 90);
+/** @param {string[]} labels */
+const longest = (labels) => Math.max(1, ...labels.map(visibleLength));
+/** @param {Lattice} lattice */
+const axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.data.source), 30, 90);
 
-/** The distances between columns and rows at which lattices fill a frame, but `least` or more. */
-export function fittingPitch(lattices, width, height, least = 1) {
+/**
+ * Return the widest spacing at which each of the lattices fits into a frame.
+ * @param {Lattice[]} lattices
+ * @param {number} width
+ * @param {number} height
+ * @param {number} least Columns are at least this far apart, even if the lattice must then scroll.
+ * @returns {Spacing}
+ */
+export function fittingSpacing(lattices, width, height, least = 1) {
+  /** @param {(lattice: Lattice) => number} measure */
   const room = (measure) => Math.min(...lattices.map(measure));
   const across = room(
     (lattice) => (width - axisWidth(lattice) - 70) / Math.max(1, lattice.columns - 1),
@@ -49,13 +87,33 @@ export function fittingPitch(lattices, width, height, least = 1) {
   return { dx, dy: clamp(down, 0.8 * least, dx) };
 }
 
+/** The picture of a lattice. Call `draw` before any other method. */
 export class LatticeView {
+  /** @type {Grid | null} */
+  #grid = null;
+  /** @type {Scene} */
+  scene = { arcs: [], shade: () => 0 };
+  /** @type {Curve[]} */
+  curves = [];
+  /** @type {SVGElement[]} */
+  sourceLabels = [];
+  /** @type {SVGElement[]} */
+  targetLabels = [];
+  /** The cell whose slots are being shown. */
+  opened = { i: 0, j: 0 };
+
+  /** @param {PointerHandlers} handlers */
   constructor({ onHover, onPick }) {
     this.left = svg("svg", { class: "ha-axis-left" });
     this.top = svg("svg", { class: "ha-axis-top" });
-    this.layers = Object.fromEntries(
-      ["bands", "mesh", "arcs", "dots", "marks"].map((name) => [name, svg("g")]),
-    );
+    // Later layers are painted over earlier ones.
+    this.layers = {
+      bands: svg("g"),
+      mesh: svg("g"),
+      arcs: svg("g"),
+      dots: svg("g"),
+      marks: svg("g"),
+    };
     this.plot = svg(
       "svg",
       {
@@ -73,26 +131,43 @@ export class LatticeView {
     this.element = html("div", { class: "ha-lattice" }, sheet);
   }
 
+  get grid() {
+    return required(this.#grid);
+  }
+
+  /**
+   * Return the slot, arc or cell under the pointer.
+   * @param {MouseEvent} event
+   */
   #under(event) {
-    const bead = event.target.closest("[data-slot]");
-    if (bead) return { ...this.opened, q: Number(bead.dataset.slot) };
+    const slot = /** @type {Element} */ (event.target).closest("[data-slot]");
+    if (slot) return { ...this.opened, q: Number(slot.getAttribute("data-slot")) };
     const box = this.plot.getBoundingClientRect();
     return this.grid.find(event.clientX - box.left, event.clientY - box.top, this.curves);
   }
 
-  draw(lattice, scene, pitch, selection) {
-    const { lattice: drawn, dx, dy } = this.grid ?? {};
-    if (drawn?.labels === lattice.labels && dx === pitch.dx && dy === pitch.dy) {
+  /**
+   * Draw a scene. The axes are laid out again only if their symbols or the spacing have changed.
+   * @param {Lattice} lattice
+   * @param {Scene} scene
+   * @param {Spacing} spacing
+   * @param {Place | null} selection
+   */
+  draw(lattice, scene, spacing, selection) {
+    const { lattice: drawn, dx, dy } = this.#grid ?? {};
+    if (drawn?.axesKey === lattice.axesKey && dx === spacing.dx && dy === spacing.dy) {
       this.grid.lattice = lattice;
-    } else this.#layOut(lattice, pitch);
+    } else this.#layOut(lattice, spacing);
     const arcs = new Map(scene.arcs.map((arc) => [arcKey(arc), arc]));
-    const offer = (arc) =>
+    /** @param {CellArc} arc */
+    const addAsOption = (arc) =>
       arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
-    // Arcs too faint to be drawn can still be reached, by selecting their cell.
+    // Draw every arc of the selected cell, so that even the faintest can be clicked.
     if (selection && selection.i < lattice.rows) {
-      for (const arc of lattice.arcsFrom(lattice.stateOf(selection))) offer(lattice.arcPlace(arc));
+      for (const arc of lattice.arcsFrom(lattice.stateOf(selection)))
+        addAsOption(lattice.arcPlace(arc));
     }
-    lattice.constraints.forEach(offer);
+    lattice.constraints.forEach(addAsOption);
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
@@ -100,25 +175,43 @@ export class LatticeView {
       this.#badges(),
     );
     fill(this.layers.dots, this.#dots(scene));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-ahead", j >= scene.written));
+    const { written = Infinity } = scene;
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-unwritten", j >= written));
     this.scene = scene;
   }
 
-  #layOut(lattice, pitch) {
-    const grid = (this.grid = new Grid(lattice, pitch));
+  /**
+   * Size the picture, and draw its axes and grid lines.
+   * @param {Lattice} lattice
+   * @param {Spacing} spacing
+   */
+  #layOut(lattice, spacing) {
+    const grid = (this.#grid = new Grid(lattice, spacing));
     const left = axisWidth(lattice);
+    /** @type {(element: Element, width: number, height: number) => void} */
     const resize = (element, width, height) => {
-      element.setAttribute("width", width);
-      element.setAttribute("height", height);
+      element.setAttribute("width", String(width));
+      element.setAttribute("height", String(height));
     };
     resize(this.plot, grid.width, grid.height);
     resize(this.top, grid.width, AXIS_HEIGHT);
     resize(this.left, left, grid.height);
+/**
+ * @param {number} x
+ * @param {number} y
+ * @param {string | number} content
+ * @param {string} className
+ * @param {number} [size]
+ */
     const text = (x, y, content, className, size) =>
       svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
+    /** @param {number} index */
     const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
-    const downSize = (label) => Math.min(19, 0.85 * grid.dy, (1.6 * (left - 34)) / letters(label));
-    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / letters(label)));
+    /** @param {string} label */
+    const downSize = (label) =>
+      Math.min(19, 0.85 * grid.dy, (1.6 * (left - 34)) / visibleLength(label));
+    /** @param {string} label */
+    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
       const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
@@ -146,6 +239,10 @@ export class LatticeView {
     fill(this.layers.mesh, svg("path", { class: "ha-mesh", d: lines.join("") }));
   }
 
+  /**
+   * Draw one arc, with its arrowhead and its letter if there is room for them.
+   * @param {Curve} curve
+   */
   #arc({ arc, from, control, to, beside }) {
     const { scale, radius } = this.grid;
     const width = (0.9 + 6.1 * Math.min(1, arc.mass)) * Math.max(0.4, scale);
@@ -158,7 +255,7 @@ export class LatticeView {
     const lettered =
       scale > 0.45 &&
       arc.look !== "faint" &&
-      (arc.mass >= FAINTEST_LETTER || (arc.look && scale > 0.75));
+      (arc.mass >= MIN_MASS_FOR_LETTER || (arc.look && scale > 0.75));
     const [x, y] = beside(width / 2 + (ACTIONS[arc.action].down ? 5 + 2.5 * letter.length : 8));
     return svg(
       "g",
@@ -177,9 +274,10 @@ export class LatticeView {
     );
   }
 
+  /** Draw a tick on each pinned arc and a cross on each banned arc. */
   #badges() {
     return this.grid.lattice.constraints.map((constraint) => {
-      const [x, y] = this.#curveOf(constraint).beside(0);
+      const [x, y] = required(this.#curveOf(constraint)).beside(0);
       const d = constraint.kind === "ban" ? "M-3-3L3 3M3-3L-3 3" : "M-3.5 0L-1 3L3.5-3";
       const attributes = {
         class: `ha-badge ha-${constraint.kind}`,
@@ -189,15 +287,25 @@ export class LatticeView {
     });
   }
 
-  #curveOf(arc) {
-    return this.curves.find((curve) => arcKey(curve.arc) === arcKey(arc));
+  /**
+   * Return the curve of a place, if that place is an arc that has been drawn.
+   * @param {Place} place
+   */
+  #curveOf({ i, j, action }) {
+    return this.curves.find(({ arc }) => arc.i === i && arc.j === j && arc.action === action);
   }
 
-  /** One path for each shade, since a long pair has ten thousand dots. */
+  /**
+   * Draw the dots, and the values next to them.
+   * @param {Scene} scene
+   */
   #dots({ shade, value }) {
     const { grid } = this;
     const { rows, columns } = grid.lattice;
-    const [levels, values] = [range(SHADES + 1).map(() => []), []];
+    // All dots of one shade share one SVG path, because a long pair has ten thousand dots.
+    /** @type {string[][]} */
+    const levels = range(SHADES + 1).map(() => []);
+    const values = [];
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
@@ -220,13 +328,22 @@ export class LatticeView {
     return [dots, values];
   }
 
-  /** Show what is hovered and what is selected. Cheap enough for every move of the pointer. */
+  /**
+   * Highlight the hovered and the selected place. This is fast enough for every pointer move.
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   mark(hover, selection) {
     const { grid } = this;
     const { cursor } = this.scene;
     const focus = hover ?? cursor ?? selection;
+/**
+ * @param {Place | null | undefined} place
+ * @param {string} className
+ */
     const ring = (place, className) => {
-      const curve = place.action != null && this.#curveOf(place);
+      if (!place) return [];
+      const curve = this.#curveOf(place);
       return [
         curve &&
           svg("path", {
@@ -243,12 +360,10 @@ export class LatticeView {
       ];
     };
     const rings = [
-      [cursor, "ha-cursor"],
-      [selection, "ha-locked"],
-      [hover, "ha-hovered"],
-    ]
-      .filter(([place]) => place)
-      .map(([place, className]) => ring(place, className));
+      ring(cursor, "ha-cursor"),
+      ring(selection, "ha-locked"),
+      ring(hover, "ha-hovered"),
+    ];
     const bands = focus && [
       svg("rect", {
         class: "ha-band",
@@ -267,25 +382,29 @@ export class LatticeView {
     fill(
       this.layers.marks,
       rings.map(([, circle]) => circle),
-      this.#beads(selection),
+      this.#slotPicker(selection),
     );
-    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-read", i === focus?.i));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-read", j === focus?.j));
+    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-focused", i === focus?.i));
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-focused", j === focus?.j));
   }
 
-  /** The selected cell opened up: a bead for each slot, darker the more paths pass through it. */
-  #beads(selection) {
+  /**
+   * Draw a circle for each slot of the selected cell. A more probable slot is darker.
+   * @param {Place | null} selection
+   */
+  #slotPicker(selection) {
     const { grid } = this;
     const { lattice } = grid;
     if (!selection || lattice.slots === 1 || selection.i >= lattice.rows) return null;
     const { i, j } = (this.opened = { i: selection.i, j: selection.j });
-    // A slot is entered by writing, so column j has none beyond slot j.
-    const count = Math.min(lattice.slots, j + 1, MOST_BEADS);
+    // Only writing a symbol moves a path to the next slot, so q cannot be greater than j.
+    const count = Math.min(lattice.slots, j + 1, MAX_SLOTS_SHOWN);
     const chosen = lattice.place(lattice.stateOf(selection)).q;
     const width = 24 + 22 * count;
     const x = clamp(grid.x(j) - 12, 1, Math.max(1, grid.width - width - 1));
     const y = grid.y(i) + (i ? -42 : 15);
-    const bead = (q) => {
+    /** @param {number} q */
+    const slotCircle = (q) => {
       const share = lattice.occupancy(lattice.at(i, j, q));
       const className = `${q === chosen ? "ha-chosen" : ""} ${share > 0.5 ? "ha-dark" : ""}`;
       return svg(
@@ -297,17 +416,21 @@ export class LatticeView {
     };
     return svg(
       "g",
-      { class: "ha-beads", transform: `translate(${x} ${y})` },
+      { class: "ha-slot-picker", transform: `translate(${x} ${y})` },
       svg("path", {
         d: `M${grid.x(j) - x} 13V${grid.y(i) - y + (i ? -1 : 1) * (grid.radius + 4)}`,
       }),
       svg("rect", { width, height: 26, rx: 13 }),
       svg("text", { x: 13, y: 12, class: "ha-marker" }, "q"),
-      range(count).map(bead),
+      range(count).map(slotCircle),
     );
   }
 
-  /** Scroll the frame, and never the page, until a cell is in sight. */
+  /**
+   * Scroll the frame, but never the page, until a cell is visible.
+   * @param {Cell} cell
+   * @param {number} margin The pixels to keep between the cell and the frame's edge.
+   */
   reveal({ i, j }, margin = 2 * this.grid.dx) {
     const { element, grid } = this;
     const [width, height] = [

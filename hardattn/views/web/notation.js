@@ -1,6 +1,9 @@
-// How actions, symbols and numbers are written. The order of actions is that of `Action`.
+// Formats actions, symbols and numbers in the same way for every view.
 import { html } from "./dom.js";
 
+/** @import { Child } from "./dom.js" */
+
+/** The actions, in the order of Python's `Action`. `down` and `across` are added to i and to j. */
 export const ACTIONS = [
   { name: "Delete", letter: "D", arrow: "↓", down: 1, across: 0 },
   { name: "CopyShift", letter: "CS", arrow: "↘", down: 1, across: 1 },
@@ -10,7 +13,11 @@ export const ACTIONS = [
 ];
 export const [DELETE, COPY_SHIFT, SUBSTITUTION, COPY, INSERTION] = ACTIONS.keys();
 
-/** Three digits, also for probabilities too small for a float. JSON's null stands for log 0. */
+/**
+ * Format a log-probability as a probability, even one that is too small for a float.
+ * @param {number | null} logProb Null stands for −∞.
+ * @param {number} digits The number of significant digits.
+ */
 export function probability(logProb, digits = 3) {
   if (logProb === -Infinity || logProb === null) return "0";
   if (logProb > Math.log(1e-3)) return String(Number(Math.exp(logProb).toPrecision(digits)));
@@ -21,7 +28,10 @@ export function probability(logProb, digits = 3) {
   return `${mantissa}e${exponent + Number(carry)}`;
 }
 
-/** Never rounds a possibility to 0% or a doubt to 100%. */
+/**
+ * Format a share as a percentage. A share that is only near 0 or 1 is not shown as 0% or 100%.
+ * @param {number} share
+ */
 export function percent(share) {
   if (share > 1 - 1e-9) return "100%";
   if (share > 0.9995) return ">99.9%";
@@ -29,37 +39,69 @@ export function percent(share) {
   return share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
-export function counted(count, noun) {
+/**
+ * Format a count with its noun, as in "1 path" or "1,200 paths".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function countWithNoun(count, noun) {
   const number =
     count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** How many letters wide a label is: combining marks take no room. */
-export const letters = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
+/**
+ * Count the characters of a label that take up room, which combining marks do not.
+ * @param {string} text
+ */
+export const visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 
+/**
+ * Show a user's text, isolated so that a right-to-left script cannot reorder its neighbours.
+ * @param {string} text
+ */
 export const symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
-export const tinted = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
+/**
+ * Show text in an action's colour.
+ * @type {(action: number, ...text: Child[]) => HTMLElement}
+ */
+export const inActionColour = (action, ...text) =>
+  html("span", { class: `ha-ink ha-a${action}` }, text);
+/**
+ * Show a number in bold, with a name by which tests can find it.
+ * @type {(name: string, text: string) => HTMLElement}
+ */
 export const figure = (name, text) => html("b", { "data-figure": name }, text);
 
-/** An action's name in its colour, with the symbol that it writes. */
+/**
+ * Show an action's name in its colour, followed by the symbol that it writes.
+ * @param {number} action
+ * @param {string | null} [written]
+ */
 export function actionLabel(action, written) {
   return html(
     "span",
     { class: "ha-action" },
-    tinted(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
+    inActionColour(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
     action !== DELETE && written != null && [" ", symbol(written)],
   );
 }
 
+/**
+ * Draw a small horizontal bar.
+ * @param {number} share The part of the bar to fill, from 0 to 1.
+ * @param {number} [action] The action whose colour to use.
+ */
 export function bar(share, action) {
   const colour = action == null ? "" : `ha-a${action}`;
   const width = `width:${(100 * Math.min(1, share)).toFixed(1)}%`;
   return html("span", { class: `ha-bar ${colour}` }, html("span", { style: width }));
 }
 
+/** Show the arrow, letter and name of every action. */
 export function legend() {
-  const entry = ({ arrow, name, letter }, action) =>
-    html("span", null, tinted(action, `${arrow} ${letter}`), ` ${name}`);
-  return html("div", { class: "ha-legend" }, ACTIONS.map(entry));
+  const entries = ACTIONS.map(({ arrow, name, letter }, action) =>
+    html("span", null, inActionColour(action, `${arrow} ${letter}`), ` ${name}`),
+  );
+  return html("div", { class: "ha-legend" }, entries);
 }

@@ -1,8 +1,13 @@
-// Draws the error browsers of a saved page, where there is no kernel to ask.
+// The entry point that draws the error browsers of a saved page, where there is no kernel to ask.
 import browser from "./browser.js";
 import { SavedModel, drawSaved } from "./saved_page.js";
 
-/** `details` holds the opened form of each row, as far as the file had room. */
+/** @import { SavedBrowser } from "./types.js" */
+
+/**
+ * Return a model that opens rows from the saved details.
+ * @param {SavedBrowser} saved
+ */
 function savedBrowser({ state, details }) {
   const model = new SavedModel(state);
   const missing = {

@@ -1,34 +1,51 @@
-// The sliders of hand-set probabilities, for a page that has no kernel behind it.
+// The sliders with which the reader of a saved page changes a hand-set policy.
 import { html, sumOf } from "./dom.js";
-import { unpack } from "./lattice.js";
-import { ACTIONS, tinted } from "./notation.js";
+import { actionOf, unpack } from "./lattice.js";
+import { ACTIONS, inActionColour } from "./notation.js";
 
-/** `allowed` is the lattice in which no action is set to 0. `show` gets it with new weights. */
-export function policySliders({ chances, allowed }, show) {
+/** @import { HandSetPolicy, LatticeData } from "./types.js" */
+
+/**
+ * Create a slider for the probability of each action.
+ * @param {HandSetPolicy} policy
+ * @param {(lattice: LatticeData) => void} show Called with the new lattice after each move.
+ */
+export function policySliders({ chances: probabilities, allowed }, show) {
   const logPolicy = unpack(allowed.logPolicy);
-  const label = () =>
-    chances.forEach((chance, action) => {
-      inputs[action].value = chance;
-      outputs[action].textContent = chance.toFixed(2);
+  const updateSliders = () =>
+    probabilities.forEach((probability, action) => {
+      inputs[action].value = String(probability);
+      outputs[action].textContent = probability.toFixed(2);
     });
-  const move = (moved, chance) => {
-    // The others give way, so that the five never sum to more than 1.
-    const others = sumOf(chances) - chances[moved];
-    const shrink = others > 1 - chance ? (1 - chance) / others : 1;
-    chances = chances.map((before, action) => (action === moved ? chance : before * shrink));
-    label();
+  /** @param {number} moved The action whose slider was moved. */
+  const move = (moved) => {
+    const value = Number(inputs[moved].value);
+    // Shrink the other probabilities if necessary, so that the five never sum to more than 1.
+    const others = sumOf(probabilities) - probabilities[moved];
+    const shrink = others > 1 - value ? (1 - value) / others : 1;
+    probabilities = probabilities.map((before, action) =>
+      action === moved ? value : before * shrink,
+    );
+    updateSliders();
     const values = Float64Array.from(logPolicy, (weight, arc) =>
-      weight > -Infinity ? Math.log(chances[arc % 5]) : weight,
+      weight > -Infinity ? Math.log(probabilities[actionOf(arc)]) : weight,
     );
     show({ ...allowed, logPolicy: { values } });
   };
   const inputs = ACTIONS.map(({ name }, action) => {
-    const oninput = ({ target }) => move(action, Number(target.value));
+    const oninput = () => move(action);
     return html("input", { type: "range", max: 1, step: 0.01, "aria-label": name, oninput });
   });
   const outputs = ACTIONS.map(() => html("output"));
-  label();
-  const slider = ({ name }, action) =>
-    html("label", { class: `ha-a${action}` }, tinted(action, name), outputs[action], inputs[action]);
-  return html("div", { class: "ha-sliders" }, ACTIONS.map(slider));
+  updateSliders();
+  const sliders = ACTIONS.map(({ name }, action) =>
+    html(
+      "label",
+      { class: `ha-a${action}` },
+      inActionColour(action, name),
+      outputs[action],
+      inputs[action],
+    ),
+  );
+  return html("div", { class: "ha-sliders" }, sliders);
 }

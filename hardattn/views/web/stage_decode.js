@@ -1,56 +1,78 @@
-// The model's own steps: greedy decoding, with the actions that it weighed at each.
+// The Decode stage. It follows greedy decoding, and shows the most probable actions at each step.
 import { hint, html, paragraph, sumOf, table } from "./dom.js";
 import { Lattice } from "./lattice.js";
 import { posteriorScene } from "./lattice_view.js";
 import { ACTIONS, actionLabel, bar, figure, probability, symbol } from "./notation.js";
 import { pathScene, tape } from "./stage_paths.js";
 
+/** @import { DrawnArc } from "./geometry.js" */
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { Cell, DecodeStep, Place } from "./types.js" */
+
+/** @implements {Stage} */
 export class DecodeStage {
   start = 0;
-  explainsCell = true;
+  hidesInspector = true;
 
-  constructor({ trace, free, go }) {
-    Object.assign(this, { decode: trace.decode, go });
+  /** @param {StageContext} context */
+  constructor({ trace, unconstrained, go }) {
+    this.decode = trace.decode;
+    this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
-    // The model may write something other than the target; its steps then lie in another lattice.
-    this.isElsewhere = Boolean(this.decode?.lattice);
-    this.lattice = this.isElsewhere ? new Lattice(this.decode.lattice) : free;
+    // If the model writes a word other than the target, its steps lie in that word's lattice.
+    this.showsOtherWord = Boolean(this.decode?.lattice);
+    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : unconstrained;
   }
 
+  /**
+   * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
+   * @param {Cell} cell
+   */
   #stepAt({ i, j }) {
     return this.steps.findIndex((step) => step.i === i && step.j === j);
   }
 
+  /**
+   * Go to the step that was taken in the clicked cell.
+   * @param {Place} place
+   */
   pick(place) {
     if (this.#stepAt(place) >= 0) this.go(this.#stepAt(place));
     return false;
   }
 
+  /** @param {number} step */
   scene(step) {
     const { lattice } = this;
     if (!this.decode) return posteriorScene(lattice);
     const { i, j, top = [] } = this.steps[step] ?? lattice.place(lattice.end);
-    const weighed = new Map();
+    /** @type {Map<number, DrawnArc>} */
+    const options = new Map();
     for (const { action, chance } of top) {
       if (j + ACTIONS[action].across >= lattice.columns || chance < 0.005) continue;
-      weighed.set(action, {
+      options.set(action, {
         i,
         j,
         action,
         look: "option",
-        mass: chance + (weighed.get(action)?.mass ?? 0),
+        mass: chance + (options.get(action)?.mass ?? 0),
       });
     }
     const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.chance }));
-    return pathScene(taken, { i, j }, [...weighed.values()]);
+    return pathScene(taken, { i, j }, [...options.values()]);
   }
 
+  /**
+   * List the most probable actions at one step.
+   * @param {DecodeStep} taken
+   * @param {number} step
+   */
   #choice({ i, j, q, top }, step) {
-    const line = ({ action, symbol: written, chance }, rank) => [
+    const lines = top.map(({ action, symbol: written, chance }, rank) => [
       actionLabel(action, written),
       [bar(chance, action), figure(`choice-${rank}`, probability(Math.log(chance)))],
-    ];
+    ]);
     const state = this.lattice.stateName(
       this.lattice.at(i, j, Math.min(q, this.lattice.slots - 1)),
     );
@@ -60,10 +82,14 @@ export class DecodeStage {
         symbol(this.lattice.source[i]),
         ":",
       ),
-      table(["", "policy"], top.map(line)),
+      table(["", "policy"], lines),
     ];
   }
 
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   */
   panel(step, hover) {
     if (!this.decode) {
       return [
@@ -77,7 +103,7 @@ export class DecodeStage {
     const logProb = sumOf(this.steps.map(({ chance }) => Math.log(chance)));
     return [
       html("h4", null, "Without the target: the top action each time"),
-      this.isElsewhere &&
+      this.showsOtherWord &&
         html(
           "p",
           { class: "ha-note" },

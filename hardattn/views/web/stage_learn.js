@@ -1,6 +1,6 @@
-// This word through the snapshots of training, with the gradient at one cell.
+// The Learn stage. It shows the pair at each snapshot of training, with the gradient at one cell.
 import { hint, html, paragraph, range, sumOf, svg, table } from "./dom.js";
-import { Lattice } from "./lattice.js";
+import { Lattice, arcOf } from "./lattice.js";
 import { posteriorScene } from "./lattice_view.js";
 import {
   COPY_SHIFT,
@@ -14,9 +14,16 @@ import {
 } from "./notation.js";
 import { topPaths } from "./paths.js";
 
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { Place } from "./types.js" */
+
 /**
- * Per action, the gradient of log P on its logit: posterior − occupancy × policy, summed over
- * the states that read this policy row. A non-autoregressive decoder reads it at every j.
+ * Return the gradient of log P on each action's logit, which is posterior − occupancy × policy.
+ * The last row, whose action is null, stands for all actions that write other symbols.
+ * @param {Lattice} lattice
+ * @param {number} state
+ * @param {boolean} [sharesRows] Whether the same logits are used for every j, as they are in a
+ *   non-autoregressive decoder. The gradient is then summed over j.
  */
 function gradients(lattice, state, sharesRows) {
   const { i, j, q } = lattice.place(state);
@@ -29,12 +36,13 @@ function gradients(lattice, state, sharesRows) {
     );
     return {
       action,
-      policy: Math.exp(lattice.logPolicy[5 * state + action]),
+      policy: Math.exp(lattice.logPolicy[arcOf(state, action)]),
       posterior: sumOf(
-        alike.map((column) => lattice.posterior[5 * lattice.at(i, column, q) + action]),
+        alike.map((column) => lattice.posterior[arcOf(lattice.at(i, column, q), action)]),
       ),
     };
   });
+  /** @type {(key: "policy" | "posterior", whole: number) => number} */
   const rest = (key, whole) => Math.max(0, whole - sumOf(named.map((row) => row[key])));
   const others = {
     action: null,
@@ -48,43 +56,69 @@ function gradients(lattice, state, sharesRows) {
   };
 }
 
+/**
+ * Draw a bar that grows to the right for a positive value and to the left for a negative one.
+ * @param {number} value
+ * @param {number | "others"} action
+ */
 function signedBar(value, action) {
   const width = 50 * Math.min(1, Math.abs(value));
   const style = `width:${width}%;margin-left:${value < 0 ? 50 - width : 50}%`;
   return html("span", { class: `ha-bar ha-signed ha-a${action}` }, html("span", { style }));
 }
 
+/** @implements {Stage} */
 export class LearnStage {
   start = 0;
-  explainsCell = true;
+  hidesInspector = true;
   interval = 900;
 
-  constructor({ trace, free, go }) {
-    Object.assign(this, { trace, free, go });
-    this.lattices = [...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)), free];
+  /** @param {StageContext} context */
+  constructor({ trace, unconstrained, go }) {
+    this.trace = trace;
+    this.lattice = unconstrained;
+    this.go = go;
+    this.lattices = [
+      ...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)),
+      unconstrained,
+    ];
     this.length = this.lattices.length;
-    // Until a cell is selected: the first one in which the model does more than copy.
-    const steps = topPaths(free, 1)
+    // Until the user selects a cell, show the first one in which the best path changes the word.
+    const steps = topPaths(unconstrained, 1)
       .flat()
-      .map((arc) => free.arcPlace(arc));
-    const edits = ({ i, action }) => action !== COPY_SHIFT && !(action === DELETE && i === 0);
-    const { i, j, q } = steps.find(edits) ?? free.place(0);
-    this.usual = { i, j, q };
+      .map((arc) => unconstrained.arcPlace(arc));
+    const firstEdit = steps.find(
+      ({ i, action }) => action !== COPY_SHIFT && !(action === DELETE && i === 0),
+    );
+    const { i, j, q } = firstEdit ?? unconstrained.place(0);
+    this.defaultCell = { i, j, q };
   }
 
+  /** @param {number} step */
   latticeAt(step) {
     return this.lattices[step];
   }
 
+  /**
+   * @param {number} step
+   * @param {Place | null} selection
+   */
   scene(step, selection) {
-    return { ...posteriorScene(this.lattices[step]), cursor: selection ? null : this.usual };
+    return { ...posteriorScene(this.lattices[step]), cursor: selection ? null : this.defaultCell };
   }
 
+  /**
+   * Draw the pair's log-probability over the course of training.
+   * @param {number} step
+   */
   #curve(step) {
     const values = this.lattices.map(({ logProb }) => logProb);
     const lowest = Math.min(-1, ...values.filter(Number.isFinite));
+    /** @param {number} index */
     const x = (index) => 44 + (280 * index) / (this.length - 1);
+    /** @param {number} value */
     const y = (value) => 8 + 56 * Math.min(1, value / lowest);
+    /** @type {(value: number, index: number) => import("./dom.js").Child} */
     const point = (value, index) => [
       svg("circle", {
         cx: x(index),
@@ -97,7 +131,7 @@ export class LearnStage {
         svg(
           "text",
           { x: x(index), y: 80, class: "ha-index" },
-          this.trace.snapshots[index]?.step ?? "kept",
+          this.trace.snapshots?.[index]?.step ?? "kept",
         ),
     ];
     return svg(
@@ -121,6 +155,10 @@ export class LearnStage {
     );
   }
 
+  /**
+   * Say which snapshot is shown, or why there are none.
+   * @param {number} step
+   */
   #heading(step) {
     if (!this.trace.snapshots) {
       return this.trace.isSaved
@@ -146,12 +184,19 @@ export class LearnStage {
     ];
   }
 
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   panel(step, hover, selection) {
     const lattice = this.lattices[step];
-    const place = [hover, selection, this.usual].find((each) => each && each.i < lattice.rows);
-    const state = this.free.stateOf(place);
+    const place =
+      [hover, selection].find((each) => each && each.i < lattice.rows) ?? this.defaultCell;
+    const state = this.lattice.stateOf(place);
     const { i, j, q } = lattice.place(state);
     const { occupancy, rows } = gradients(lattice, state, this.trace.sharesRows);
+    /** @param {(typeof rows)[number]} row */
     const line = ({ action, policy, posterior, gradient }) => {
       const name = action ?? "others";
       const written = action === SUBSTITUTION || action === INSERTION ? lattice.target[j] : null;

@@ -1,5 +1,6 @@
-// The top paths, and a path of the user's own, taken an action at a time.
+// The Paths stage. It lists the most probable paths, and lets the user build another one.
 import { button, hint, html, paragraph } from "./dom.js";
+import { actionOf } from "./lattice.js";
 import { posteriorArcs } from "./lattice_view.js";
 import {
   ACTIONS,
@@ -10,14 +11,26 @@ import {
   percent,
   probability,
   symbol,
-  tinted,
+  inActionColour,
 } from "./notation.js";
-import { finishPath, pathLogProb, stateAfter, topPaths, turnsFrom } from "./paths.js";
+import { finishPath, pathLogProb, stateAfter, topPaths, nextArcs } from "./paths.js";
+
+/** @import { DrawnArc } from "./geometry.js" */
+/** @import { Lattice } from "./lattice.js" */
+/** @import { Scene } from "./lattice_view.js" */
+/** @import { Path } from "./paths.js" */
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { Cell, CellArc, Place } from "./types.js" */
 
 const LISTED_PATHS = 5;
 
-/** What has been read and written so far: a column for each {i, action, symbol}. */
+/**
+ * Show what a path has read and written so far, with one column for each action.
+ * @param {Lattice} lattice
+ * @param {{ i: number, action: number, symbol: string | null }[]} steps
+ */
 export function tape(lattice, steps) {
+  /** @type {(step: (typeof steps)[number], index: number) => HTMLElement} */
   const column = ({ i, action, symbol: written }, index) => {
     const isMarker = i === 0 || i === lattice.rows - 1;
     const read = steps[index - 1]?.i === i ? "" : lattice.source[i];
@@ -25,7 +38,7 @@ export function tape(lattice, steps) {
       "span",
       { class: `ha-tile ha-a${action}` },
       html("bdi", { class: isMarker ? "ha-marker" : "ha-symbol" }, read),
-      tinted(action, ACTIONS[action].letter),
+      inActionColour(action, ACTIONS[action].letter),
       html("bdi", { class: "ha-symbol", "data-written": true }, written),
     );
   };
@@ -37,6 +50,13 @@ export function tape(lattice, steps) {
   return html("div", { class: "ha-tape" }, html("div", null, heading, steps.map(column)));
 }
 
+/**
+ * Return a scene of a path that has got as far as `cursor`.
+ * @param {(CellArc & { mass?: number })[]} taken
+ * @param {Cell} cursor
+ * @param {DrawnArc[]} background Other arcs to draw with the path.
+ * @returns {Scene}
+ */
 export function pathScene(taken, cursor, background) {
   const visited = new Set([...taken, cursor].map(({ i, j }) => `${i},${j}`));
   return {
@@ -47,9 +67,12 @@ export function pathScene(taken, cursor, background) {
   };
 }
 
+/** @implements {Stage} */
 export class PathsStage {
+  /** @param {StageContext} context */
   constructor({ lattice, go }) {
-    Object.assign(this, { lattice, go });
+    this.lattice = lattice;
+    this.go = go;
     this.listed = topPaths(lattice, LISTED_PATHS);
     this.path = this.listed[0] ?? [];
   }
@@ -62,58 +85,88 @@ export class PathsStage {
     return this.path.length;
   }
 
-  #turns(step) {
+  /**
+   * Return the arcs that the path could take at a step, in the order of their actions.
+   * @param {number} step
+   */
+  #nextArcs(step) {
     const state = stateAfter(this.lattice, this.path.slice(0, step));
-    return turnsFrom(this.lattice, state)
+    return nextArcs(this.lattice, state)
       .map(({ arc }) => arc)
       .sort((a, b) => a - b);
   }
 
+  /**
+   * Take an arc at a step, and finish the path from there in the most probable way.
+   * @param {number} arc
+   * @param {number} step
+   */
   #take(arc, step) {
     this.path = finishPath(this.lattice, [...this.path.slice(0, step), arc]);
     this.go(step + 1);
   }
 
-  /** A click on one of the offered arcs, or on the dot that it leads to, takes it. */
+  /**
+   * Take a possible next arc if the user clicked it, or clicked the dot that it leads to.
+   * @param {Place} place
+   * @param {number} step
+   */
   pick({ i, j, action }, step) {
     const { lattice } = this;
+    /** @param {number} arc */
     const matches = (arc) => {
       const place = action == null ? lattice.place(lattice.after(arc)) : lattice.arcPlace(arc);
-      return place.i === i && place.j === j && (action == null || place.action === action);
+      return place.i === i && place.j === j && (action == null || actionOf(arc) === action);
     };
     const state = stateAfter(lattice, this.path.slice(0, step));
-    const turn = turnsFrom(lattice, state).find(({ arc }) => matches(arc));
-    if (turn) this.#take(turn.arc, step);
-    return Boolean(turn);
+    const clicked = nextArcs(lattice, state).find(({ arc }) => matches(arc));
+    if (clicked) this.#take(clicked.arc, step);
+    return Boolean(clicked);
   }
 
+  /** @param {number} step */
   scene(step) {
     const { lattice } = this;
     const taken = this.path.slice(0, step);
-    const background = [
-      ...posteriorArcs(lattice).map((arc) => ({ ...arc, look: "faint" })),
-      ...this.#turns(step).map((arc) => ({ ...lattice.arcPlace(arc), mass: 0.2, look: "option" })),
-    ];
+    /** @type {DrawnArc[]} */
+    const faint = posteriorArcs(lattice).map((arc) => ({ ...arc, look: "faint" }));
+    /** @type {DrawnArc[]} */
+    const options = this.#nextArcs(step).map((arc) => ({
+      ...lattice.arcPlace(arc),
+      mass: 0.2,
+      look: "option",
+    }));
     const cursor = lattice.place(stateAfter(lattice, taken));
     return pathScene(
       taken.map((arc) => lattice.arcPlace(arc)),
       cursor,
-      background,
+      [...faint, ...options],
     );
   }
 
+  /**
+   * Return a path's share of P(target | source).
+   * @param {Path} path
+   */
   #share(path) {
     return Math.exp(pathLogProb(this.lattice, path) - this.lattice.logProb);
   }
 
-  #listing(path, rank) {
+  /**
+   * Create the button that chooses one of the listed paths.
+   * @param {Path} path
+   * @param {number} rank
+   */
+  #pathButton(path, rank) {
+    /** @type {{ action: number, count: number }[]} */
     const runs = [];
-    for (const action of path.map((arc) => arc % 5)) {
-      if (runs.at(-1)?.action === action) runs.at(-1).count++;
+    for (const action of path.map(actionOf)) {
+      const last = runs.at(-1);
+      if (last?.action === action) last.count++;
       else runs.push({ action, count: 1 });
     }
     const spelling = runs.map(({ action, count }) =>
-      tinted(action, ACTIONS[action].letter, count > 1 && `×${count}`),
+      inActionColour(action, ACTIONS[action].letter, count > 1 && `×${count}`),
     );
     const choose = () => {
       this.path = path;
@@ -130,17 +183,20 @@ export class PathsStage {
     );
   }
 
+  /** @param {number} step */
   panel(step) {
     const { lattice } = this;
     if (!lattice.reachable) return [];
     const taken = this.path.slice(0, step);
-    const steps = taken.map((arc) => lattice.arcPlace(arc));
-    for (const each of steps) each.symbol = each.action === DELETE ? "" : lattice.target[each.j];
+    const steps = taken
+      .map((arc) => lattice.arcPlace(arc))
+      .map((each) => ({ ...each, symbol: each.action === DELETE ? "" : lattice.target[each.j] }));
     const { i, j } = lattice.place(stateAfter(lattice, taken));
     const product = figure("product", probability(pathLogProb(lattice, taken)));
-    const offer = (arc) =>
+    /** @param {number} arc */
+    const nextButton = (arc) =>
       button(
-        [actionLabel(arc % 5, lattice.target[j]), ` × ${probability(lattice.arcs[arc])}`],
+        [actionLabel(actionOf(arc), lattice.target[j]), ` × ${probability(lattice.arcs[arc])}`],
         () => this.#take(arc, step),
       );
     const next =
@@ -153,7 +209,7 @@ export class PathsStage {
               symbol(lattice.source[i]),
               ", take:",
             ),
-            html("div", { class: "ha-offers" }, this.#turns(step).map(offer)),
+            html("div", { class: "ha-next-actions" }, this.#nextArcs(step).map(nextButton)),
             hint("Or click a dashed arc. Stepping on takes the likeliest way to the end."),
           ]
         : [
@@ -166,13 +222,13 @@ export class PathsStage {
             ),
             html(
               "div",
-              { class: "ha-offers" },
+              { class: "ha-next-actions" },
               button("Click out a path of your own", () => this.go(0)),
             ),
           ];
     return [
       html("h4", null, "The likeliest paths and their shares"),
-      this.listed.map((path, rank) => this.#listing(path, rank)),
+      this.listed.map((path, rank) => this.#pathButton(path, rank)),
       tape(lattice, steps),
       next,
     ];

@@ -1,38 +1,65 @@
-// The whole posterior, then one source position at a time.
+// The Posterior stage. It shows the whole posterior first, and then one source position at a time.
 import { hint, html, paragraph, table } from "./dom.js";
-import { FAINTEST_ARC, posteriorArcs, posteriorScene } from "./lattice_view.js";
-import { actionLabel, bar, figure, percent, probability, symbol, tinted } from "./notation.js";
+import { arcOf } from "./lattice.js";
+import { MIN_ARC_MASS, posteriorArcs, posteriorScene } from "./lattice_view.js";
+import {
+  DELETE,
+  actionLabel,
+  bar,
+  figure,
+  percent,
+  probability,
+  symbol,
+  inActionColour,
+} from "./notation.js";
 
-const MOST_LISTED_ARCS = 6;
+/** @import { DrawnArc } from "./geometry.js" */
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { CellArc, Place } from "./types.js" */
 
+const MAX_LISTED_ARCS = 6;
+
+/** @implements {Stage} */
 export class PosteriorStage {
   start = 0;
 
+  /** @param {StageContext} context */
   constructor({ lattice }) {
     this.lattice = lattice;
     this.length = lattice.reachable ? lattice.rows + 1 : 1;
   }
 
+  /** @param {number} step */
   scene(step) {
     const scene = posteriorScene(this.lattice);
     if (step === 0) return scene;
+    /** @type {DrawnArc[]} */
     const arcs = scene.arcs.map((arc) => (arc.i === step - 1 ? arc : { ...arc, look: "faint" }));
     const [{ i, j } = { i: step - 1, j: 0 }] = this.#row(step - 1);
     return { ...scene, arcs, cursor: { i, j } };
   }
 
+  /**
+   * Return the visible arcs that start in a row, most probable first.
+   * @param {number} row
+   */
   #row(row) {
     return posteriorArcs(this.lattice)
       .filter(({ i }) => i === row)
       .sort((a, b) => b.mass - a.mass);
   }
 
+  /**
+   * Write out an arc's posterior as α × policy × β / P(target | source).
+   * @param {Place & CellArc} place
+   */
   #formula(place) {
     const { lattice } = this;
     const state = lattice.stateOf(place);
-    const arc = 5 * state + place.action;
+    const arc = arcOf(state, place.action);
     const next = lattice.after(arc);
     const isRuledOut = lattice.arcs[arc] < lattice.logPolicy[arc];
+    /** @type {(name: string, value: Node | string) => HTMLElement} */
     const factor = (name, value) =>
       html("span", { class: "ha-factor" }, html("small", null, name), value);
     return [
@@ -56,7 +83,7 @@ export class PosteriorStage {
             " × ",
             factor(
               isRuledOut ? "ruled out" : "policy",
-              tinted(place.action, probability(lattice.arcs[arc])),
+              inActionColour(place.action, probability(lattice.arcs[arc])),
             ),
             " × ",
             factor(`β${lattice.stateName(next)}`, probability(lattice.backward()[next])),
@@ -73,12 +100,19 @@ export class PosteriorStage {
     ];
   }
 
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   panel(step, hover, selection) {
     const { lattice } = this;
     const focus = hover ?? selection;
     if (!lattice.reachable) return [];
-    const isArc = focus?.action != null && (focus.action === 0 || focus.j < lattice.columns - 1);
-    if (isArc && (hover || step === 0)) return this.#formula(focus);
+    // In the last column the whole target has been written, so only Delete has an arc there.
+    if (focus?.action != null && (focus.action === DELETE || focus.j < lattice.columns - 1)) {
+      if (hover || step === 0) return this.#formula({ ...focus, action: focus.action });
+    }
     if (step === 0) {
       return [
         html("h4", null, "Every explanation at once"),
@@ -88,10 +122,11 @@ export class PosteriorStage {
           ": the share of the probability that passes through it.",
         ),
         hint(
-          `Arcs under ${percent(FAINTEST_ARC)} are left out. Point at an arc to see its sum, or step down the source.`,
+          `Arcs under ${percent(MIN_ARC_MASS)} are left out. Point at an arc to see its sum, or step down the source.`,
         ),
       ];
     }
+    /** @param {DrawnArc} arc */
     const line = ({ j, action, mass }) => [
       actionLabel(action, lattice.target[j]),
       j,
@@ -102,7 +137,7 @@ export class PosteriorStage {
       table(
         ["", "j", "posterior"],
         this.#row(step - 1)
-          .slice(0, MOST_LISTED_ARCS)
+          .slice(0, MAX_LISTED_ARCS)
           .map(line),
       ),
       hint("Every path leaves this row once, so the arcs that go down add up to 100%."),

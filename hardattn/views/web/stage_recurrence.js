@@ -1,66 +1,106 @@
-// Forward and Backward: the table filled a state at a time, with each state's sum written out.
+// The Forward and Backward stages. They fill in the table of α or β one state at a time, and write
+// out the sum for each state.
 import { hint, html, paragraph, range, table } from "./dom.js";
-import { actionLabel, figure, probability, tinted } from "./notation.js";
+import { actionOf, arcOf, originOf } from "./lattice.js";
+import { actionLabel, figure, probability, inActionColour } from "./notation.js";
 import { topPaths } from "./paths.js";
 
-const MOST_TRAILED_STATES = 700;
-const MOST_TERMS = 7;
+/** @import { TableRow } from "./dom.js" */
+/** @import { DrawnArc } from "./geometry.js" */
+/** @import { Scene } from "./lattice_view.js" */
+/** @import { Stage, StageContext } from "./stage.js" */
+/** @import { Place } from "./types.js" */
 
+// With more states than this, the arcs of earlier steps are not drawn, to keep stepping fast.
+const MAX_STATES_WITH_TRAIL = 700;
+const MAX_TERMS = 7;
+
+/** @implements {Stage} */
 class RecurrenceStage {
   hasMax = true;
   start = 0;
 
+  /**
+   * @param {StageContext} context
+   * @param {boolean} isForward
+   */
   constructor({ lattice, best, go }, isForward) {
-    Object.assign(this, { lattice, best, go, isForward });
+    this.lattice = lattice;
+    this.best = best;
+    this.go = go;
+    this.isForward = isForward;
     this.letter = isForward ? "α" : "β";
     this.values = isForward ? lattice.forward(best) : lattice.backward(best);
-    // Slots that no path can be in would only pad the walk. Both corners always show.
+    // Skip states whose value is 0 and slots that no path reaches, but keep the start and the end.
     const arriving = lattice.forward();
-    const matters = (state) =>
+    /** @param {number} state */
+    const isWorthShowing = (state) =>
       this.values[state] > -Infinity &&
       (state % lattice.slots === 0 || arriving[state] > -Infinity);
-    this.order = [0, ...range(lattice.states).slice(1).filter(matters), lattice.end];
+    this.order = [0, ...range(lattice.states).slice(1).filter(isWorthShowing), lattice.end];
     if (!isForward) this.order.reverse();
     this.length = this.order.length;
     this.stepOf = new Map(this.order.map((state, step) => [state, step]));
   }
 
-  /** The arcs in a state's sum, each with the state at its other end; the largest first. */
+  /**
+   * Return the terms of a state's sum, largest first, each with its arc and that arc's other end.
+   * @param {number} state
+   */
   #terms(state) {
     const { lattice, values } = this;
     return (this.isForward ? lattice.arcsInto(state) : lattice.arcsFrom(state))
       .map((arc) => {
-        const other = this.isForward ? Math.floor(arc / 5) : lattice.after(arc);
+        const other = this.isForward ? originOf(arc) : lattice.after(arc);
         return { arc, other, term: lattice.arcs[arc] + values[other] };
       })
       .filter(({ term }) => term > -Infinity)
       .sort((a, b) => b.term - a.term);
   }
 
+  /**
+   * Return the arcs to draw for a state. Each arc's mass is its share of the state's sum.
+   * @param {number} state
+   */
   #arcs(state) {
+    /** @type {Map<number, DrawnArc>} */
     const byAction = new Map();
     this.#terms(state).forEach(({ arc, term }, rank) => {
       const share = this.best ? +(rank === 0) : Math.exp(term - this.values[state]);
-      const mass = share + (byAction.get(arc % 5)?.mass ?? 0);
-      byAction.set(arc % 5, { ...this.lattice.arcPlace(arc), mass });
+      const mass = share + (byAction.get(actionOf(arc))?.mass ?? 0);
+      byAction.set(actionOf(arc), { ...this.lattice.arcPlace(arc), mass });
     });
     return [...byAction.values()];
   }
 
+  /**
+   * Go to the step that computes the clicked state.
+   * @param {Place} place
+   */
   pick(place) {
     const step = this.stepOf.get(this.#stateAt(place));
     if (step !== undefined) this.go(step);
     return false;
   }
 
+  /**
+   * Return the state whose sum a place belongs to.
+   * @param {Place} place
+   */
   #stateAt(place) {
     const { lattice } = this;
     if (place.i === lattice.rows) return lattice.end;
     const state = lattice.stateOf(place);
-    // An arc belongs to the sum of the state that it leads to, when going forward.
-    return this.isForward && place.action != null ? lattice.after(5 * state + place.action) : state;
+    // In the forward algorithm, an arc is a term in the sum of the state that it leads to.
+    return this.isForward && place.action != null
+      ? lattice.after(arcOf(state, place.action))
+      : state;
   }
 
+  /**
+   * @param {number} step
+   * @returns {Scene}
+   */
   scene(step) {
     const { lattice, values, order } = this;
     const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
@@ -68,14 +108,17 @@ class RecurrenceStage {
       const cell = Math.floor(order[done] / lattice.slots);
       if (!(filled[cell] > values[order[done]])) filled[cell] = values[order[done]];
     }
+    /** @type {(i: number, j: number) => number} */
     const at = (i, j) => filled[i * lattice.columns + j];
-    const trail = (this.length > MOST_TRAILED_STATES ? [] : order.slice(0, step))
+    /** @type {DrawnArc[]} */
+    const trail = (this.length > MAX_STATES_WITH_TRAIL ? [] : order.slice(0, step))
       .flatMap((state) => this.#arcs(state))
       .filter(({ mass }) => mass > 0.1)
       .map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
+    /** @type {DrawnArc[]} */
     const current = this.#arcs(order[step]).map((arc) => ({
       ...arc,
-      look: arc.mass ? null : "option",
+      look: arc.mass ? undefined : "option",
     }));
     const traceBack = this.best && step === this.length - 1 ? topPaths(lattice, 1).flat() : [];
     return {
@@ -84,43 +127,52 @@ class RecurrenceStage {
         ...current,
         ...traceBack.map((arc) => ({ ...lattice.arcPlace(arc), mass: 1 })),
       ],
-      // A root, because most cells hold tiny probabilities that would all look blank.
+      // Shade by the sixth root, because most probabilities are too small to see otherwise.
       shade: (i, j) => (Number.isNaN(at(i, j)) ? 0 : 0.08 + 0.92 * Math.exp(at(i, j) / 6)),
       value: (i, j) =>
-        !Number.isNaN(at(i, j)) && probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
+        Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
       cursor: lattice.place(order[step]),
     };
   }
 
+  /** @param {number} state */
   #name(state) {
     return this.letter + this.lattice.stateName(state);
   }
 
-  #working(state) {
+  /**
+   * Write out a state's sum as a table of terms.
+   * @param {number} state
+   */
+  #termTable(state) {
     const { lattice, values, letter } = this;
     const terms = this.#terms(state);
     if (state === this.order[0])
       return paragraph(this.isForward ? "Every path starts here." : "Nothing is left to do here.");
     if (!terms.length)
       return paragraph(this.isForward ? "No path arrives here." : "No path finishes from here.");
+    /** @type {(term: (typeof terms)[number], rank: number) => TableRow} */
     const row = ({ arc, other, term }, rank) => {
       const { j, action } = lattice.arcPlace(arc);
       return {
-        attributes: { class: this.best && rank ? "ha-beaten" : null, "data-term": Math.exp(term) },
+        attributes: {
+          class: this.best && rank ? "ha-not-best" : null,
+          "data-term": Math.exp(term),
+        },
         cells: [
           [
             actionLabel(action, lattice.target[j]),
             html("small", null, `${this.isForward ? "from" : "to"} ${lattice.stateName(other)}`),
           ],
           probability(values[other]),
-          ["× ", tinted(action, probability(lattice.arcs[arc]))],
+          ["× ", inActionColour(action, probability(lattice.arcs[arc]))],
           `= ${probability(term)}`,
         ],
       };
     };
-    const rest = terms.length - MOST_TERMS;
+    const rest = terms.length - MAX_TERMS;
     const rows = [
-      ...terms.slice(0, MOST_TERMS).map(row),
+      ...terms.slice(0, MAX_TERMS).map(row),
       ...(rest > 0 ? [[`and ${rest} smaller`, "", "", ""]] : []),
       {
         attributes: { class: "ha-total" },
@@ -133,6 +185,10 @@ class RecurrenceStage {
     );
   }
 
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   */
   panel(step, hover) {
     const state = hover ? this.#stateAt(hover) : this.order[step];
     const [who, operator] = this.best ? ["the best single path", "max"] : ["all paths", "Σ"];
@@ -155,7 +211,7 @@ class RecurrenceStage {
         `The probability of ${meaning}, by ${who}.`,
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`),
       ),
-      this.#working(state),
+      this.#termTable(state),
       step === 0 &&
         !hover &&
         hint(
@@ -165,5 +221,7 @@ class RecurrenceStage {
   }
 }
 
+/** @param {StageContext} context */
 export const forwardStage = (context) => new RecurrenceStage(context, true);
+/** @param {StageContext} context */
 export const backwardStage = (context) => new RecurrenceStage(context, false);

@@ -1,19 +1,42 @@
-// What stands above the lattice: the pair, its probability, the n-best list, pins and bans.
+// The explorer's headline with the n-best list, and the bar that lists pins and bans.
 import { button, html } from "./dom.js";
-import { actionLabel, bar, counted, figure, percent, probability, symbol } from "./notation.js";
+import {
+  actionLabel,
+  bar,
+  countWithNoun,
+  figure,
+  percent,
+  probability,
+  symbol,
+} from "./notation.js";
 
-const LONGEST_WHOLE = 24; // characters; of longer words, a button shows where they differ
-const LONGEST_HEADLINE = 70;
+/** @import { Lattice } from "./lattice.js" */
+/** @import { Constraint, Hypothesis, Trace } from "./types.js" */
 
-/** Long hypotheses without the beginning that they share, but for a little of it. */
-function telling(texts) {
+// These lengths are in characters. A longer hypothesis is shortened, and a longer headline shrinks.
+const MAX_HYPOTHESIS_LENGTH = 24;
+const MAX_HEADLINE_LENGTH = 70;
+
+/**
+ * Shorten long hypotheses by dropping most of the prefix that they share.
+ * @param {string[]} texts
+ */
+function withoutSharedPrefix(texts) {
   const words = texts.map((text) => [...text]);
-  if (words.length < 2 || words.every((word) => word.length <= LONGEST_WHOLE)) return texts;
-  const parting = words[0].findIndex((letter, at) => words.some((word) => word[at] !== letter));
-  const cut = (parting < 0 ? words[0].length : parting) - 6;
+  if (words.length < 2 || words.every((word) => word.length <= MAX_HYPOTHESIS_LENGTH)) return texts;
+  const firstDifference = words[0].findIndex((letter, at) =>
+    words.some((word) => word[at] !== letter),
+  );
+  const cut = (firstDifference < 0 ? words[0].length : firstDifference) - 6;
   return cut > 1 ? words.map((word) => `…${word.slice(cut).join("")}`) : texts;
 }
 
+/**
+ * Create the button of one n-best entry.
+ * @param {Hypothesis} entry
+ * @param {string} label
+ * @param {() => void} choose
+ */
 function hypothesis({ text, logProb, certified, truncated, isShown }, label, choose) {
   const remarks = [
     text === label ? "" : `${text}.`,
@@ -34,10 +57,16 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
   );
 }
 
-export function summary(trace, free, choose) {
+/**
+ * Show the pair, its probability, the n-best list and any warnings.
+ * @param {Trace} trace
+ * @param {Lattice} unconstrained
+ * @param {(rank: number) => void} choose Called when an n-best entry is clicked.
+ */
+export function summary(trace, unconstrained, choose) {
   const tags = trace.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag));
-  const labels = telling(trace.nbest.map(({ text }) => text));
-  const isLong = trace.source.length + trace.target.length > LONGEST_HEADLINE;
+  const labels = withoutSharedPrefix(trace.nbest.map(({ text }) => text));
+  const isLong = trace.source.length + trace.target.length > MAX_HEADLINE_LENGTH;
   return [
     html(
       "div",
@@ -46,7 +75,7 @@ export function summary(trace, free, choose) {
         "h3",
         { class: isLong ? "ha-long" : null },
         symbol(trace.source),
-        html("span", { class: "ha-becomes" }, " → "),
+        html("span", { class: "ha-arrow" }, " → "),
         symbol(trace.target),
       ),
       html(
@@ -62,10 +91,16 @@ export function summary(trace, free, choose) {
           "span",
           null,
           "P(target | source) = ",
-          figure("probability", probability(free.logProb)),
+          figure("probability", probability(unconstrained.logProb)),
         ),
-        html("span", null, figure("paths", counted(free.pathCount, "path"))),
-        html("span", null, "entropy ", figure("entropy", free.entropy.toFixed(2)), " nats"),
+        html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
+        html(
+          "span",
+          null,
+          "entropy ",
+          figure("entropy", unconstrained.entropy.toFixed(2)),
+          " nats",
+        ),
       ),
     ),
     trace.nbest.length > 0 &&
@@ -76,7 +111,7 @@ export function summary(trace, free, choose) {
         trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank))),
       ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
-    !free.reachable &&
+    !unconstrained.reachable &&
       html(
         "p",
         { class: "ha-note" },
@@ -85,8 +120,16 @@ export function summary(trace, free, choose) {
   ];
 }
 
-export function constraintBar(lattice, free, constrain, clear) {
+/**
+ * List the pins and bans, with the share of the probability that they leave.
+ * @param {Lattice} lattice
+ * @param {Lattice} unconstrained
+ * @param {(constraint: Constraint) => void} constrain Called to remove one constraint.
+ * @param {() => void} clear Called to remove all constraints.
+ */
+export function constraintBar(lattice, unconstrained, constrain, clear) {
   if (!lattice.constraints.length) return null;
+  /** @param {Constraint} constraint */
   const chip = (constraint) => {
     const { kind, i, j, action } = constraint;
     const label = [
@@ -96,7 +139,7 @@ export function constraintBar(lattice, free, constrain, clear) {
     ];
     return button(label, () => constrain(constraint), { title: "Lift this" });
   };
-  const share = lattice.reachable ? Math.exp(lattice.logProb - free.logProb) : 0;
+  const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
   return html(
     "div",
     { class: "ha-constraints", role: "status" },

@@ -1,36 +1,44 @@
 // Built by "make bundle". Edit the modules in the folder above.
 
 // dom.js
-function filled(element, attributes, children) {
+function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value === true && !name.startsWith("aria-")) element.setAttribute(name, "");
-    else if (value != null && (value !== false || name.startsWith("aria-"))) {
-      element.setAttribute(name, value);
-    }
+    if (typeof value === "function") {
+      element.addEventListener(
+        name.slice("on".length),
+        /** @type {EventListener} */
+        value
+      );
+    } else if (typeof value === "boolean" && !name.startsWith("aria-")) {
+      element.toggleAttribute(name, value);
+    } else if (value != null) element.setAttribute(name, String(value));
   }
-  return fill(element, children);
+  return element;
 }
 function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) fragment.append(child);
-  }
+  const add = (child) => {
+    if (Array.isArray(child)) child.forEach(add);
+    else if (typeof child === "number") fragment.append(String(child));
+    else if (child) fragment.append(child);
+  };
+  add(children);
   element.replaceChildren(fragment);
   return element;
 }
 function html(tag, attributes, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+  return fill(withAttributes(document.createElement(tag), attributes), children);
 }
 function svg(tag, attributes, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return fill(withAttributes(element, attributes), children);
 }
 function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 function table(heading, rows, numbersFrom = 1) {
   const cells = (tag, row) => row.map((cell, n) => html(tag, { class: n >= numbersFrom ? "ha-number" : null }, cell));
-  const line = (row) => html("tr", row.attributes, cells("td", row.cells ?? row));
+  const line = (row) => Array.isArray(row) ? html("tr", null, cells("td", row)) : html("tr", row.attributes, cells("td", row.cells));
   return html(
     "table",
     { class: "ha-table" },
@@ -42,19 +50,28 @@ var paragraph = (...children) => html("p", null, children);
 var hint = (...children) => html("p", { class: "ha-hint" }, children);
 var range = (length) => Array.from({ length }, (_, index) => index);
 var clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-var sumOf = (values) => values.reduce((total, value) => total + value, 0);
+var sumOf = (values) => [...values].reduce((total, value) => total + value, 0);
+var largest = (items, weight) => items.reduce((most, item) => weight(item) > weight(most) ? item : most);
+function required(value) {
+  if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
+  return value;
+}
 function keyboardRoot(className, label, onKey) {
   const root = html("div", {
     class: `ha ${className}`,
     tabindex: 0,
     role: "group",
     "aria-label": label,
+    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
     "data-lm-suppress-shortcuts": "true"
-    // or JupyterLab would move between cells
   });
   root.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("select, input:not([type=range])");
-    const pressing = event.target.matches("button, summary") && [" ", "Enter"].includes(event.key);
+    const target = (
+      /** @type {Element} */
+      event.target
+    );
+    const typing = target.matches("select, input:not([type=range])");
+    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
     if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (onKey(event)) {
       event.preventDefault();
@@ -62,8 +79,12 @@ function keyboardRoot(className, label, onKey) {
     }
   });
   root.addEventListener("click", (event) => {
-    const byMouse = event.detail > 0 && !event.target.closest("select, input");
-    if (byMouse || !event.target.isConnected) root.focus({ preventScroll: true });
+    const target = (
+      /** @type {Element} */
+      event.target
+    );
+    const byMouse = event.detail > 0 && !target.closest("select, input");
+    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -90,21 +111,23 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
-var letters = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
+var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
-var tinted = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
+var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
 var figure = (name, text) => html("b", { "data-figure": name }, text);
 function actionLabel(action, written) {
   return html(
     "span",
     { class: "ha-action" },
-    tinted(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
+    inActionColour(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
     action !== DELETE && written != null && [" ", symbol(written)]
   );
 }
 function legend() {
-  const entry = ({ arrow, name, letter }, action) => html("span", null, tinted(action, `${arrow} ${letter}`), ` ${name}`);
-  return html("div", { class: "ha-legend" }, ACTIONS.map(entry));
+  const entries = ACTIONS.map(
+    ({ arrow, name, letter }, action) => html("span", null, inActionColour(action, `${arrow} ${letter}`), ` ${name}`)
+  );
+  return html("div", { class: "ha-legend" }, entries);
 }
 
 // browser_table.js
@@ -112,20 +135,21 @@ var PAGE_ROWS = 10;
 var collator = new Intl.Collator(void 0, { numeric: true });
 var searchable = (text) => text.normalize("NFC").toLowerCase();
 var verdictBadge = (verdict) => html("span", { class: `ha-verdict ha-${verdict.split(" ")[0]}` }, verdict);
-var word = (key) => ({ key, cell: (row) => symbol(row[key]) });
-var chance = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
+var textColumn = (key) => ({ key, cell: (row) => symbol(row[key] ?? "") });
+var probabilityColumn = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
+var isBlank = (value) => value === void 0 || value === "" || Array.isArray(value) && !value.length;
 var COLUMNS = {
   row: { key: "row", isNumber: true, cell: (row) => row.row },
-  source: word("source"),
+  source: textColumn("source"),
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
-  target: word("target"),
-  prediction: word("prediction"),
-  baseline: word("baseline"),
-  change: { key: "change", cell: (row) => verdictBadge(row.change) },
+  target: textColumn("target"),
+  prediction: textColumn("prediction"),
+  baseline: textColumn("baseline"),
+  change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": word("divergence"),
-  "P(target)": chance("targetLogProb"),
-  "P(prediction)": chance("predictionLogProb")
+  "wanted / made": textColumn("divergence"),
+  "P(target)": probabilityColumn("targetLogProb"),
+  "P(prediction)": probabilityColumn("predictionLogProb")
 };
 var FILTERS = {
   verdict: (row) => row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict],
@@ -135,16 +159,27 @@ var FILTERS = {
 };
 var RowTable = class {
   page = 0;
-  order = { key: "row", sign: 1 };
+  /** The column to sort by, with a sign of 1 for ascending order and -1 for descending order. */
+  order = { column: COLUMNS.row, sign: 1 };
+  /** @type {number | null} */
   opened = null;
-  /** `onOpen(row)` hears of a click on a row; `onShow(rows)` of each new choice or order of rows. */
+  /** @type {Row[]} */
+  shown = [];
+  /**
+   * @param {Row[]} rows
+   * @param {object} handlers
+   * @param {(row: number) => void} handlers.onOpen Called when the user opens a row.
+   * @param {(rows: number[]) => void} handlers.onShow Called after each filtering or sorting.
+   */
   constructor(rows, { onOpen, onShow }) {
-    Object.assign(this, { rows, onOpen, onShow });
+    this.rows = rows;
+    this.onOpen = onOpen;
+    this.onShow = onShow;
     this.texts = rows.map(
       (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
     );
     this.columns = Object.entries(COLUMNS).filter(
-      ([, { key }]) => rows.some((row) => row[key] !== void 0 && row[key]?.length !== 0)
+      ([, { key }]) => rows.some((row) => !isBlank(row[key]))
     );
     const oninput = () => this.refresh();
     this.search = html("input", {
@@ -179,11 +214,12 @@ var RowTable = class {
       this.pager
     );
   }
+  /** Apply the search, the filters and the sort order, and show the first page. */
   refresh() {
     const query = searchable(this.search.value.trim());
-    const { key, sign } = this.order;
-    const { isNumber } = Object.values(COLUMNS).find((column) => column.key === key);
-    const compare = isNumber ? (a, b) => (a ?? -1e300) - (b ?? -1e300) : (a, b) => collator.compare(String(a), String(b));
+    const { column, sign } = this.order;
+    const { key, isNumber } = column;
+    const compare = isNumber ? (a, b) => Number(a ?? -1e300) - Number(b ?? -1e300) : (a, b) => collator.compare(String(a), String(b));
     this.shown = this.rows.filter((row) => this.texts[row.row].includes(query)).filter(
       (row) => this.filters.every(
         ({ valuesOf, select }) => !select.value || valuesOf(row).includes(select.value)
@@ -192,29 +228,44 @@ var RowTable = class {
     this.#turnTo(0);
     this.onShow(this.shown.map(({ row }) => row));
   }
-  /** Mark a row as the open one, and turn to its page. */
+  /**
+   * Mark a row as the open one, and turn to its page.
+   * @param {number | null} opened
+   */
   mark(opened) {
     this.opened = opened;
     const place = this.shown.findIndex(({ row }) => row === opened);
     this.#turnTo(place < 0 ? this.page : Math.floor(place / PAGE_ROWS));
   }
+  /**
+   * Open the row before or after the open one, or this page's first row if the open one is hidden.
+   * @param {number} stride -1 for the row before, or 1 for the row after.
+   */
   openNeighbour(stride) {
     const place = this.shown.findIndex(({ row }) => row === this.opened);
     const next = this.shown[place < 0 ? this.page * PAGE_ROWS : place + stride];
     if (next) this.onOpen(next.row);
   }
-  #heading([name, { key, isNumber }]) {
-    const sign = this.order.key === key ? this.order.sign : 0;
+  /**
+   * Create a column's heading, which sorts by that column when it is clicked.
+   * @param {[name: string, column: Column]} entry
+   */
+  #heading([name, column]) {
+    const sign = this.order.column === column ? this.order.sign : 0;
     const sort = () => {
-      this.order = { key, sign: sign === 1 ? -1 : 1 };
+      this.order = { column, sign: sign === 1 ? -1 : 1 };
       this.refresh();
     };
     const attributes = {
-      class: isNumber ? "ha-number" : null,
+      class: column.isNumber ? "ha-number" : null,
       "aria-sort": ["descending", "none", "ascending"][sign + 1]
     };
     return html("th", attributes, button(name, sort));
   }
+  /**
+   * Draw one page of rows, and the buttons that turn the page.
+   * @param {number} page
+   */
   #turnTo(page) {
     const { shown, columns } = this;
     const last = Math.max(0, Math.ceil(shown.length / PAGE_ROWS) - 1);
@@ -269,21 +320,33 @@ var TWIN = {
 };
 var arcKey = ({ i, j, action }) => `${i},${j},${action}`;
 var Grid = class {
-  /** `dx` and `dy` are the distances between columns and between rows. */
+  /**
+   * @param {Lattice} lattice
+   * @param {Spacing} spacing
+   */
   constructor(lattice, { dx, dy }) {
-    Object.assign(this, { lattice, dx, dy });
+    this.lattice = lattice;
+    this.dx = dx;
+    this.dy = dy;
     this.scale = Math.min(1, dx / 56, dy / 42);
     this.radius = 1 + 4.5 * this.scale;
     this.width = this.x(lattice.columns - 1) + 46;
     this.height = this.y(lattice.rows) + 18;
   }
+  /** @param {number} j */
   x(j) {
     return 22 + j * this.dx;
   }
+  /** @param {number} i */
   y(i) {
     return 20 + i * this.dy;
   }
-  /** Arcs are straight, unless two join the same dots: those bow apart, the lighter one further. */
+  /**
+   * Return a curve for each arc. An arc is straight unless its twin is drawn too. Twins bend
+   * apart, and the one with less mass bends further.
+   * @param {DrawnArc[]} arcs
+   * @returns {Curve[]}
+   */
   curves(arcs) {
     const present = new Map(arcs.map((arc) => [arcKey(arc), arc]));
     return arcs.map((arc) => {
@@ -302,12 +365,19 @@ var Grid = class {
       return { arc, from: [x0, y0], control: aside(bow), to: [x1, y1], beside };
     });
   }
-  /** The arc or the cell under a point, or null beyond the grid. */
+  /**
+   * Return the arc or the cell under a point, or null if the point is outside the grid.
+   * @param {number} x
+   * @param {number} y
+   * @param {Curve[]} curves
+   * @returns {Place | null}
+   */
   find(x, y, curves) {
     const [i, j] = [Math.round((y - this.y(0)) / this.dy), Math.round((x - this.x(0)) / this.dx)];
     const { rows, columns } = this.lattice;
     const isCell = i >= 0 && i < rows && j >= 0 && j < columns || i === rows && j === columns - 1;
-    let [found, nearest] = [isCell ? { i, j } : null, 0.27 * this.dy];
+    let found = isCell ? { i, j } : null;
+    let nearest = 0.27 * this.dy;
     if (isCell && Math.hypot(x - this.x(j), y - this.y(i)) < 2 * this.radius) return found;
     for (const { arc, beside } of curves) {
       const [middleX, middleY] = beside(0);
@@ -325,44 +395,59 @@ function towards([x0, y0], [x1, y1], distance) {
 
 // lattice.js
 var ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
-function unpack({ type, base64, values }) {
-  if (values) return values;
-  const text = atob(base64);
+function unpack(packed) {
+  if ("values" in packed) return packed.values;
+  const text = atob(packed.base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new ARRAY_TYPES[type](bytes.buffer);
+  return new ARRAY_TYPES[packed.type](bytes.buffer);
 }
 function logAdd(a, b) {
   const [high, low] = a > b ? [a, b] : [b, a];
   return low === -Infinity ? high : high + Math.log1p(Math.exp(low - high));
 }
+var arcOf = (state, action) => 5 * state + action;
+var originOf = (arc) => Math.floor(arc / 5);
+var actionOf = (arc) => arc % 5;
 var Lattice = class _Lattice {
-  #known = /* @__PURE__ */ new Map();
-  constructor(traced, constraints = []) {
-    this.traced = traced;
-    this.source = ["SOS", ...traced.source, "EOS"];
-    this.target = traced.target;
-    this.labels = JSON.stringify([traced.source, traced.target]);
+  /** @type {Map<string, unknown>} */
+  #cache = /* @__PURE__ */ new Map();
+  /**
+   * @param {LatticeData} data
+   * @param {Constraint[]} constraints
+   */
+  constructor(data, constraints = []) {
+    this.data = data;
+    this.source = ["SOS", ...data.source, "EOS"];
+    this.target = data.target;
+    this.axesKey = JSON.stringify([data.source, data.target]);
     this.rows = this.source.length;
     this.columns = this.target.length + 1;
-    this.slots = traced.slots;
+    this.slots = data.slots;
     this.states = this.rows * this.columns * this.slots;
     this.end = this.at(this.rows, this.columns - 1, 0);
-    this.logPolicy = unpack(traced.logPolicy);
-    const open = unpack(traced.open);
+    this.logPolicy = unpack(data.logPolicy);
+    this.open = unpack(data.open);
     this.arcs = new Float64Array(this.logPolicy.length).fill(-Infinity);
     for (let arc = 0; arc < this.arcs.length; arc++) {
-      if (open[Math.floor(arc / 5)] >> arc % 5 & 1) this.arcs[arc] = this.logPolicy[arc];
+      if (this.open[originOf(arc)] >> actionOf(arc) & 1) this.arcs[arc] = this.logPolicy[arc];
     }
     this.constraints = constraints;
     for (const constraint of constraints) this.#constrain(constraint);
   }
+  /**
+   * Close the arcs that a pin or a ban rules out.
+   * @param {Constraint} constraint
+   */
   #constrain({ kind, i, j, action }) {
     const close = (row, column, closed) => {
       for (let q = 0; q < this.slots; q++)
-        this.arcs[5 * this.at(row, column, q) + closed] = -Infinity;
+        this.arcs[arcOf(this.at(row, column, q), closed)] = -Infinity;
     };
-    if (kind === "ban") return close(i, j, action);
+    if (kind === "ban") {
+      close(i, j, action);
+      return;
+    }
     const { down } = ACTIONS[action];
     for (const other of range(down ? this.columns : this.rows)) {
       const [row, column] = down ? [i, other] : [other, j];
@@ -372,52 +457,95 @@ var Lattice = class _Lattice {
       });
     }
   }
+  /**
+   * Return the result of `compute`, which runs only the first time that `key` is used.
+   * @template T
+   * @param {string} key
+   * @param {() => T} compute
+   */
   remember(key, compute) {
-    if (!this.#known.has(key)) this.#known.set(key, compute());
-    return this.#known.get(key);
+    if (!this.#cache.has(key)) this.#cache.set(key, compute());
+    return (
+      /** @type {T} */
+      this.#cache.get(key)
+    );
   }
+  /**
+   * Return the number of the state (i, j, q).
+   * @param {number} i
+   * @param {number} j
+   */
   at(i, j, q = 0) {
     return (i * this.columns + j) * this.slots + q;
   }
+  /**
+   * Return a state's i, j and q.
+   * @param {number} state
+   */
   place(state) {
     const cell = Math.floor(state / this.slots);
     return { i: Math.floor(cell / this.columns), j: cell % this.columns, q: state % this.slots };
   }
+  /**
+   * Return an arc's action, with the i, j and q of the state that it leaves.
+   * @param {number} arc
+   */
   arcPlace(arc) {
-    return { ...this.place(Math.floor(arc / 5)), action: arc % 5 };
+    return { ...this.place(originOf(arc)), action: actionOf(arc) };
   }
+  /**
+   * Format a state as "(i, j)", or as "(i, j, q)" if cells have several slots.
+   * @param {number} state
+   */
   stateName(state) {
     const { i, j, q } = this.place(state);
     return this.slots > 1 ? `(${i}, ${j}, ${q})` : `(${i}, ${j})`;
   }
-  /** The state that an arc leads to. The last slot leads back to itself. */
+  /**
+   * Return the state that an arc leads to. Moving down resets the slot to 0. Any other action
+   * moves to the next slot, or stays in the last one.
+   * @param {number} arc
+   */
   after(arc) {
-    const state = Math.floor(arc / 5);
+    const state = originOf(arc);
     const q = state % this.slots;
-    const { down, across } = ACTIONS[arc % 5];
+    const { down, across } = ACTIONS[actionOf(arc)];
     const slot = down ? 0 : Math.min(q + 1, this.slots - 1);
     return state - q + (down * this.columns + across) * this.slots + slot;
   }
+  /**
+   * Return the open arcs that leave a state.
+   * @param {number} state
+   */
   arcsFrom(state) {
-    return range(5).map((action) => 5 * state + action).filter((arc) => this.arcs[arc] > -Infinity);
+    return range(5).map((action) => arcOf(state, action)).filter((arc) => this.arcs[arc] > -Infinity);
   }
+  /**
+   * Return the open arcs that lead to a state.
+   * @param {number} state
+   */
   arcsInto(state) {
     const { i, j } = this.place(state);
     return ACTIONS.flatMap(
-      ({ down, across }, action) => i < down || j < across ? [] : range(this.slots).map((q) => 5 * this.at(i - down, j - across, q) + action)
+      ({ down, across }, action) => i < down || j < across ? [] : range(this.slots).map((q) => arcOf(this.at(i - down, j - across, q), action))
     ).filter((arc) => this.arcs[arc] > -Infinity && this.after(arc) === state);
   }
+  /**
+   * Return a table with one entry per state: 0 at the state `first`, and `value` everywhere else.
+   * @param {number} first
+   * @param {number} value
+   */
   #table(first, value) {
     const values = new Float64Array(this.states + this.columns * this.slots).fill(value);
     values[first] = 0;
     return values;
   }
-  /** log P(arriving at each state), by all paths or by the best one. */
+  /** Return α: the log-probability of reaching each state, by all paths or by the best. */
   forward(best = false) {
     return this.remember(`forward ${best}`, () => {
       const [alpha, combine] = [this.#table(0, -Infinity), best ? Math.max : logAdd];
       for (let arc = 0; arc < this.arcs.length; arc++) {
-        const arriving = alpha[Math.floor(arc / 5)] + this.arcs[arc];
+        const arriving = alpha[originOf(arc)] + this.arcs[arc];
         if (arriving === -Infinity) continue;
         const next = this.after(arc);
         alpha[next] = combine(alpha[next], arriving);
@@ -425,78 +553,104 @@ var Lattice = class _Lattice {
       return alpha;
     });
   }
-  /** log P(finishing the target from each state), by all paths or by the best one. */
+  /** Return β: the log-probability of finishing from each state, by all paths or by the best. */
   backward(best = false) {
     return this.remember(`backward ${best}`, () => {
       const [beta, combine] = [this.#table(this.end, -Infinity), best ? Math.max : logAdd];
       for (let arc = this.arcs.length - 1; arc >= 0; arc--) {
         if (this.arcs[arc] === -Infinity) continue;
-        const state = Math.floor(arc / 5);
+        const state = originOf(arc);
         beta[state] = combine(beta[state], this.arcs[arc] + beta[this.after(arc)]);
       }
       return beta;
     });
   }
+  /** log P(target | source), summed over all paths. */
   get logProb() {
     return this.backward()[0];
   }
+  /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
   }
-  /** P(arc | target), for each arc; all zero for an unreachable target. */
+  /** For each arc, the probability that a path to the target takes it. It is 0 if none exists. */
   get posterior() {
     return this.remember("posterior", () => {
       const [alpha, beta] = [this.forward(), this.backward()];
       const shares = new Float64Array(this.arcs.length);
       for (let arc = 0; beta[0] > -Infinity && arc < shares.length; arc++) {
-        const arriving = alpha[Math.floor(arc / 5)] + this.arcs[arc];
+        const arriving = alpha[originOf(arc)] + this.arcs[arc];
         if (arriving > -Infinity)
           shares[arc] = Math.exp(arriving + beta[this.after(arc)] - beta[0]);
       }
       return shares;
     });
   }
-  /** The same with the slots summed out, at 5 * (i * columns + j) + action. */
+  /** The posterior summed over slots, as a flat array of the shape (rows, columns, 5). */
   get cellPosterior() {
     return this.remember("cell posterior", () => {
       const shares = new Float64Array(5 * this.rows * this.columns);
       this.posterior.forEach((share, arc) => {
-        shares[5 * Math.floor(arc / (5 * this.slots)) + arc % 5] += share;
+        shares[5 * Math.floor(arc / (5 * this.slots)) + actionOf(arc)] += share;
       });
       return shares;
     });
   }
+  /**
+   * Return the posterior probability that a path takes this action in cell (i, j).
+   * @param {number} i
+   * @param {number} j
+   * @param {number} action
+   */
   share(i, j, action) {
     return this.cellPosterior[5 * (i * this.columns + j) + action];
   }
-  /** P(a path passes through the state | target). */
+  /**
+   * Return the posterior probability that a path passes through a state.
+   * @param {number} state
+   */
   occupancy(state) {
     return sumOf(this.posterior.subarray(5 * state, 5 * state + 5));
   }
+  /**
+   * Return the posterior probability that a path passes through cell (i, j).
+   * @param {number} i
+   * @param {number} j
+   */
   cellOccupancy(i, j) {
     const first = 5 * (i * this.columns + j);
     return sumOf(this.cellPosterior.subarray(first, first + 5));
   }
-  /** The state that a selection means: its own slot, or else its cell's busiest. */
+  /**
+   * Return the state that a place refers to. If it names no slot, the most probable slot is used.
+   * @param {Place} place
+   */
   stateOf({ i, j, q, action }) {
     if (q != null) return this.at(i, j, Math.min(q, this.slots - 1));
-    const weight = (state) => action == null ? this.occupancy(state) : this.posterior[5 * state + action];
     const states = range(this.slots).map((slot) => this.at(i, j, slot));
-    return states.reduce((most, state) => weight(state) > weight(most) ? state : most);
+    return largest(
+      states,
+      (state) => action == null ? this.occupancy(state) : this.posterior[arcOf(state, action)]
+    );
   }
+  /** The entropy of the posterior over paths, in nats. */
   get entropy() {
     if (!this.reachable) return 0;
     const term = (total, share, arc) => share > 0 ? total + share * this.arcs[arc] : total;
     return Math.max(0, this.logProb - this.posterior.reduce(term, 0));
   }
-  /** −log P of each target symbol, and of ending; null where it cannot be written. */
+  /**
+   * For each target symbol and for the end, −log P given the symbols before it, or null if it
+   * cannot be written. Pins and bans are ignored.
+   * @returns {(number | null)[]}
+   */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.traced).surprisal;
+    if (this.constraints.length) return new _Lattice(this.data).surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
-      if (weight === -Infinity || !ACTIONS[arc % 5].across) return;
-      const state = Math.floor(arc / 5);
+      if (weight === -Infinity || !ACTIONS[actionOf(arc)].across) return;
+      const state = originOf(arc);
       const written = this.place(state).j + 1;
       masses[written] = logAdd(masses[written], alpha[state] + weight);
     });
@@ -506,11 +660,12 @@ var Lattice = class _Lattice {
       return masses[j + 1] === -Infinity ? null : Math.max(0, masses[j] - masses[j + 1]);
     });
   }
+  /** The number of paths that write the target. */
   get pathCount() {
     const ways = this.#table(0, 0);
     ways[0] = 1;
     this.arcs.forEach((weight, arc) => {
-      if (weight > -Infinity) ways[this.after(arc)] += ways[Math.floor(arc / 5)];
+      if (weight > -Infinity) ways[this.after(arc)] += ways[originOf(arc)];
     });
     return ways[this.end];
   }
@@ -518,7 +673,7 @@ var Lattice = class _Lattice {
 
 // inspector.js
 function tagWeights(lattice, i, j) {
-  const { attention } = lattice.traced;
+  const { attention } = lattice.data;
   if (!attention) return null;
   const weights = lattice.remember("attention", () => unpack(attention.weights));
   const first = (i * lattice.columns + j) * attention.labels.length;
@@ -551,24 +706,27 @@ function inspector(lattice, place, { select, constrain }) {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
-    return button(kind, () => constrain({ kind, i, j, action }), {
+    return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
       class: `ha-${kind}`
     });
   };
-  const open = lattice.remember("open", () => unpack(lattice.traced.open))[state];
   const line = (action) => ({
     attributes: { class: action === place.action ? "ha-current" : null, "data-action": action },
     cells: [
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
-      figure(`policy-${action}`, probability(lattice.logPolicy[5 * state + action])),
-      figure(`posterior-${action}`, percent(lattice.posterior[5 * state + action])),
+      figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
+      figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => open >> action & 1);
+  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
   const weights = tagWeights(lattice, i, j);
-  const weight = (label, tag) => [tag ? ", " : "", symbol(label), ` ${percent(weights[tag])}`];
+  const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
+    tag ? ", " : "",
+    symbol(label),
+    ` ${percent(weights[tag])}`
+  ]);
   return [
     html(
       "h4",
@@ -579,21 +737,21 @@ function inspector(lattice, place, { select, constrain }) {
     ),
     lattice.slots > 1 && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
-    weights && hint("Attention: ", lattice.traced.attention.labels.map(weight))
+    attention && hint("Attention: ", attention)
   ];
 }
 
 // lattice_view.js
-var FAINTEST_ARC = 5e-3;
-var FAINTEST_LETTER = 0.08;
+var MIN_ARC_MASS = 5e-3;
+var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
-var MOST_BEADS = 12;
+var MAX_SLOTS_SHOWN = 12;
 function posteriorArcs(lattice) {
   return lattice.remember("visible arcs", () => {
     const arcs = [];
     lattice.cellPosterior.forEach((mass, index) => {
-      if (mass < FAINTEST_ARC) return;
+      if (mass < MIN_ARC_MASS) return;
       const cell = Math.floor(index / 5);
       const [i, j] = [Math.floor(cell / lattice.columns), cell % lattice.columns];
       arcs.push({ i, j, action: index % 5, mass });
@@ -602,14 +760,16 @@ function posteriorArcs(lattice) {
   });
 }
 function posteriorScene(lattice) {
-  const arriving = (i, j) => range(lattice.slots).some((q) => lattice.forward()[lattice.at(i, j, q)] > -Infinity);
-  const passing = (i, j) => i < lattice.rows ? lattice.cellOccupancy(i, j) : 1;
-  const shade = lattice.reachable ? passing : (i, j) => 0.4 * arriving(i, j);
+  const shade = (i, j) => {
+    if (lattice.reachable) return i < lattice.rows ? lattice.cellOccupancy(i, j) : 1;
+    const alpha = lattice.forward();
+    return range(lattice.slots).some((q) => alpha[lattice.at(i, j, q)] > -Infinity) ? 0.4 : 0;
+  };
   return { arcs: posteriorArcs(lattice), shade };
 }
-var longest = (labels) => Math.max(1, ...labels.map(letters));
-var axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.traced.source), 30, 90);
-function fittingPitch(lattices, width, height, least = 1) {
+var longest = (labels) => Math.max(1, ...labels.map(visibleLength));
+var axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.data.source), 30, 90);
+function fittingSpacing(lattices, width, height, least = 1) {
   const room = (measure) => Math.min(...lattices.map(measure));
   const across = room(
     (lattice) => (width - axisWidth(lattice) - 70) / Math.max(1, lattice.columns - 1)
@@ -619,12 +779,29 @@ function fittingPitch(lattices, width, height, least = 1) {
   return { dx, dy: clamp(down, 0.8 * least, dx) };
 }
 var LatticeView = class {
+  /** @type {Grid | null} */
+  #grid = null;
+  /** @type {Scene} */
+  scene = { arcs: [], shade: () => 0 };
+  /** @type {Curve[]} */
+  curves = [];
+  /** @type {SVGElement[]} */
+  sourceLabels = [];
+  /** @type {SVGElement[]} */
+  targetLabels = [];
+  /** The cell whose slots are being shown. */
+  opened = { i: 0, j: 0 };
+  /** @param {PointerHandlers} handlers */
   constructor({ onHover, onPick }) {
     this.left = svg("svg", { class: "ha-axis-left" });
     this.top = svg("svg", { class: "ha-axis-top" });
-    this.layers = Object.fromEntries(
-      ["bands", "mesh", "arcs", "dots", "marks"].map((name) => [name, svg("g")])
-    );
+    this.layers = {
+      bands: svg("g"),
+      mesh: svg("g"),
+      arcs: svg("g"),
+      dots: svg("g"),
+      marks: svg("g")
+    };
     this.plot = svg(
       "svg",
       {
@@ -641,23 +818,41 @@ var LatticeView = class {
     const sheet = html("div", { class: "ha-sheet" }, corner, this.top, this.left, this.plot);
     this.element = html("div", { class: "ha-lattice" }, sheet);
   }
+  get grid() {
+    return required(this.#grid);
+  }
+  /**
+   * Return the slot, arc or cell under the pointer.
+   * @param {MouseEvent} event
+   */
   #under(event) {
-    const bead = event.target.closest("[data-slot]");
-    if (bead) return { ...this.opened, q: Number(bead.dataset.slot) };
+    const slot = (
+      /** @type {Element} */
+      event.target.closest("[data-slot]")
+    );
+    if (slot) return { ...this.opened, q: Number(slot.getAttribute("data-slot")) };
     const box = this.plot.getBoundingClientRect();
     return this.grid.find(event.clientX - box.left, event.clientY - box.top, this.curves);
   }
-  draw(lattice, scene, pitch, selection) {
-    const { lattice: drawn, dx, dy } = this.grid ?? {};
-    if (drawn?.labels === lattice.labels && dx === pitch.dx && dy === pitch.dy) {
+  /**
+   * Draw a scene. The axes are laid out again only if their symbols or the spacing have changed.
+   * @param {Lattice} lattice
+   * @param {Scene} scene
+   * @param {Spacing} spacing
+   * @param {Place | null} selection
+   */
+  draw(lattice, scene, spacing, selection) {
+    const { lattice: drawn, dx, dy } = this.#grid ?? {};
+    if (drawn?.axesKey === lattice.axesKey && dx === spacing.dx && dy === spacing.dy) {
       this.grid.lattice = lattice;
-    } else this.#layOut(lattice, pitch);
+    } else this.#layOut(lattice, spacing);
     const arcs = new Map(scene.arcs.map((arc) => [arcKey(arc), arc]));
-    const offer = (arc) => arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
+    const addAsOption = (arc) => arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
     if (selection && selection.i < lattice.rows) {
-      for (const arc of lattice.arcsFrom(lattice.stateOf(selection))) offer(lattice.arcPlace(arc));
+      for (const arc of lattice.arcsFrom(lattice.stateOf(selection)))
+        addAsOption(lattice.arcPlace(arc));
     }
-    lattice.constraints.forEach(offer);
+    lattice.constraints.forEach(addAsOption);
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
@@ -665,23 +860,29 @@ var LatticeView = class {
       this.#badges()
     );
     fill(this.layers.dots, this.#dots(scene));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-ahead", j >= scene.written));
+    const { written = Infinity } = scene;
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-unwritten", j >= written));
     this.scene = scene;
   }
-  #layOut(lattice, pitch) {
-    const grid = this.grid = new Grid(lattice, pitch);
+  /**
+   * Size the picture, and draw its axes and grid lines.
+   * @param {Lattice} lattice
+   * @param {Spacing} spacing
+   */
+  #layOut(lattice, spacing) {
+    const grid = this.#grid = new Grid(lattice, spacing);
     const left = axisWidth(lattice);
     const resize = (element, width, height) => {
-      element.setAttribute("width", width);
-      element.setAttribute("height", height);
+      element.setAttribute("width", String(width));
+      element.setAttribute("height", String(height));
     };
     resize(this.plot, grid.width, grid.height);
     resize(this.top, grid.width, AXIS_HEIGHT);
     resize(this.left, left, grid.height);
     const text = (x, y, content, className, size) => svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
     const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
-    const downSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / letters(label));
-    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / letters(label)));
+    const downSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / visibleLength(label));
+    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
       const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
@@ -707,6 +908,10 @@ var LatticeView = class {
     ];
     fill(this.layers.mesh, svg("path", { class: "ha-mesh", d: lines.join("") }));
   }
+  /**
+   * Draw one arc, with its arrowhead and its letter if there is room for them.
+   * @param {Curve} curve
+   */
   #arc({ arc, from, control, to, beside }) {
     const { scale, radius } = this.grid;
     const width = (0.9 + 6.1 * Math.min(1, arc.mass)) * Math.max(0.4, scale);
@@ -716,7 +921,7 @@ var LatticeView = class {
     const [wingX, wingY] = [(tip[1] - neck[1]) * spread, (neck[0] - tip[0]) * spread];
     const wings = [1, -1].map((side) => [neck[0] + side * wingX, neck[1] + side * wingY]);
     const { letter } = ACTIONS[arc.action];
-    const lettered = scale > 0.45 && arc.look !== "faint" && (arc.mass >= FAINTEST_LETTER || arc.look && scale > 0.75);
+    const lettered = scale > 0.45 && arc.look !== "faint" && (arc.mass >= MIN_MASS_FOR_LETTER || arc.look && scale > 0.75);
     const [x, y] = beside(width / 2 + (ACTIONS[arc.action].down ? 5 + 2.5 * letter.length : 8));
     return svg(
       "g",
@@ -734,9 +939,10 @@ var LatticeView = class {
       lettered && svg("text", { x, y }, letter)
     );
   }
+  /** Draw a tick on each pinned arc and a cross on each banned arc. */
   #badges() {
     return this.grid.lattice.constraints.map((constraint) => {
-      const [x, y] = this.#curveOf(constraint).beside(0);
+      const [x, y] = required(this.#curveOf(constraint)).beside(0);
       const d = constraint.kind === "ban" ? "M-3-3L3 3M3-3L-3 3" : "M-3.5 0L-1 3L3.5-3";
       const attributes = {
         class: `ha-badge ha-${constraint.kind}`,
@@ -745,14 +951,22 @@ var LatticeView = class {
       return svg("g", attributes, svg("circle", { r: 7.5 }), svg("path", { d }));
     });
   }
-  #curveOf(arc) {
-    return this.curves.find((curve) => arcKey(curve.arc) === arcKey(arc));
+  /**
+   * Return the curve of a place, if that place is an arc that has been drawn.
+   * @param {Place} place
+   */
+  #curveOf({ i, j, action }) {
+    return this.curves.find(({ arc }) => arc.i === i && arc.j === j && arc.action === action);
   }
-  /** One path for each shade, since a long pair has ten thousand dots. */
+  /**
+   * Draw the dots, and the values next to them.
+   * @param {Scene} scene
+   */
   #dots({ shade, value }) {
     const { grid } = this;
     const { rows, columns } = grid.lattice;
-    const [levels, values] = [range(SHADES + 1).map(() => []), []];
+    const levels = range(SHADES + 1).map(() => []);
+    const values = [];
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
@@ -774,13 +988,18 @@ var LatticeView = class {
     );
     return [dots, values];
   }
-  /** Show what is hovered and what is selected. Cheap enough for every move of the pointer. */
+  /**
+   * Highlight the hovered and the selected place. This is fast enough for every pointer move.
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   mark(hover, selection) {
     const { grid } = this;
     const { cursor } = this.scene;
     const focus = hover ?? cursor ?? selection;
     const ring = (place, className) => {
-      const curve = place.action != null && this.#curveOf(place);
+      if (!place) return [];
+      const curve = this.#curveOf(place);
       return [
         curve && svg("path", {
           class: `ha-halo ${className}`,
@@ -796,10 +1015,10 @@ var LatticeView = class {
       ];
     };
     const rings = [
-      [cursor, "ha-cursor"],
-      [selection, "ha-locked"],
-      [hover, "ha-hovered"]
-    ].filter(([place]) => place).map(([place, className]) => ring(place, className));
+      ring(cursor, "ha-cursor"),
+      ring(selection, "ha-locked"),
+      ring(hover, "ha-hovered")
+    ];
     const bands = focus && [
       svg("rect", {
         class: "ha-band",
@@ -817,23 +1036,26 @@ var LatticeView = class {
     fill(
       this.layers.marks,
       rings.map(([, circle]) => circle),
-      this.#beads(selection)
+      this.#slotPicker(selection)
     );
-    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-read", i === focus?.i));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-read", j === focus?.j));
+    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-focused", i === focus?.i));
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-focused", j === focus?.j));
   }
-  /** The selected cell opened up: a bead for each slot, darker the more paths pass through it. */
-  #beads(selection) {
+  /**
+   * Draw a circle for each slot of the selected cell. A more probable slot is darker.
+   * @param {Place | null} selection
+   */
+  #slotPicker(selection) {
     const { grid } = this;
     const { lattice } = grid;
     if (!selection || lattice.slots === 1 || selection.i >= lattice.rows) return null;
     const { i, j } = this.opened = { i: selection.i, j: selection.j };
-    const count = Math.min(lattice.slots, j + 1, MOST_BEADS);
+    const count = Math.min(lattice.slots, j + 1, MAX_SLOTS_SHOWN);
     const chosen = lattice.place(lattice.stateOf(selection)).q;
     const width = 24 + 22 * count;
     const x = clamp(grid.x(j) - 12, 1, Math.max(1, grid.width - width - 1));
     const y = grid.y(i) + (i ? -42 : 15);
-    const bead = (q) => {
+    const slotCircle = (q) => {
       const share = lattice.occupancy(lattice.at(i, j, q));
       const className = `${q === chosen ? "ha-chosen" : ""} ${share > 0.5 ? "ha-dark" : ""}`;
       return svg(
@@ -845,16 +1067,20 @@ var LatticeView = class {
     };
     return svg(
       "g",
-      { class: "ha-beads", transform: `translate(${x} ${y})` },
+      { class: "ha-slot-picker", transform: `translate(${x} ${y})` },
       svg("path", {
         d: `M${grid.x(j) - x} 13V${grid.y(i) - y + (i ? -1 : 1) * (grid.radius + 4)}`
       }),
       svg("rect", { width, height: 26, rx: 13 }),
       svg("text", { x: 13, y: 12, class: "ha-marker" }, "q"),
-      range(count).map(bead)
+      range(count).map(slotCircle)
     );
   }
-  /** Scroll the frame, and never the page, until a cell is in sight. */
+  /**
+   * Scroll the frame, but never the page, until a cell is visible.
+   * @param {Cell} cell
+   * @param {number} margin The pixels to keep between the cell and the frame's edge.
+   */
   reveal({ i, j }, margin = 2 * this.grid.dx) {
     const { element, grid } = this;
     const [width, height] = [
@@ -874,33 +1100,33 @@ var MEANINGS = {
   unreachable: "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots."
 };
 function precedents({ edit, pairs }) {
-  const line = ({ source, tags, target }) => [
+  const lines = pairs.map(({ source, tags, target }) => [
     symbol(source),
     html("small", null, tags),
     symbol(target)
-  ];
+  ]);
   return html(
     "div",
     { class: "ha-precedents" },
     html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
-    pairs.length ? table(["source", "", "target"], pairs.map(line), 3) : hint("None was found among the pairs most like this one.")
+    pairs.length ? table(["source", "", "target"], lines, 3) : hint("None was found among the pairs most like this one.")
   );
 }
-function pane(side, lattice, pitch) {
+function pane(side, lattice, spacing) {
   let selection = side.selection;
-  const close = html("div", { class: "ha-inspector" });
-  const look = (hover) => {
+  const inspectorBox = html("div", { class: "ha-inspector" });
+  const inspect = (hover) => {
     view.mark(hover, selection);
-    fill(close, inspector(lattice, hover ?? selection, { select }));
+    fill(inspectorBox, inspector(lattice, hover ?? selection, { select }));
   };
   const select = (place) => {
     selection = place && place.i < lattice.rows ? place : side.selection;
-    view.draw(lattice, posteriorScene(lattice), pitch, selection);
-    look(null);
+    view.draw(lattice, posteriorScene(lattice), spacing, selection);
+    inspect(null);
   };
-  const view = new LatticeView({ onHover: look, onPick: select });
+  const view = new LatticeView({ onHover: inspect, onPick: select });
   select(selection);
-  if (selection) requestAnimationFrame(() => view.reveal(selection));
+  requestAnimationFrame(() => selection && view.reveal(selection));
   const heading = html(
     "h4",
     null,
@@ -913,14 +1139,14 @@ function pane(side, lattice, pitch) {
     { class: "ha-pane", "data-pane": side.name },
     heading,
     view.element,
-    close,
+    inspectorBox,
     html("div", null, side.precedents && precedents(side.precedents))
   );
 }
 function rowDetail(detail, width, modelSwitch) {
-  if (detail.error) return html("p", { class: "ha-error", role: "alert" }, detail.error);
+  if ("error" in detail) return html("p", { class: "ha-error", role: "alert" }, detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
-  const pitch = fittingPitch(lattices, (width - 60) / lattices.length, 440, 22);
+  const spacing = fittingSpacing(lattices, (width - 60) / lattices.length, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
   return [
     html(
@@ -949,7 +1175,7 @@ function rowDetail(detail, width, modelSwitch) {
     html(
       "div",
       { class: "ha-panes" },
-      detail.sides.map((side, index) => pane(side, lattices[index], pitch))
+      detail.sides.map((side, index) => pane(side, lattices[index], spacing))
     )
   ];
 }
@@ -991,9 +1217,15 @@ function render({ model, el }) {
   el.append(fill(root, heading, listing.element, opened));
   const showDetail = () => {
     const detail = model.get("_detail");
-    const choice = (name, side) => button(name, () => open(detail.row, side), { "aria-pressed": side === detail.side });
-    const modelSwitch = detail && isComparison && html("span", { class: "ha-sides" }, ["model", "baseline"].map(choice));
-    fill(opened, detail && rowDetail(detail, root.clientWidth || 900, modelSwitch));
+    if (!detail) {
+      fill(opened);
+      return;
+    }
+    const choices = ["model", "baseline"].map(
+      (name, side) => button(name, () => open(detail.row, side), { "aria-pressed": side === detail.side })
+    );
+    const modelSwitch = isComparison && html("span", { class: "ha-sides" }, choices);
+    fill(opened, rowDetail(detail, root.clientWidth || 900, modelSwitch));
   };
   const markRow = () => listing.mark(model.get("_opened")?.row ?? null);
   model.on("change:_detail", showDetail);

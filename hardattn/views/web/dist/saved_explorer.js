@@ -1,36 +1,44 @@
 // Built by "make bundle". Edit the modules in the folder above.
 
 // dom.js
-function filled(element, attributes, children) {
+function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
-    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (value === true && !name.startsWith("aria-")) element.setAttribute(name, "");
-    else if (value != null && (value !== false || name.startsWith("aria-"))) {
-      element.setAttribute(name, value);
-    }
+    if (typeof value === "function") {
+      element.addEventListener(
+        name.slice("on".length),
+        /** @type {EventListener} */
+        value
+      );
+    } else if (typeof value === "boolean" && !name.startsWith("aria-")) {
+      element.toggleAttribute(name, value);
+    } else if (value != null) element.setAttribute(name, String(value));
   }
-  return fill(element, children);
+  return element;
 }
 function fill(element, ...children) {
   const fragment = document.createDocumentFragment();
-  for (const child of children.flat(Infinity)) {
-    if (child != null && child !== false) fragment.append(child);
-  }
+  const add = (child) => {
+    if (Array.isArray(child)) child.forEach(add);
+    else if (typeof child === "number") fragment.append(String(child));
+    else if (child) fragment.append(child);
+  };
+  add(children);
   element.replaceChildren(fragment);
   return element;
 }
 function html(tag, attributes, ...children) {
-  return filled(document.createElement(tag), attributes, children);
+  return fill(withAttributes(document.createElement(tag), attributes), children);
 }
 function svg(tag, attributes, ...children) {
-  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  return fill(withAttributes(element, attributes), children);
 }
 function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 function table(heading, rows, numbersFrom = 1) {
   const cells = (tag, row) => row.map((cell, n) => html(tag, { class: n >= numbersFrom ? "ha-number" : null }, cell));
-  const line = (row) => html("tr", row.attributes, cells("td", row.cells ?? row));
+  const line = (row) => Array.isArray(row) ? html("tr", null, cells("td", row)) : html("tr", row.attributes, cells("td", row.cells));
   return html(
     "table",
     { class: "ha-table" },
@@ -42,19 +50,28 @@ var paragraph = (...children) => html("p", null, children);
 var hint = (...children) => html("p", { class: "ha-hint" }, children);
 var range = (length) => Array.from({ length }, (_, index) => index);
 var clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-var sumOf = (values) => values.reduce((total, value) => total + value, 0);
+var sumOf = (values) => [...values].reduce((total, value) => total + value, 0);
+var largest = (items, weight) => items.reduce((most, item) => weight(item) > weight(most) ? item : most);
+function required(value) {
+  if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
+  return value;
+}
 function keyboardRoot(className, label, onKey) {
   const root = html("div", {
     class: `ha ${className}`,
     tabindex: 0,
     role: "group",
     "aria-label": label,
+    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
     "data-lm-suppress-shortcuts": "true"
-    // or JupyterLab would move between cells
   });
   root.addEventListener("keydown", (event) => {
-    const typing = event.target.matches("select, input:not([type=range])");
-    const pressing = event.target.matches("button, summary") && [" ", "Enter"].includes(event.key);
+    const target = (
+      /** @type {Element} */
+      event.target
+    );
+    const typing = target.matches("select, input:not([type=range])");
+    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
     if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
     if (onKey(event)) {
       event.preventDefault();
@@ -62,8 +79,12 @@ function keyboardRoot(className, label, onKey) {
     }
   });
   root.addEventListener("click", (event) => {
-    const byMouse = event.detail > 0 && !event.target.closest("select, input");
-    if (byMouse || !event.target.isConnected) root.focus({ preventScroll: true });
+    const target = (
+      /** @type {Element} */
+      event.target
+    );
+    const byMouse = event.detail > 0 && !target.closest("select, input");
+    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -90,19 +111,19 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
-function counted(count, noun) {
+function countWithNoun(count, noun) {
   const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
 }
-var letters = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
+var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
-var tinted = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
+var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
 var figure = (name, text) => html("b", { "data-figure": name }, text);
 function actionLabel(action, written) {
   return html(
     "span",
     { class: "ha-action" },
-    tinted(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
+    inActionColour(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
     action !== DELETE && written != null && [" ", symbol(written)]
   );
 }
@@ -112,8 +133,10 @@ function bar(share, action) {
   return html("span", { class: `ha-bar ${colour}` }, html("span", { style: width }));
 }
 function legend() {
-  const entry = ({ arrow, name, letter }, action) => html("span", null, tinted(action, `${arrow} ${letter}`), ` ${name}`);
-  return html("div", { class: "ha-legend" }, ACTIONS.map(entry));
+  const entries = ACTIONS.map(
+    ({ arrow, name, letter }, action) => html("span", null, inActionColour(action, `${arrow} ${letter}`), ` ${name}`)
+  );
+  return html("div", { class: "ha-legend" }, entries);
 }
 
 // geometry.js
@@ -125,21 +148,33 @@ var TWIN = {
 };
 var arcKey = ({ i, j, action }) => `${i},${j},${action}`;
 var Grid = class {
-  /** `dx` and `dy` are the distances between columns and between rows. */
+  /**
+   * @param {Lattice} lattice
+   * @param {Spacing} spacing
+   */
   constructor(lattice, { dx, dy }) {
-    Object.assign(this, { lattice, dx, dy });
+    this.lattice = lattice;
+    this.dx = dx;
+    this.dy = dy;
     this.scale = Math.min(1, dx / 56, dy / 42);
     this.radius = 1 + 4.5 * this.scale;
     this.width = this.x(lattice.columns - 1) + 46;
     this.height = this.y(lattice.rows) + 18;
   }
+  /** @param {number} j */
   x(j) {
     return 22 + j * this.dx;
   }
+  /** @param {number} i */
   y(i) {
     return 20 + i * this.dy;
   }
-  /** Arcs are straight, unless two join the same dots: those bow apart, the lighter one further. */
+  /**
+   * Return a curve for each arc. An arc is straight unless its twin is drawn too. Twins bend
+   * apart, and the one with less mass bends further.
+   * @param {DrawnArc[]} arcs
+   * @returns {Curve[]}
+   */
   curves(arcs) {
     const present = new Map(arcs.map((arc) => [arcKey(arc), arc]));
     return arcs.map((arc) => {
@@ -158,12 +193,19 @@ var Grid = class {
       return { arc, from: [x0, y0], control: aside(bow), to: [x1, y1], beside };
     });
   }
-  /** The arc or the cell under a point, or null beyond the grid. */
+  /**
+   * Return the arc or the cell under a point, or null if the point is outside the grid.
+   * @param {number} x
+   * @param {number} y
+   * @param {Curve[]} curves
+   * @returns {Place | null}
+   */
   find(x, y, curves) {
     const [i, j] = [Math.round((y - this.y(0)) / this.dy), Math.round((x - this.x(0)) / this.dx)];
     const { rows, columns } = this.lattice;
     const isCell = i >= 0 && i < rows && j >= 0 && j < columns || i === rows && j === columns - 1;
-    let [found, nearest] = [isCell ? { i, j } : null, 0.27 * this.dy];
+    let found = isCell ? { i, j } : null;
+    let nearest = 0.27 * this.dy;
     if (isCell && Math.hypot(x - this.x(j), y - this.y(i)) < 2 * this.radius) return found;
     for (const { arc, beside } of curves) {
       const [middleX, middleY] = beside(0);
@@ -181,44 +223,59 @@ function towards([x0, y0], [x1, y1], distance) {
 
 // lattice.js
 var ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
-function unpack({ type, base64, values }) {
-  if (values) return values;
-  const text = atob(base64);
+function unpack(packed) {
+  if ("values" in packed) return packed.values;
+  const text = atob(packed.base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new ARRAY_TYPES[type](bytes.buffer);
+  return new ARRAY_TYPES[packed.type](bytes.buffer);
 }
 function logAdd(a, b) {
   const [high, low] = a > b ? [a, b] : [b, a];
   return low === -Infinity ? high : high + Math.log1p(Math.exp(low - high));
 }
+var arcOf = (state, action) => 5 * state + action;
+var originOf = (arc) => Math.floor(arc / 5);
+var actionOf = (arc) => arc % 5;
 var Lattice = class _Lattice {
-  #known = /* @__PURE__ */ new Map();
-  constructor(traced, constraints = []) {
-    this.traced = traced;
-    this.source = ["SOS", ...traced.source, "EOS"];
-    this.target = traced.target;
-    this.labels = JSON.stringify([traced.source, traced.target]);
+  /** @type {Map<string, unknown>} */
+  #cache = /* @__PURE__ */ new Map();
+  /**
+   * @param {LatticeData} data
+   * @param {Constraint[]} constraints
+   */
+  constructor(data, constraints = []) {
+    this.data = data;
+    this.source = ["SOS", ...data.source, "EOS"];
+    this.target = data.target;
+    this.axesKey = JSON.stringify([data.source, data.target]);
     this.rows = this.source.length;
     this.columns = this.target.length + 1;
-    this.slots = traced.slots;
+    this.slots = data.slots;
     this.states = this.rows * this.columns * this.slots;
     this.end = this.at(this.rows, this.columns - 1, 0);
-    this.logPolicy = unpack(traced.logPolicy);
-    const open = unpack(traced.open);
+    this.logPolicy = unpack(data.logPolicy);
+    this.open = unpack(data.open);
     this.arcs = new Float64Array(this.logPolicy.length).fill(-Infinity);
     for (let arc = 0; arc < this.arcs.length; arc++) {
-      if (open[Math.floor(arc / 5)] >> arc % 5 & 1) this.arcs[arc] = this.logPolicy[arc];
+      if (this.open[originOf(arc)] >> actionOf(arc) & 1) this.arcs[arc] = this.logPolicy[arc];
     }
     this.constraints = constraints;
     for (const constraint of constraints) this.#constrain(constraint);
   }
+  /**
+   * Close the arcs that a pin or a ban rules out.
+   * @param {Constraint} constraint
+   */
   #constrain({ kind, i, j, action }) {
     const close = (row, column, closed) => {
       for (let q = 0; q < this.slots; q++)
-        this.arcs[5 * this.at(row, column, q) + closed] = -Infinity;
+        this.arcs[arcOf(this.at(row, column, q), closed)] = -Infinity;
     };
-    if (kind === "ban") return close(i, j, action);
+    if (kind === "ban") {
+      close(i, j, action);
+      return;
+    }
     const { down } = ACTIONS[action];
     for (const other of range(down ? this.columns : this.rows)) {
       const [row, column] = down ? [i, other] : [other, j];
@@ -228,52 +285,95 @@ var Lattice = class _Lattice {
       });
     }
   }
+  /**
+   * Return the result of `compute`, which runs only the first time that `key` is used.
+   * @template T
+   * @param {string} key
+   * @param {() => T} compute
+   */
   remember(key, compute) {
-    if (!this.#known.has(key)) this.#known.set(key, compute());
-    return this.#known.get(key);
+    if (!this.#cache.has(key)) this.#cache.set(key, compute());
+    return (
+      /** @type {T} */
+      this.#cache.get(key)
+    );
   }
+  /**
+   * Return the number of the state (i, j, q).
+   * @param {number} i
+   * @param {number} j
+   */
   at(i, j, q = 0) {
     return (i * this.columns + j) * this.slots + q;
   }
+  /**
+   * Return a state's i, j and q.
+   * @param {number} state
+   */
   place(state) {
     const cell = Math.floor(state / this.slots);
     return { i: Math.floor(cell / this.columns), j: cell % this.columns, q: state % this.slots };
   }
+  /**
+   * Return an arc's action, with the i, j and q of the state that it leaves.
+   * @param {number} arc
+   */
   arcPlace(arc) {
-    return { ...this.place(Math.floor(arc / 5)), action: arc % 5 };
+    return { ...this.place(originOf(arc)), action: actionOf(arc) };
   }
+  /**
+   * Format a state as "(i, j)", or as "(i, j, q)" if cells have several slots.
+   * @param {number} state
+   */
   stateName(state) {
     const { i, j, q } = this.place(state);
     return this.slots > 1 ? `(${i}, ${j}, ${q})` : `(${i}, ${j})`;
   }
-  /** The state that an arc leads to. The last slot leads back to itself. */
+  /**
+   * Return the state that an arc leads to. Moving down resets the slot to 0. Any other action
+   * moves to the next slot, or stays in the last one.
+   * @param {number} arc
+   */
   after(arc) {
-    const state = Math.floor(arc / 5);
+    const state = originOf(arc);
     const q = state % this.slots;
-    const { down, across } = ACTIONS[arc % 5];
+    const { down, across } = ACTIONS[actionOf(arc)];
     const slot = down ? 0 : Math.min(q + 1, this.slots - 1);
     return state - q + (down * this.columns + across) * this.slots + slot;
   }
+  /**
+   * Return the open arcs that leave a state.
+   * @param {number} state
+   */
   arcsFrom(state) {
-    return range(5).map((action) => 5 * state + action).filter((arc) => this.arcs[arc] > -Infinity);
+    return range(5).map((action) => arcOf(state, action)).filter((arc) => this.arcs[arc] > -Infinity);
   }
+  /**
+   * Return the open arcs that lead to a state.
+   * @param {number} state
+   */
   arcsInto(state) {
     const { i, j } = this.place(state);
     return ACTIONS.flatMap(
-      ({ down, across }, action) => i < down || j < across ? [] : range(this.slots).map((q) => 5 * this.at(i - down, j - across, q) + action)
+      ({ down, across }, action) => i < down || j < across ? [] : range(this.slots).map((q) => arcOf(this.at(i - down, j - across, q), action))
     ).filter((arc) => this.arcs[arc] > -Infinity && this.after(arc) === state);
   }
+  /**
+   * Return a table with one entry per state: 0 at the state `first`, and `value` everywhere else.
+   * @param {number} first
+   * @param {number} value
+   */
   #table(first, value) {
     const values = new Float64Array(this.states + this.columns * this.slots).fill(value);
     values[first] = 0;
     return values;
   }
-  /** log P(arriving at each state), by all paths or by the best one. */
+  /** Return α: the log-probability of reaching each state, by all paths or by the best. */
   forward(best = false) {
     return this.remember(`forward ${best}`, () => {
       const [alpha, combine] = [this.#table(0, -Infinity), best ? Math.max : logAdd];
       for (let arc = 0; arc < this.arcs.length; arc++) {
-        const arriving = alpha[Math.floor(arc / 5)] + this.arcs[arc];
+        const arriving = alpha[originOf(arc)] + this.arcs[arc];
         if (arriving === -Infinity) continue;
         const next = this.after(arc);
         alpha[next] = combine(alpha[next], arriving);
@@ -281,78 +381,104 @@ var Lattice = class _Lattice {
       return alpha;
     });
   }
-  /** log P(finishing the target from each state), by all paths or by the best one. */
+  /** Return β: the log-probability of finishing from each state, by all paths or by the best. */
   backward(best = false) {
     return this.remember(`backward ${best}`, () => {
       const [beta, combine] = [this.#table(this.end, -Infinity), best ? Math.max : logAdd];
       for (let arc = this.arcs.length - 1; arc >= 0; arc--) {
         if (this.arcs[arc] === -Infinity) continue;
-        const state = Math.floor(arc / 5);
+        const state = originOf(arc);
         beta[state] = combine(beta[state], this.arcs[arc] + beta[this.after(arc)]);
       }
       return beta;
     });
   }
+  /** log P(target | source), summed over all paths. */
   get logProb() {
     return this.backward()[0];
   }
+  /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
   }
-  /** P(arc | target), for each arc; all zero for an unreachable target. */
+  /** For each arc, the probability that a path to the target takes it. It is 0 if none exists. */
   get posterior() {
     return this.remember("posterior", () => {
       const [alpha, beta] = [this.forward(), this.backward()];
       const shares = new Float64Array(this.arcs.length);
       for (let arc = 0; beta[0] > -Infinity && arc < shares.length; arc++) {
-        const arriving = alpha[Math.floor(arc / 5)] + this.arcs[arc];
+        const arriving = alpha[originOf(arc)] + this.arcs[arc];
         if (arriving > -Infinity)
           shares[arc] = Math.exp(arriving + beta[this.after(arc)] - beta[0]);
       }
       return shares;
     });
   }
-  /** The same with the slots summed out, at 5 * (i * columns + j) + action. */
+  /** The posterior summed over slots, as a flat array of the shape (rows, columns, 5). */
   get cellPosterior() {
     return this.remember("cell posterior", () => {
       const shares = new Float64Array(5 * this.rows * this.columns);
       this.posterior.forEach((share, arc) => {
-        shares[5 * Math.floor(arc / (5 * this.slots)) + arc % 5] += share;
+        shares[5 * Math.floor(arc / (5 * this.slots)) + actionOf(arc)] += share;
       });
       return shares;
     });
   }
+  /**
+   * Return the posterior probability that a path takes this action in cell (i, j).
+   * @param {number} i
+   * @param {number} j
+   * @param {number} action
+   */
   share(i, j, action) {
     return this.cellPosterior[5 * (i * this.columns + j) + action];
   }
-  /** P(a path passes through the state | target). */
+  /**
+   * Return the posterior probability that a path passes through a state.
+   * @param {number} state
+   */
   occupancy(state) {
     return sumOf(this.posterior.subarray(5 * state, 5 * state + 5));
   }
+  /**
+   * Return the posterior probability that a path passes through cell (i, j).
+   * @param {number} i
+   * @param {number} j
+   */
   cellOccupancy(i, j) {
     const first = 5 * (i * this.columns + j);
     return sumOf(this.cellPosterior.subarray(first, first + 5));
   }
-  /** The state that a selection means: its own slot, or else its cell's busiest. */
+  /**
+   * Return the state that a place refers to. If it names no slot, the most probable slot is used.
+   * @param {Place} place
+   */
   stateOf({ i, j, q, action }) {
     if (q != null) return this.at(i, j, Math.min(q, this.slots - 1));
-    const weight = (state) => action == null ? this.occupancy(state) : this.posterior[5 * state + action];
     const states = range(this.slots).map((slot) => this.at(i, j, slot));
-    return states.reduce((most, state) => weight(state) > weight(most) ? state : most);
+    return largest(
+      states,
+      (state) => action == null ? this.occupancy(state) : this.posterior[arcOf(state, action)]
+    );
   }
+  /** The entropy of the posterior over paths, in nats. */
   get entropy() {
     if (!this.reachable) return 0;
     const term = (total, share, arc) => share > 0 ? total + share * this.arcs[arc] : total;
     return Math.max(0, this.logProb - this.posterior.reduce(term, 0));
   }
-  /** −log P of each target symbol, and of ending; null where it cannot be written. */
+  /**
+   * For each target symbol and for the end, −log P given the symbols before it, or null if it
+   * cannot be written. Pins and bans are ignored.
+   * @returns {(number | null)[]}
+   */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.traced).surprisal;
+    if (this.constraints.length) return new _Lattice(this.data).surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
-      if (weight === -Infinity || !ACTIONS[arc % 5].across) return;
-      const state = Math.floor(arc / 5);
+      if (weight === -Infinity || !ACTIONS[actionOf(arc)].across) return;
+      const state = originOf(arc);
       const written = this.place(state).j + 1;
       masses[written] = logAdd(masses[written], alpha[state] + weight);
     });
@@ -362,11 +488,12 @@ var Lattice = class _Lattice {
       return masses[j + 1] === -Infinity ? null : Math.max(0, masses[j] - masses[j + 1]);
     });
   }
+  /** The number of paths that write the target. */
   get pathCount() {
     const ways = this.#table(0, 0);
     ways[0] = 1;
     this.arcs.forEach((weight, arc) => {
-      if (weight > -Infinity) ways[this.after(arc)] += ways[Math.floor(arc / 5)];
+      if (weight > -Infinity) ways[this.after(arc)] += ways[originOf(arc)];
     });
     return ways[this.end];
   }
@@ -374,7 +501,7 @@ var Lattice = class _Lattice {
 
 // inspector.js
 function tagWeights(lattice, i, j) {
-  const { attention } = lattice.traced;
+  const { attention } = lattice.data;
   if (!attention) return null;
   const weights = lattice.remember("attention", () => unpack(attention.weights));
   const first = (i * lattice.columns + j) * attention.labels.length;
@@ -407,24 +534,27 @@ function inspector(lattice, place, { select, constrain }) {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
-    return button(kind, () => constrain({ kind, i, j, action }), {
+    return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
       class: `ha-${kind}`
     });
   };
-  const open = lattice.remember("open", () => unpack(lattice.traced.open))[state];
   const line = (action) => ({
     attributes: { class: action === place.action ? "ha-current" : null, "data-action": action },
     cells: [
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
-      figure(`policy-${action}`, probability(lattice.logPolicy[5 * state + action])),
-      figure(`posterior-${action}`, percent(lattice.posterior[5 * state + action])),
+      figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
+      figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => open >> action & 1);
+  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
   const weights = tagWeights(lattice, i, j);
-  const weight = (label, tag) => [tag ? ", " : "", symbol(label), ` ${percent(weights[tag])}`];
+  const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
+    tag ? ", " : "",
+    symbol(label),
+    ` ${percent(weights[tag])}`
+  ]);
   return [
     html(
       "h4",
@@ -435,27 +565,26 @@ function inspector(lattice, place, { select, constrain }) {
     ),
     lattice.slots > 1 && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
-    weights && hint("Attention: ", lattice.traced.attention.labels.map(weight))
+    attention && hint("Attention: ", attention)
   ];
 }
 
 // heatmaps.js
-var FAINTEST_SQUARE = 5e-3;
+var MIN_SQUARE_VALUE = 5e-3;
 var HEAT_TOP = 20;
-var largest = (items, weight) => items.reduce((most, item) => weight(item) > weight(most) ? item : most);
 var twoDigits = (value) => value >= 0.995 ? value.toFixed(value < 9.95 ? 1 : 0).replace(".0", "") : value.toFixed(2).slice(1);
 function heatmap(lattice, map, size, events) {
-  const wide = map.width ?? size;
+  const columnWidth = map.width ?? size;
   const labelled = size >= 10;
   const left = labelled ? clamp(4 + 7 * Math.max(...lattice.source.map((label2) => label2.length)), 26, 70) : 2;
-  const [width, height] = [wide * map.columns.length, size * lattice.rows];
+  const [width, height] = [columnWidth * map.columns.length, size * lattice.rows];
   const label = (x, y, text, room, className) => svg(
     "text",
     {
       x,
       y,
       class: className,
-      style: `font-size:${Math.min(12, size - 1 + 9 * !labelled, 1.55 * room / letters(text))}px`
+      style: `font-size:${Math.min(12, size + (labelled ? -1 : 8), 1.55 * room / visibleLength(text))}px`
     },
     text
   );
@@ -463,8 +592,8 @@ function heatmap(lattice, map, size, events) {
   const drawnSquares = () => range(lattice.rows).flatMap(
     (i) => map.columns.map((_, c) => {
       const value = map.value(i, c);
-      if (value < FAINTEST_SQUARE) return null;
-      const [x, y] = [c * wide, i * size];
+      if (value < MIN_SQUARE_VALUE) return null;
+      const [x, y] = [c * columnWidth, i * size];
       return svg(
         "g",
         {
@@ -475,11 +604,11 @@ function heatmap(lattice, map, size, events) {
         svg("rect", {
           x,
           y,
-          width: wide,
+          width: columnWidth,
           height: size,
           "fill-opacity": Math.min(1, 0.06 + 0.94 * value)
         }),
-        wide >= 17 && size >= 13 && svg("text", { x: x + wide / 2, y: y + size / 2 }, twoDigits(value))
+        columnWidth >= 17 && size >= 13 && svg("text", { x: x + columnWidth / 2, y: y + size / 2 }, twoDigits(value))
       );
     })
   );
@@ -490,21 +619,21 @@ function heatmap(lattice, map, size, events) {
   refill(map);
   const marks = svg("g", { class: "ha-heat-marks" });
   const under = (event) => {
-    const box = ground.getBoundingClientRect();
+    const box = background.getBoundingClientRect();
     const [i, c] = [
       Math.floor((event.clientY - box.top) / size),
-      Math.floor((event.clientX - box.left) / wide)
+      Math.floor((event.clientX - box.left) / columnWidth)
     ];
     return i >= 0 && i < lattice.rows && c >= 0 && c < map.columns.length ? map.place(i, c) : null;
   };
-  const ground = svg("rect", { class: "ha-ground", width, height });
+  const background = svg("rect", { class: "ha-heat-background", width, height });
   const picture = svg(
     "svg",
     { width: left + width + 2, height: HEAT_TOP + height + 2, ...events(under) },
     svg(
       "g",
       { transform: `translate(${left} ${HEAT_TOP})` },
-      ground,
+      background,
       squares,
       labelled && lattice.source.map(
         (text, i) => label(
@@ -515,8 +644,14 @@ function heatmap(lattice, map, size, events) {
           i % (lattice.rows - 1) ? "ha-symbol" : "ha-marker"
         )
       ),
-      wide >= 10 && map.columns.map(
-        (text, c) => label((c + 0.5) * wide, -10, text, wide, map.columnClass?.(c) ?? "ha-symbol")
+      columnWidth >= 10 && map.columns.map(
+        (text, c) => label(
+          (c + 0.5) * columnWidth,
+          -10,
+          text,
+          columnWidth,
+          map.columnClass?.(c) ?? "ha-symbol"
+        )
       ),
       marks
     )
@@ -527,7 +662,12 @@ function heatmap(lattice, map, size, events) {
       marks,
       place && place.i < lattice.rows && [
         svg("rect", { class: "ha-row-mark", y: place.i * size, width, height: size }),
-        c != null && svg("rect", { x: c * wide, y: place.i * size, width: wide, height: size })
+        c != null && svg("rect", {
+          x: c * columnWidth,
+          y: place.i * size,
+          width: columnWidth,
+          height: size
+        })
       ]
     );
   };
@@ -554,25 +694,25 @@ function actionCounts(lattice) {
 function actionPosterior(lattice, action) {
   return {
     name: ACTIONS[action].name,
-    title: tinted(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
+    title: inActionColour(action, `${ACTIONS[action].arrow} ${ACTIONS[action].name}`),
     columns: action === DELETE ? [...lattice.target, "end"] : lattice.target,
     columnClass: (j) => j < lattice.target.length ? "ha-symbol" : "ha-marker",
     value: (i, j) => lattice.share(i, j, action),
     action: () => action,
     place: (i, j) => ({ i, j, action }),
-    column: ({ j }) => j < lattice.target.length + (action === DELETE) ? j : null
+    column: ({ j }) => j < lattice.target.length + (action === DELETE ? 1 : 0) ? j : null
   };
 }
 function tagAttention(lattice) {
   const columns = range(lattice.columns);
-  const { labels } = lattice.traced.attention;
+  const { labels } = required(lattice.data.attention);
   const weighted = (i, weight) => sumOf(columns.map((j) => lattice.cellOccupancy(i, j) * weight(j)));
   return {
     name: "attention",
     title: "Attention over the tags",
     width: clamp(7 * Math.max(...labels.map((label) => label.length)), 30, 64),
     columns: labels,
-    value: (i, tag) => weighted(i, (j) => tagWeights(lattice, i, j)[tag]) / (weighted(i, () => 1) || 1),
+    value: (i, tag) => weighted(i, (j) => required(tagWeights(lattice, i, j))[tag]) / (weighted(i, () => 1) || 1),
     action: () => "-none",
     place: (i) => ({ i, j: largest(columns, (j) => lattice.cellOccupancy(i, j)) }),
     column: () => null
@@ -580,33 +720,36 @@ function tagAttention(lattice) {
 }
 function surprisalChart(lattice, size, events) {
   const values = lattice.surprisal;
-  const wide = size < 10 ? size : 22;
+  const columnWidth = size < 10 ? size : 22;
   const height = clamp(size * lattice.rows - 18, 40, 110);
-  const top = Math.max(1, ...values);
+  const top = Math.max(1, ...values.map((value) => value ?? 0));
   const column = (value, j) => {
-    const [x, tall] = [(j + 0.5) * wide, Math.max(1, height * (value === null ? 1 : value / top))];
+    const [x, barHeight] = [
+      (j + 0.5) * columnWidth,
+      Math.max(1, height * (value === null ? 1 : value / top))
+    ];
     return svg(
       "g",
       { "data-square": j, "data-value": value, class: value === null ? "ha-impossible" : null },
       svg("rect", {
-        x: x - 0.38 * wide,
-        y: HEAT_TOP + height - tall,
-        width: 0.76 * wide,
-        height: tall
+        x: x - 0.38 * columnWidth,
+        y: HEAT_TOP + height - barHeight,
+        width: 0.76 * columnWidth,
+        height: barHeight
       }),
-      wide >= 20 && svg(
+      columnWidth >= 20 && svg(
         "text",
-        { x, y: HEAT_TOP + height - tall - 8, class: "ha-index" },
+        { x, y: HEAT_TOP + height - barHeight - 8, class: "ha-index" },
         value === null ? "\u221E" : twoDigits(value)
       )
     );
   };
   const labels = [...lattice.target, "end"].map((text, j) => {
-    const style = `font-size:${Math.min(12, 1.3 * wide / letters(text))}px`;
-    return wide >= 10 && svg(
+    const style = `font-size:${Math.min(12, 1.3 * columnWidth / visibleLength(text))}px`;
+    return columnWidth >= 10 && svg(
       "text",
       {
-        x: (j + 0.5) * wide,
+        x: (j + 0.5) * columnWidth,
         y: HEAT_TOP + height + 11,
         style,
         class: j < lattice.target.length ? "ha-symbol" : "ha-marker"
@@ -616,7 +759,7 @@ function surprisalChart(lattice, size, events) {
   });
   const under = (event) => {
     const j = clamp(
-      Math.floor((event.clientX - picture.getBoundingClientRect().left) / wide),
+      Math.floor((event.clientX - picture.getBoundingClientRect().left) / columnWidth),
       0,
       lattice.columns - 1
     );
@@ -626,7 +769,7 @@ function surprisalChart(lattice, size, events) {
   const marks = svg("g", { class: "ha-heat-marks" });
   const frame = {
     class: "ha-surprisal",
-    width: wide * lattice.columns + 2,
+    width: columnWidth * lattice.columns + 2,
     height: HEAT_TOP + height + 22,
     ...events(under)
   };
@@ -642,15 +785,22 @@ function surprisalChart(lattice, size, events) {
       marks,
       place && svg("rect", {
         class: "ha-row-mark",
-        x: place.j * wide + 1,
+        x: place.j * columnWidth + 1,
         y: 1,
-        width: wide - 1,
+        width: columnWidth - 1,
         height: HEAT_TOP + height + 20
       })
     )
   };
 }
 var Heatmaps = class {
+  /** @type {{ lattice: Lattice, size: number, layoutKey: string } | null} */
+  drawn = null;
+  /** @type {ReturnType<typeof heatmap>[]} */
+  panels = [];
+  /** @type {Chart | null} */
+  chart = null;
+  /** @param {PointerHandlers} handlers */
   constructor({ onHover, onPick }) {
     this.events = (under) => ({
       onpointermove: (event) => onHover(under(event)),
@@ -666,35 +816,45 @@ var Heatmaps = class {
       this.maps
     );
   }
+  /**
+   * Draw the heatmaps of a lattice.
+   * @param {Lattice} lattice
+   * @param {number} width The available width in pixels.
+   */
   draw(lattice, width) {
     const span = Math.max(lattice.rows, lattice.columns);
-    const abreast = (count) => (width - 36 - count * 42) / (count * lattice.columns);
-    const fitting = abreast(5) >= 13 ? abreast(5) : abreast(3);
+    const squareSizeFor = (count) => (width - 36 - count * 42) / (count * lattice.columns);
+    const fitting = squareSizeFor(5) >= 13 ? squareSizeFor(5) : squareSizeFor(3);
     const size = span > 32 ? Math.max(1, Math.floor(Math.min(280, width / 3 - 30) / span)) : Math.floor(clamp(fitting, 13, span > 12 ? 16 : 22));
-    if (lattice === this.lattice && size === this.size) return;
+    if (lattice === this.drawn?.lattice && size === this.drawn.size) return;
     const maps = [
       ...ACTIONS.map((_, action) => actionPosterior(lattice, action)),
       actionCounts(lattice),
-      ...lattice.traced.attention ? [tagAttention(lattice)] : []
+      ...lattice.data.attention ? [tagAttention(lattice)] : []
     ];
     const chart = surprisalChart(lattice, size, this.events);
-    const frames = JSON.stringify([lattice.labels, lattice.traced.attention?.labels, size]);
-    if (frames === this.frames) {
+    const layoutKey = JSON.stringify([lattice.axesKey, lattice.data.attention?.labels, size]);
+    if (layoutKey === this.drawn?.layoutKey) {
       maps.forEach((map, index) => this.panels[index].refill(map));
-      this.panels.pop().element.replaceWith(chart.element);
-      this.panels.push(chart);
+      this.chart?.element.replaceWith(chart.element);
     } else {
-      this.panels = [...maps.map((map) => heatmap(lattice, map, size, this.events)), chart];
+      this.panels = maps.map((map) => heatmap(lattice, map, size, this.events));
       fill(
         this.maps,
-        this.panels.map(({ element }) => element)
+        [...this.panels, chart].map(({ element }) => element)
       );
     }
-    Object.assign(this, { lattice, size, frames });
+    this.chart = chart;
+    this.drawn = { lattice, size, layoutKey };
   }
+  /**
+   * Highlight a place in every heatmap.
+   * @param {Place | null} [place]
+   */
   mark(place) {
-    const { source, target, rows } = this.lattice;
+    const { source, target, rows } = required(this.drawn).lattice;
     for (const panel of this.panels) panel.mark(place);
+    this.chart?.mark(place);
     const where = place && place.i < rows && [
       "reading ",
       symbol(source[place.i]),
@@ -707,16 +867,16 @@ var Heatmaps = class {
 };
 
 // lattice_view.js
-var FAINTEST_ARC = 5e-3;
-var FAINTEST_LETTER = 0.08;
+var MIN_ARC_MASS = 5e-3;
+var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
-var MOST_BEADS = 12;
+var MAX_SLOTS_SHOWN = 12;
 function posteriorArcs(lattice) {
   return lattice.remember("visible arcs", () => {
     const arcs = [];
     lattice.cellPosterior.forEach((mass, index) => {
-      if (mass < FAINTEST_ARC) return;
+      if (mass < MIN_ARC_MASS) return;
       const cell = Math.floor(index / 5);
       const [i, j] = [Math.floor(cell / lattice.columns), cell % lattice.columns];
       arcs.push({ i, j, action: index % 5, mass });
@@ -725,14 +885,16 @@ function posteriorArcs(lattice) {
   });
 }
 function posteriorScene(lattice) {
-  const arriving = (i, j) => range(lattice.slots).some((q) => lattice.forward()[lattice.at(i, j, q)] > -Infinity);
-  const passing = (i, j) => i < lattice.rows ? lattice.cellOccupancy(i, j) : 1;
-  const shade = lattice.reachable ? passing : (i, j) => 0.4 * arriving(i, j);
+  const shade = (i, j) => {
+    if (lattice.reachable) return i < lattice.rows ? lattice.cellOccupancy(i, j) : 1;
+    const alpha = lattice.forward();
+    return range(lattice.slots).some((q) => alpha[lattice.at(i, j, q)] > -Infinity) ? 0.4 : 0;
+  };
   return { arcs: posteriorArcs(lattice), shade };
 }
-var longest = (labels) => Math.max(1, ...labels.map(letters));
-var axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.traced.source), 30, 90);
-function fittingPitch(lattices, width, height, least = 1) {
+var longest = (labels) => Math.max(1, ...labels.map(visibleLength));
+var axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.data.source), 30, 90);
+function fittingSpacing(lattices, width, height, least = 1) {
   const room = (measure) => Math.min(...lattices.map(measure));
   const across = room(
     (lattice) => (width - axisWidth(lattice) - 70) / Math.max(1, lattice.columns - 1)
@@ -742,12 +904,29 @@ function fittingPitch(lattices, width, height, least = 1) {
   return { dx, dy: clamp(down, 0.8 * least, dx) };
 }
 var LatticeView = class {
+  /** @type {Grid | null} */
+  #grid = null;
+  /** @type {Scene} */
+  scene = { arcs: [], shade: () => 0 };
+  /** @type {Curve[]} */
+  curves = [];
+  /** @type {SVGElement[]} */
+  sourceLabels = [];
+  /** @type {SVGElement[]} */
+  targetLabels = [];
+  /** The cell whose slots are being shown. */
+  opened = { i: 0, j: 0 };
+  /** @param {PointerHandlers} handlers */
   constructor({ onHover, onPick }) {
     this.left = svg("svg", { class: "ha-axis-left" });
     this.top = svg("svg", { class: "ha-axis-top" });
-    this.layers = Object.fromEntries(
-      ["bands", "mesh", "arcs", "dots", "marks"].map((name) => [name, svg("g")])
-    );
+    this.layers = {
+      bands: svg("g"),
+      mesh: svg("g"),
+      arcs: svg("g"),
+      dots: svg("g"),
+      marks: svg("g")
+    };
     this.plot = svg(
       "svg",
       {
@@ -764,23 +943,41 @@ var LatticeView = class {
     const sheet = html("div", { class: "ha-sheet" }, corner, this.top, this.left, this.plot);
     this.element = html("div", { class: "ha-lattice" }, sheet);
   }
+  get grid() {
+    return required(this.#grid);
+  }
+  /**
+   * Return the slot, arc or cell under the pointer.
+   * @param {MouseEvent} event
+   */
   #under(event) {
-    const bead = event.target.closest("[data-slot]");
-    if (bead) return { ...this.opened, q: Number(bead.dataset.slot) };
+    const slot = (
+      /** @type {Element} */
+      event.target.closest("[data-slot]")
+    );
+    if (slot) return { ...this.opened, q: Number(slot.getAttribute("data-slot")) };
     const box = this.plot.getBoundingClientRect();
     return this.grid.find(event.clientX - box.left, event.clientY - box.top, this.curves);
   }
-  draw(lattice, scene, pitch, selection) {
-    const { lattice: drawn, dx, dy } = this.grid ?? {};
-    if (drawn?.labels === lattice.labels && dx === pitch.dx && dy === pitch.dy) {
+  /**
+   * Draw a scene. The axes are laid out again only if their symbols or the spacing have changed.
+   * @param {Lattice} lattice
+   * @param {Scene} scene
+   * @param {Spacing} spacing
+   * @param {Place | null} selection
+   */
+  draw(lattice, scene, spacing, selection) {
+    const { lattice: drawn, dx, dy } = this.#grid ?? {};
+    if (drawn?.axesKey === lattice.axesKey && dx === spacing.dx && dy === spacing.dy) {
       this.grid.lattice = lattice;
-    } else this.#layOut(lattice, pitch);
+    } else this.#layOut(lattice, spacing);
     const arcs = new Map(scene.arcs.map((arc) => [arcKey(arc), arc]));
-    const offer = (arc) => arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
+    const addAsOption = (arc) => arcs.has(arcKey(arc)) || arcs.set(arcKey(arc), { ...arc, mass: 0, look: "option" });
     if (selection && selection.i < lattice.rows) {
-      for (const arc of lattice.arcsFrom(lattice.stateOf(selection))) offer(lattice.arcPlace(arc));
+      for (const arc of lattice.arcsFrom(lattice.stateOf(selection)))
+        addAsOption(lattice.arcPlace(arc));
     }
-    lattice.constraints.forEach(offer);
+    lattice.constraints.forEach(addAsOption);
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
@@ -788,23 +985,29 @@ var LatticeView = class {
       this.#badges()
     );
     fill(this.layers.dots, this.#dots(scene));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-ahead", j >= scene.written));
+    const { written = Infinity } = scene;
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-unwritten", j >= written));
     this.scene = scene;
   }
-  #layOut(lattice, pitch) {
-    const grid = this.grid = new Grid(lattice, pitch);
+  /**
+   * Size the picture, and draw its axes and grid lines.
+   * @param {Lattice} lattice
+   * @param {Spacing} spacing
+   */
+  #layOut(lattice, spacing) {
+    const grid = this.#grid = new Grid(lattice, spacing);
     const left = axisWidth(lattice);
     const resize = (element, width, height) => {
-      element.setAttribute("width", width);
-      element.setAttribute("height", height);
+      element.setAttribute("width", String(width));
+      element.setAttribute("height", String(height));
     };
     resize(this.plot, grid.width, grid.height);
     resize(this.top, grid.width, AXIS_HEIGHT);
     resize(this.left, left, grid.height);
     const text = (x, y, content, className, size) => svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
     const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
-    const downSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / letters(label));
-    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / letters(label)));
+    const downSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / visibleLength(label));
+    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
       const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
@@ -830,6 +1033,10 @@ var LatticeView = class {
     ];
     fill(this.layers.mesh, svg("path", { class: "ha-mesh", d: lines.join("") }));
   }
+  /**
+   * Draw one arc, with its arrowhead and its letter if there is room for them.
+   * @param {Curve} curve
+   */
   #arc({ arc, from, control, to, beside }) {
     const { scale, radius } = this.grid;
     const width = (0.9 + 6.1 * Math.min(1, arc.mass)) * Math.max(0.4, scale);
@@ -839,7 +1046,7 @@ var LatticeView = class {
     const [wingX, wingY] = [(tip[1] - neck[1]) * spread, (neck[0] - tip[0]) * spread];
     const wings = [1, -1].map((side) => [neck[0] + side * wingX, neck[1] + side * wingY]);
     const { letter } = ACTIONS[arc.action];
-    const lettered = scale > 0.45 && arc.look !== "faint" && (arc.mass >= FAINTEST_LETTER || arc.look && scale > 0.75);
+    const lettered = scale > 0.45 && arc.look !== "faint" && (arc.mass >= MIN_MASS_FOR_LETTER || arc.look && scale > 0.75);
     const [x, y] = beside(width / 2 + (ACTIONS[arc.action].down ? 5 + 2.5 * letter.length : 8));
     return svg(
       "g",
@@ -857,9 +1064,10 @@ var LatticeView = class {
       lettered && svg("text", { x, y }, letter)
     );
   }
+  /** Draw a tick on each pinned arc and a cross on each banned arc. */
   #badges() {
     return this.grid.lattice.constraints.map((constraint) => {
-      const [x, y] = this.#curveOf(constraint).beside(0);
+      const [x, y] = required(this.#curveOf(constraint)).beside(0);
       const d = constraint.kind === "ban" ? "M-3-3L3 3M3-3L-3 3" : "M-3.5 0L-1 3L3.5-3";
       const attributes = {
         class: `ha-badge ha-${constraint.kind}`,
@@ -868,14 +1076,22 @@ var LatticeView = class {
       return svg("g", attributes, svg("circle", { r: 7.5 }), svg("path", { d }));
     });
   }
-  #curveOf(arc) {
-    return this.curves.find((curve) => arcKey(curve.arc) === arcKey(arc));
+  /**
+   * Return the curve of a place, if that place is an arc that has been drawn.
+   * @param {Place} place
+   */
+  #curveOf({ i, j, action }) {
+    return this.curves.find(({ arc }) => arc.i === i && arc.j === j && arc.action === action);
   }
-  /** One path for each shade, since a long pair has ten thousand dots. */
+  /**
+   * Draw the dots, and the values next to them.
+   * @param {Scene} scene
+   */
   #dots({ shade, value }) {
     const { grid } = this;
     const { rows, columns } = grid.lattice;
-    const [levels, values] = [range(SHADES + 1).map(() => []), []];
+    const levels = range(SHADES + 1).map(() => []);
+    const values = [];
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
@@ -897,13 +1113,18 @@ var LatticeView = class {
     );
     return [dots, values];
   }
-  /** Show what is hovered and what is selected. Cheap enough for every move of the pointer. */
+  /**
+   * Highlight the hovered and the selected place. This is fast enough for every pointer move.
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   mark(hover, selection) {
     const { grid } = this;
     const { cursor } = this.scene;
     const focus = hover ?? cursor ?? selection;
     const ring = (place, className) => {
-      const curve = place.action != null && this.#curveOf(place);
+      if (!place) return [];
+      const curve = this.#curveOf(place);
       return [
         curve && svg("path", {
           class: `ha-halo ${className}`,
@@ -919,10 +1140,10 @@ var LatticeView = class {
       ];
     };
     const rings = [
-      [cursor, "ha-cursor"],
-      [selection, "ha-locked"],
-      [hover, "ha-hovered"]
-    ].filter(([place]) => place).map(([place, className]) => ring(place, className));
+      ring(cursor, "ha-cursor"),
+      ring(selection, "ha-locked"),
+      ring(hover, "ha-hovered")
+    ];
     const bands = focus && [
       svg("rect", {
         class: "ha-band",
@@ -940,23 +1161,26 @@ var LatticeView = class {
     fill(
       this.layers.marks,
       rings.map(([, circle]) => circle),
-      this.#beads(selection)
+      this.#slotPicker(selection)
     );
-    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-read", i === focus?.i));
-    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-read", j === focus?.j));
+    this.sourceLabels.forEach((label, i) => label.classList.toggle("ha-focused", i === focus?.i));
+    this.targetLabels.forEach((label, j) => label.classList.toggle("ha-focused", j === focus?.j));
   }
-  /** The selected cell opened up: a bead for each slot, darker the more paths pass through it. */
-  #beads(selection) {
+  /**
+   * Draw a circle for each slot of the selected cell. A more probable slot is darker.
+   * @param {Place | null} selection
+   */
+  #slotPicker(selection) {
     const { grid } = this;
     const { lattice } = grid;
     if (!selection || lattice.slots === 1 || selection.i >= lattice.rows) return null;
     const { i, j } = this.opened = { i: selection.i, j: selection.j };
-    const count = Math.min(lattice.slots, j + 1, MOST_BEADS);
+    const count = Math.min(lattice.slots, j + 1, MAX_SLOTS_SHOWN);
     const chosen = lattice.place(lattice.stateOf(selection)).q;
     const width = 24 + 22 * count;
     const x = clamp(grid.x(j) - 12, 1, Math.max(1, grid.width - width - 1));
     const y = grid.y(i) + (i ? -42 : 15);
-    const bead = (q) => {
+    const slotCircle = (q) => {
       const share = lattice.occupancy(lattice.at(i, j, q));
       const className = `${q === chosen ? "ha-chosen" : ""} ${share > 0.5 ? "ha-dark" : ""}`;
       return svg(
@@ -968,16 +1192,20 @@ var LatticeView = class {
     };
     return svg(
       "g",
-      { class: "ha-beads", transform: `translate(${x} ${y})` },
+      { class: "ha-slot-picker", transform: `translate(${x} ${y})` },
       svg("path", {
         d: `M${grid.x(j) - x} 13V${grid.y(i) - y + (i ? -1 : 1) * (grid.radius + 4)}`
       }),
       svg("rect", { width, height: 26, rx: 13 }),
       svg("text", { x: 13, y: 12, class: "ha-marker" }, "q"),
-      range(count).map(bead)
+      range(count).map(slotCircle)
     );
   }
-  /** Scroll the frame, and never the page, until a cell is in sight. */
+  /**
+   * Scroll the frame, but never the page, until a cell is visible.
+   * @param {Cell} cell
+   * @param {number} margin The pixels to keep between the cell and the frame's edge.
+   */
   reveal({ i, j }, margin = 2 * this.grid.dx) {
     const { element, grid } = this;
     const [width, height] = [
@@ -990,29 +1218,35 @@ var LatticeView = class {
 };
 
 // paths.js
-function turnsFrom(lattice, state) {
+function nextArcs(lattice, state) {
   const best = lattice.backward(true);
-  return lattice.arcsFrom(state).map((arc) => ({ arc, promise: lattice.arcs[arc] + best[lattice.after(arc)] })).filter(({ promise }) => promise > -Infinity).sort((a, b) => b.promise - a.promise);
+  return lattice.arcsFrom(state).map((arc) => ({ arc, bestLogProb: lattice.arcs[arc] + best[lattice.after(arc)] })).filter(({ bestLogProb }) => bestLogProb > -Infinity).sort((a, b) => b.bestLogProb - a.bestLogProb);
 }
-var stateAfter = (lattice, path) => path.length ? lattice.after(path.at(-1)) : 0;
+var stateAfter = (lattice, path) => path.length ? lattice.after(path[path.length - 1]) : 0;
 var pathLogProb = (lattice, path) => sumOf(path.map((arc) => lattice.arcs[arc]));
-function finishPath(lattice, prefix, onTurn) {
+function finishPath(lattice, prefix, onBranch) {
   const path = [...prefix];
   for (let state = stateAfter(lattice, path); state !== lattice.end; ) {
-    const [taken, ...others] = turnsFrom(lattice, state);
-    for (const other of others) onTurn?.([...path, other.arc], taken.promise - other.promise);
+    const [taken, ...others] = nextArcs(lattice, state);
+    for (const other of others)
+      onBranch?.([...path, other.arc], taken.bestLogProb - other.bestLogProb);
     path.push(taken.arc);
     state = lattice.after(taken.arc);
   }
   return path;
 }
 function topPaths(lattice, count) {
-  const queue = lattice.reachable ? [{ prefix: [], regret: 0 }] : [];
+  const queue = lattice.reachable ? [{ prefix: [], loss: 0 }] : [];
   const found = [];
   while (queue.length && found.length < count) {
-    const { prefix, regret } = queue.sort((a, b) => a.regret - b.regret).shift();
-    const keep = (turn, loss) => queue.push({ prefix: turn, regret: regret + loss });
-    found.push(finishPath(lattice, prefix, keep));
+    const [{ prefix, loss }] = queue.sort((a, b) => a.loss - b.loss).splice(0, 1);
+    found.push(
+      finishPath(
+        lattice,
+        prefix,
+        (branch, more) => queue.push({ prefix: branch, loss: loss + more })
+      )
+    );
   }
   return found;
 }
@@ -1027,7 +1261,7 @@ function tape(lattice, steps) {
       "span",
       { class: `ha-tile ha-a${action}` },
       html("bdi", { class: isMarker ? "ha-marker" : "ha-symbol" }, read),
-      tinted(action, ACTIONS[action].letter),
+      inActionColour(action, ACTIONS[action].letter),
       html("bdi", { class: "ha-symbol", "data-written": true }, written)
     );
   };
@@ -1048,8 +1282,10 @@ function pathScene(taken, cursor, background) {
   };
 }
 var PathsStage = class {
+  /** @param {StageContext} context */
   constructor({ lattice, go }) {
-    Object.assign(this, { lattice, go });
+    this.lattice = lattice;
+    this.go = go;
     this.listed = topPaths(lattice, LISTED_PATHS);
     this.path = this.listed[0] ?? [];
   }
@@ -1059,51 +1295,77 @@ var PathsStage = class {
   get start() {
     return this.path.length;
   }
-  #turns(step) {
+  /**
+   * Return the arcs that the path could take at a step, in the order of their actions.
+   * @param {number} step
+   */
+  #nextArcs(step) {
     const state = stateAfter(this.lattice, this.path.slice(0, step));
-    return turnsFrom(this.lattice, state).map(({ arc }) => arc).sort((a, b) => a - b);
+    return nextArcs(this.lattice, state).map(({ arc }) => arc).sort((a, b) => a - b);
   }
+  /**
+   * Take an arc at a step, and finish the path from there in the most probable way.
+   * @param {number} arc
+   * @param {number} step
+   */
   #take(arc, step) {
     this.path = finishPath(this.lattice, [...this.path.slice(0, step), arc]);
     this.go(step + 1);
   }
-  /** A click on one of the offered arcs, or on the dot that it leads to, takes it. */
+  /**
+   * Take a possible next arc if the user clicked it, or clicked the dot that it leads to.
+   * @param {Place} place
+   * @param {number} step
+   */
   pick({ i, j, action }, step) {
     const { lattice } = this;
     const matches = (arc) => {
       const place = action == null ? lattice.place(lattice.after(arc)) : lattice.arcPlace(arc);
-      return place.i === i && place.j === j && (action == null || place.action === action);
+      return place.i === i && place.j === j && (action == null || actionOf(arc) === action);
     };
     const state = stateAfter(lattice, this.path.slice(0, step));
-    const turn = turnsFrom(lattice, state).find(({ arc }) => matches(arc));
-    if (turn) this.#take(turn.arc, step);
-    return Boolean(turn);
+    const clicked = nextArcs(lattice, state).find(({ arc }) => matches(arc));
+    if (clicked) this.#take(clicked.arc, step);
+    return Boolean(clicked);
   }
+  /** @param {number} step */
   scene(step) {
     const { lattice } = this;
     const taken = this.path.slice(0, step);
-    const background = [
-      ...posteriorArcs(lattice).map((arc) => ({ ...arc, look: "faint" })),
-      ...this.#turns(step).map((arc) => ({ ...lattice.arcPlace(arc), mass: 0.2, look: "option" }))
-    ];
+    const faint = posteriorArcs(lattice).map((arc) => ({ ...arc, look: "faint" }));
+    const options = this.#nextArcs(step).map((arc) => ({
+      ...lattice.arcPlace(arc),
+      mass: 0.2,
+      look: "option"
+    }));
     const cursor = lattice.place(stateAfter(lattice, taken));
     return pathScene(
       taken.map((arc) => lattice.arcPlace(arc)),
       cursor,
-      background
+      [...faint, ...options]
     );
   }
+  /**
+   * Return a path's share of P(target | source).
+   * @param {Path} path
+   */
   #share(path) {
     return Math.exp(pathLogProb(this.lattice, path) - this.lattice.logProb);
   }
-  #listing(path, rank) {
+  /**
+   * Create the button that chooses one of the listed paths.
+   * @param {Path} path
+   * @param {number} rank
+   */
+  #pathButton(path, rank) {
     const runs = [];
-    for (const action of path.map((arc) => arc % 5)) {
-      if (runs.at(-1)?.action === action) runs.at(-1).count++;
+    for (const action of path.map(actionOf)) {
+      const last = runs.at(-1);
+      if (last?.action === action) last.count++;
       else runs.push({ action, count: 1 });
     }
     const spelling = runs.map(
-      ({ action, count }) => tinted(action, ACTIONS[action].letter, count > 1 && `\xD7${count}`)
+      ({ action, count }) => inActionColour(action, ACTIONS[action].letter, count > 1 && `\xD7${count}`)
     );
     const choose = () => {
       this.path = path;
@@ -1119,16 +1381,16 @@ var PathsStage = class {
       { class: "ha-listed", "aria-pressed": String(path) === String(this.path) }
     );
   }
+  /** @param {number} step */
   panel(step) {
     const { lattice } = this;
     if (!lattice.reachable) return [];
     const taken = this.path.slice(0, step);
-    const steps = taken.map((arc) => lattice.arcPlace(arc));
-    for (const each of steps) each.symbol = each.action === DELETE ? "" : lattice.target[each.j];
+    const steps = taken.map((arc) => lattice.arcPlace(arc)).map((each) => ({ ...each, symbol: each.action === DELETE ? "" : lattice.target[each.j] }));
     const { i, j } = lattice.place(stateAfter(lattice, taken));
     const product = figure("product", probability(pathLogProb(lattice, taken)));
-    const offer = (arc) => button(
-      [actionLabel(arc % 5, lattice.target[j]), ` \xD7 ${probability(lattice.arcs[arc])}`],
+    const nextButton = (arc) => button(
+      [actionLabel(actionOf(arc), lattice.target[j]), ` \xD7 ${probability(lattice.arcs[arc])}`],
       () => this.#take(arc, step)
     );
     const next = step < this.path.length ? [
@@ -1139,7 +1401,7 @@ var PathsStage = class {
         symbol(lattice.source[i]),
         ", take:"
       ),
-      html("div", { class: "ha-offers" }, this.#turns(step).map(offer)),
+      html("div", { class: "ha-next-actions" }, this.#nextArcs(step).map(nextButton)),
       hint("Or click a dashed arc. Stepping on takes the likeliest way to the end.")
     ] : [
       paragraph(
@@ -1151,13 +1413,13 @@ var PathsStage = class {
       ),
       html(
         "div",
-        { class: "ha-offers" },
+        { class: "ha-next-actions" },
         button("Click out a path of your own", () => this.go(0))
       )
     ];
     return [
       html("h4", null, "The likeliest paths and their shares"),
-      this.listed.map((path, rank) => this.#listing(path, rank)),
+      this.listed.map((path, rank) => this.#pathButton(path, rank)),
       tape(lattice, steps),
       next
     ];
@@ -1167,44 +1429,60 @@ var PathsStage = class {
 // stage_decode.js
 var DecodeStage = class {
   start = 0;
-  explainsCell = true;
-  constructor({ trace, free, go }) {
-    Object.assign(this, { decode: trace.decode, go });
+  hidesInspector = true;
+  /** @param {StageContext} context */
+  constructor({ trace, unconstrained, go }) {
+    this.decode = trace.decode;
+    this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
-    this.isElsewhere = Boolean(this.decode?.lattice);
-    this.lattice = this.isElsewhere ? new Lattice(this.decode.lattice) : free;
+    this.showsOtherWord = Boolean(this.decode?.lattice);
+    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : unconstrained;
   }
+  /**
+   * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
+   * @param {Cell} cell
+   */
   #stepAt({ i, j }) {
     return this.steps.findIndex((step) => step.i === i && step.j === j);
   }
+  /**
+   * Go to the step that was taken in the clicked cell.
+   * @param {Place} place
+   */
   pick(place) {
     if (this.#stepAt(place) >= 0) this.go(this.#stepAt(place));
     return false;
   }
+  /** @param {number} step */
   scene(step) {
     const { lattice } = this;
     if (!this.decode) return posteriorScene(lattice);
     const { i, j, top = [] } = this.steps[step] ?? lattice.place(lattice.end);
-    const weighed = /* @__PURE__ */ new Map();
+    const options = /* @__PURE__ */ new Map();
     for (const { action, chance } of top) {
       if (j + ACTIONS[action].across >= lattice.columns || chance < 5e-3) continue;
-      weighed.set(action, {
+      options.set(action, {
         i,
         j,
         action,
         look: "option",
-        mass: chance + (weighed.get(action)?.mass ?? 0)
+        mass: chance + (options.get(action)?.mass ?? 0)
       });
     }
     const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.chance }));
-    return pathScene(taken, { i, j }, [...weighed.values()]);
+    return pathScene(taken, { i, j }, [...options.values()]);
   }
+  /**
+   * List the most probable actions at one step.
+   * @param {DecodeStep} taken
+   * @param {number} step
+   */
   #choice({ i, j, q, top }, step) {
-    const line = ({ action, symbol: written, chance }, rank) => [
+    const lines = top.map(({ action, symbol: written, chance }, rank) => [
       actionLabel(action, written),
       [bar(chance, action), figure(`choice-${rank}`, probability(Math.log(chance)))]
-    ];
+    ]);
     const state = this.lattice.stateName(
       this.lattice.at(i, j, Math.min(q, this.lattice.slots - 1))
     );
@@ -1214,9 +1492,13 @@ var DecodeStage = class {
         symbol(this.lattice.source[i]),
         ":"
       ),
-      table(["", "policy"], top.map(line))
+      table(["", "policy"], lines)
     ];
   }
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   */
   panel(step, hover) {
     if (!this.decode) {
       return [
@@ -1230,7 +1512,7 @@ var DecodeStage = class {
     const logProb = sumOf(this.steps.map(({ chance }) => Math.log(chance)));
     return [
       html("h4", null, "Without the target: the top action each time"),
-      this.isElsewhere && html(
+      this.showsOtherWord && html(
         "p",
         { class: "ha-note" },
         "This way the model writes ",
@@ -1269,9 +1551,9 @@ function gradients(lattice, state, sharesRows) {
     );
     return {
       action,
-      policy: Math.exp(lattice.logPolicy[5 * state + action]),
+      policy: Math.exp(lattice.logPolicy[arcOf(state, action)]),
       posterior: sumOf(
-        alike.map((column) => lattice.posterior[5 * lattice.at(i, column, q) + action])
+        alike.map((column) => lattice.posterior[arcOf(lattice.at(i, column, q), action)])
       )
     };
   });
@@ -1294,23 +1576,40 @@ function signedBar(value, action) {
 }
 var LearnStage = class {
   start = 0;
-  explainsCell = true;
+  hidesInspector = true;
   interval = 900;
-  constructor({ trace, free, go }) {
-    Object.assign(this, { trace, free, go });
-    this.lattices = [...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)), free];
+  /** @param {StageContext} context */
+  constructor({ trace, unconstrained, go }) {
+    this.trace = trace;
+    this.lattice = unconstrained;
+    this.go = go;
+    this.lattices = [
+      ...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)),
+      unconstrained
+    ];
     this.length = this.lattices.length;
-    const steps = topPaths(free, 1).flat().map((arc) => free.arcPlace(arc));
-    const edits = ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0);
-    const { i, j, q } = steps.find(edits) ?? free.place(0);
-    this.usual = { i, j, q };
+    const steps = topPaths(unconstrained, 1).flat().map((arc) => unconstrained.arcPlace(arc));
+    const firstEdit = steps.find(
+      ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0)
+    );
+    const { i, j, q } = firstEdit ?? unconstrained.place(0);
+    this.defaultCell = { i, j, q };
   }
+  /** @param {number} step */
   latticeAt(step) {
     return this.lattices[step];
   }
+  /**
+   * @param {number} step
+   * @param {Place | null} selection
+   */
   scene(step, selection) {
-    return { ...posteriorScene(this.lattices[step]), cursor: selection ? null : this.usual };
+    return { ...posteriorScene(this.lattices[step]), cursor: selection ? null : this.defaultCell };
   }
+  /**
+   * Draw the pair's log-probability over the course of training.
+   * @param {number} step
+   */
   #curve(step) {
     const values = this.lattices.map(({ logProb }) => logProb);
     const lowest = Math.min(-1, ...values.filter(Number.isFinite));
@@ -1327,7 +1626,7 @@ var LearnStage = class {
       (this.length <= 10 || index === step) && svg(
         "text",
         { x: x(index), y: 80, class: "ha-index" },
-        this.trace.snapshots[index]?.step ?? "kept"
+        this.trace.snapshots?.[index]?.step ?? "kept"
       )
     ];
     return svg(
@@ -1350,6 +1649,10 @@ var LearnStage = class {
       values.map(point)
     );
   }
+  /**
+   * Say which snapshot is shown, or why there are none.
+   * @param {number} step
+   */
   #heading(step) {
     if (!this.trace.snapshots) {
       return this.trace.isSaved ? hint("This copy has room for the snapshots of the saved pair only.") : html("h4", null, "Asking the kernel for the snapshots\u2026");
@@ -1368,10 +1671,15 @@ var LearnStage = class {
       this.#curve(step)
     ];
   }
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   panel(step, hover, selection) {
     const lattice = this.lattices[step];
-    const place = [hover, selection, this.usual].find((each) => each && each.i < lattice.rows);
-    const state = this.free.stateOf(place);
+    const place = [hover, selection].find((each) => each && each.i < lattice.rows) ?? this.defaultCell;
+    const state = this.lattice.stateOf(place);
     const { i, j, q } = lattice.place(state);
     const { occupancy, rows } = gradients(lattice, state, this.trace.sharesRows);
     const line = ({ action, policy, posterior, gradient }) => {
@@ -1398,13 +1706,15 @@ var LearnStage = class {
 };
 
 // stage_posterior.js
-var MOST_LISTED_ARCS = 6;
+var MAX_LISTED_ARCS = 6;
 var PosteriorStage = class {
   start = 0;
+  /** @param {StageContext} context */
   constructor({ lattice }) {
     this.lattice = lattice;
     this.length = lattice.reachable ? lattice.rows + 1 : 1;
   }
+  /** @param {number} step */
   scene(step) {
     const scene = posteriorScene(this.lattice);
     if (step === 0) return scene;
@@ -1412,13 +1722,21 @@ var PosteriorStage = class {
     const [{ i, j } = { i: step - 1, j: 0 }] = this.#row(step - 1);
     return { ...scene, arcs, cursor: { i, j } };
   }
+  /**
+   * Return the visible arcs that start in a row, most probable first.
+   * @param {number} row
+   */
   #row(row) {
     return posteriorArcs(this.lattice).filter(({ i }) => i === row).sort((a, b) => b.mass - a.mass);
   }
+  /**
+   * Write out an arc's posterior as α × policy × β / P(target | source).
+   * @param {Place & CellArc} place
+   */
   #formula(place) {
     const { lattice } = this;
     const state = lattice.stateOf(place);
-    const arc = 5 * state + place.action;
+    const arc = arcOf(state, place.action);
     const next = lattice.after(arc);
     const isRuledOut = lattice.arcs[arc] < lattice.logPolicy[arc];
     const factor = (name, value) => html("span", { class: "ha-factor" }, html("small", null, name), value);
@@ -1443,7 +1761,7 @@ var PosteriorStage = class {
             " \xD7 ",
             factor(
               isRuledOut ? "ruled out" : "policy",
-              tinted(place.action, probability(lattice.arcs[arc]))
+              inActionColour(place.action, probability(lattice.arcs[arc]))
             ),
             " \xD7 ",
             factor(`\u03B2${lattice.stateName(next)}`, probability(lattice.backward()[next]))
@@ -1459,12 +1777,18 @@ var PosteriorStage = class {
       )
     ];
   }
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   * @param {Place | null} selection
+   */
   panel(step, hover, selection) {
     const { lattice } = this;
     const focus = hover ?? selection;
     if (!lattice.reachable) return [];
-    const isArc = focus?.action != null && (focus.action === 0 || focus.j < lattice.columns - 1);
-    if (isArc && (hover || step === 0)) return this.#formula(focus);
+    if (focus?.action != null && (focus.action === DELETE || focus.j < lattice.columns - 1)) {
+      if (hover || step === 0) return this.#formula({ ...focus, action: focus.action });
+    }
     if (step === 0) {
       return [
         html("h4", null, "Every explanation at once"),
@@ -1474,7 +1798,7 @@ var PosteriorStage = class {
           ": the share of the probability that passes through it."
         ),
         hint(
-          `Arcs under ${percent(FAINTEST_ARC)} are left out. Point at an arc to see its sum, or step down the source.`
+          `Arcs under ${percent(MIN_ARC_MASS)} are left out. Point at an arc to see its sum, or step down the source.`
         )
       ];
     }
@@ -1487,7 +1811,7 @@ var PosteriorStage = class {
       html("h4", null, `What happens at i = ${step - 1}, `, symbol(lattice.source[step - 1])),
       table(
         ["", "j", "posterior"],
-        this.#row(step - 1).slice(0, MOST_LISTED_ARCS).map(line)
+        this.#row(step - 1).slice(0, MAX_LISTED_ARCS).map(line)
       ),
       hint("Every path leaves this row once, so the arcs that go down add up to 100%.")
     ];
@@ -1495,62 +1819,88 @@ var PosteriorStage = class {
 };
 
 // stage_recurrence.js
-var MOST_TRAILED_STATES = 700;
-var MOST_TERMS = 7;
+var MAX_STATES_WITH_TRAIL = 700;
+var MAX_TERMS = 7;
 var RecurrenceStage = class {
   hasMax = true;
   start = 0;
+  /**
+   * @param {StageContext} context
+   * @param {boolean} isForward
+   */
   constructor({ lattice, best, go }, isForward) {
-    Object.assign(this, { lattice, best, go, isForward });
+    this.lattice = lattice;
+    this.best = best;
+    this.go = go;
+    this.isForward = isForward;
     this.letter = isForward ? "\u03B1" : "\u03B2";
     this.values = isForward ? lattice.forward(best) : lattice.backward(best);
     const arriving = lattice.forward();
-    const matters = (state) => this.values[state] > -Infinity && (state % lattice.slots === 0 || arriving[state] > -Infinity);
-    this.order = [0, ...range(lattice.states).slice(1).filter(matters), lattice.end];
+    const isWorthShowing = (state) => this.values[state] > -Infinity && (state % lattice.slots === 0 || arriving[state] > -Infinity);
+    this.order = [0, ...range(lattice.states).slice(1).filter(isWorthShowing), lattice.end];
     if (!isForward) this.order.reverse();
     this.length = this.order.length;
     this.stepOf = new Map(this.order.map((state, step) => [state, step]));
   }
-  /** The arcs in a state's sum, each with the state at its other end; the largest first. */
+  /**
+   * Return the terms of a state's sum, largest first, each with its arc and that arc's other end.
+   * @param {number} state
+   */
   #terms(state) {
     const { lattice, values } = this;
     return (this.isForward ? lattice.arcsInto(state) : lattice.arcsFrom(state)).map((arc) => {
-      const other = this.isForward ? Math.floor(arc / 5) : lattice.after(arc);
+      const other = this.isForward ? originOf(arc) : lattice.after(arc);
       return { arc, other, term: lattice.arcs[arc] + values[other] };
     }).filter(({ term }) => term > -Infinity).sort((a, b) => b.term - a.term);
   }
+  /**
+   * Return the arcs to draw for a state. Each arc's mass is its share of the state's sum.
+   * @param {number} state
+   */
   #arcs(state) {
     const byAction = /* @__PURE__ */ new Map();
     this.#terms(state).forEach(({ arc, term }, rank) => {
       const share = this.best ? +(rank === 0) : Math.exp(term - this.values[state]);
-      const mass = share + (byAction.get(arc % 5)?.mass ?? 0);
-      byAction.set(arc % 5, { ...this.lattice.arcPlace(arc), mass });
+      const mass = share + (byAction.get(actionOf(arc))?.mass ?? 0);
+      byAction.set(actionOf(arc), { ...this.lattice.arcPlace(arc), mass });
     });
     return [...byAction.values()];
   }
+  /**
+   * Go to the step that computes the clicked state.
+   * @param {Place} place
+   */
   pick(place) {
     const step = this.stepOf.get(this.#stateAt(place));
     if (step !== void 0) this.go(step);
     return false;
   }
+  /**
+   * Return the state whose sum a place belongs to.
+   * @param {Place} place
+   */
   #stateAt(place) {
     const { lattice } = this;
     if (place.i === lattice.rows) return lattice.end;
     const state = lattice.stateOf(place);
-    return this.isForward && place.action != null ? lattice.after(5 * state + place.action) : state;
+    return this.isForward && place.action != null ? lattice.after(arcOf(state, place.action)) : state;
   }
+  /**
+   * @param {number} step
+   * @returns {Scene}
+   */
   scene(step) {
     const { lattice, values, order } = this;
-    const filled2 = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
+    const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
     for (let done = 0; done <= step; done++) {
       const cell = Math.floor(order[done] / lattice.slots);
-      if (!(filled2[cell] > values[order[done]])) filled2[cell] = values[order[done]];
+      if (!(filled[cell] > values[order[done]])) filled[cell] = values[order[done]];
     }
-    const at = (i, j) => filled2[i * lattice.columns + j];
-    const trail = (this.length > MOST_TRAILED_STATES ? [] : order.slice(0, step)).flatMap((state) => this.#arcs(state)).filter(({ mass }) => mass > 0.1).map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
+    const at = (i, j) => filled[i * lattice.columns + j];
+    const trail = (this.length > MAX_STATES_WITH_TRAIL ? [] : order.slice(0, step)).flatMap((state) => this.#arcs(state)).filter(({ mass }) => mass > 0.1).map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
     const current = this.#arcs(order[step]).map((arc) => ({
       ...arc,
-      look: arc.mass ? null : "option"
+      look: arc.mass ? void 0 : "option"
     }));
     const traceBack = this.best && step === this.length - 1 ? topPaths(lattice, 1).flat() : [];
     return {
@@ -1559,16 +1909,21 @@ var RecurrenceStage = class {
         ...current,
         ...traceBack.map((arc) => ({ ...lattice.arcPlace(arc), mass: 1 }))
       ],
-      // A root, because most cells hold tiny probabilities that would all look blank.
+      // Shade by the sixth root, because most probabilities are too small to see otherwise.
       shade: (i, j) => Number.isNaN(at(i, j)) ? 0 : 0.08 + 0.92 * Math.exp(at(i, j) / 6),
-      value: (i, j) => !Number.isNaN(at(i, j)) && probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
+      value: (i, j) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
       cursor: lattice.place(order[step])
     };
   }
+  /** @param {number} state */
   #name(state) {
     return this.letter + this.lattice.stateName(state);
   }
-  #working(state) {
+  /**
+   * Write out a state's sum as a table of terms.
+   * @param {number} state
+   */
+  #termTable(state) {
     const { lattice, values, letter } = this;
     const terms = this.#terms(state);
     if (state === this.order[0])
@@ -1578,21 +1933,24 @@ var RecurrenceStage = class {
     const row = ({ arc, other, term }, rank) => {
       const { j, action } = lattice.arcPlace(arc);
       return {
-        attributes: { class: this.best && rank ? "ha-beaten" : null, "data-term": Math.exp(term) },
+        attributes: {
+          class: this.best && rank ? "ha-not-best" : null,
+          "data-term": Math.exp(term)
+        },
         cells: [
           [
             actionLabel(action, lattice.target[j]),
             html("small", null, `${this.isForward ? "from" : "to"} ${lattice.stateName(other)}`)
           ],
           probability(values[other]),
-          ["\xD7 ", tinted(action, probability(lattice.arcs[arc]))],
+          ["\xD7 ", inActionColour(action, probability(lattice.arcs[arc]))],
           `= ${probability(term)}`
         ]
       };
     };
-    const rest = terms.length - MOST_TERMS;
+    const rest = terms.length - MAX_TERMS;
     const rows = [
-      ...terms.slice(0, MOST_TERMS).map(row),
+      ...terms.slice(0, MAX_TERMS).map(row),
       ...rest > 0 ? [[`and ${rest} smaller`, "", "", ""]] : [],
       {
         attributes: { class: "ha-total" },
@@ -1604,6 +1962,10 @@ var RecurrenceStage = class {
       rows
     );
   }
+  /**
+   * @param {number} step
+   * @param {Place | null} hover
+   */
   panel(step, hover) {
     const state = hover ? this.#stateAt(hover) : this.order[step];
     const [who, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
@@ -1626,7 +1988,7 @@ var RecurrenceStage = class {
         `The probability of ${meaning}, by ${who}.`,
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`)
       ),
-      this.#working(state),
+      this.#termTable(state),
       step === 0 && !hover && hint(
         "Step on to fill the table, or point at any dot to see its sum. An arc\u2019s width is its share of that sum."
       )
@@ -1637,13 +1999,15 @@ var forwardStage = (context) => new RecurrenceStage(context, true);
 var backwardStage = (context) => new RecurrenceStage(context, false);
 
 // summary.js
-var LONGEST_WHOLE = 24;
-var LONGEST_HEADLINE = 70;
-function telling(texts) {
+var MAX_HYPOTHESIS_LENGTH = 24;
+var MAX_HEADLINE_LENGTH = 70;
+function withoutSharedPrefix(texts) {
   const words = texts.map((text) => [...text]);
-  if (words.length < 2 || words.every((word) => word.length <= LONGEST_WHOLE)) return texts;
-  const parting = words[0].findIndex((letter, at) => words.some((word) => word[at] !== letter));
-  const cut = (parting < 0 ? words[0].length : parting) - 6;
+  if (words.length < 2 || words.every((word) => word.length <= MAX_HYPOTHESIS_LENGTH)) return texts;
+  const firstDifference = words[0].findIndex(
+    (letter, at) => words.some((word) => word[at] !== letter)
+  );
+  const cut = (firstDifference < 0 ? words[0].length : firstDifference) - 6;
   return cut > 1 ? words.map((word) => `\u2026${word.slice(cut).join("")}`) : texts;
 }
 function hypothesis({ text, logProb, certified, truncated, isShown }, label, choose) {
@@ -1663,10 +2027,10 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
     { "aria-pressed": isShown, title: remarks.join(" ").trim() }
   );
 }
-function summary(trace, free, choose) {
+function summary(trace, unconstrained, choose) {
   const tags = trace.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag));
-  const labels = telling(trace.nbest.map(({ text }) => text));
-  const isLong = trace.source.length + trace.target.length > LONGEST_HEADLINE;
+  const labels = withoutSharedPrefix(trace.nbest.map(({ text }) => text));
+  const isLong = trace.source.length + trace.target.length > MAX_HEADLINE_LENGTH;
   return [
     html(
       "div",
@@ -1675,7 +2039,7 @@ function summary(trace, free, choose) {
         "h3",
         { class: isLong ? "ha-long" : null },
         symbol(trace.source),
-        html("span", { class: "ha-becomes" }, " \u2192 "),
+        html("span", { class: "ha-arrow" }, " \u2192 "),
         symbol(trace.target)
       ),
       html(
@@ -1691,10 +2055,16 @@ function summary(trace, free, choose) {
           "span",
           null,
           "P(target | source) = ",
-          figure("probability", probability(free.logProb))
+          figure("probability", probability(unconstrained.logProb))
         ),
-        html("span", null, figure("paths", counted(free.pathCount, "path"))),
-        html("span", null, "entropy ", figure("entropy", free.entropy.toFixed(2)), " nats")
+        html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
+        html(
+          "span",
+          null,
+          "entropy ",
+          figure("entropy", unconstrained.entropy.toFixed(2)),
+          " nats"
+        )
       )
     ),
     trace.nbest.length > 0 && html(
@@ -1704,14 +2074,14 @@ function summary(trace, free, choose) {
       trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank)))
     ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
-    !free.reachable && html(
+    !unconstrained.reachable && html(
       "p",
       { class: "ha-note" },
       "No path reaches this target. It may need a symbol that can be neither copied nor written, or more slots than the model has. Forward shows how far the paths get."
     )
   ];
 }
-function constraintBar(lattice, free, constrain, clear) {
+function constraintBar(lattice, unconstrained, constrain, clear) {
   if (!lattice.constraints.length) return null;
   const chip = (constraint) => {
     const { kind, i, j, action } = constraint;
@@ -1722,7 +2092,7 @@ function constraintBar(lattice, free, constrain, clear) {
     ];
     return button(label, () => constrain(constraint), { title: "Lift this" });
   };
-  const share = lattice.reachable ? Math.exp(lattice.logProb - free.logProb) : 0;
+  const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
   return html(
     "div",
     { class: "ha-constraints", role: "status" },
@@ -1740,7 +2110,7 @@ function constraintBar(lattice, free, constrain, clear) {
   );
 }
 
-// transport.js
+// player.js
 var ICONS = {
   back: "M11 3L5 8L11 13Z M3 3h1.6v10H3Z",
   next: "M5 3L11 8L5 13Z M11.4 3H13v10h-1.6Z",
@@ -1748,9 +2118,13 @@ var ICONS = {
   pause: "M4 3h3v10H4Z M9 3h3v10H9Z"
 };
 var icon = (name) => svg("svg", { viewBox: "0 0 16 16", width: 14, height: 14 }, svg("path", { d: ICONS[name] }));
-var Transport = class {
+var Player = class {
+  /** @type {number | null} */
   #timer = null;
-  /** `go(step)` is asked for every move, and answers with `show`. */
+  step = 0;
+  last = 0;
+  interval = 0;
+  /** @param {(step: number) => void} go Draws a step, and must then call `show`. */
   constructor(go) {
     this.go = go;
     this.back = button(icon("back"), () => this.move(-1), {
@@ -1771,7 +2145,7 @@ var Transport = class {
     this.counter = html("span", { class: "ha-counter" });
     this.element = html(
       "div",
-      { class: "ha-transport" },
+      { class: "ha-player" },
       this.back,
       this.play,
       this.next,
@@ -1779,22 +2153,37 @@ var Transport = class {
       this.counter
     );
   }
+  /**
+   * Update the controls to show the current step.
+   * @param {number} step
+   * @param {number} length The number of steps.
+   * @param {number} [interval] The milliseconds between steps while playing.
+   */
   show(step, length, interval) {
-    Object.assign(this, { step, last: length - 1 });
+    this.step = step;
+    this.last = length - 1;
     this.interval = interval ?? Math.max(40, Math.min(650, 3e4 / length));
-    this.slider.max = this.last;
-    this.slider.value = step;
+    this.slider.max = String(this.last);
+    this.slider.value = String(step);
     this.counter.textContent = `${step} / ${this.last}`;
-    this.back.setAttribute("aria-disabled", step === 0);
-    this.next.setAttribute("aria-disabled", step === this.last);
+    this.back.setAttribute("aria-disabled", String(step === 0));
+    this.next.setAttribute("aria-disabled", String(step === this.last));
     this.play.disabled = this.slider.disabled = length === 1;
   }
+  /**
+   * Pause, and move by a number of steps.
+   * @param {number} stride
+   */
   move(stride) {
     this.pause();
     this.go(this.step + stride);
   }
+  /** Pause if playing. Otherwise play, starting again if the last step has been reached. */
   toggle() {
-    if (this.#timer !== null) return this.pause();
+    if (this.#timer !== null) {
+      this.pause();
+      return;
+    }
     if (this.last === 0) return;
     this.#label("Pause");
     const advance = (step) => {
@@ -1810,10 +2199,14 @@ var Transport = class {
     this.#timer = null;
     this.#label("Play");
   }
+  /** @param {"Play" | "Pause"} name */
   #label(name) {
-    fill(this.play, icon(name.toLowerCase())).setAttribute("aria-label", name);
+    fill(this.play, icon(name === "Play" ? "play" : "pause")).setAttribute("aria-label", name);
   }
-  /** Whether the key was one of the transport's. */
+  /**
+   * Handle a key, and return whether it is one that these controls use.
+   * @param {string} key
+   */
   press(key) {
     const strides = {
       ArrowLeft: -1,
@@ -1838,24 +2231,44 @@ var STAGES = {
   Decode: (context) => new DecodeStage(context),
   Learn: (context) => new LearnStage(context)
 };
-var SMALLEST_READABLE_PITCH = 24;
+var STAGE_NAMES = (
+  /** @type {StageName[]} */
+  Object.keys(STAGES)
+);
+var SMALLEST_READABLE_SPACING = 24;
 var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 var Explorer = class {
+  /**
+   * The pair on show, with its lattice before and after pins and bans. It is null while an error
+   * message is shown instead.
+   * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
+   */
+  pair = null;
+  /** @type {Stage | null} */
+  #openedStage = null;
+  /** @type {StageName} */
+  stageName = "Posterior";
+  step = 0;
+  /** Whether Forward and Backward keep only the best path, instead of summing all paths. */
   best = false;
-  // max in place of the sum
+  /** @type {Place | null} */
   hover = null;
-  zoomedPitch = null;
+  /** @type {Place | null} */
+  otherWordSelection = null;
+  /** @type {Spacing | null} */
+  zoomedSpacing = null;
+  /** @param {WidgetModel<ExplorerState>} model */
   constructor(model) {
     this.model = model;
-    const pointing = {
+    const pointerHandlers = {
       onHover: (place) => this.#point(place),
       onPick: (place) => this.#pick(place)
     };
-    this.view = new LatticeView(pointing);
-    this.heatmaps = new Heatmaps(pointing);
-    this.transport = new Transport((step) => this.#go(step));
+    this.view = new LatticeView(pointerHandlers);
+    this.heatmaps = new Heatmaps(pointerHandlers);
+    this.player = new Player((step) => this.#go(step));
     this.parts = Object.fromEntries(
-      ["summary", "tabs", "switch", "panel", "inspector", "limits"].map((name) => [
+      ["summary", "tabs", "switch", "panel", "inspector", "constraint-bar"].map((name) => [
         name,
         html("div", { class: `ha-${name}` })
       ])
@@ -1871,7 +2284,7 @@ var Explorer = class {
     );
     this.body = [
       parts.summary,
-      html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.transport.element),
+      html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.player.element),
       html(
         "div",
         { class: "ha-main" },
@@ -1883,67 +2296,81 @@ var Explorer = class {
         ),
         html("div", { class: "ha-side" }, parts.panel, parts.inspector)
       ),
-      parts.limits,
+      parts["constraint-bar"],
       this.heatmaps.element
     ];
     this.element = keyboardRoot("ha-explorer", "Lattice explorer", (event) => this.#press(event));
   }
+  get #stage() {
+    return required(this.#openedStage);
+  }
+  /**
+   * Change a shared value, and send it to Python.
+   * @template {keyof ExplorerState} Name
+   * @param {Name} name
+   * @param {ExplorerState[Name]} value
+   */
   #set(name, value) {
     this.model.set(name, value);
     this.model.save_changes();
   }
-  /** Catch up with `model`, redoing only what its changes call for. */
+  /** Redraw the parts that depend on whatever has changed in `model`. */
   update() {
-    const [trace, constraints, stageName] = ["trace", "constraints", "stage"].map(
-      (name) => this.model.get(name)
-    );
-    const isNewTrace = trace !== this.trace;
-    const isNewSum = isNewTrace || JSON.stringify(constraints) !== JSON.stringify(this.lattice?.constraints);
-    const isNewPair = trace.source !== this.trace?.source || trace.target !== this.trace?.target;
-    const isNewStage = isNewPair || stageName !== this.stageName;
-    Object.assign(this, { trace, stageName });
-    if (trace.error) {
-      this.transport.pause();
-      this.stage = null;
-      return fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+    const trace = this.model.get("trace");
+    if ("error" in trace) {
+      this.player.pause();
+      this.pair = this.#openedStage = null;
+      fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+      return;
     }
+    const before = this.pair;
+    const constraints = this.model.get("constraints");
+    const stageName = this.model.get("stage");
+    const isNewTrace = trace !== before?.trace;
+    const isNewLattice = isNewTrace || JSON.stringify(constraints) !== JSON.stringify(before.lattice.constraints);
+    const isNewPair = trace.source !== before?.trace.source || trace.target !== before.trace.target;
+    const isNewStage = isNewPair || stageName !== this.stageName;
+    this.stageName = stageName;
+    if (isNewPair) this.zoomedSpacing = null;
+    const unconstrained = isNewTrace ? new Lattice(trace.lattice) : before.unconstrained;
     if (isNewTrace) {
-      this.free = new Lattice(trace.lattice);
-      if (isNewPair) this.zoomedPitch = null;
       fill(
         this.parts.summary,
-        summary(trace, this.free, (rank) => this.model.send({ choose: rank }))
+        summary(trace, unconstrained, (rank) => this.model.send({ choose: rank }))
       );
-      if (!this.stage) fill(this.element, this.body);
+      if (!before) fill(this.element, this.body);
     }
-    if (isNewSum) {
-      this.lattice = constraints.length ? new Lattice(trace.lattice, constraints) : this.free;
+    if (isNewLattice) {
+      const lattice = constraints.length ? new Lattice(trace.lattice, constraints) : unconstrained;
+      this.pair = { trace, unconstrained, lattice };
       const constrain = (constraint) => this.#constrain(constraint);
       fill(
-        this.parts.limits,
-        constraintBar(this.lattice, this.free, constrain, () => this.#set("constraints", []))
+        this.parts["constraint-bar"],
+        constraintBar(lattice, unconstrained, constrain, () => this.#set("constraints", []))
       );
     }
-    if (isNewSum || isNewStage)
+    if (isNewLattice || isNewStage)
       this.#openStage(isNewStage || stageName === "Paths" ? null : this.step);
     else this.draw();
   }
+  /**
+   * Build the current stage and its tabs, and show one of its steps.
+   * @param {number | null} step Null shows the step at which the stage starts.
+   */
   #openStage(step) {
-    const { trace, free, lattice, best, stageName } = this;
-    this.transport.pause();
-    this.hover = this.selectionElsewhere = null;
-    this.stage = STAGES[stageName]({
-      trace,
-      free,
-      lattice,
+    const { best, stageName } = this;
+    this.player.pause();
+    this.hover = this.otherWordSelection = null;
+    this.#openedStage = STAGES[stageName]({
+      ...required(this.pair),
       best,
-      go: (to) => this.transport.move(to - this.step)
+      go: (to) => this.player.move(to - this.step)
     });
     const tab = (name) => button(name, () => this.#set("stage", name), {
       role: "tab",
       "aria-selected": name === stageName
     });
-    fill(this.parts.tabs, Object.keys(STAGES).map(tab)).setAttribute("role", "tablist");
+    fill(this.parts.tabs, STAGE_NAMES.map(tab)).setAttribute("role", "tablist");
     const choice = (label, value, title) => {
       const choose = () => {
         this.best = value;
@@ -1953,103 +2380,136 @@ var Explorer = class {
     };
     fill(
       this.parts.switch,
-      this.stage.hasMax && [
+      this.#stage.hasMax && [
         choice("sum", false, "Add up all paths"),
         choice("max", true, "Keep the best path: Viterbi")
       ]
     );
-    this.#go(step ?? this.stage.start);
+    this.#go(step ?? this.#stage.start);
   }
+  /** The lattice that is drawn at the current step. */
   get #shown() {
-    return this.stage.latticeAt?.(this.step) ?? this.stage.lattice;
+    return this.#stage.latticeAt?.(this.step) ?? this.#stage.lattice;
   }
-  /** Python's selection is a cell of the target's lattice, so one in any other stays here. */
+  /**
+   * The selected place. Python's selection always refers to the target's lattice, so a selection
+   * in any other lattice is kept here instead.
+   */
   get #selection() {
-    return this.stage.isElsewhere ? this.selectionElsewhere : this.model.get("selection");
+    return this.#stage.showsOtherWord ? this.otherWordSelection : this.model.get("selection");
   }
+  /** @param {Place | null} place */
   #select(place) {
-    if (!this.stage.isElsewhere) return this.#set("selection", place);
-    this.selectionElsewhere = place;
-    this.draw();
+    if (this.#stage.showsOtherWord) {
+      this.otherWordSelection = place;
+      this.draw();
+    } else this.#set("selection", place);
   }
+  /**
+   * Show a step of the current stage.
+   * @param {number} step
+   */
   #go(step) {
-    this.step = clamp(step, 0, this.stage.length - 1);
+    this.step = clamp(step, 0, this.#stage.length - 1);
     this.hover = null;
     this.draw();
     if (this.view.scene.cursor) this.view.reveal(this.view.scene.cursor);
   }
+  /**
+   * Return the spacing at which the lattice fits into its frame.
+   * @param {number} [least] The smallest distance between columns to accept.
+   */
   #fit(least) {
     const { offsetWidth, offsetHeight } = this.view.element;
-    return fittingPitch([this.#shown], offsetWidth || 560, offsetHeight || 500, least);
+    return fittingSpacing([this.#shown], offsetWidth || 560, offsetHeight || 500, least);
   }
-  /** Without a factor, to where the whole lattice is in sight. */
+  /**
+   * Zoom by a factor or, without one, until the whole lattice is visible.
+   * @param {number} [factor]
+   */
   #zoom(factor) {
     const { dx, dy } = this.view.grid;
-    const wider = factor && clamp(factor * dx, 2, 120);
-    this.zoomedPitch = factor ? { dx: wider, dy: dy * wider / dx } : this.#fit();
+    const newDx = clamp((factor ?? 1) * dx, 2, 120);
+    this.zoomedSpacing = factor ? { dx: newDx, dy: dy * newDx / dx } : this.#fit();
     this.draw();
     this.view.reveal(this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 });
   }
+  /** Draw the current step. */
   draw() {
-    if (!this.stage) return;
-    const pitch = this.zoomedPitch ?? this.#fit(SMALLEST_READABLE_PITCH);
+    if (!this.pair) return;
+    const spacing = this.zoomedSpacing ?? this.#fit(SMALLEST_READABLE_SPACING);
     const width = this.element.clientWidth || 900;
     this.view.draw(
       this.#shown,
-      this.stage.scene(this.step, this.#selection),
-      pitch,
+      this.#stage.scene(this.step, this.#selection),
+      spacing,
       this.#selection
     );
     this.heatmaps.draw(this.#shown, width);
-    this.transport.show(this.step, this.stage.length, this.stage.interval);
+    this.player.show(this.step, this.#stage.length, this.#stage.interval);
     this.#drawFocus();
   }
+  /** Redraw only the parts that depend on the hovered or the selected place. */
   #drawFocus() {
-    const { hover, stage } = this;
+    const { hover } = this;
+    const stage = this.#stage;
     const selection = this.#selection;
     const place = hover ?? selection ?? this.view.scene.cursor;
     this.view.mark(hover, selection);
     this.heatmaps.mark(place);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
-    const handlers = {
-      select: (chosen) => this.#select(chosen),
-      constrain: (constraint) => this.#constrain(constraint)
-    };
-    fill(this.parts.inspector, !stage.explainsCell && inspector(this.#shown, place, handlers));
+    const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
+    fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
   }
+  /**
+   * Handle a move of the pointer.
+   * @param {Place | null} place
+   */
   #point(place) {
     if (JSON.stringify(place) === JSON.stringify(this.hover)) return;
     this.hover = place;
     this.#drawFocus();
   }
+  /**
+   * Handle a click. It selects the place, or clears the selection if that place was selected.
+   * @param {Place | null} place
+   */
   #pick(place) {
-    if (place && this.stage.pick?.(place, this.step)) return;
+    if (place && this.#stage.pick?.(place, this.step)) return;
     const isAgain = JSON.stringify(place) === JSON.stringify(this.#selection);
     this.#select(!place || isAgain || place.i >= this.#shown.rows ? null : place);
     if (place) this.view.reveal(place, 0);
   }
-  /** Set a constraint, in place of any other on that arc; or lift it if it is set. */
+  /**
+   * Add a constraint in place of any other on its arc, or remove it if it is already there.
+   * @param {Constraint} constraint
+   */
   #constrain(constraint) {
-    const { constraints } = this.lattice;
+    const { constraints } = required(this.pair).lattice;
     const others = constraints.filter((other) => arcKey(other) !== arcKey(constraint));
     const isSet = constraints.some(
       (other) => !others.includes(other) && other.kind === constraint.kind
     );
     this.#set("constraints", isSet ? others : [...others, constraint]);
   }
+  /**
+   * Handle a key, and return whether it is one that the explorer uses.
+   * @param {KeyboardEvent} event
+   */
   #press({ key, shiftKey }) {
-    if (!this.stage) return false;
+    if (!this.pair) return false;
     const { i, j, action } = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
     const { rows, columns } = this.#shown;
     if (shiftKey && key in CELL_MOVES) {
       const [down, across] = CELL_MOVES[key];
       this.hover = null;
-      this.#select({ i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) });
-      this.view.reveal(this.#selection);
+      const cell = { i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) };
+      this.#select(cell);
+      this.view.reveal(cell);
     } else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && action != null && !this.stage.explainsCell) {
+    else if ((key === "p" || key === "b") && action != null && !this.#stage.hidesInspector) {
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
-    } else return this.transport.press(key);
+    } else return this.player.press(key);
     return true;
   }
 };
@@ -2057,7 +2517,11 @@ function render({ model, el }) {
   const explorer = new Explorer(model);
   el.append(explorer.element);
   const update = () => explorer.update();
-  for (const name of ["trace", "constraints", "stage", "selection"])
+  for (
+    const name of
+    /** @type {const} */
+    ["trace", "constraints", "stage", "selection"]
+  )
     model.on(`change:${name}`, update);
   update();
   let width = explorer.element.clientWidth;
@@ -2068,95 +2532,141 @@ function render({ model, el }) {
   resizes.observe(explorer.element);
   return () => {
     resizes.disconnect();
-    explorer.transport.pause();
+    explorer.player.pause();
   };
 }
 var explorer_default = { render };
 
 // saved_page.js
 var SavedModel = class {
+  /** @type {[event: string, listener: () => void][]} */
   listeners = [];
-  constructor(state, onMessage) {
-    Object.assign(this, { state, send: onMessage });
+  /**
+   * @param {State} state
+   * @param {WidgetModel<State>["send"]} onMessage Answers the messages meant for Python.
+   */
+  constructor(state, onMessage = () => {
+  }) {
+    this.state = state;
+    this.send = onMessage;
   }
+  /**
+   * @template {keyof State} Name
+   * @param {Name} name
+   */
   get(name) {
     return this.state[name];
   }
+  /**
+   * @template {keyof State} Name
+   * @param {Name} name
+   * @param {State[Name]} value
+   */
   set(name, value) {
-    this.change({ [name]: value });
+    const values = {};
+    values[name] = value;
+    this.change(values);
   }
+  /**
+   * Set several values, and only then call their listeners.
+   * @param {Partial<State>} values
+   */
   change(values) {
     Object.assign(this.state, values);
     for (const [event, listener] of this.listeners) {
       if (event.replace("change:", "") in values) listener();
     }
   }
+  /**
+   * @param {string} event
+   * @param {() => void} listener
+   */
   on(event, listener) {
     this.listeners.push([event, listener]);
   }
+  /** Do nothing, because there is no kernel to send the changes to. */
   save_changes() {
   }
 };
 function drawSaved(view, modelOf, render2) {
   for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
-    const el = data.parentElement;
+    const el = required(data.parentElement);
     el.replaceChildren();
     render2({ model: modelOf(JSON.parse(data.textContent), el), el });
-    if (el.matches(".ha-page")) el.lastChild.focus({ preventScroll: true });
+    if (el.matches(".ha-page") && el.lastChild instanceof HTMLElement) {
+      el.lastChild.focus({ preventScroll: true });
+    }
   }
 }
 
 // saved_sliders.js
-function policySliders({ chances, allowed }, show) {
+function policySliders({ chances: probabilities, allowed }, show) {
   const logPolicy = unpack(allowed.logPolicy);
-  const label = () => chances.forEach((chance, action) => {
-    inputs[action].value = chance;
-    outputs[action].textContent = chance.toFixed(2);
+  const updateSliders = () => probabilities.forEach((probability2, action) => {
+    inputs[action].value = String(probability2);
+    outputs[action].textContent = probability2.toFixed(2);
   });
-  const move = (moved, chance) => {
-    const others = sumOf(chances) - chances[moved];
-    const shrink = others > 1 - chance ? (1 - chance) / others : 1;
-    chances = chances.map((before, action) => action === moved ? chance : before * shrink);
-    label();
+  const move = (moved) => {
+    const value = Number(inputs[moved].value);
+    const others = sumOf(probabilities) - probabilities[moved];
+    const shrink = others > 1 - value ? (1 - value) / others : 1;
+    probabilities = probabilities.map(
+      (before, action) => action === moved ? value : before * shrink
+    );
+    updateSliders();
     const values = Float64Array.from(
       logPolicy,
-      (weight, arc) => weight > -Infinity ? Math.log(chances[arc % 5]) : weight
+      (weight, arc) => weight > -Infinity ? Math.log(probabilities[actionOf(arc)]) : weight
     );
     show({ ...allowed, logPolicy: { values } });
   };
   const inputs = ACTIONS.map(({ name }, action) => {
-    const oninput = ({ target }) => move(action, Number(target.value));
+    const oninput = () => move(action);
     return html("input", { type: "range", max: 1, step: 0.01, "aria-label": name, oninput });
   });
   const outputs = ACTIONS.map(() => html("output"));
-  label();
-  const slider = ({ name }, action) => html("label", { class: `ha-a${action}` }, tinted(action, name), outputs[action], inputs[action]);
-  return html("div", { class: "ha-sliders" }, ACTIONS.map(slider));
+  updateSliders();
+  const sliders = ACTIONS.map(
+    ({ name }, action) => html(
+      "label",
+      { class: `ha-a${action}` },
+      inActionColour(action, name),
+      outputs[action],
+      inputs[action]
+    )
+  );
+  return html("div", { class: "ha-sliders" }, sliders);
 }
 
 // saved_explorer.js
 var NEEDS_KERNEL = "This is a saved copy. To type another word, run the notebook.";
 function savedExplorer({ state, traces, shown, policy }, el) {
-  const asked = () => traces[shown][1][0];
-  const open = (rank) => {
-    const trace = traces[shown][1][rank] ?? asked();
-    const isSamePair = trace.target === model.get("trace").target;
-    reset.hidden = trace === asked();
+  const savedPair = () => traces[shown][1][0];
+  const targetOf = (trace) => "error" in trace ? null : trace.target;
+  const open = (index) => {
+    const trace = traces[shown][1][index] ?? savedPair();
+    const isSamePair = targetOf(trace) === targetOf(model.get("trace"));
+    reset.hidden = trace === savedPair();
     model.change(isSamePair ? { trace } : { trace, selection: null, constraints: [] });
   };
-  const model = new SavedModel({ ...state, trace: asked() }, ({ choose }) => open(choose + 1));
-  const onchange = ({ target }) => {
-    shown = target.selectedIndex;
+  const first = savedPair();
+  const model = new SavedModel({ ...state, trace: first }, ({ choose }) => open(choose + 1));
+  const onchange = () => {
+    shown = modelMenu.selectedIndex;
     open(0);
   };
   const options = traces.map(
     ([name], index) => html("option", { selected: index === shown }, name)
   );
+  const modelMenu = html("select", { onchange }, options);
   const reset = button("Back to the saved pair", () => open(0), { hidden: true });
   const controls = [
-    traces.length > 1 && html("label", null, "Model ", html("select", { onchange }, options)),
-    policy && policySliders(policy, (lattice) => model.set("trace", { ...asked(), lattice })),
-    asked().decode !== null && [reset, html("span", { class: "ha-hint" }, NEEDS_KERNEL)]
+    traces.length > 1 && html("label", null, "Model ", modelMenu),
+    policy && policySliders(policy, (lattice) => model.set("trace", { ...savedPair(), lattice })),
+    ("error" in first || first.decode !== null) && [
+      reset,
+      html("span", { class: "ha-hint" }, NEEDS_KERNEL)
+    ]
   ];
   if (controls.some(Boolean)) el.append(html("div", { class: "ha ha-saved" }, controls));
   return model;

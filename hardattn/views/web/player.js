@@ -1,4 +1,4 @@
-// Play, step and scrub.
+// The controls that play, pause and step through a stage of the explorer.
 import { button, fill, html, svg } from "./dom.js";
 
 const ICONS = {
@@ -7,13 +7,18 @@ const ICONS = {
   play: "M4 2L14 8L4 14Z",
   pause: "M4 3h3v10H4Z M9 3h3v10H9Z",
 };
+/** @param {keyof typeof ICONS} name */
 const icon = (name) =>
   svg("svg", { viewBox: "0 0 16 16", width: 14, height: 14 }, svg("path", { d: ICONS[name] }));
 
-export class Transport {
+export class Player {
+  /** @type {number | null} */
   #timer = null;
+  step = 0;
+  last = 0;
+  interval = 0;
 
-  /** `go(step)` is asked for every move, and answers with `show`. */
+  /** @param {(step: number) => void} go Draws a step, and must then call `show`. */
   constructor(go) {
     this.go = go;
     this.back = button(icon("back"), () => this.move(-1), {
@@ -34,7 +39,7 @@ export class Transport {
     this.counter = html("span", { class: "ha-counter" });
     this.element = html(
       "div",
-      { class: "ha-transport" },
+      { class: "ha-player" },
       this.back,
       this.play,
       this.next,
@@ -43,27 +48,43 @@ export class Transport {
     );
   }
 
+  /**
+   * Update the controls to show the current step.
+   * @param {number} step
+   * @param {number} length The number of steps.
+   * @param {number} [interval] The milliseconds between steps while playing.
+   */
   show(step, length, interval) {
-    Object.assign(this, { step, last: length - 1 });
-    // A long walk is played faster, so that it ends within about half a minute.
+    this.step = step;
+    this.last = length - 1;
+    // A stage with many steps plays faster, so that it ends in about half a minute.
     this.interval = interval ?? Math.max(40, Math.min(650, 30000 / length));
-    this.slider.max = this.last;
-    this.slider.value = step;
+    this.slider.max = String(this.last);
+    this.slider.value = String(step);
     this.counter.textContent = `${step} / ${this.last}`;
-    this.back.setAttribute("aria-disabled", step === 0);
-    this.next.setAttribute("aria-disabled", step === this.last);
+    this.back.setAttribute("aria-disabled", String(step === 0));
+    this.next.setAttribute("aria-disabled", String(step === this.last));
     this.play.disabled = this.slider.disabled = length === 1;
   }
 
+  /**
+   * Pause, and move by a number of steps.
+   * @param {number} stride
+   */
   move(stride) {
     this.pause();
     this.go(this.step + stride);
   }
 
+  /** Pause if playing. Otherwise play, starting again if the last step has been reached. */
   toggle() {
-    if (this.#timer !== null) return this.pause();
+    if (this.#timer !== null) {
+      this.pause();
+      return;
+    }
     if (this.last === 0) return;
     this.#label("Pause");
+    /** @param {number} step */
     const advance = (step) => {
       this.go(step);
       this.#timer = setTimeout(() => advance(this.step + 1), this.interval);
@@ -79,12 +100,17 @@ export class Transport {
     this.#label("Play");
   }
 
+  /** @param {"Play" | "Pause"} name */
   #label(name) {
-    fill(this.play, icon(name.toLowerCase())).setAttribute("aria-label", name);
+    fill(this.play, icon(name === "Play" ? "play" : "pause")).setAttribute("aria-label", name);
   }
 
-  /** Whether the key was one of the transport's. */
+  /**
+   * Handle a key, and return whether it is one that these controls use.
+   * @param {string} key
+   */
   press(key) {
+    /** @type {Record<string, number>} */
     const strides = {
       ArrowLeft: -1,
       ArrowUp: -1,

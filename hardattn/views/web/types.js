@@ -1,0 +1,178 @@
+// The shapes of the data that Python and the views exchange. This file holds only types.
+//
+// The letters are the same as in Python: i is the source position (0 is SOS), j is the number of
+// target symbols written, and q is the slot. An action is an index into ACTIONS in notation.js.
+// JSON cannot hold −∞, so a log-probability of null means that the probability is 0.
+
+// Places in a lattice
+
+/** @typedef {{ i: number, j: number }} Cell One dot of the drawn lattice. */
+/** @typedef {Cell & { action: number }} CellArc The arc by which an action leaves a cell. */
+/** @typedef {Cell & { q?: number, action?: number }} Place A cell, or one of its slots or arcs. */
+/** @typedef {CellArc & { kind: "pin" | "ban" }} Constraint An arc that paths must take or avoid. */
+
+// Lattices, from trace.py
+
+/**
+ * A flattened array. Python sends its bytes; the sliders of a saved page pass the values directly.
+ * @typedef {{ type: "u1" | "f4" | "f8", base64: string } | { values: Float64Array }} PackedArray
+ */
+
+/**
+ * Everything that is needed to compute the sums over one pair's lattice.
+ * @typedef {object} LatticeData
+ * @property {string[]} source The m source symbols, without SOS and EOS.
+ * @property {string[]} target The n target symbols.
+ * @property {number} slots The number of slots in each cell.
+ * @property {PackedArray} logPolicy (m+2, n+1, slots, 5). Each action's log-probability.
+ * @property {PackedArray} open (m+2, n+1, slots). Bit a is set if the lattice has action a's arc.
+ * @property {{ labels: string[], weights: PackedArray }} [attention] The attention over the tags,
+ *   if the model has any. The weights have the shape (m+2, n+1, labels).
+ */
+
+// The explorer, from trace.py and explorer.py
+
+/**
+ * One entry of the n-best list.
+ * @typedef {object} Hypothesis
+ * @property {string} text
+ * @property {number | null} logProb
+ * @property {boolean} certified Whether no string that the search left out can be more probable.
+ * @property {boolean} truncated Whether the string was cut at the length limit.
+ * @property {boolean} isShown Whether this string is the target that the explorer shows.
+ */
+
+/**
+ * An action that the decoder could take, with the symbol that it writes and its probability.
+ * @typedef {{ action: number, symbol: string | null, chance: number }} Choice
+ */
+
+/**
+ * The action that greedy decoding took in one state. `top` lists the most probable choices there.
+ * @typedef {Cell & Choice & { q: number, top: Choice[] }} DecodeStep
+ */
+
+/**
+ * The result of greedy decoding. It has a lattice of its own only if `text` is not the target.
+ * @typedef {{ text: string, steps: DecodeStep[], lattice: LatticeData | null }} Decoding
+ */
+
+/**
+ * Everything that the explorer shows about one pair.
+ * @typedef {object} Trace
+ * @property {string} source
+ * @property {string} target
+ * @property {string[]} tags
+ * @property {LatticeData} lattice
+ * @property {Hypothesis[]} nbest
+ * @property {Decoding | null} decode Null if there is no model to decode with.
+ * @property {{ step: number, lattice: LatticeData }[] | null} snapshots The pair's lattice at
+ *   earlier training steps. It is null until the Learn stage is opened.
+ * @property {string[]} notes Warnings to show to the user.
+ * @property {boolean} [isPrediction] Whether the target is the model's own prediction.
+ * @property {boolean} [sharesRows] Whether the policy is the same for every j, as it is in a
+ *   non-autoregressive decoder.
+ * @property {boolean} [isSaved] Whether this is an n-best entry of a saved page, for which no
+ *   kernel can supply missing snapshots.
+ */
+
+/** @typedef {{ error: string }} Failure The message that Python sends in place of a result. */
+/** @typedef {"Paths" | "Forward" | "Backward" | "Posterior" | "Decode" | "Learn"} StageName */
+
+/**
+ * The values that the explorer keeps in step with Python.
+ * @typedef {object} ExplorerState
+ * @property {Trace | Failure} trace
+ * @property {StageName} stage
+ * @property {Place | null} selection
+ * @property {Constraint[]} constraints
+ */
+
+/**
+ * A policy that was set by hand.
+ * @typedef {object} HandSetPolicy
+ * @property {number[]} chances The probability of each action.
+ * @property {LatticeData} allowed The pair's lattice when no action has probability 0.
+ */
+
+/**
+ * What a saved page holds for one explorer.
+ * @typedef {object} SavedExplorer
+ * @property {Omit<ExplorerState, "trace">} state
+ * @property {[string, [Trace | Failure, ...(Trace | Failure | null)[]]][]} traces Each model's name
+ *   and traces: first the saved pair, then each n-best entry, with null if it is that same pair.
+ * @property {number} shown The index of the model to show first.
+ * @property {HandSetPolicy | null} policy
+ */
+
+// The error browser, from error_browser.py
+
+/** @typedef {"correct" | "search error" | "model error" | "unreachable"} Verdict */
+
+/**
+ * One row of the error browser's table.
+ * @typedef {object} Row
+ * @property {number} row The row's index in the data.
+ * @property {string} source
+ * @property {string[]} tags
+ * @property {string} target
+ * @property {string} prediction
+ * @property {Verdict} verdict
+ * @property {string} divergence The first edits in which the target and the prediction differ.
+ * @property {string[]} edits The edits by which the row can be filtered.
+ * @property {number | null} targetLogProb
+ * @property {number | null} predictionLogProb
+ * @property {string} [baseline] The baseline's prediction, if two models are compared.
+ * @property {"fixed" | "broken" | "unchanged"} [change] How the row differs from the baseline's.
+ */
+
+/**
+ * Training pairs that use a given edit.
+ * @typedef {{ edit: string, pairs: { source: string, tags: string, target: string }[] }} Precedents
+ */
+
+/**
+ * The target or the prediction of an opened row.
+ * @typedef {object} Side
+ * @property {"target" | "prediction"} name
+ * @property {string} text
+ * @property {LatticeData} lattice
+ * @property {string | null} edit This string's edit at the place where the two strings diverge.
+ * @property {Place | null} selection The place where the two strings diverge.
+ * @property {Precedents | null} precedents
+ */
+
+/** @typedef {{ source: string, tags: string[], verdict: Verdict, sides: Side[] }} RowDetail */
+/** @typedef {{ row: number, side: number }} OpenedRow Side 0 is the model, and 1 the baseline. */
+
+/**
+ * The values that the error browser keeps in step with Python.
+ * @typedef {object} BrowserState
+ * @property {Row[]} _rows
+ * @property {number[] | null} [_shown] The rows that pass the filters, in the order shown.
+ * @property {OpenedRow | null} _opened
+ * @property {((RowDetail | Failure) & OpenedRow) | null} _detail Python's answer to `_opened`.
+ */
+
+/**
+ * What a saved page holds for one error browser.
+ * @typedef {object} SavedBrowser
+ * @property {BrowserState} state
+ * @property {Record<number, RowDetail | undefined>[]} details For the model and for the baseline,
+ *   the details of as many rows as the file had room for.
+ */
+
+// The connection to Python
+
+/**
+ * The part of anywidget's model that the views use. A saved page supplies a `SavedModel` instead.
+ * @template State
+ * @typedef {object} WidgetModel
+ * @property {<Name extends keyof State>(name: Name) => State[Name]} get
+ * @property {<Name extends keyof State>(name: Name, value: State[Name]) => void} set
+ * @property {() => void} save_changes Send the values that were set to Python.
+ * @property {(event: `change:${keyof State & string}`, listener: () => void) => void} on
+ * @property {(message: { choose: number }) => void} send Ask for the n-best entry of this rank.
+ */
+
+export {};
