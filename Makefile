@@ -10,7 +10,7 @@ ENTRY_POINTS := explorer.js browser.js saved_explorer.js saved_browser.js
 ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'
 
-.PHONY: run test lab install check-wheel bundle check-web
+.PHONY: run test quick lab install check-wheel bundle check-web
 
 run: $(INSTALLED)
 	$(BIN)/hardattn run
@@ -19,7 +19,14 @@ test: $(INSTALLED) check-web
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+quick: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest tests/lattice tests/models tests/search tests/training tests/test_*.py
 
 bundle: $(NODE_INSTALLED)
 	$(ESBUILD) --outdir=dist
