@@ -9,13 +9,13 @@ import { inspector } from "./inspector.js";
 import { Lattice } from "./lattice.js";
 import { LatticeView, fittingSpacing } from "./lattice_view.js";
 import { legend } from "./notation.js";
+import { Player } from "./player.js";
 import { DecodeStage } from "./stage_decode.js";
 import { LearnStage } from "./stage_learn.js";
 import { PathsStage } from "./stage_paths.js";
 import { PosteriorStage } from "./stage_posterior.js";
 import { backwardStage, forwardStage } from "./stage_recurrence.js";
 import { constraintBar, summary } from "./summary.js";
-import { Player } from "./player.js";
 
 /** @import { Spacing } from "./geometry.js" */
 /** @import { Stage, StageContext } from "./stage.js" */
@@ -37,8 +37,8 @@ const CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], Ar
 
 class Explorer {
   /**
-   * The pair on show, with its lattice before and after pins and bans. It is null while an error
-   * message is shown instead.
+   * The pair being shown, with its lattice before and after pins and bans. It is null while an
+   * error message is shown instead.
    * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
    */
   pair = null;

@@ -30,7 +30,7 @@ import { ACTIONS, DELETE, visibleLength, symbol, inActionColour } from "./notati
 /** @typedef {{ element: HTMLElement, mark: (place?: Place | null) => void }} Chart */
 
 const MIN_SQUARE_VALUE = 0.005;
-const HEAT_TOP = 20;
+const TOP_MARGIN = 20;
 
 /**
  * Format a value with about two digits, so that it fits into a square.
@@ -67,6 +67,8 @@ function heatmap(lattice, map, size, events) {
       },
       text,
     );
+  /** @param {number} i */
+  const isMarker = (i) => i === 0 || i === lattice.rows - 1;
   const squares = svg("g");
   const drawnSquares = () =>
     range(lattice.rows).flatMap((i) =>
@@ -113,10 +115,10 @@ function heatmap(lattice, map, size, events) {
   const background = svg("rect", { class: "ha-heat-background", width, height });
   const picture = svg(
     "svg",
-    { width: left + width + 2, height: HEAT_TOP + height + 2, ...events(under) },
+    { width: left + width + 2, height: TOP_MARGIN + height + 2, ...events(under) },
     svg(
       "g",
-      { transform: `translate(${left} ${HEAT_TOP})` },
+      { transform: `translate(${left} ${TOP_MARGIN})` },
       background,
       squares,
       labelled &&
@@ -125,8 +127,8 @@ function heatmap(lattice, map, size, events) {
             -left / 2,
             (i + 0.5) * size,
             text,
-            i % (lattice.rows - 1) ? left : 16,
-            i % (lattice.rows - 1) ? "ha-symbol" : "ha-marker",
+            isMarker(i) ? 16 : left,
+            isMarker(i) ? "ha-marker" : "ha-symbol",
           ),
         ),
       columnWidth >= 10 &&
@@ -254,14 +256,14 @@ function surprisalChart(lattice, size, events) {
       { "data-square": j, "data-value": value, class: value === null ? "ha-impossible" : null },
       svg("rect", {
         x: x - 0.38 * columnWidth,
-        y: HEAT_TOP + height - barHeight,
+        y: TOP_MARGIN + height - barHeight,
         width: 0.76 * columnWidth,
         height: barHeight,
       }),
       columnWidth >= 20 &&
         svg(
           "text",
-          { x, y: HEAT_TOP + height - barHeight - 8, class: "ha-index" },
+          { x, y: TOP_MARGIN + height - barHeight - 8, class: "ha-index" },
           value === null ? "∞" : twoDigits(value),
         ),
     );
@@ -274,7 +276,7 @@ function surprisalChart(lattice, size, events) {
         "text",
         {
           x: (j + 0.5) * columnWidth,
-          y: HEAT_TOP + height + 11,
+          y: TOP_MARGIN + height + 11,
           style,
           class: j < lattice.target.length ? "ha-symbol" : "ha-marker",
         },
@@ -299,7 +301,7 @@ function surprisalChart(lattice, size, events) {
   const frame = {
     class: "ha-surprisal",
     width: columnWidth * lattice.columns + 2,
-    height: HEAT_TOP + height + 22,
+    height: TOP_MARGIN + height + 22,
     ...events(under),
   };
   const picture = svg("svg", frame, values.map(column), labels, marks);
@@ -319,7 +321,7 @@ function surprisalChart(lattice, size, events) {
             x: place.j * columnWidth + 1,
             y: 1,
             width: columnWidth - 1,
-            height: HEAT_TOP + height + 20,
+            height: TOP_MARGIN + height + 20,
           }),
       ),
   };

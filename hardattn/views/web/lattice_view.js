@@ -120,9 +120,9 @@ export class LatticeView {
         class: "ha-plot",
         role: "img",
         "aria-label": "Edit lattice: source down, target across",
-        onpointermove: (event) => onHover(this.#under(event)),
+        onpointermove: (event) => onHover(this.#placeUnder(event)),
         onpointerleave: () => onHover(null),
-        onclick: (event) => onPick(this.#under(event)),
+        onclick: (event) => onPick(this.#placeUnder(event)),
       },
       Object.values(this.layers),
     );
@@ -139,7 +139,7 @@ export class LatticeView {
    * Return the slot, arc or cell under the pointer.
    * @param {MouseEvent} event
    */
-  #under(event) {
+  #placeUnder(event) {
     const slot = /** @type {Element} */ (event.target).closest("[data-slot]");
     if (slot) return { ...this.opened, q: Number(slot.getAttribute("data-slot")) };
     const box = this.plot.getBoundingClientRect();
@@ -196,41 +196,42 @@ export class LatticeView {
     resize(this.plot, grid.width, grid.height);
     resize(this.top, grid.width, AXIS_HEIGHT);
     resize(this.left, left, grid.height);
-/**
- * @param {number} x
- * @param {number} y
- * @param {string | number} content
- * @param {string} className
- * @param {number} [size]
- */
+    /**
+     * @param {number} x
+     * @param {number} y
+     * @param {string | number} content
+     * @param {string} className
+     * @param {number} [size]
+     */
     const text = (x, y, content, className, size) =>
       svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
     /** @param {number} index */
-    const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
+    const isNumbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
     /** @param {string} label */
-    const downSize = (label) =>
+    const sourceFontSize = (label) =>
       Math.min(19, 0.85 * grid.dy, (1.6 * (left - 34)) / visibleLength(label));
     /** @param {string} label */
-    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
+    const targetFontSize = (label) =>
+      Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
-      const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
+      const size = isSymbol ? sourceFontSize(label) : Math.min(11, 0.85 * grid.dy + 2);
       return text(left / 2 + 12, grid.y(i), label, isSymbol ? "ha-symbol" : "ha-marker", size);
     });
     // A target symbol stands between two columns, above the arcs that write it.
     this.targetLabels = lattice.target.map((label, j) =>
-      text(grid.x(j + 0.5), 18, label, "ha-symbol", acrossSize(label)),
+      text(grid.x(j + 0.5), 18, label, "ha-symbol", targetFontSize(label)),
     );
     const [rows, columns] = [range(lattice.rows + 1), range(lattice.columns)];
     fill(
       this.left,
       this.sourceLabels,
-      rows.filter(numbered).map((i) => text(13, grid.y(i), i, "ha-index")),
+      rows.filter(isNumbered).map((i) => text(13, grid.y(i), i, "ha-index")),
     );
     fill(
       this.top,
       this.targetLabels,
-      columns.filter(numbered).map((j) => text(grid.x(j), 39, j, "ha-index")),
+      columns.filter(isNumbered).map((j) => text(grid.x(j), 39, j, "ha-index")),
     );
     const lines = [
       ...rows.slice(0, -1).map((i) => `M${grid.x(0)} ${grid.y(i)}H${grid.x(lattice.columns - 1)}`),
@@ -337,10 +338,10 @@ export class LatticeView {
     const { grid } = this;
     const { cursor } = this.scene;
     const focus = hover ?? cursor ?? selection;
-/**
- * @param {Place | null | undefined} place
- * @param {string} className
- */
+    /**
+     * @param {Place | null | undefined} place
+     * @param {string} className
+     */
     const ring = (place, className) => {
       if (!place) return [];
       const curve = this.#curveOf(place);

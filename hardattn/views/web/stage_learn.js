@@ -31,6 +31,7 @@ function gradients(lattice, state, sharesRows) {
   const occupancy = sumOf(columns.map((column) => lattice.occupancy(lattice.at(i, column, q))));
   const named = range(5).map((action) => {
     const namesSymbol = action === SUBSTITUTION || action === INSERTION;
+    // Substitution and Insertion have one logit per symbol, so only columns with this symbol count.
     const alike = columns.filter(
       (column) => !namesSymbol || lattice.target[column] === lattice.target[j],
     );

@@ -103,6 +103,7 @@ class RecurrenceStage {
    */
   scene(step) {
     const { lattice, values, order } = this;
+    // Each cell holds the largest value among its finished slots, or NaN if none is finished yet.
     const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
     for (let done = 0; done <= step; done++) {
       const cell = Math.floor(order[done] / lattice.slots);
@@ -191,7 +192,7 @@ class RecurrenceStage {
    */
   panel(step, hover) {
     const state = hover ? this.#stateAt(hover) : this.order[step];
-    const [who, operator] = this.best ? ["the best single path", "max"] : ["all paths", "Σ"];
+    const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "Σ"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
     const whole = this.best ? "the probability of the best path (Viterbi)" : "P(target | source)";
     return [
@@ -208,7 +209,7 @@ class RecurrenceStage {
         figure("value", probability(this.values[state])),
       ),
       paragraph(
-        `The probability of ${meaning}, by ${who}.`,
+        `The probability of ${meaning}, by ${paths}.`,
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`),
       ),
       this.#termTable(state),

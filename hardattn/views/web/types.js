@@ -80,7 +80,7 @@
 /** @typedef {"Paths" | "Forward" | "Backward" | "Posterior" | "Decode" | "Learn"} StageName */
 
 /**
- * The values that the explorer keeps in step with Python.
+ * The values that the explorer shares with Python.
  * @typedef {object} ExplorerState
  * @property {Trace | Failure} trace
  * @property {StageName} stage
@@ -146,7 +146,7 @@
 /** @typedef {{ row: number, side: number }} OpenedRow Side 0 is the model, and 1 the baseline. */
 
 /**
- * The values that the error browser keeps in step with Python.
+ * The values that the error browser shares with Python.
  * @typedef {object} BrowserState
  * @property {Row[]} _rows
  * @property {number[] | null} [_shown] The rows that pass the filters, in the order shown.

@@ -571,7 +571,7 @@ function inspector(lattice, place, { select, constrain }) {
 
 // heatmaps.js
 var MIN_SQUARE_VALUE = 5e-3;
-var HEAT_TOP = 20;
+var TOP_MARGIN = 20;
 var twoDigits = (value) => value >= 0.995 ? value.toFixed(value < 9.95 ? 1 : 0).replace(".0", "") : value.toFixed(2).slice(1);
 function heatmap(lattice, map, size, events) {
   const columnWidth = map.width ?? size;
@@ -588,6 +588,7 @@ function heatmap(lattice, map, size, events) {
     },
     text
   );
+  const isMarker = (i) => i === 0 || i === lattice.rows - 1;
   const squares = svg("g");
   const drawnSquares = () => range(lattice.rows).flatMap(
     (i) => map.columns.map((_, c) => {
@@ -629,10 +630,10 @@ function heatmap(lattice, map, size, events) {
   const background = svg("rect", { class: "ha-heat-background", width, height });
   const picture = svg(
     "svg",
-    { width: left + width + 2, height: HEAT_TOP + height + 2, ...events(under) },
+    { width: left + width + 2, height: TOP_MARGIN + height + 2, ...events(under) },
     svg(
       "g",
-      { transform: `translate(${left} ${HEAT_TOP})` },
+      { transform: `translate(${left} ${TOP_MARGIN})` },
       background,
       squares,
       labelled && lattice.source.map(
@@ -640,8 +641,8 @@ function heatmap(lattice, map, size, events) {
           -left / 2,
           (i + 0.5) * size,
           text,
-          i % (lattice.rows - 1) ? left : 16,
-          i % (lattice.rows - 1) ? "ha-symbol" : "ha-marker"
+          isMarker(i) ? 16 : left,
+          isMarker(i) ? "ha-marker" : "ha-symbol"
         )
       ),
       columnWidth >= 10 && map.columns.map(
@@ -733,13 +734,13 @@ function surprisalChart(lattice, size, events) {
       { "data-square": j, "data-value": value, class: value === null ? "ha-impossible" : null },
       svg("rect", {
         x: x - 0.38 * columnWidth,
-        y: HEAT_TOP + height - barHeight,
+        y: TOP_MARGIN + height - barHeight,
         width: 0.76 * columnWidth,
         height: barHeight
       }),
       columnWidth >= 20 && svg(
         "text",
-        { x, y: HEAT_TOP + height - barHeight - 8, class: "ha-index" },
+        { x, y: TOP_MARGIN + height - barHeight - 8, class: "ha-index" },
         value === null ? "\u221E" : twoDigits(value)
       )
     );
@@ -750,7 +751,7 @@ function surprisalChart(lattice, size, events) {
       "text",
       {
         x: (j + 0.5) * columnWidth,
-        y: HEAT_TOP + height + 11,
+        y: TOP_MARGIN + height + 11,
         style,
         class: j < lattice.target.length ? "ha-symbol" : "ha-marker"
       },
@@ -770,7 +771,7 @@ function surprisalChart(lattice, size, events) {
   const frame = {
     class: "ha-surprisal",
     width: columnWidth * lattice.columns + 2,
-    height: HEAT_TOP + height + 22,
+    height: TOP_MARGIN + height + 22,
     ...events(under)
   };
   const picture = svg("svg", frame, values.map(column), labels, marks);
@@ -788,7 +789,7 @@ function surprisalChart(lattice, size, events) {
         x: place.j * columnWidth + 1,
         y: 1,
         width: columnWidth - 1,
-        height: HEAT_TOP + height + 20
+        height: TOP_MARGIN + height + 20
       })
     )
   };
@@ -933,9 +934,9 @@ var LatticeView = class {
         class: "ha-plot",
         role: "img",
         "aria-label": "Edit lattice: source down, target across",
-        onpointermove: (event) => onHover(this.#under(event)),
+        onpointermove: (event) => onHover(this.#placeUnder(event)),
         onpointerleave: () => onHover(null),
-        onclick: (event) => onPick(this.#under(event))
+        onclick: (event) => onPick(this.#placeUnder(event))
       },
       Object.values(this.layers)
     );
@@ -950,7 +951,7 @@ var LatticeView = class {
    * Return the slot, arc or cell under the pointer.
    * @param {MouseEvent} event
    */
-  #under(event) {
+  #placeUnder(event) {
     const slot = (
       /** @type {Element} */
       event.target.closest("[data-slot]")
@@ -1005,27 +1006,27 @@ var LatticeView = class {
     resize(this.top, grid.width, AXIS_HEIGHT);
     resize(this.left, left, grid.height);
     const text = (x, y, content, className, size) => svg("text", { x, y, class: className, style: size && `font-size:${size}px` }, content);
-    const numbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
-    const downSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / visibleLength(label));
-    const acrossSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
+    const isNumbered = (index) => index % (grid.dy < 10 ? 10 : grid.dy < 18 ? 5 : 1) === 0;
+    const sourceFontSize = (label) => Math.min(19, 0.85 * grid.dy, 1.6 * (left - 34) / visibleLength(label));
+    const targetFontSize = (label) => Math.min(19, grid.dx * Math.min(1, 1.5 / visibleLength(label)));
     this.sourceLabels = [...lattice.source, "end"].map((label, i) => {
       const isSymbol = i > 0 && i < lattice.rows - 1;
-      const size = isSymbol ? downSize(label) : Math.min(11, 0.85 * grid.dy + 2);
+      const size = isSymbol ? sourceFontSize(label) : Math.min(11, 0.85 * grid.dy + 2);
       return text(left / 2 + 12, grid.y(i), label, isSymbol ? "ha-symbol" : "ha-marker", size);
     });
     this.targetLabels = lattice.target.map(
-      (label, j) => text(grid.x(j + 0.5), 18, label, "ha-symbol", acrossSize(label))
+      (label, j) => text(grid.x(j + 0.5), 18, label, "ha-symbol", targetFontSize(label))
     );
     const [rows, columns] = [range(lattice.rows + 1), range(lattice.columns)];
     fill(
       this.left,
       this.sourceLabels,
-      rows.filter(numbered).map((i) => text(13, grid.y(i), i, "ha-index"))
+      rows.filter(isNumbered).map((i) => text(13, grid.y(i), i, "ha-index"))
     );
     fill(
       this.top,
       this.targetLabels,
-      columns.filter(numbered).map((j) => text(grid.x(j), 39, j, "ha-index"))
+      columns.filter(isNumbered).map((j) => text(grid.x(j), 39, j, "ha-index"))
     );
     const lines = [
       ...rows.slice(0, -1).map((i) => `M${grid.x(0)} ${grid.y(i)}H${grid.x(lattice.columns - 1)}`),
@@ -1214,6 +1215,118 @@ var LatticeView = class {
     ];
     element.scrollLeft = clamp(element.scrollLeft, grid.x(j) + margin - width, grid.x(j) - margin);
     element.scrollTop = clamp(element.scrollTop, grid.y(i) + margin - height, grid.y(i) - margin);
+  }
+};
+
+// player.js
+var ICONS = {
+  back: "M11 3L5 8L11 13Z M3 3h1.6v10H3Z",
+  next: "M5 3L11 8L5 13Z M11.4 3H13v10h-1.6Z",
+  play: "M4 2L14 8L4 14Z",
+  pause: "M4 3h3v10H4Z M9 3h3v10H9Z"
+};
+var icon = (name) => svg("svg", { viewBox: "0 0 16 16", width: 14, height: 14 }, svg("path", { d: ICONS[name] }));
+var Player = class {
+  /** @type {number | null} */
+  #timer = null;
+  step = 0;
+  last = 0;
+  interval = 0;
+  /** @param {(step: number) => void} go Draws a step, and must then call `show`. */
+  constructor(go) {
+    this.go = go;
+    this.back = button(icon("back"), () => this.move(-1), {
+      "aria-label": "Back",
+      title: "Back (\u2190)"
+    });
+    this.next = button(icon("next"), () => this.move(1), {
+      "aria-label": "Next",
+      title: "Next (\u2192)"
+    });
+    this.play = button(icon("play"), () => this.toggle(), {
+      "aria-label": "Play",
+      title: "Play (space)",
+      class: "ha-play"
+    });
+    const oninput = () => this.move(Number(this.slider.value) - this.step);
+    this.slider = html("input", { type: "range", min: 0, "aria-label": "Step", oninput });
+    this.counter = html("span", { class: "ha-counter" });
+    this.element = html(
+      "div",
+      { class: "ha-player" },
+      this.back,
+      this.play,
+      this.next,
+      this.slider,
+      this.counter
+    );
+  }
+  /**
+   * Update the controls to show the current step.
+   * @param {number} step
+   * @param {number} length The number of steps.
+   * @param {number} [interval] The milliseconds between steps while playing.
+   */
+  show(step, length, interval) {
+    this.step = step;
+    this.last = length - 1;
+    this.interval = interval ?? Math.max(40, Math.min(650, 3e4 / length));
+    this.slider.max = String(this.last);
+    this.slider.value = String(step);
+    this.counter.textContent = `${step} / ${this.last}`;
+    this.back.setAttribute("aria-disabled", String(step === 0));
+    this.next.setAttribute("aria-disabled", String(step === this.last));
+    this.play.disabled = this.slider.disabled = length === 1;
+  }
+  /**
+   * Pause, and move by a number of steps.
+   * @param {number} stride
+   */
+  move(stride) {
+    this.pause();
+    this.go(this.step + stride);
+  }
+  /** Pause if playing. Otherwise play, starting again if the last step has been reached. */
+  toggle() {
+    if (this.#timer !== null) {
+      this.pause();
+      return;
+    }
+    if (this.last === 0) return;
+    this.#label("Pause");
+    const advance = (step) => {
+      this.go(step);
+      this.#timer = setTimeout(() => advance(this.step + 1), this.interval);
+      if (this.step === this.last) this.pause();
+    };
+    advance(this.step === this.last ? 0 : this.step + 1);
+  }
+  pause() {
+    if (this.#timer === null) return;
+    clearTimeout(this.#timer);
+    this.#timer = null;
+    this.#label("Play");
+  }
+  /** @param {"Play" | "Pause"} name */
+  #label(name) {
+    fill(this.play, icon(name === "Play" ? "play" : "pause")).setAttribute("aria-label", name);
+  }
+  /**
+   * Handle a key, and return whether it is one that these controls use.
+   * @param {string} key
+   */
+  press(key) {
+    const strides = {
+      ArrowLeft: -1,
+      ArrowUp: -1,
+      ArrowRight: 1,
+      ArrowDown: 1,
+      Home: -this.step,
+      End: this.last
+    };
+    if (key === " ") this.toggle();
+    else if (key in strides) this.move(strides[key]);
+    return key === " " || key in strides;
   }
 };
 
@@ -1968,7 +2081,7 @@ var RecurrenceStage = class {
    */
   panel(step, hover) {
     const state = hover ? this.#stateAt(hover) : this.order[step];
-    const [who, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
+    const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
     const whole = this.best ? "the probability of the best path (Viterbi)" : "P(target | source)";
     return [
@@ -1985,7 +2098,7 @@ var RecurrenceStage = class {
         figure("value", probability(this.values[state]))
       ),
       paragraph(
-        `The probability of ${meaning}, by ${who}.`,
+        `The probability of ${meaning}, by ${paths}.`,
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`)
       ),
       this.#termTable(state),
@@ -2110,118 +2223,6 @@ function constraintBar(lattice, unconstrained, constrain, clear) {
   );
 }
 
-// player.js
-var ICONS = {
-  back: "M11 3L5 8L11 13Z M3 3h1.6v10H3Z",
-  next: "M5 3L11 8L5 13Z M11.4 3H13v10h-1.6Z",
-  play: "M4 2L14 8L4 14Z",
-  pause: "M4 3h3v10H4Z M9 3h3v10H9Z"
-};
-var icon = (name) => svg("svg", { viewBox: "0 0 16 16", width: 14, height: 14 }, svg("path", { d: ICONS[name] }));
-var Player = class {
-  /** @type {number | null} */
-  #timer = null;
-  step = 0;
-  last = 0;
-  interval = 0;
-  /** @param {(step: number) => void} go Draws a step, and must then call `show`. */
-  constructor(go) {
-    this.go = go;
-    this.back = button(icon("back"), () => this.move(-1), {
-      "aria-label": "Back",
-      title: "Back (\u2190)"
-    });
-    this.next = button(icon("next"), () => this.move(1), {
-      "aria-label": "Next",
-      title: "Next (\u2192)"
-    });
-    this.play = button(icon("play"), () => this.toggle(), {
-      "aria-label": "Play",
-      title: "Play (space)",
-      class: "ha-play"
-    });
-    const oninput = () => this.move(Number(this.slider.value) - this.step);
-    this.slider = html("input", { type: "range", min: 0, "aria-label": "Step", oninput });
-    this.counter = html("span", { class: "ha-counter" });
-    this.element = html(
-      "div",
-      { class: "ha-player" },
-      this.back,
-      this.play,
-      this.next,
-      this.slider,
-      this.counter
-    );
-  }
-  /**
-   * Update the controls to show the current step.
-   * @param {number} step
-   * @param {number} length The number of steps.
-   * @param {number} [interval] The milliseconds between steps while playing.
-   */
-  show(step, length, interval) {
-    this.step = step;
-    this.last = length - 1;
-    this.interval = interval ?? Math.max(40, Math.min(650, 3e4 / length));
-    this.slider.max = String(this.last);
-    this.slider.value = String(step);
-    this.counter.textContent = `${step} / ${this.last}`;
-    this.back.setAttribute("aria-disabled", String(step === 0));
-    this.next.setAttribute("aria-disabled", String(step === this.last));
-    this.play.disabled = this.slider.disabled = length === 1;
-  }
-  /**
-   * Pause, and move by a number of steps.
-   * @param {number} stride
-   */
-  move(stride) {
-    this.pause();
-    this.go(this.step + stride);
-  }
-  /** Pause if playing. Otherwise play, starting again if the last step has been reached. */
-  toggle() {
-    if (this.#timer !== null) {
-      this.pause();
-      return;
-    }
-    if (this.last === 0) return;
-    this.#label("Pause");
-    const advance = (step) => {
-      this.go(step);
-      this.#timer = setTimeout(() => advance(this.step + 1), this.interval);
-      if (this.step === this.last) this.pause();
-    };
-    advance(this.step === this.last ? 0 : this.step + 1);
-  }
-  pause() {
-    if (this.#timer === null) return;
-    clearTimeout(this.#timer);
-    this.#timer = null;
-    this.#label("Play");
-  }
-  /** @param {"Play" | "Pause"} name */
-  #label(name) {
-    fill(this.play, icon(name === "Play" ? "play" : "pause")).setAttribute("aria-label", name);
-  }
-  /**
-   * Handle a key, and return whether it is one that these controls use.
-   * @param {string} key
-   */
-  press(key) {
-    const strides = {
-      ArrowLeft: -1,
-      ArrowUp: -1,
-      ArrowRight: 1,
-      ArrowDown: 1,
-      Home: -this.step,
-      End: this.last
-    };
-    if (key === " ") this.toggle();
-    else if (key in strides) this.move(strides[key]);
-    return key === " " || key in strides;
-  }
-};
-
 // explorer.js
 var STAGES = {
   Paths: (context) => new PathsStage(context),
@@ -2239,8 +2240,8 @@ var SMALLEST_READABLE_SPACING = 24;
 var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 var Explorer = class {
   /**
-   * The pair on show, with its lattice before and after pins and bans. It is null while an error
-   * message is shown instead.
+   * The pair being shown, with its lattice before and after pins and bans. It is null while an
+   * error message is shown instead.
    * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
    */
   pair = null;
