@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 
 # Only bundle, check-web and test need Node, because the built bundles are committed.
-WEB := hardattn/views/web
+WEB := hardattn/lab/views/web
 NODE_INSTALLED := node_modules/.installed
 ENTRY_POINTS := explorer.js browser.js saved_explorer.js saved_browser.js
 # esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
