@@ -1,24 +1,52 @@
-// Stands in for the kernel in a saved file: the same renderer runs on answers computed beforehand.
-import { button, html } from "./dom.js";
-import { policySliders } from "./saved_sliders.js";
+// Runs a view in a saved page. The view is drawn by the same code as in a notebook, but its data
+// was computed beforehand and stored in the page.
 
-const NEEDS_KERNEL = "This is a saved copy. To type another word, run the notebook.";
+import { required } from "./dom.js";
 
-class SavedModel {
+/** @import { WidgetModel } from "./types.js" */
+
+/**
+ * Replaces anywidget's model where there is no kernel.
+ * @template {object} State
+ * @implements {WidgetModel<State>}
+ */
+export class SavedModel {
+  /** @type {[event: string, listener: () => void][]} */
   listeners = [];
 
-  constructor(state, onMessage) {
-    Object.assign(this, { state, send: onMessage });
+  /**
+   * @param {State} state
+   * @param {WidgetModel<State>["send"]} onMessage Answers the messages meant for Python.
+   */
+  constructor(state, onMessage = () => {}) {
+    this.state = state;
+    this.send = onMessage;
   }
 
+  /**
+   * @template {keyof State} Name
+   * @param {Name} name
+   */
   get(name) {
     return this.state[name];
   }
 
+  /**
+   * @template {keyof State} Name
+   * @param {Name} name
+   * @param {State[Name]} value
+   */
   set(name, value) {
-    this.change({ [name]: value });
+    /** @type {Partial<State>} */
+    const values = {};
+    values[name] = value;
+    this.change(values);
   }
 
+  /**
+   * Set several values, and only then call their listeners.
+   * @param {Partial<State>} values
+   */
   change(values) {
     Object.assign(this.state, values);
     for (const [event, listener] of this.listeners) {
@@ -26,61 +54,34 @@ class SavedModel {
     }
   }
 
+  /**
+   * @param {string} event
+   * @param {() => void} listener
+   */
   on(event, listener) {
     this.listeners.push([event, listener]);
   }
 
+  /** Do nothing, because there is no kernel to send the changes to. */
   save_changes() {}
 }
 
-/** `traces` holds, for each model, the pair as it was asked and then the n-best list. */
-export function savedExplorer({ state, traces, shown, policy }, el) {
-  const asked = () => traces[shown][1][0];
-  const open = (rank) => {
-    // A hypothesis that is the pair as it was asked is not saved twice.
-    const trace = traces[shown][1][rank] ?? asked();
-    const isSamePair = trace.target === model.get("trace").target;
-    reset.hidden = trace === asked();
-    model.change(isSamePair ? { trace } : { trace, selection: null, constraints: [] });
-  };
-  const model = new SavedModel({ ...state, trace: asked() }, ({ choose }) => open(choose + 1));
-  const onchange = ({ target }) => {
-    shown = target.selectedIndex;
-    open(0);
-  };
-  const options = traces.map(([name], index) =>
-    html("option", { selected: index === shown }, name),
-  );
-  const reset = button("Back to the saved pair", () => open(0), { hidden: true });
-  const controls = [
-    traces.length > 1 && html("label", null, "Model ", html("select", { onchange }, options)),
-    policy && policySliders(policy, (lattice) => model.set("trace", { ...asked(), lattice })),
-    asked().decode !== null && [reset, html("span", { class: "ha-hint" }, NEEDS_KERNEL)],
-  ];
-  if (controls.some(Boolean)) el.append(html("div", { class: "ha ha-saved" }, controls));
-  return model;
-}
-
-/** `details` holds the opened form of each row, as far as the file had room. */
-export function savedBrowser({ state, details }) {
-  const model = new SavedModel(state);
-  const missing = {
-    error: "This file had no room for this row’s lattices. Open it in the notebook.",
-  };
-  model.on("change:_opened", () => {
-    const opened = model.get("_opened");
-    model.set("_detail", opened && { ...(details[opened.side][opened.row] ?? missing), ...opened });
-  });
-  return model;
-}
-
-/** Draw every saved `view` of the page, each in place of the still picture beside its data. */
+/**
+ * Draw every saved view of one kind, each in place of the still picture next to its data.
+ * @template Saved, State
+ * @param {"explorer" | "browser"} view
+ * @param {(saved: Saved, el: HTMLElement) => WidgetModel<State>} modelOf
+ * @param {(context: { model: WidgetModel<State>, el: HTMLElement }) => unknown} render
+ */
 export function drawSaved(view, modelOf, render) {
   for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
-    const el = data.parentElement;
+    const el = required(data.parentElement);
     el.replaceChildren();
     render({ model: modelOf(JSON.parse(data.textContent), el), el });
-    // Among prose, the space bar and the arrow keys must go on scrolling until a view is clicked.
-    if (el.matches(".ha-page")) el.lastChild.focus({ preventScroll: true });
+    // Only a view that has the page to itself takes the focus. In a report, the space bar and the
+    // arrow keys must keep scrolling the page until the reader clicks a view.
+    if (el.matches(".ha-page") && el.lastChild instanceof HTMLElement) {
+      el.lastChild.focus({ preventScroll: true });
+    }
   }
 }
