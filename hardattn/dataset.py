@@ -132,9 +132,11 @@ def refuse_long_rows(data: RawDataset, limit: int | None, name: str = "The input
     for column, rows in _columns(data).items():
         for row, symbols in enumerate(rows):
             if limit and len(symbols) > limit:
-                place = place_of(data, row) if data.origin else f"{name}, row {row} (from 0)"
+                place = f"{name}, row {row} (from 0): {column}[{row}]"
+                if data.origin:
+                    place = f"{place_of(data, row)}: the {column.removesuffix('s')}"
                 raise DataError(
-                    f"{place}: {len(symbols):,} symbols in the {column}, beginning "
+                    f"{place} has {len(symbols):,} symbols, beginning "
                     f"{''.join(symbols[:20])!r}, but max_sequence_length is {limit}. "
                     "Mend or drop the row, or train with a higher limit."
                 )

@@ -8,7 +8,6 @@ from hypothesis import settings
 
 from hardattn import Transducer
 from hardattn.data import shared_tasks
-from hardattn.lab.runs.suite import run_suite
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -34,6 +33,8 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="session")
 def suite(tmp_path_factory):
     """The output folder and the printed text of a small run of every notebook."""
+    from hardattn.lab.runs.suite import run_suite  # The library's own tests do not need Jupyter.
+
     folder = tmp_path_factory.mktemp("suite")
     with redirect_stdout(io.StringIO()) as printed:
         run_suite(ROOT / "notebooks", folder, **SMALL_RUN)

@@ -2,19 +2,83 @@
 
 import subprocess
 import sys
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
+import torch
 from helpers import plurals, tiny_settings
 
-import hardattn
 from hardattn import RawDataset, Transducer, TransducerPrediction, evaluate, make_settings
+from hardattn.limits import MAX_ALPHABET, MAX_BEAMS
+from hardattn.training.plan import make_plan
 
 
-def test_importing_the_library_loads_no_views():
-    code = "import sys, hardattn; print({'matplotlib', 'IPython', 'ipywidgets'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
-    assert all(hasattr(hardattn, name) for name in hardattn.__all__)
+def test_fitting_needs_no_settings_writes_nothing_and_loads_no_workbench(tmp_path):
+    code = """
+import sys
+from hardattn import RawDataset, Transducer
+model = Transducer().fit(RawDataset([list("ab")] * 2, [list("abc")] * 2))
+print(model, model.settings.use_features, model.predict(["ab"])[0].prediction)
+loaded = {"pandas", "matplotlib", "IPython", "hardattn.lab", "hardattn.data"} & set(sys.modules)
+print(loaded)
+"""
+    printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)
+    assert printed == "<Transducer autoregressive, trained> False ['a', 'b', 'c']\nset()\n"
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [({"name": "x"}, "x.safetensors"), ({"save_path": "m"}, "m/model.safetensors")],
+)
+def test_a_name_or_a_folder_alone_saves_the_model(tmp_path, monkeypatch, given, written):
+    monkeypatch.chdir(tmp_path)
+    Transducer(make_settings(epochs=1, verbose=False, **given)).fit(plurals(4))
+    assert Transducer.load(written).settings.use_features
+
+
+@pytest.mark.parametrize("pairs", [100, 1000])
+def test_asking_for_the_value_that_auto_picks_changes_nothing_else(pairs):
+    data = plurals(pairs)
+    auto = make_plan(make_settings(), data, data)
+    for name, value in asdict(auto.settings).items():
+        assert make_plan(make_settings(**{name: value}), data, data).settings == auto.settings
+
+
+@pytest.mark.parametrize(
+    "change", [{"symbol_dropout": 0.1}, {"patience": 2}, {"dropout": 0.1}, {"batch": 3}], ids=str
+)
+def test_a_setting_changes_only_itself(change):
+    data = plurals(100)
+    auto, changed = (make_plan(make_settings(**c), data, data).settings for c in ({}, change))
+    assert changed == replace(auto, **change)
+
+
+def test_search_settings_and_threads_are_no_part_of_a_run(tmp_path):
+    data = plurals(12)
+    first = Transducer(tiny_settings(tmp_path)).fit(data, data)
+    other = tiny_settings(tmp_path, beam_search=True, num_beams=3, threads=1)
+    assert Transducer(other).fit(data, data).history == first.history
+    assert [path.name for path in tmp_path.iterdir()] == ["tiny.safetensors"]
+
+
+def test_a_torch_device_is_accepted(tmp_path):
+    Transducer(tiny_settings(tmp_path, device=torch.device("cpu"))).fit(plurals(4))
+    model = Transducer.load(tmp_path / "tiny.safetensors", device=torch.device("cpu"))
+    assert model.settings.device == "cpu"
+
+
+def test_beams_and_alphabets_past_their_limits_are_refused(trained):
+    for arguments in ({"n": 10**7}, {"num_beams": MAX_BEAMS + 1}):
+        with pytest.raises(ValueError, match=f"limit is {MAX_BEAMS:,}"):
+            trained.nbest(["a"], ["N"], **arguments)
+    with pytest.raises(ValueError, match=f"limit is {MAX_BEAMS:,}"):
+        make_settings(num_beams=MAX_BEAMS + 1)
+    many, few = [[str(n)] for n in range(MAX_ALPHABET + 1)], [["a"]] * (MAX_ALPHABET + 1)
+    for columns in ((many, few), (few, many), (few, few, many)):
+        with pytest.raises(ValueError, match=f"30,001 different .*limit is {MAX_ALPHABET:,}"):
+            Transducer().fit(RawDataset(*columns))
 
 
 @pytest.mark.parametrize(
@@ -47,11 +111,6 @@ def test_importing_the_library_loads_no_views():
 def test_bad_settings_are_refused_with_the_cause(change, message):
     with pytest.raises(ValueError, match=message):
         tiny_settings("unused", **change)
-
-
-def test_missing_settings_are_named():
-    with pytest.raises(ValueError, match="required: autoregressive, save_path"):
-        make_settings(use_features=False, name="x")
 
 
 def test_numpy_numbers_and_paths_become_plain_values(tmp_path):

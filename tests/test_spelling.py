@@ -5,15 +5,14 @@ import unicodedata
 import numpy as np
 import pytest
 import torch
-from helpers import DECODERS, random_model, replay, tiny_settings
+from helpers import DECODERS, random_model, replay, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer
-from hardattn.models import edit_networks
-from hardattn.models.inputs import MAX_BATCH_LOAD, collate, encode_rows
+from hardattn.models import edit_network
+from hardattn.models.inputs import MAX_BATCH_COST, collate, encode_rows
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.text import Layout
-from hardattn.training.recipe import resolve
 
 
 def nfd(text):
@@ -36,7 +35,7 @@ def test_input_is_normalised_exactly_if_the_training_file_was(tmp_path, form):
     layout = Layout(("source", "features", "target"), "", "", form)
     random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], layout=layout))
     model = Transducer.load(tmp_path / "tiny.safetensors")
-    assert model._layout == layout
+    assert model._spelling.layout == layout
     sources, targets = ["äb", nfd("äb"), list(nfd("äb"))], ["bö", nfd("bö"), list(nfd("bö"))]
     first, *others = model.score(sources, targets, ["N"] * 3)
     assert [score == pytest.approx(first) for score in others] == [form == "NFC"] * 2
@@ -70,11 +69,11 @@ def test_a_large_alphabet_makes_batches_smaller(tmp_path, decoder):
     def first_batch(symbols):
         targets = [[str((40 * row + n) % symbols) for n in range(40)] for row in range(300)]
         data = RawDataset([["a"] * 40] * 300, targets)
-        settings = resolve(tiny_settings(tmp_path, decoder=decoder, use_features=False), data)
+        settings = resolved(tmp_path, data, decoder=decoder, use_features=False)
         network = make_network(Vocabularies.of(data), settings)
         return len(next(network.batches(encode_rows(data, network.vocabularies)))[0])
 
-    assert first_batch(2000) < first_batch(40) < MAX_BATCH_LOAD / 100
+    assert first_batch(2000) < first_batch(40) < MAX_BATCH_COST / 100
 
 
 def test_a_pair_too_large_for_a_batch_gets_the_same_score_and_gradient(tmp_path, monkeypatch):
@@ -86,6 +85,6 @@ def test_a_pair_too_large_for_a_batch_gets_the_same_score_and_gradient(tmp_path,
         return log_prob, torch.autograd.grad(log_prob, list(network.parameters()))
 
     whole = result()
-    monkeypatch.setattr(edit_networks, "MAX_BATCH_LOAD", 7)
+    monkeypatch.setattr(edit_network, "MAX_BATCH_COST", 7)
     assert np.isfinite(whole[0].item())
     torch.testing.assert_close(result(), whole)

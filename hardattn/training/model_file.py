@@ -144,6 +144,7 @@ def _members(file: ModelFile, path: Path) -> list[Checkpoint]:
 
 def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
     symbols, settings = metadata["vocabularies"], FORMAT_1_IMPLIES | metadata["settings"]
+    settings["hallucination"] = settings["hallucination"] or 0.0  # Format 2 may hold None.
     if metadata.get("format_version") == 1:
         guessed = layout_for(symbols["source"], symbols["target"], settings["use_features"])
         metadata = metadata | {"layout": guessed._asdict(), "finished": True}

@@ -31,6 +31,7 @@ _EPOCHS = {
 _TEACHER_EPOCHS = {100: 72, 1000: 20}
 _DISTILLATION_EPOCHS = 3
 _EVALUATIONS_WITH_TEACHERS = 3
+_SHORT_RUN = 0.75  # A run is short if it has less than this share of the default epochs.
 _SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
 
 
@@ -132,7 +133,7 @@ def _teachers(settings: Settings, pairs: int) -> int:
     if settings.teachers is not None:
         return settings.teachers
     # Teachers multiply the training time, which would defeat the purpose of a short run.
-    is_short = (settings.epochs or math.inf) < default_epochs(pairs, teachers=1) / 2
+    is_short = (settings.epochs or math.inf) < _SHORT_RUN * default_epochs(pairs, teachers=1)
     gains = settings.decoder_entry.has_lattice and not is_short
     return _tier(settings, pairs).teachers if gains else 0
 

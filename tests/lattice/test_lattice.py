@@ -2,7 +2,6 @@ from collections import Counter
 
 import numpy as np
 import pytest
-import torch
 from enumeration import all_paths, arc_posteriors
 from helpers import replay
 from hypothesis import example, given
@@ -11,7 +10,6 @@ from numpy.testing import assert_allclose
 
 from hardattn import Action, Lattice
 from hardattn.lattice import kernel, plain
-from hardattn.lattice.likelihood import log_likelihood
 
 EXACT = {"rtol": 0, "atol": 1e-9}
 words = st.text("ab", max_size=3)
@@ -33,7 +31,7 @@ def build(source, target, slots, seed):
 @example(("aba", "aaba", 1, 0))
 def test_enumeration_plain_recurrence_and_kernel_agree(case):
     lattice, paths = build(*case)
-    arcs = lattice._arcs
+    arcs = lattice.arcs
     log_prob = np.log(sum(p for p, _ in paths))
     for alpha, beta in [
         (plain.forward(arcs), plain.backward(arcs)),
@@ -103,8 +101,8 @@ def test_too_few_slots_make_a_target_unreachable():
     assert paths == []
     assert lattice.log_prob == -np.inf
     assert not lattice.posterior.any()
-    assert not plain.posterior(lattice._arcs).any()
-    assert lattice.best_path() is plain.best_path(lattice._arcs) is None
+    assert not plain.posterior(lattice.arcs).any()
+    assert lattice.best_path() is plain.best_path(lattice.arcs) is None
     assert (lattice.top_paths(3), lattice.path_count, lattice.entropy) == ([], 0, 0)
     with pytest.raises(ValueError, match="nothing to sample"):
         lattice.sample_paths()
@@ -118,31 +116,15 @@ def test_a_long_pair_with_tied_paths_neither_underflows_nor_explodes():
     assert_allclose(lattice.posterior[..., :3].sum(axis=(1, 2)), 1, **EXACT)
 
 
-def ragged(batch):
-    lattices = [build(*case)[0] for case in batch]
-    arcs = torch.tensor(np.concatenate([x._arcs.reshape(-1, 5) for x in lattices]))
-    return lattices, arcs.requires_grad_(), np.array([x._arcs.shape[:3] for x in lattices])
-
-
 @given(st.lists(cases, max_size=4))
-def test_a_ragged_batch_gives_each_pair_its_score_and_its_posterior_as_gradient(batch):
-    lattices, arcs, shapes = ragged([("", "aabab", 2, 0), *batch])  # the first is unreachable
-    log_probs = log_likelihood(arcs.detach(), shapes, arcs.__getitem__)
-    assert_allclose(log_probs.detach(), [x.log_prob for x in lattices], **EXACT)
-    log_probs.sum().backward()
-    expected = np.concatenate([plain.posterior(x._arcs).reshape(-1, 5) for x in lattices])
-    assert_allclose(arcs.grad, expected, **EXACT)
-
-
-def test_the_gradient_passes_gradcheck():
-    _, arcs, shapes = ragged([("ab", "aab", 1, 0), ("", "", 1, 1), ("ba", "bb", 3, 2)])
-    assert torch.autograd.gradcheck(
-        lambda a: log_likelihood(a.detach(), shapes, a.__getitem__),
-        arcs,
-        atol=1e-9,
-        rtol=0,
-        eps=2e-5,
-    )
+def test_a_ragged_batch_gives_each_pair_its_score_and_its_posterior(batch):
+    lattices = [build(*case)[0] for case in [("", "aabab", 2, 0), *batch]]  # One is unreachable.
+    arcs = np.concatenate([x.arcs.reshape(-1, 5) for x in lattices])
+    shapes = np.array([x.arcs.shape[:3] for x in lattices])
+    log_probs, posterior = kernel.score_batch(arcs, shapes, True)
+    assert_allclose(log_probs, [x.log_prob for x in lattices], **EXACT)
+    expected = np.concatenate([plain.posterior(x.arcs).reshape(-1, 5) for x in lattices])
+    assert_allclose(posterior, expected, **EXACT)
 
 
 def test_a_policy_by_action_is_used_as_given():

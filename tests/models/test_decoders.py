@@ -8,7 +8,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hardattn.training.run import Run
 from helpers import (
     DECODERS,
     EDIT_DECODERS,
@@ -21,7 +20,8 @@ from helpers import (
     with_settings,
 )
 
-from hardattn import RawDataset, Transducer, evaluate, make_settings
+from hardattn import RawDataset, Transducer, evaluate, inner, make_settings
+from hardattn.training.trainer import Trainer
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
 
@@ -130,7 +130,7 @@ def test_pairs_with_too_few_slots_are_named_before_training(tmp_path, monkeypatc
 
     message = rf"2 of 4 training targets.*{name}=2; {name}=4 is the smallest.*row 1: .*row 3: "
     with monkeypatch.context() as patch:
-        patch.setattr(Run, "train", lambda _: sys.exit())
+        patch.setattr(Trainer, "train", lambda *_: sys.exit())
         with pytest.warns(UserWarning, match=message), pytest.raises(SystemExit):
             model(2).fit(LONG)
     with pytest.warns(UserWarning, match="1 of 4"):
@@ -157,11 +157,11 @@ def test_decode_steps_and_tag_attention_describe_the_prediction(tmp_path, decode
     model = random_model(tmp_path, decoder=decoder, features_pooling="multihead", spread=0.4)
     [(prediction, alignment)] = model.predict(["aub"], ["X;W;Y"])
     policy = model.lattice("aub", prediction, "X;W;Y").policy
-    steps = model._decode_steps("aub", "X;W;Y", top=99)
+    steps = inner.decode_steps(model, "aub", "X;W;Y", top=99)
     assert [step.action for step in steps] == [a for place in alignment for a in place.actions]
     for i, j, q, action, symbol, top in steps[:9]:
         assert top[0] == (action, symbol, pytest.approx(policy[i, j, q, action]))
-        assert sum(chance for *_, chance in top) == pytest.approx(1)
-    labels, weights = model._tag_attention("aub", "ab", "X;W;Y")
+        assert sum(probability for *_, probability in top) == pytest.approx(1)
+    labels, weights = inner.tag_attention(model, "aub", "ab", "X;W;Y")
     assert (labels, weights.shape) == ([None, "X", "Y"], (5, 3, 3))
     assert weights.sum(axis=-1) == pytest.approx(1)

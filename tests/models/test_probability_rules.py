@@ -51,7 +51,7 @@ def test_the_probabilities_of_all_targets_sum_to_one(model, source, features):
     total = np.exp(model.score([source] * len(targets), targets, [features] * len(targets))).sum()
     for prefix in product(alphabet, repeat=3):
         lattice = model.lattice(source, prefix, features)
-        total += np.exp(lattice.log_forward[:-1, 2, :, None] + lattice._arcs[:, 2, :, 1:]).sum()
+        total += np.exp(lattice.log_forward[:-1, 2, :, None] + lattice.arcs[:, 2, :, 1:]).sum()
     assert_allclose(total, 1, rtol=0, atol=1e-9)
 
 

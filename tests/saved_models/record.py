@@ -39,12 +39,16 @@ def plain(scores):
     return [score if math.isfinite(score) else None for score in scores]
 
 
-def record(name, changes):
+def settings_of(name):
     values = {"use_features": True, "decoder": "autoregressive", "name": name, "verbose": False}
     values |= {"save_path": f"v{FORMAT_VERSION}", "embedding_size": 6, "hidden_size": 6}
     values |= {"epochs": 6, "batch": 1, "lr": 0.05, "dropout": 0.0, "evaluate_every": 2}
     values |= {"max_decoding_length": 8}
-    model = Transducer(make_settings(**values | changes)).fit(TRAIN, TRAIN)
+    return make_settings(**values | VARIANTS[name])
+
+
+def record(name):
+    model = Transducer(settings_of(name)).fit(TRAIN, TRAIN)
     states = {"final": model} | {str(step): m for step, m in model.snapshots.items()}
     return PROBES | {
         "scores": {key: plain(state.score(**PROBES)) for key, state in states.items()},
@@ -58,10 +62,10 @@ def record(name, changes):
 
 if __name__ == "__main__":
     os.chdir(Path(__file__).parent)
-    for name, changes in VARIANTS.items():
+    for name in VARIANTS:
         path = Path(f"v{FORMAT_VERSION}/{name}.json")
         if not path.exists():
-            expected = json.dumps(record(name, changes), ensure_ascii=False)
+            expected = json.dumps(record(name), ensure_ascii=False)
             path.write_text(expected + "\n", encoding="utf-8")
     if not ENSEMBLE.exists():
         files = [f"v{FORMAT_VERSION}/{name}.safetensors" for name in ("fixed", "lstm", "soft")]

@@ -4,13 +4,13 @@ from itertools import product
 
 import numpy as np
 import pytest
-from hardattn.search.prefixes import start_prefixes
-from helpers import DECODERS, random_model, replay, with_settings
+from helpers import DECODERS, ROOT, random_model, replay, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Ensemble, RawDataset, Transducer
-from hardattn.ensemble import load_any
+from hardattn.inner import load_any
 from hardattn.models.inputs import collate
+from hardattn.models.prefixes import Candidates
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 
@@ -62,11 +62,12 @@ def test_short_strings_and_the_prefixes_beyond_them_sum_to_one(members, decoder)
     model = members[decoder]
     _, [(network, examples)] = model._encode(["ba"], None, ["X;Y"])
     network.requires_grad_(False)
-    prefixes = start_prefixes(
-        network, collate(examples, network.device), ["a", "b"], np.array([[0, 1, 0, 0]])
+    prefixes = network.start_prefixes(
+        collate(examples, network.device),
+        Candidates(np.array(network.vocabularies.target.ids("ab")), np.array([[0, 1, 0, 0]])),
     )
     for length in range(LIMIT):
-        _, masses = prefixes.open()
+        _, masses = prefixes.score()
         total = np.exp(every_string(model, "ba", length)[1]).sum() + np.exp(masses).sum()
         assert_allclose(total, 1, rtol=0, atol=1e-9)
         prefixes.extend(*np.isfinite(masses).nonzero())
@@ -161,3 +162,20 @@ def test_bad_requests_are_refused_and_empty_ones_are_fine(members):
     ]:
         with pytest.raises(ValueError, match=message):
             call()
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_search_answers_although_the_probabilities_underflow(decoder):
+    model = Transducer.load(ROOT / f"tests/saved_models/v3/{decoder}.safetensors")
+    source = "abdlo" * 100
+    [found] = model.nbest([source], [["N"]])
+    exact = model.score([source] * 5, [h.prediction for h in found], [["N"]] * 5)
+    assert_allclose([h.log_prob for h in found], exact, rtol=1e-4)
+    [best] = with_settings(model, beam_search=True).predict([source], [["N"]])
+    assert best.prediction == found[0].prediction
+
+
+@pytest.mark.parametrize("decoder", DECODERS)
+def test_search_answers_with_huge_weights(tmp_path, decoder):
+    model = random_model(tmp_path, spread=300, decoder=decoder, max_decoding_length=LIMIT)
+    assert all(model.nbest(["abba" * 5, ""], ["X", "Y"], n=1))

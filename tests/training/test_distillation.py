@@ -37,7 +37,7 @@ def test_a_word_gets_new_tags_only_of_its_own_part_of_speech():
         (100, {"use_features": False}, False),
         (100, {"epochs": 75}, True),
         (100, {"epochs": 200}, True),
-        (100, {"epochs": 30}, False),
+        (100, {"epochs": 50}, False),
         (100, {"decoder": "soft"}, False),
         (100, {"teachers": 0}, False),
         (1000, {"teachers": 2, "epochs": 5}, True),

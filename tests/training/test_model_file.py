@@ -7,6 +7,7 @@ import pytest
 import safetensors.torch
 import torch
 from helpers import DECODERS, ROOT, plurals, tiny_settings
+from saved_models.record import TRAIN
 
 from hardattn import Ensemble, Transducer, make_settings
 from hardattn.training.trainer import Trainer
@@ -49,21 +50,19 @@ def test_models_of_every_release_open_whole(path, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed")
-def test_a_released_ensemble_opens_whole():
-    path = SAVED / "v2/ensemble/three.safetensors"
+@pytest.mark.parametrize("path", sorted(SAVED.glob("v*/ensemble/*.safetensors")), ids=str)
+def test_a_released_ensemble_opens_whole(path):
     expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
     wanted = [-np.inf if score is None else score for score in expected.pop("scores")]
     assert Ensemble.load(path).score(**expected) == pytest.approx(wanted, abs=1e-4)
 
 
-def test_a_run_of_format_1_may_be_repeated_over_its_file(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(SAVED)
-    from record import TRAIN
-
+def test_a_run_of_format_1_may_be_repeated_over_its_file(tmp_path):
     saved = json.loads((SAVED / "v1/sum.json").read_text(encoding="utf-8"))
     (tmp_path / "sum.safetensors").write_bytes((SAVED / "v1/sum.safetensors").read_bytes())
-    settings = make_settings(**saved["settings"] | {"save_path": tmp_path})
-    first, *_ = Transducer(settings).fit(TRAIN, TRAIN).history
+    settings = make_settings(**saved["settings"] | {"save_path": tmp_path, "hallucination": 0})
+    with pytest.warns(UserWarning, match="older one is kept"):
+        first, *_ = Transducer(settings).fit(TRAIN, TRAIN).history
     assert first.train_loss == pytest.approx(saved["history"][0]["train_loss"], rel=1e-3)
 
 
