@@ -4,7 +4,6 @@ With several decoders or seeds, each corpus also gets a line for the ensemble of
 """
 
 import argparse
-import tempfile
 import time
 import warnings
 from collections.abc import Iterator
@@ -12,17 +11,11 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from hardattn import Ensemble, RawDataset, Transducer, evaluate, load_corpus, make_settings
 
 
 def trained(train: RawDataset, dev: RawDataset | None = None, **changes: Any) -> Transducer:
-    with tempfile.TemporaryDirectory() as folder:
-        usual = {"decoder": "autoregressive", "name": "model", "save_path": folder}
-        has_tags = train.features is not None
-        settings = make_settings(use_features=has_tags, verbose=False, **usual | changes)
-        return Transducer(settings).fit(train, dev)
+    return Transducer(make_settings(verbose=False, **changes)).fit(train, dev)
 
 
 def accuracy(model: Transducer | Ensemble, data: RawDataset) -> float:
@@ -69,7 +62,6 @@ def main() -> None:
         "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
     )
     args = parser.parse_args()
-    torch.set_num_threads(1)
     print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER |")
     print("|---" * 7 + "|")
     for name in args.corpora:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
 from accuracy import accuracy, timed_model
 
 from hardattn import load_corpus
@@ -41,7 +40,6 @@ def main() -> None:
         "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
     )
     args = parser.parse_args()
-    torch.set_num_threads(1)
     print("| corpus | decoder | dev accuracy | symbols | readable |\n" + "|---" * 5 + "|")
     for name, rule in {
         "cmudict": phones_at_their_letters,

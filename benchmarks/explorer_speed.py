@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from accuracy import trained
 
 from hardattn import Transducer, load_corpus
@@ -18,12 +17,10 @@ import browser as driver  # type: ignore[import-not-found]
 _WORDS, _LETTERS, _ROWS, _OPENINGS, _MOST_STEPS = 20, 10, 1000, 3, 40
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
 _CELL = f"""
-import torch
 from ipywidgets import Button, VBox
 from hardattn import RawDataset, Transducer, explore, load_corpus
 from hardattn.views import analyse_errors, browse_errors
 
-torch.set_num_threads(1)
 model, corpus = Transducer.load("model.safetensors"), load_corpus("german-nouns")
 names = "sources", "targets", "features"
 columns = (getattr(corpus.dev, name) + getattr(corpus.test, name) for name in names)
@@ -93,7 +90,6 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", nargs="?", help="a german-nouns model; else one epoch is trained")
     file = parser.parse_args().model
-    torch.set_num_threads(1)
     if file:
         model = Transducer.load(file)
     else:

@@ -11,7 +11,6 @@ from pathlib import Path
 from timeit import repeat
 from typing import Any
 
-import torch
 from accuracy import accuracy, trained
 
 from hardattn import Transducer, inner, load_corpus
@@ -75,7 +74,6 @@ def main() -> None:
         parser.add_argument(f"--{size}", type=int, help="for both; by default hardattn's own")
     args = parser.parse_args()
     sizes = {size: value for size in _SIZES if (value := getattr(args, size))}
-    torch.set_num_threads(1)
     print("| corpus | measure | yoyodyne | hardattn | times faster |\n" + "|---" * 5 + "|")
     for name in args.corpora:
         print(*compare(name, args.python, args.epochs, sizes), sep="\n", flush=True)

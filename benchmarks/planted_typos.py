@@ -5,8 +5,6 @@ import random
 import time
 from collections import Counter
 
-import torch
-
 from hardattn import RawDataset, audit, load_corpus
 
 _PLANTED, _TOP = 0.02, 0.05
@@ -44,7 +42,6 @@ def main() -> None:
     parser.add_argument("corpus", nargs="?", default="german-nouns")
     parser.add_argument("--seed", type=int, default=0, help="chooses the rows and their typos")
     args = parser.parse_args()
-    torch.set_num_threads(1)
     data, kinds = planted(load_corpus(args.corpus).train, args.seed)
     started = time.process_time()
     ranked = audit(data).rows["row"]

@@ -10,8 +10,6 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-import torch
-
 from hardattn import RawDataset, Transducer, load_corpus, make_settings, read_dataset
 
 
@@ -20,23 +18,13 @@ def peak_megabytes() -> float:
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
 
 
-def fit(data: RawDataset, folder: Path, name: str, decoder: str) -> Transducer:
-    # One epoch at one batch size, since the default recipe changes with the number of pairs.
-    settings = make_settings(
-        use_features=False,
-        decoder=decoder,
-        name=name,
-        save_path=folder,
-        epochs=1,
-        batch=32,
-        verbose=False,
-    )
-    return Transducer(settings).fit(data)
+def fit(data: RawDataset, decoder: str = "autoregressive") -> Transducer:
+    # Train one epoch at one batch size, since the default recipe changes with the number of pairs.
+    return Transducer(make_settings(decoder=decoder, epochs=1, batch=32, verbose=False)).fit(data)
 
 
 def on_pronunciations(pairs: int) -> str:
     """Rows of cmudict, drawn with replacement."""
-    torch.set_num_threads(1)
     sample = load_corpus("cmudict").train
     assert sample.targets is not None
     lines = [
@@ -44,14 +32,13 @@ def on_pronunciations(pairs: int) -> str:
         for s, t in zip(sample.sources, sample.targets, strict=True)
     ]
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        path = folder / "pairs.tsv"
+        path = Path(name, "pairs.tsv")
         path.write_text("".join(random.Random(0).choices(lines, k=pairs)), encoding="utf-8")
-        fit(RawDataset(sample.sources[:64], sample.targets[:64]), folder, "warm", "autoregressive")
+        fit(RawDataset(sample.sources[:64], sample.targets[:64]))
         before, marks = peak_megabytes(), [time.perf_counter()]
         data = read_dataset(path)
         marks.append(time.perf_counter())
-        model = fit(data, folder, "timed", "autoregressive")
+        model = fit(data)
         marks.append(time.perf_counter())
         model.predict(data.sources)
         marks.append(time.perf_counter())
@@ -61,19 +48,17 @@ def on_pronunciations(pairs: int) -> str:
 
 def on_the_worst_case(decoder: str) -> str:
     """2,000 target symbols, and one pair of 512 and 512 among 200 of 20 and 20."""
-    torch.set_num_threads(1)
     alphabet = [f"s{n}" for n in range(2000)]
     rows = [alphabet[n % 2000 : n % 2000 + 20] for n in range(0, 4000, 20)] + [alphabet[:512]]
     started = time.perf_counter()
-    with tempfile.TemporaryDirectory() as folder:
-        fit(RawDataset(rows, rows), Path(folder), "worst", decoder).score(rows, rows)
+    fit(RawDataset(rows, rows), decoder).score(rows, rows)
     return f"| `{decoder}` | {time.perf_counter() - started:.0f} | {peak_megabytes():.0f} |"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", type=int, nargs="*", default=[10_000, 100_000])
-    # A process each, because a peak is never forgotten.
+    # Each measurement gets a new process, because a process cannot reset its peak memory.
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
         print("| pairs | read, s | one epoch, s | predict, s | peak MB | over start-up |")
         print("|---" * 6 + "|", *pool.map(on_pronunciations, parser.parse_args().sizes), sep="\n")

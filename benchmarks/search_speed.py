@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import torch
 
-from hardattn import RawDataset, Transducer, evaluate, load_corpus
+from hardattn import RawDataset, Transducer, evaluate, inner, load_corpus
 
 _WIDTH, _ROUNDS = 5, 7
 
 
 def measure(path: str, data: RawDataset) -> str:
     assert data.targets is not None
-    saved = Transducer.load(path)._checkpoint
+    # A model's settings are fixed, so build it twice from its checkpoint.
+    saved = inner.checkpoint_of(Transducer.load(path))
     greedy, beam = (
         Transducer._restore(
             saved._replace(settings=replace(saved.settings, beam_search=flag, num_beams=_WIDTH))
@@ -45,7 +45,6 @@ def main() -> None:
     parser.add_argument("corpus", help="its dev set is decoded")
     parser.add_argument("models", nargs="+", help="files, as from accuracy.py --keep")
     args = parser.parse_args()
-    torch.set_num_threads(1)
     data = load_corpus(args.corpus).dev
     print(
         "| decoder | greedy words/s | best string, × greedy's time | 5 best, × greedy's time "
