@@ -1,4 +1,4 @@
-"""`python -m hardattn`, for when the `hardattn` command is not on the PATH."""
+"""Run the command as `python -m hardattn`, which works even if it is not on the PATH."""
 
 from hardattn.lab.cli import main
 

@@ -8,12 +8,14 @@ from hardattn.lab.runs.comparison import (
     train_decoder,
 )
 from hardattn.lab.runs.data import choose_example, load_data
-from hardattn.lab.runs.predictions import load_model, predict_file
-from hardattn.lab.runs.results import train_or_reuse, write_metrics
+from hardattn.lab.runs.predictions import check_prediction_files, load_model, predict_file
+from hardattn.lab.runs.record import write_metrics
+from hardattn.lab.runs.results import train_or_reuse
 from hardattn.lab.runs.sweeps.export import export_table
 from hardattn.lab.runs.sweeps.table import read_sweep, sweep_means
 
 __all__ = [
+    "check_prediction_files",
     "choose_example",
     "compare_accuracy",
     "compare_cost",

@@ -6,20 +6,22 @@ from typing import NamedTuple
 from hardattn.data.entries import Entry
 
 
-class Step(NamedTuple):
-    """What happened at one source position."""
+class AlignmentEntry(NamedTuple):
+    """The actions that the model took at one source position, and the symbols that they wrote."""
 
-    symbol: str | None  # None at SOS and EOS
+    symbol: str | None  # This is None at SOS and EOS.
     actions: list[str]
     predictions: list[str]
 
 
 class Candidate(NamedTuple):
+    """One entry of an n-best list, with its symbols joined into text."""
+
     prediction: str
     log_prob: float
     certified: bool = False
     truncated: bool = False
-    alignment: list[Step] | None = None
+    alignment: list[AlignmentEntry] | None = None
 
     @property
     def probability(self) -> float:
@@ -27,7 +29,7 @@ class Candidate(NamedTuple):
 
     @property
     def alignment_text(self) -> str:
-        """Such as "H a→ä u s +ern": a symbol that is only copied stands alone, and ∅ is nothing."""
+        """The alignment as in "H a→ä u s +ern". A copied symbol stands alone, and ∅ is nothing."""
         parts = []
         for symbol, _, written in self.alignment or []:
             text = ("" if all(len(s) == 1 for s in written) else "·").join(written)
@@ -38,17 +40,24 @@ class Candidate(NamedTuple):
         return " ".join(part.replace(" ", "␣") for part in parts)
 
 
-class Answer(NamedTuple):
+class PredictedRow(NamedTuple):
+    """One row of the input with the model's candidates for it."""
+
     entry: Entry
-    candidates: list[Candidate]  # the best first
+    candidates: list[Candidate]  # The most probable comes first.
 
     @property
     def best(self) -> Candidate:
         return self.candidates[0] if self.candidates else Candidate("", -math.inf)
 
 
-def answer_rows(answers: list[Answer], alternatives: bool = True) -> list[list[str | float | None]]:
-    """A header, and a row for each answer; without the columns that would be empty throughout."""
+Answer = PredictedRow  # sheets.py still imports this name.
+
+
+def answer_rows(
+    answers: list[PredictedRow], alternatives: bool = True
+) -> list[list[str | float | None]]:
+    """Return a header and a row for each answer. Columns that would be empty are left out."""
     columns: dict[str, list[str | float | None]] = {
         "source": [a.entry.source.strip(" ") for a in answers],
         "tags": [a.entry.tags.strip(" ") for a in answers],

@@ -1,43 +1,81 @@
-"""Predictions as files, in the order of their input."""
+"""Write predictions as TSV, JSON Lines or xlsx, in the order of their input."""
 
+import io
 import json
 import math
+import re
 from pathlib import Path
 from typing import Any
 
-from hardattn.data.answers import Answer, Candidate
+from hardattn.data.answers import Candidate, PredictedRow
 from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
 from hardattn.errors import DataError
-from hardattn.files import write_atomically
+from hardattn.text import Layout
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")
+_NAME_OF_DATA = re.compile(r"(.*[._ -])?(train|trn|dev|test|tst|gold)", re.IGNORECASE)
 
 
-def check_suffix(path: Path) -> None:
+def suffix_of(path: Path) -> str:
+    """Return the suffix in lower case, or raise `DataError` if it names none of our formats."""
     if path.suffix.lower() not in SUFFIXES:
         raise DataError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
+    return path.suffix.lower()
 
 
-def write_answers(
-    path: Path, reading: Reading, answers: list[Answer], columns: tuple[str, ...]
-) -> None:
-    """The suffix chooses the format. `columns` is the order of a TSV file."""
-    check_suffix(path)
-    if path.suffix.lower() == ".tsv":
-        content = _tsv(reading, answers, columns)
-    elif path.suffix.lower() == ".jsonl":
-        content = _json_lines(reading, answers)
-    else:
-        from hardattn.data.sheets import answers_workbook, filled_paradigms
-
-        make = filled_paradigms if reading.arrangement.wide else answers_workbook
-        content = make(reading, answers)
-    write_atomically(path, content)
+def output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
+    """Return the input's columns. If it has no target, that goes where the training file had it."""
+    own = reading.layout.columns
+    if "target" in own and not reading.arrangement.wide:
+        return own
+    order = dict.fromkeys((*trained.columns, "target", *own))
+    return tuple(role for role in order if role in own or role == "target")
 
 
-def _tsv(reading: Reading, answers: list[Answer], columns: tuple[str, ...]) -> bytes:
-    """As the shared tasks want it: no header, no quoting, and the input's cells echoed."""
+def format_answers(
+    suffix: str, reading: Reading, answers: list[PredictedRow], columns: tuple[str, ...]
+) -> bytes:
+    """Return the content of a file with this suffix. `columns` is the order of a TSV file."""
+    if suffix == ".tsv":
+        return _tsv(reading, answers, columns)
+    if suffix == ".jsonl":
+        return _json_lines(reading, answers)
+    from hardattn.data.sheets import answers_workbook, filled_paradigms
+
+    return (filled_paradigms if reading.arrangement.wide else answers_workbook)(reading, answers)
+
+
+def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, ...]) -> bool:
+    """Return whether `old`, the content of `path`, looks like a file of `format_answers`.
+
+    A TSV file of answers has the form of training data. It counts only if its JSON Lines twin is
+    beside it, or if it has the same questions as `new` and is not named like a data file.
+    """
+    if suffix_of(path) == ".jsonl":
+        return all({"prediction", "nbest"} <= json.loads(line).keys() for line in old.splitlines())
+    if suffix_of(path) == ".xlsx":
+        from openpyxl import load_workbook
+
+        sheet = load_workbook(io.BytesIO(old), read_only=True).worksheets[-1]
+        header = set(next(sheet.iter_rows(values_only=True)))
+        return sheet.title.startswith("predictions") and {"prediction", "probability"} <= header
+
+    def questions(content: bytes) -> list[list[bytes]]:
+        rows, at = (line.split(b"\t") for line in content.splitlines()), columns.index("target")
+        return [cells[:at] + cells[at + 1 :] for cells in rows]
+
+    if new and questions(old) == questions(new) and not _NAME_OF_DATA.fullmatch(path.stem):
+        return True
+    twin = path.with_suffix(".jsonl")
+    records = map(json.loads, twin.read_bytes().splitlines() if twin.exists() else [])
+    best = [record["prediction"].encode() for record in records if "nbest" in record]
+    rows = [line.split(b"\t") for line in old.splitlines()]
+    return len(best) == len(rows) and all(cell in row for cell, row in zip(best, rows, strict=True))
+
+
+def _tsv(reading: Reading, answers: list[PredictedRow], columns: tuple[str, ...]) -> bytes:
+    """Return the shared tasks' format: no header, no quoting, and the input's own cells."""
     verbatim = reading.table.format.startswith(TAB_SEPARATED)
     lines = []
     for answer in answers:
@@ -53,7 +91,7 @@ def _tsv(reading: Reading, answers: list[Answer], columns: tuple[str, ...]) -> b
     return "".join(lines).encode()
 
 
-def _json_lines(reading: Reading, answers: list[Answer]) -> bytes:
+def _json_lines(reading: Reading, answers: list[PredictedRow]) -> bytes:
     lines = []
     for answer in answers:
         entry = answer.entry
@@ -64,7 +102,7 @@ def _json_lines(reading: Reading, answers: list[Answer]) -> bytes:
             record["target"] = entry.target.strip(" ")
         record |= _plain(answer.best) | {"nbest": list(map(_plain, answer.candidates))}
         line = json.dumps(record, ensure_ascii=False, allow_nan=False)
-        # Some readers of JSON Lines break lines at these.
+        # Escape the Unicode line separators, at which some readers would split the record.
         lines.append(line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) + "\n")
     return "".join(lines).encode()
 

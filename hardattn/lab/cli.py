@@ -1,4 +1,7 @@
-"""The `hardattn` command: what a notebook cannot do for itself."""
+"""The `hardattn` command, which copies notebooks, runs them and runs sweeps.
+
+Each subcommand imports what it needs, so that `--help` and most refusals come at once.
+"""
 
 import argparse
 import io
@@ -7,12 +10,12 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from hardattn.errors import SettingsError
 from hardattn.lab.runs.catalogue import copy_notebooks, find_notebooks
-from hardattn.lab.runs.parameters import Parameters, declared_parameters, require
 from hardattn.version import __version__
 
 
@@ -21,7 +24,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    init = commands.add_parser("init", help="copy the notebooks to a folder, never over yours")
+    init = commands.add_parser("init", help="copy the notebooks to a folder; replaces no file")
     init.add_argument("folder", nargs="?", default="notebooks", help="default: notebooks")
     init.set_defaults(command=_init)
 
@@ -54,12 +57,17 @@ def _parser() -> argparse.ArgumentParser:
     where.add_argument("--scheduler", metavar="ADDRESS", help="use this Dask scheduler's workers")
     sweep.add_argument("--dry-run", action="store_true", help="check the grid and list its runs")
     sweep.set_defaults(command=_sweep)
+    for writer in (run, sweep):
+        writer.add_argument(
+            "--overwrite", action="store_true", help="replace outputs that you made or edited"
+        )
     return parser
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    """Run the command. A user's mistake ends it with a message and no traceback."""
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a console may not have the user's letters
+        if isinstance(stream, io.TextIOWrapper):  # A console may lack the user's letters.
             stream.reconfigure(errors="backslashreplace")
     options = _parser().parse_args(arguments)
     try:
@@ -73,7 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    """A warning here is about the user's data, so the line of code that gave it is of no use."""
+    """Print a warning without its line of code, which means nothing to the user."""
     print(f"hardattn: warning: {message}", file=sys.stderr)
 
 
@@ -85,22 +93,25 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from papermill.exceptions import PapermillExecutionError
-
-    from hardattn.lab.runs.suite import run_notebooks
+    from hardattn.lab.runs.parameters import check_types, declared_parameters
 
     notebooks = find_notebooks(options.notebooks)
     defaults = {k: v for path in notebooks for k, v in (declared_parameters(path) or {}).items()}
-    parameters: Parameters = {}
+    parameters: dict[str, Any] = {}
     for text in options.yaml:
         if not isinstance(mapping := _from_yaml(text), dict):
             raise SettingsError(f"-y takes a mapping like 'settings: {{seed: 1}}', not {text!r}.")
         parameters |= mapping
     parameters |= {name: _typed(text, defaults.get(name)) for name, text in options.pairs}
+    check_types(parameters, defaults | {"output_dir": ""})
     output_dir = parameters.pop("output_dir", "results")
-    require("a path", output_dir=output_dir)
+
+    from papermill.exceptions import PapermillExecutionError
+
+    from hardattn.lab.runs.suite import run_notebooks
+
     try:
-        run_notebooks(notebooks, Path(output_dir), parameters)
+        run_notebooks(notebooks, Path(output_dir), parameters, options.overwrite)
     except PapermillExecutionError as error:
         sys.exit(
             f"hardattn: {error.ename}: {error.evalue}\n"
@@ -109,11 +120,15 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    from hardattn.lab.runs.sweeps.sweep import Sweep
+    from hardattn.lab.runs.sweeps.grid import read_grid
 
     if options.workers is not None and options.workers < 1:
         raise SettingsError(f"--workers is {options.workers}, but must be 1 or more.")
-    sweep = Sweep(Path(options.grid).expanduser())
+    grid = read_grid(grid_file := Path(options.grid).expanduser())
+
+    from hardattn.lab.runs.sweeps.sweep import Sweep
+
+    sweep = Sweep(grid, grid_file, overwrite=options.overwrite)
     if options.dry_run:
         sweep.list_runs()
     elif failed := sweep.run(options.scheduler, options.workers):
@@ -121,7 +136,7 @@ def _sweep(options: argparse.Namespace) -> None:
 
 
 def _typed(text: str, default: object) -> object:
-    """Unlike papermill's -p, this keeps the word 007 a word."""
+    """Read a value as the type of its default, so that the word 007 does not become a number."""
     if isinstance(default, str):
         return text
     for number in (int, float):

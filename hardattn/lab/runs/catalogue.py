@@ -1,4 +1,4 @@
-"""The notebooks that come with hardattn."""
+"""Find and copy the notebooks that come with hardattn."""
 
 from pathlib import Path
 
@@ -7,17 +7,18 @@ from hardattn.files import write_atomically
 
 
 def notebooks_in(folder: Path) -> list[Path]:
+    """Return the numbered notebooks of a folder, in order."""
     return sorted(folder.glob("[0-9]*.ipynb"))
 
 
 def packaged_notebooks() -> list[Path]:
-    """A wheel carries the notebooks inside the package; a checkout has them beside it."""
+    """Return our notebooks, which a wheel has inside the package and a checkout has beside it."""
     here = Path(__file__).resolve().parent
     return notebooks_in(here / "notebooks") or notebooks_in(here.parents[2] / "notebooks")
 
 
 def copy_notebooks(folder: Path) -> dict[str, str]:
-    """Copy those that `folder` lacks, and say what became of each."""
+    """Copy the notebooks that `folder` lacks, and return what happened to each, by name."""
     outcomes = {}
     for notebook in packaged_notebooks():
         copy, content = folder / notebook.name, notebook.read_bytes()
@@ -27,14 +28,14 @@ def copy_notebooks(folder: Path) -> dict[str, str]:
         elif copy.read_bytes() == content:
             outcomes[notebook.name] = "up to date"
         else:
-            outcomes[notebook.name] = "kept: yours differs; rename it to get a fresh copy"
+            outcomes[notebook.name] = "kept, because yours differs. Rename it to get a fresh copy."
     return outcomes
 
 
 def find_notebooks(names: list[str]) -> list[Path]:
-    """Each name is a file, a folder, or the start of a notebook's name, such as 02.
+    """Return the notebooks for names that are files, folders or starts of names, such as 02.
 
-    The user's copies, in ./notebooks or the current folder, go before the packaged notebooks.
+    The user's copies, in ./notebooks or the current folder, are preferred to the packaged ones.
     """
     known = {notebook.name: notebook for notebook in packaged_notebooks()}
     folders = map(notebooks_in, (Path("notebooks"), Path()))

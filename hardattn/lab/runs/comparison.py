@@ -1,4 +1,4 @@
-"""Scoring models, and holding them against each other."""
+"""Score models, and compare them with each other."""
 
 import time
 import warnings
@@ -8,18 +8,20 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from timeit import timeit
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 import torch
+from pydantic import Field, PositiveInt
 
 from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.runs.data import RunData
-from hardattn.lab.runs.parameters import require
-from hardattn.lab.runs.results import train_or_reuse, write_metrics
+from hardattn.lab.runs.parameters import Options, require
+from hardattn.lab.runs.record import UNFINISHED, write_metrics
+from hardattn.lab.runs.results import train_or_reuse
 from hardattn.metrics import Metrics, edit_distances, evaluate
 from hardattn.predictor import Predictor
 from hardattn.settings import settings_for
@@ -27,11 +29,16 @@ from hardattn.training.optimizer import make_optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
 from hardattn.transducer import Transducer
+from hardattn.validation import checked
 
 _RESAMPLES = 5000
 _TIMED_STEPS, _TIMED_WORDS = 20, 500
 # A point on a short learning curve stops after about this many pairs.
 _SHORT_CURVE_PAIRS = 6000
+_Sizes = Annotated[
+    list[PositiveInt] | tuple[PositiveInt, ...],
+    Field(description="a list of positive whole numbers"),
+]
 
 
 def train_decoder(
@@ -42,8 +49,19 @@ def train_decoder(
     output_dir: str | Path,
     full_training: bool = False,
 ) -> tuple[Transducer, Path]:
-    """`train_or_reuse` for one decoder, less the settings that only other decoders have."""
-    require("a dict", settings=settings)
+    """Call `train_or_reuse` for one decoder, without the slot settings of other decoders.
+
+    Args:
+        data, settings, output_dir, full_training: As for `train_or_reuse`.
+        decoder: The name of the decoder, such as "fixed".
+
+    Returns:
+        The model and its file.
+
+    Raises:
+        SettingsError: A setting is wrong, or `settings` names another decoder.
+    """
+    require(Options, settings=settings)
     for name in ("decoder", "non_autoregressive_decoder"):
         if settings.get(name) not in (None, decoder):
             raise SettingsError(
@@ -60,17 +78,36 @@ def _score(model: Predictor, data: RawDataset) -> Metrics:
 
 
 def report_model(
-    model: Transducer, model_file: Path, data: RunData, *, output_dir: str | Path, notebook: str
+    model: Transducer,
+    model_file: Path,
+    data: RunData,
+    *,
+    output_dir: str | Path,
+    notebook: str,
+    overwrite: bool = False,
 ) -> None:
-    """Print the dev and test scores, and write them and the history to the notebook's JSON."""
-    scores = {}
+    """Print the dev and test scores, and write them and the history to the notebook's JSON.
+
+    If training was interrupted, each printed score says so, and `finished` is false in the JSON.
+
+    Args:
+        model, model_file: The results of `train_or_reuse`.
+        data: The result of `load_data`.
+        output_dir, notebook, overwrite: As for `write_metrics`.
+
+    Raises:
+        FileExistsError: The JSON would replace a file of the user's, and `overwrite` is False.
+    """
+    finished, scores = inner.checkpoint_of(model).finished, {}
     for name, split in {"dev": data.dev, "test": data.test}.items():
         scores[name] = _score(model, split) if split else None
-        print(f"{name}: {scores[name] or 'no rows to score'}")
+        print(f"{name}{'' if finished else UNFINISHED}: {scores[name] or 'no rows to score'}")
     write_metrics(
         output_dir,
         notebook,
+        overwrite=overwrite,
         data=data.name,
+        finished=finished,
         model_file=model_file,
         **scores,
         best_epoch=model.best_epoch,
@@ -82,9 +119,19 @@ def report_model(
 def compare_accuracy(
     models: Mapping[str, Predictor], data: RawDataset
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each model's accuracy with a 95% bootstrap interval, and a paired test for every two.
+    """Measure each model's accuracy, and test the difference between every two models.
 
-    Forms of one lemma tend to fail together, so both resample sources rather than rows.
+    The forms of one lemma tend to fail together, so sources are resampled and not rows.
+
+    Args:
+        models: Trained models or ensembles, by name.
+        data: The pairs to score them on.
+
+    Returns:
+        A table of accuracies with 95% bootstrap intervals, and one of paired permutation tests.
+
+    Raises:
+        DataError: `data` has no rows with targets.
     """
     if not data.targets:
         raise DataError("Comparing models needs rows with targets.")
@@ -118,19 +165,31 @@ def compare_accuracy(
 
 
 def _permutation_p(leads: np.ndarray, rng: np.random.Generator) -> float:
-    """How often a lead this large arises when each source's two results are swapped at random."""
+    """Return the probability of so large a lead if each source's results are swapped at random."""
     leads = leads[leads != 0]
     by_chance = rng.choice([-1, 1], size=(_RESAMPLES, len(leads))) @ leads
     return float((1 + (abs(by_chance) >= abs(leads.sum())).sum()) / (1 + _RESAMPLES))
 
 
 def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataFrame:
-    """Parameters, and a quick timing on `data` of training (a copy) and of both searches."""
+    """Count each model's parameters, and roughly time its training and its searches.
+
+    Args:
+        models: Trained models, by name. Training is timed on a copy, so they do not change.
+        data: Pairs, of which about 500 are used.
+
+    Returns:
+        A table with a row for each model.
+
+    Raises:
+        DataError: `data` lacks targets, or lacks tags that a model needs.
+    """
     sample = select_rows(data, range(0, len(data), max(1, len(data) // _TIMED_WORDS)))
 
     def cost(model: Transducer) -> dict[str, int]:
         def words_per_second(method: Any) -> int:
-            method(sample.sources[:1], sample.features and sample.features[:1])  # compiles
+            # The first call compiles the kernels, so it is not timed.
+            method(sample.sources[:1], sample.features and sample.features[:1])
             seconds = timeit(lambda: method(sample.sources, sample.features), number=1)
             return round(len(sample) / seconds)
 
@@ -147,10 +206,10 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
 def _training_rate(model: Transducer, data: RawDataset) -> int:
     rows = inner.spelling_of(model).read(data.sources, data.targets, data.features)
     settings = replace(inner.checkpoint_of(model).settings, epochs=1)
-    network = deepcopy(inner.networks_of(model)[0]).train()
-    stage, optimizer = Stage(network, settings, rows), make_optimizer(network, settings)
-    batches = [[stage.real_examples[row] for row in b] for b in stage.epochs[0][:_TIMED_STEPS]]
     with inner.threads_of(model), torch.random.fork_rng([]):
+        network = deepcopy(inner.networks_of(model)[0]).train()
+        stage, optimizer = Stage(network, settings, rows), make_optimizer(network, settings)
+        batches = [[stage.real_examples[row] for row in b] for b in stage.epochs[0][:_TIMED_STEPS]]
         for _ in range(2):  # The first round warms up.
             started = time.perf_counter()
             for batch in batches:
@@ -167,24 +226,34 @@ def learning_curves(
     output_dir: str | Path,
     full_training: bool = False,
 ) -> pd.DataFrame:
-    """Each decoder's accuracy after training on nested samples of `sizes` pairs, and on all.
+    """Measure each decoder's accuracy after training on nested samples, and on all pairs.
 
-    It is measured on test, or failing that on dev; without either the table is empty.
+    Args:
+        data, settings, output_dir, full_training: As for `train_or_reuse`.
+        decoders: The names of the decoders.
+        sizes: The number of pairs in each sample.
+
+    Returns:
+        A table with the columns decoder, pairs, epochs and accuracy. Accuracy is measured on the
+        test set, or else on the dev set. Without either, the table is empty.
+
+    Raises:
+        SettingsError: A setting is wrong, or a size is not a positive whole number.
     """
-    if not isinstance(sizes, list | tuple) or not all(type(n) is int and n > 0 for n in sizes):
-        raise SettingsError(f"sizes must be a list of positive whole numbers, not {sizes!r}.")
-    require("a dict", settings=settings)
+    checked("sizes", sizes, _Sizes)
+    require(Options, settings=settings)
     order = np.random.default_rng(0).permutation(len(data.train)).tolist()
     points = []
     held_out = data.test or data.dev
     for size in sorted({min(n, len(order)) for n in [*sizes, len(order)]}) if held_out else []:
         part, chosen = data, settings | {"verbose": False}
         if size < len(order):
-            # Without dev data the last epoch is kept, and small runs are not mostly evaluation.
+            # Leave out the dev set, or a small run would spend most of its time on evaluation.
             nothing = select_rows(data.dev, [])
             part = replace(data, train=select_rows(data.train, order[:size]), dev=nothing)
             short = short_epochs(size, _SHORT_CURVE_PAIRS)
-            # Short runs take equally many steps, and made-up words would blur what size does.
+            # All short runs take equally many steps. Data hallucination and teachers are off,
+            # because they would hide the effect of the size.
             brief = {"epochs": short, "batch": 10, "scheduler": "one_cycle"}
             recipe: dict[str, Any] = {"hallucination": 0.0, "teachers": 0}
             recipe |= {} if full_training else brief
@@ -194,7 +263,7 @@ def learning_curves(
                 part, decoder, chosen, output_dir=output_dir, full_training=full_training
             )
             with warnings.catch_warnings():
-                # Models of small samples lack symbols and ramble; the accuracy says so.
+                # A small sample lacks symbols, and its model may not stop. The accuracy shows both.
                 warnings.filterwarnings("ignore", "Training never showed|.* were cut at")
                 accuracy = _score(model, held_out).accuracy
             points.append((decoder, size, model.settings.epochs, accuracy))

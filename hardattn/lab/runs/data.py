@@ -1,8 +1,9 @@
-"""From a notebook's parameters to its data."""
+"""Load the data that a notebook's parameters name."""
 
 import os
 import random
 import re
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -16,8 +17,8 @@ from hardattn.data.reading import read_table, tidy
 from hardattn.data.split import Corpus, overlaps, split_dataset
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
-from hardattn.lab.runs.parameters import require, running_parameters
-from hardattn.lab.runs.record import RECORD
+from hardattn.lab.runs.parameters import FilePath, Text, require, running_parameters
+from hardattn.lab.runs.record import DataName, RunRecord, describe_data
 from hardattn.text import Layout, split_symbols, split_tags
 
 _HELD_OUT_SHARE = 0.1
@@ -25,12 +26,13 @@ _HELD_OUT_SHARE = 0.1
 
 @dataclass(frozen=True)
 class RunData(Corpus):
-    name: str
-    _layout: Layout
+    """A corpus with a name for its files. The name also carries the record of the run."""
+
+    name: DataName
 
     @property
     def description(self) -> str:
-        """How each file was read, one to a line."""
+        """How each file was read, with a line for each file."""
         lines = (split.description for split in (self.train, self.dev, self.test))
         return "\n".join(dict.fromkeys(lines))
 
@@ -44,20 +46,30 @@ def load_data(
     read_options: dict[str, Any] | None = None,
     max_pairs: int = 0,
 ) -> RunData:
-    """Own files if `train_file` is given, else the named corpus; a corpus with a `.name`.
+    """Load the user's own files if `train_file` is given, and otherwise the named corpus.
 
-    `read_options` holds arguments of `read_dataset`. A `max_pairs` above 0 keeps a fixed random
-    sample of at most that many rows of each split. In a notebook, this also checks what
-    papermill passed to it.
+    In a notebook, this also checks the parameters that papermill passed.
+
+    Args:
+        corpus: The name of a corpus, such as "cmudict".
+        train_file, dev_file, test_file: Files or DataFrames. Without a dev file, the missing
+            splits are held out from the training file.
+        read_options: Arguments of `read_dataset`. A named corpus takes only `normalize`.
+        max_pairs: If above 0, each split is a fixed random sample of at most this many rows.
+
+    Returns:
+        The data, with `.train`, `.dev`, `.test`, `.name` and `.description`.
+
+    Raises:
+        SettingsError: A parameter is unknown or has the wrong type.
+        DataError: A file cannot be read as pairs.
+        FileNotFoundError: A file does not exist.
     """
-    RECORD.begin(running_parameters())
-    read_options = {} if read_options is None else read_options
-    require("text", corpus=corpus)
+    parameters = running_parameters()
+    require(Text, corpus=corpus)
+    require(read_options=read_options, max_pairs=max_pairs)
+    read_options = read_options or {}
     files = given_files(train_file=train_file, dev_file=dev_file, test_file=test_file)
-    require("a dict", read_options=read_options)
-    require("a whole number", max_pairs=max_pairs)
-    if max_pairs < 0:
-        raise SettingsError(f"max_pairs is {max_pairs}, but must be 0 (all rows) or more.")
     options = ReadOptions.from_dict(read_options, "read_options")
     if "train_file" in files:
         name = file_stem(train_file)
@@ -69,30 +81,43 @@ def load_data(
         splits = load_corpus(corpus, **read_options)
     for message in overlaps(splits):
         warnings.warn(message, stacklevel=2)
-    train, dev, test = (sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
-    assert train.layout is not None
-    data = RunData(train, dev, test, safe_name(name), train.layout)
-    RECORD.add_data(data.name, train=train, dev=dev, test=test)
-    return data
+    kept = {split: sample(getattr(splits, split), max_pairs) for split in ("train", "dev", "test")}
+    record = RunRecord(parameters, describe_data(**kept))
+    return RunData(**kept, name=DataName(safe_name(name), record))
 
 
 def given_files(**files: Readable) -> dict[str, Readable]:
-    """Those of these parameters that are set."""
-    require("a path", **{name: file for name, file in files.items() if not is_dataframe(file)})
+    """Return the file parameters that are not empty."""
+    require(FilePath, **{name: file for name, file in files.items() if not is_dataframe(file)})
     return {name: file for name, file in files.items() if not isinstance(file, str) or file}
 
 
 def file_stem(file: Readable) -> str:
+    """Return a file's name without its suffix, or "dataframe" for a DataFrame."""
     return Path(file).stem if isinstance(file, str | os.PathLike) else "dataframe"
 
 
 def safe_name(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", name)
+    """Return `name` in NFC, with a hyphen for each run of characters that a file name should avoid.
+
+    Combining marks stay, since many scripts write their vowels with them.
+    """
+    name = unicodedata.normalize("NFC", name)
+    marks = "".join({mark for mark in name if unicodedata.category(mark).startswith("M")})
+    return re.sub(rf"[^\w.{marks}-]+", "-", name)
+
+
+def former_names(name: str) -> list[str]:
+    """Return the names that release 0.2.0, which dropped combining marks, may have used instead."""
+    forms = (unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
+    return [re.sub(r"[^\w.-]+", "-", form) for form in forms]
 
 
 def read_own_files(
     files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
 ) -> Corpus:
+    """Read all files in the layout of the training file, and hold out the missing splits."""
+
     def read(parameter: str, how: ReadOptions, like: Layout | None = None) -> RawDataset:
         reading = read_table(open_table(files[parameter], how), how, like)
         data = reading.dataset()
@@ -108,7 +133,7 @@ def read_own_files(
 
     train = read("train_file", options)
     given = {name: read(name, options, train.layout) for name in files if name != "train_file"}
-    # Whoever brings a dev file has split their data already, so nothing more is held out.
+    # A user who gives a dev file has already split the data, so nothing more is held out.
     share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
     hold_out_test = hold_out_test and "test_file" not in given
     held = split_dataset(train, dev=share, test=share if hold_out_test else 0.0)
@@ -116,6 +141,7 @@ def read_own_files(
 
 
 def sample(data: RawDataset, most: int) -> RawDataset:
+    """Return a fixed random sample of at most `most` rows, or all rows if `most` is 0."""
     if not 0 < most < len(data):
         return data
     return select_rows(data, sorted(random.Random(0).sample(range(len(data)), most)))
@@ -124,12 +150,23 @@ def sample(data: RawDataset, most: int) -> RawDataset:
 def choose_example(
     data: RunData, source: str = "", target: str = "", tags: str = ""
 ) -> tuple[list[str], list[str] | None, list[str] | None]:
-    """Source, target and tags as symbols, split as the data was; an empty target gives None.
+    """Return one pair to show, split into symbols as the data was.
 
-    With no source, a dev pair is chosen that is short and does more than copy.
+    Args:
+        data: The result of `load_data`.
+        source, target, tags: The pair, written as in the data. Without a source, a short dev pair
+            is chosen that needs more than copying.
+
+    Returns:
+        The source, the target and the tags. An empty target or empty tags are None.
+
+    Raises:
+        SettingsError: The source lacks tags that the data has, or only the source is missing.
     """
-    require("text", source=source, target=target, tags=tags)
-    source, target, tags = (tidy(text, data._layout.normalize) for text in (source, target, tags))
+    require(Text, source=source, target=target, tags=tags)
+    layout = data.train.layout
+    assert layout is not None
+    source, target, tags = (tidy(text, layout.normalize) for text in (source, target, tags))
     if source:
         if data.train.features is not None and not tags:
             usual = ";".join(data.train.features[0])
@@ -137,8 +174,8 @@ def choose_example(
                 f"{data.name} has tags, so a source needs them too, like {usual!r}."
             )
         return (
-            split_symbols(source, data._layout.source_sep),
-            split_symbols(target, data._layout.target_sep) or None,
+            split_symbols(source, layout.source_sep),
+            split_symbols(target, layout.target_sep) or None,
             split_tags(tags) or None,
         )
     if target or tags:
@@ -147,10 +184,11 @@ def choose_example(
     assert pool.targets is not None
     pairs = list(zip(pool.sources, pool.targets, strict=True))
 
-    def dullness(row: int) -> tuple[bool, bool, int]:
+    def drawbacks(row: int) -> tuple[bool, bool, int]:
         x, t = pairs[row]
-        short_ending = pool.features is not None and len(t) < len(x) + 2  # needs no second slot
+        # A short ending fits in one slot, so it would not show how slots work.
+        short_ending = pool.features is not None and len(t) < len(x) + 2
         return t[: len(x)] == x or len(t) == len(x), short_ending, abs(len(x) - 7)
 
-    row = min(range(len(pool)), key=dullness)
+    row = min(range(len(pool)), key=drawbacks)
     return *pairs[row], pool.features[row] if pool.features else None

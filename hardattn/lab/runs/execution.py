@@ -1,23 +1,39 @@
-"""One papermill run."""
+"""Run one notebook through papermill, in the interpreter that is running hardattn."""
 
 from pathlib import Path
+from typing import Any
 
 import papermill
+import zmq
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
 
 from hardattn.lab.runs.parameters import Parameters
 
 
+class _OwnKernelManager(AsyncKernelManager):
+    """A kernel manager that ignores registered kernels, which may belong to other environments."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+
+
 def execute(notebook: Path, executed: Path, parameters: Parameters) -> None:
+    """Run `notebook`, and save it with its outputs as `executed`, even if a cell fails."""
+    encryption = "auto" if zmq.has("curve") else "disabled"
     papermill.execute_notebook(
-        _as_template(notebook),
-        _as_template(executed),
+        _escape_braces(notebook),
+        _escape_braces(executed),
         parameters=parameters,
+        kernel_name=NATIVE_KERNEL_NAME,
+        language="python",
         progress_bar=False,
-        config=Config(KernelManager=Config(transport_encryption="auto")),
+        kernel_manager_class=_OwnKernelManager,
+        config=Config(KernelManager=Config(transport_encryption=encryption)),
     )
 
 
-def _as_template(path: Path) -> str:
-    """papermill fills parameters into the braces of a path."""
+def _escape_braces(path: Path) -> str:
+    """Double the braces of a path, or papermill would fill parameters into them."""
     return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,4 +1,4 @@
-"""papermill guesses the type of each parameter and takes any name, so both are checked."""
+"""Check a notebook's parameters, because papermill accepts any name and guesses each type."""
 
 import ast
 import json
@@ -8,49 +8,65 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, get_args
 
 from IPython.core.getipython import get_ipython
+from pydantic import Field, InstanceOf
 
 from hardattn.errors import SettingsError, suggestion
 from hardattn.lab.runs.catalogue import packaged_notebooks
+from hardattn.limits import MAX_BEAMS
 from hardattn.settings import Settings
+from hardattn.validation import checked
 
 Parameters = dict[str, Any]
 
-_KINDS: dict[str, tuple[tuple[type, ...], str]] = {
-    "text": ((str,), "Pass it with -r, which keeps text as it is."),
-    "a path": ((str, os.PathLike), "Pass it with -r, which keeps text as it is."),
-    "True or False": ((bool,), "Pass it as -p NAME True."),
-    "a whole number": ((int,), "Pass it as -p NAME 100."),
-    "a number": ((int, float), "Pass it as -p NAME 0.5."),
-    "a dict": ((dict,), "Pass it as -y 'NAME: {key: value}'."),
-    "a list": ((list, tuple), "Pass it as -y 'NAME: [one, two]'."),
-}
+
+def _kind(annotation: Any, description: str, advice: str, **bounds: Any) -> Any:
+    """Return a type for `require`. The advice says how to pass such a value through papermill."""
+    return Annotated[annotation, advice, Field(description=description, **bounds)]
+
+
+_AS_TEXT = "Pass it with -r, which keeps text as it is."
+_AS_DICT = "Pass it as -y 'NAME: {key: value}'."
+Text = _kind(str, "text", _AS_TEXT)
+FilePath = _kind(str | InstanceOf[os.PathLike], "text or a path", _AS_TEXT)
+Switch = _kind(bool, "True or False", "Pass it as -p NAME True.")
+Options = _kind(dict, "a dict", _AS_DICT)
 _KIND_OF_DEFAULT = {
-    str: "text",
-    bool: "True or False",
-    int: "a whole number",
-    float: "a number",
-    dict: "a dict",
-    list: "a list",
+    str: FilePath,
+    bool: Switch,
+    int: _kind(int, "a whole number", "Pass it as -p NAME 100."),
+    float: _kind(float, "a number", "Pass it as -p NAME 0.5."),
+    dict: Options,
+    list: _kind(list | tuple, "a list", "Pass it as -y 'NAME: [one, two]'."),
 }
-_ALSO_TAKES: dict[str, type] = {"words": list, "read_options": type(None)}
+_KIND_OF_NAME = {
+    "words": _kind(str | list[str] | tuple[str, ...], "text or a list of texts", _AS_TEXT),
+    "read_options": _kind(dict | None, "a dict", _AS_DICT),
+    "max_pairs": _kind(int, "a whole number of at least 0", "0 means all rows.", ge=0),
+    "n_best": _kind(
+        int, "a whole number", f"Its limits are 1 and {MAX_BEAMS:,}.", ge=1, le=MAX_BEAMS
+    ),
+}
 # A cell that sets all of these is the parameters cell of one of our notebooks.
 _COMMON = {"corpus", "train_file", "output_dir"}
-_INJECTED = "# Parameters\n"  # how papermill starts its cell
+_INJECTED = "# Parameters\n"  # This is the first line of the cell that papermill adds.
 
 
-def require(kind: str, **parameters: object) -> None:
-    types, advice = _KINDS[kind]
+def require(kind: Any = None, /, **parameters: object) -> None:
+    """Raise `SettingsError` unless each parameter is of this kind, or else of its name's kind."""
     for name, value in parameters.items():
-        if not isinstance(value, types) or (isinstance(value, bool) and bool not in types):
-            how = advice.replace("NAME", name)
-            raise SettingsError(f"The parameter {name} must be {kind}, not {value!r}. {how}")
+        wanted = kind or _KIND_OF_NAME[name]
+        try:
+            checked(f"The parameter {name}", value, wanted)
+        except SettingsError as error:
+            advice = get_args(wanted)[1].replace("NAME", name)
+            raise SettingsError(f"{error} {advice}") from None
 
 
 def declared_parameters(notebook: Path) -> Parameters | None:
-    """The defaults in a notebook's parameters cell; None if it has no such cell."""
+    """Return the defaults in a notebook's parameters cell, or None if it has no such cell."""
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
     except (KeyError, TypeError, ValueError) as error:
@@ -62,7 +78,7 @@ def declared_parameters(notebook: Path) -> Parameters | None:
 
 
 def _assignments(code: str) -> Parameters:
-    """The names that a cell sets, with their values if those are literals and else None."""
+    """Return the names that a cell sets, with their values. A value that is no literal is None."""
     values: Parameters = {}
     with suppress(SyntaxError):
         for line in ast.parse(code).body:
@@ -78,14 +94,18 @@ def _assignments(code: str) -> Parameters:
 
 
 def check_names(given: Iterable[str], declared: Iterable[str]) -> None:
-    """A parameter of another of our notebooks passes, so that one set can serve them all."""
+    """Raise `SettingsError` for an unknown parameter.
+
+    A parameter of another of our notebooks only draws a warning, so that one set of parameters
+    can be passed to all of them.
+    """
     declared = list(declared)
     if not (unused := [name for name in given if name not in declared]):
         return
     elsewhere = {name for path in packaged_notebooks() for name in declared_parameters(path) or {}}
     for name in unused:
         if name in elsewhere:
-            warnings.warn(f"The parameter {name} is for another notebook: no effect.", stacklevel=2)
+            warnings.warn(f"{name} is for another notebook, so it is ignored.", stacklevel=2)
         elif name in {setting.name for setting in fields(Settings)}:
             raise SettingsError(
                 f"There is no parameter {name!r}. It is a setting: "
@@ -98,20 +118,17 @@ def check_names(given: Iterable[str], declared: Iterable[str]) -> None:
 
 
 def check_types(given: Mapping[str, object], defaults: Parameters) -> None:
-    """Each parameter must be of its default's kind; one whose default is None may be anything."""
+    """Check each parameter against the type of its default. A default of None allows anything."""
     for name, value in given.items():
-        kind = _KIND_OF_DEFAULT.get(type(defaults.get(name)))
-        if kind == "text" and isinstance(value, os.PathLike):
-            continue
-        if kind and not isinstance(value, _ALSO_TAKES.get(name, ())):
-            require(kind, **{name: value})
+        if kind := _KIND_OF_DEFAULT.get(type(defaults.get(name))):
+            require(_KIND_OF_NAME.get(name, kind), **{name: value})
 
 
 def running_parameters() -> Parameters:
     """Check what papermill gave the notebook that is running, and return all its parameters.
 
-    papermill tells a kernel nothing but the code of its cells, so that is where they are found.
-    Outside our notebooks and copies of them, there are none.
+    papermill passes parameters only as the code of a cell, so we read the kernel's history.
+    The result is empty outside our notebooks and copies of them.
     """
     shell = get_ipython()
     cells = shell.history_manager.input_hist_raw if shell and shell.history_manager else []

@@ -1,29 +1,39 @@
-"""Applying a model to a file, a pasted list or a run's own rows."""
+"""Apply a model to a file, a pasted list or a run's own rows."""
 
+import json
+import os
 import re
+import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardattn import inner
-from hardattn.data.answers import Answer, Candidate, Step, answer_rows
+from hardattn.data.answers import AlignmentEntry, Candidate, PredictedRow, answer_rows
 from hardattn.data.formats import Readable, open_table
 from hardattn.data.options import ReadOptions
+from hardattn.data.outputs import Output, Owner
 from hardattn.data.pasted import dataset_table, pasted_table
 from hardattn.data.reading import Reading, read_table
-from hardattn.data.table import Table
 from hardattn.data.wide import is_headed_by
-from hardattn.data.writing import SUFFIXES, check_suffix, write_answers
+from hardattn.data.writing import (
+    SUFFIXES,
+    format_answers,
+    looks_like_answers,
+    output_columns,
+    suffix_of,
+)
 from hardattn.dataset import refuse_long_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.runs.data import RunData, file_stem, given_files, safe_name
-from hardattn.lab.runs.parameters import require
-from hardattn.lab.runs.record import RECORD, describe_model
+from hardattn.lab.runs.parameters import FilePath, Options, Switch, require
+from hardattn.lab.runs.record import DataName, RunRecord, describe_data, describe_model
 from hardattn.metrics import Metrics, evaluate
 from hardattn.predictor import Hypothesis
-from hardattn.text import Layout
 from hardattn.transducer import Transducer
 
 if TYPE_CHECKING:
@@ -36,11 +46,12 @@ _SAMPLE_ROWS = 200
 class Predictions:
     """A model's ranked answers, in the order of the input."""
 
-    name: str
-    scores: Metrics | None  # if every row came with its target
+    name: DataName
+    scores: Metrics | None  # This is None unless every row came with its target.
     _reading: Reading
-    _answers: list[Answer]
+    _answers: list[PredictedRow]
     _columns: tuple[str, ...]
+    _inputs: list[Path]
 
     def __len__(self) -> int:
         return len(self._answers)
@@ -54,34 +65,116 @@ class Predictions:
         return self._reading.description
 
     def table(self, *, alternatives: bool = False) -> "DataFrame":
-        """A line per input: the best answer, its probability and its alignment."""
+        """Show the answers as a table.
+
+        Args:
+            alternatives: Whether to add the answers that rank below the best.
+
+        Returns:
+            A row for each input, with the best answer, its probability and its alignment.
+        """
         from pandas import DataFrame
 
         header, *rows = answer_rows(self._answers, alternatives)
         return DataFrame(rows, columns=header)
 
-    def write(self, output_dir: str | Path, file: str | Path = "") -> list[Path]:
-        """Write `file` in the format of its suffix; without one, all formats to `output_dir`."""
-        require("a path", output_dir=output_dir, output_file=file)
-        stem = Path(output_dir, "predictions", f"{self.name}-predictions")
-        paths = [Path(file)] if file else [Path(f"{stem}{suffix}") for suffix in SUFFIXES]
-        paths = [path.expanduser() for path in paths]
-        for path in paths:
-            check_suffix(path)
-            if path.exists() and any(p.exists() and path.samefile(p) for p in RECORD.files_read):
-                raise FileExistsError(f"{path} is one of your input files: choose another name.")
-        for path in paths:
-            write_answers(path, self._reading, self._answers, self._columns)
-        return paths
+    def write(
+        self, output_dir: str | Path, file: str | Path = "", *, overwrite: bool = False
+    ) -> list[Path]:
+        """Write the answers. They may replace earlier answers that nobody has edited.
+
+        Args:
+            output_dir: Without a `file`, all three formats go to predictions/ in this folder.
+            file: The one file to write. Its name ends in .tsv, .jsonl or .xlsx.
+            overwrite: Whether to replace any other file, except an input of these predictions.
+
+        Returns:
+            The files that were written.
+
+        Raises:
+            FileExistsError: A path holds a file that may not be replaced. Nothing is written.
+            DataError: The suffix is unknown, or its format cannot hold one of the cells.
+        """
+        files = []
+        for path in _paths(self.name, output_dir, file, overwrite):
+            content = format_answers(suffix_of(path), self._reading, self._answers, self._columns)
+            recognise = partial(_owner, path, output_dir, content, self._columns)
+            files.append((Output(path, "answers", recognise, overwrite, self._inputs), content))
+        for output, content in files:
+            output.check(content)
+        for output, content in files:
+            output.write(content)
+        return [output.path for output, _ in files]
+
+
+def check_prediction_files(
+    output_dir: str | Path,
+    file: str | Path = "",
+    *,
+    input_file: Readable = "",
+    words: str | Sequence[str] = "",
+    sample_of: RunData | None = None,
+    overwrite: bool = False,
+) -> None:
+    """Find out before training or predicting whether the answers can be written.
+
+    Args:
+        output_dir, file, overwrite: As for `Predictions.write`.
+        input_file, words, sample_of: As for `predict_file`.
+
+    Raises:
+        FileExistsError: A path holds a file that may not be replaced.
+        DataError: The suffix of `file` is unknown.
+    """
+    name, inputs = _describe_input(input_file, _lines(words), sample_of)
+    for path in _paths(name, output_dir, file, overwrite):
+        suffix_of(path)
+        Output(
+            path, "answers", partial(_owner, path, output_dir, b"", ()), overwrite, inputs
+        ).check()
+
+
+def _paths(name: str, output_dir: str | Path, file: str | Path, overwrite: bool) -> list[Path]:
+    require(FilePath, output_dir=output_dir, output_file=file)
+    require(Switch, overwrite=overwrite)
+    stem = Path(output_dir, "predictions", f"{name}-predictions")
+    paths = [file] if file else [f"{stem}{suffix}" for suffix in SUFFIXES]
+    return [Path(path).expanduser() for path in paths]
+
+
+def _owner(
+    path: Path, output_dir: str | Path, new: bytes, columns: tuple[str, ...], old: bytes
+) -> Owner:
+    """Judge a file by its content, and by the list of files that notebook 10 wrote after it."""
+    metrics, listed = Path(output_dir, "10_predict.json").expanduser(), False
+    with suppress(OSError, ValueError, KeyError):
+        unchanged = path.stat().st_mtime <= metrics.stat().st_mtime
+        listed = unchanged and str(path.resolve()) in json.loads(metrics.read_bytes())["files"]
+    signs = [listed, looks_like_answers(path, old, new, columns)]
+    return "ours" if all(signs) else "unsure" if any(signs) else "theirs"
 
 
 def load_model(model_file: str | Path) -> Transducer | Ensemble:
-    """The transducer or the ensemble that a file holds."""
-    require("a path", model_file=model_file)
-    path = Path(model_file).expanduser()
-    model = inner.load_any(path)
-    settings = [m.settings for m in (model.models if isinstance(model, Ensemble) else [model])]
-    RECORD.add_model(describe_model(path, settings))
+    """Open a saved model, and warn if its training was interrupted.
+
+    Args:
+        model_file: A file that holds a transducer or an ensemble.
+
+    Returns:
+        The transducer or the ensemble.
+
+    Raises:
+        FileNotFoundError: There is no such file.
+        ModelError: The file is damaged, or is from a later release.
+    """
+    require(FilePath, model_file=model_file)
+    model = inner.load_any(model_file)
+    if not describe_model(Path(model_file), model)["finished"]:
+        warnings.warn(
+            f"The training of {model_file} is unfinished, so its answers and scores are not "
+            "final. Run the same training again to finish it.",
+            stacklevel=2,
+        )
     return model
 
 
@@ -94,29 +187,45 @@ def predict_file(
     n_best: int = 3,
     sample_of: RunData | None = None,
 ) -> Predictions:
-    """Predict each row of `input_file`, or each gap of a paradigm sheet, or each line of `words`.
+    """Predict each row of a file, each gap of a paradigm sheet, or each line of a pasted list.
 
-    They are read as the model's training file was, unless `input_options`, the arguments of
-    `read_dataset`, say otherwise. With neither, the first held-out rows of `sample_of` are taken.
+    Args:
+        model: A trained model. The input is read as its training file was.
+        input_file: A file or a DataFrame.
+        words: A word on each line, followed by its tags. Give this or `input_file`.
+        input_options: Arguments of `read_dataset`, to read the input in another way.
+        n_best: How many answers to rank for each row.
+        sample_of: The result of `load_data`. With no other input, 200 held-out rows are predicted.
+
+    Returns:
+        The ranked answers, which can be shown with `.table` and saved with `.write`.
+
+    Raises:
+        SettingsError: There is no input or there are two, or `n_best` is out of range.
+        DataError: The input cannot be read, or does not suit the model.
     """
     input_options = {} if input_options is None else input_options
-    require("a dict", input_options=input_options)
-    require("a whole number", n_best=n_best)
-    if n_best < 1:
-        raise SettingsError(f"n_best is {n_best}, but must be 1 or more.")
+    require(Options, input_options=input_options)
+    require(n_best=n_best)
+    name, inputs = _describe_input(input_file, lines := _lines(words), sample_of)
     layout = inner.spelling_of(model).layout
     chosen = {"normalize": layout.normalize} | input_options
     options = ReadOptions.from_dict(chosen, "input_options")
     tags = {
         tag for network in inner.networks_of(model) for tag in network.vocabularies.features.symbols
     }
-    name, table = _open_input(input_file, words, sample_of, options, layout, has_tags=bool(tags))
+    if lines:
+        table = pasted_table(lines, has_tags=bool(tags))
+    elif sample_of and not given_files(input_file=input_file):
+        rows = sample_of.test or sample_of.dev or sample_of.train
+        table = dataset_table(rows, layout.columns, _SAMPLE_ROWS)
+    else:
+        table = open_table(input_file, options)
     if options.layout is None and options.columns is None and is_headed_by(table, tags):
         options = replace(options, layout="wide")
     reading = read_table(table, options, layout, to_predict=True)
     entries = reading.gaps if reading.arrangement.wide else reading.arrangement.entries
     data = reading.dataset(entries)
-    RECORD.add_data(name, input=data)
 
     refuse_long_rows(data, inner.spelling_of(model).max_length)
     try:
@@ -125,58 +234,52 @@ def predict_file(
         raise DataError(f"{error} It was read as: {reading.description}.") from error
     separator = reading.layout.target_sep
     answers = [
-        Answer(entry, [_candidate(hypothesis, separator) for hypothesis in hypotheses])
+        PredictedRow(entry, [_candidate(hypothesis, separator) for hypothesis in hypotheses])
         for entry, hypotheses in zip(entries, ranked, strict=True)
     ]
     scores = None
     if data.targets:
-        best = [hypotheses[0] if hypotheses else [] for hypotheses in ranked]
+        best = [hypotheses[0] for hypotheses in ranked]
         scores = evaluate(best, data.targets, data.sources, data.features)
-    return Predictions(name, scores, reading, answers, output_columns(reading, layout))
+    record = sample_of.name.record if sample_of else RunRecord()
+    splits = record.data if sample_of and sample_of.name == name else {}
+    record = replace(record, data=splits | describe_data(input=data))
+    columns = output_columns(reading, layout)
+    return Predictions(DataName(name, record), scores, reading, answers, columns, inputs)
 
 
-def _open_input(
-    input_file: Readable,
-    words: str | Sequence[str],
-    sample_of: RunData | None,
-    options: ReadOptions,
-    layout: Layout,
-    *,
-    has_tags: bool,
-) -> tuple[str, Table]:
+def _lines(words: str | Sequence[str]) -> Sequence[str]:
+    """Return the lines of a pasted list, or no lines if all are blank."""
+    require(words=words)
     lines = re.split(r"\r\n|\r|\n", words) if isinstance(words, str) else words
-    if not isinstance(lines, list | tuple) or not all(isinstance(line, str) for line in lines):
-        raise SettingsError(f"words must be text, or a list of texts, not {words!r}.")
-    pasted = any(line.strip() for line in lines)
+    return lines if any(line.strip() for line in lines) else []
+
+
+def _describe_input(
+    input_file: Readable, lines: Sequence[str], sample_of: RunData | None
+) -> tuple[str, list[Path]]:
+    """Return the name of the input, and the files that its answers must never replace."""
+    described = sample_of.name.record.data.values() if sample_of else []
+    inputs = [split["file"] for split in described if split["file"]]
     if given_files(input_file=input_file):
-        if pasted:
+        if lines:
             raise SettingsError("Both input_file and words are set: clear one of them.")
-        name, table = safe_name(file_stem(input_file)), open_table(input_file, options)
-    elif pasted:
-        name, table = "words", pasted_table(lines, has_tags=has_tags)
-    elif sample_of is not None:
-        rows = sample_of.test or sample_of.dev or sample_of.train
-        name, table = sample_of.name, dataset_table(rows, layout.columns, _SAMPLE_ROWS)
-    else:
+        if isinstance(input_file, str | os.PathLike):
+            inputs.append(Path(input_file).expanduser().resolve())
+        return safe_name(file_stem(input_file)), inputs
+    if lines:
+        return "words", inputs
+    if sample_of is None:
         raise SettingsError("There is nothing to predict: give input_file or words.")
-    return name, table
+    return sample_of.name, inputs
 
 
 def _candidate(hypothesis: Hypothesis, separator: str) -> Candidate:
     steps = [
-        Step(symbol, [action.label for action in actions], written)
+        AlignmentEntry(symbol, [action.label for action in actions], written)
         for symbol, actions, written in hypothesis.alignment or []
     ]
     text, log_prob = separator.join(hypothesis.prediction), float(hypothesis.log_prob)
     return Candidate(
         text, log_prob, bool(hypothesis.certified), bool(hypothesis.truncated), steps or None
     )
-
-
-def output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
-    """Those of the input, with the target where it has one or where the training file had it."""
-    own = reading.layout.columns
-    if "target" in own and not reading.arrangement.wide:
-        return own
-    order = dict.fromkeys((*trained.columns, "target", *own))
-    return tuple(role for role in order if role in own or role == "target")

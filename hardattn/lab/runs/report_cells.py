@@ -1,9 +1,10 @@
-"""An executed notebook's cells as HTML that needs no network."""
+"""The filters with which the report's template turns cells into HTML that needs no network."""
 
 import base64
 import re
 from collections.abc import Mapping
 from html import escape
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from latex2mathml.converter import convert
@@ -17,19 +18,19 @@ from pygments.lexers import get_lexer_by_name
 from hardattn.lab.views.assets import SAVED_VIEW
 
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
-# The converter would set "log P" as "logP".
+# These functions need a space after them, or "log P" would be typeset as "logP".
 _FUNCTION = re.compile(r"<m[io]>(?:log|exp|max|min)</m[io]>(?=<mi>)")
-# The first holds the runner's own values, such as the output folder's absolute path.
+# papermill adds the cells with these tags. The first would reveal the user's absolute paths.
 _LEFT_OUT = {"injected-parameters", "papermill-error-cell-tag"}
 
 
 def _mathml(latex: str, display: str) -> str:
-    """Browsers draw MathML themselves; MathJax would have to be fetched."""
-    # The converter knows this environment under another name only.
+    """Convert a formula to MathML, which browsers draw without fetching MathJax."""
+    # The converter knows the aligned environment only under the name split.
     known = latex.replace("{aligned}", "{split}")
     try:
         return _FUNCTION.sub(r'\g<0><mspace width="0.167em" />', convert(known, display=display))
-    # Its errors share no base class, and a slip in one formula should not cost the report.
+    # The converter's errors share no base class, and one bad formula must not stop the report.
     except Exception:
         return f"<code>{escape(latex)}</code>"
 
@@ -49,7 +50,7 @@ class _Renderer(IPythonRenderer):
         return _mathml(rf"\begin{{{name}}}{body}\end{{{name}}}", "block")
 
     def block_html(self, html: str) -> str:
-        # Markdown leaves HTML alone, but JupyterLab sets the formulas in it.
+        # Markdown leaves HTML alone, but JupyterLab typesets the formulas in it, so we do too.
         def with_formulas(summary: re.Match[str]) -> str:
             return re.sub(r"\$(.+?)\$", lambda found: self.inline_math(found[1]), summary[0])
 
@@ -60,44 +61,36 @@ class _Renderer(IPythonRenderer):
         return self.link(code, file) if file in self.pages else code
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
-        """A link to a notebook goes to its page. No other file lies beside the report."""
+        """Link a notebook to its page. Drop links to other local files, which the report lacks."""
         parts = urlsplit(url)
-        if text.startswith("<a "):  # a notebook's name, already linked by `codespan`
+        if text.startswith("<a "):  # `codespan` has already linked this notebook's name.
             return text
         if page := self.pages.get(unquote(parts.path).removeprefix("./")):
             return super().link(text, page, title)
         return super().link(text, url, title) if parts.netloc or not parts.path else text
 
 
-def markdown_html(
+def _markdown(
     source: str, pages: Mapping[str, str], attachments: dict[str, dict[str, str]] | None = None
 ) -> str:
-    """`pages` maps the file names of notebooks to the addresses of their pages."""
+    """Convert Markdown to HTML. `pages` maps the notebooks' file names to their addresses."""
     return MarkdownWithMath(renderer=_Renderer(pages, attachments or {})).render(source)
 
 
-def cells_html(notebook: NotebookNode, pages: Mapping[str, str]) -> str:
-    parts = []
-    for cell in notebook.cells:
-        if _LEFT_OUT.intersection(cell.metadata.get("tags", [])) or not cell.source.strip():
-            continue
-        if cell.cell_type == "markdown":
-            prose = markdown_html(cell.source, pages, cell.get("attachments"))
-            parts.append(f'<div class="prose">{prose}</div>')
-        elif cell.cell_type == "code":
-            parts.append(highlight(cell.source, get_lexer_by_name("python"), HtmlFormatter()))
-            parts += [_output_html(output, pages) for output in _with_joined_streams(cell.outputs)]
-    return "\n".join(parts)
+def shown_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """Return the cells that belong on a notebook's page."""
+    cells = (cell for cell in notebook.cells if cell.source.strip())
+    return [cell for cell in cells if _LEFT_OUT.isdisjoint(cell.metadata.get("tags", []))]
 
 
 def saved_views(notebook: NotebookNode) -> list[str]:
-    """The kinds of view that the outputs hold answers for."""
+    """Return the kinds of interactive view, such as "explorer", that the outputs hold."""
     bundles = (each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", []))
     return sorted({data[SAVED_VIEW]["view"] for data in bundles if SAVED_VIEW in data})
 
 
-def _with_joined_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """A kernel cuts printed text into pieces wherever its timer happens to fire."""
+def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Join consecutive pieces of printed text, which a kernel splits at arbitrary points."""
     joined: list[NotebookNode] = []
     for output in outputs:
         if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
@@ -107,36 +100,27 @@ def _with_joined_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
     return joined
 
 
-def _output_html(output: NotebookNode, pages: Mapping[str, str]) -> str:
-    if output.output_type == "stream":
-        return _printed(output.text, output.name)
-    if output.output_type == "error":
-        return _printed(f"{output.ename}: {output.evalue}", "stderr")
-    data = output.data
-    if SAVED_VIEW in data:
-        return f'<div class="view">{_picture(output)}{data[SAVED_VIEW]["html"]}</div>'
-    if "text/markdown" in data:
-        return f'<div class="prose">{markdown_html(data["text/markdown"], pages)}</div>'
-    if "text/latex" in data:
-        return f'<div class="prose">{markdown_html(data["text/latex"], pages)}</div>'
-    shown = data.get("text/html") or _picture(output)
-    return f'<div class="output">{shown}</div>' if shown else _printed(data.get("text/plain", ""))
-
-
-def _picture(output: NotebookNode) -> str:
+def _picture(output: NotebookNode) -> tuple[str | None, int | None]:
+    """Return the data URL and the width of an output's image, or None for what it lacks."""
     for kind in ("image/svg+xml", "image/png", "image/jpeg"):
         if content := output.data.get(kind):
             # An SVG written into the page would impose its style sheet on all the others.
             encoded = base64.b64encode(content.encode()).decode() if "svg" in kind else content
             width = output.get("metadata", {}).get(kind, {}).get("width")
-            size = f' width="{width}"' if width else ""
-            alt = escape(output.data.get("text/plain", "").strip("<>"))
-            return f'<img src="data:{kind};base64,{encoded}" alt="{alt}"{size}>'
-    return ""
+            return f"data:{kind};base64,{encoded}", width
+    return None, None
 
 
-def _printed(text: str, stream: str = "stdout") -> str:
-    # Of a line that was overwritten, as by a progress bar, only the last state shows.
+def _final_text(text: str) -> str:
+    """Return printed text without colours, and with only the last state of a progress bar."""
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in strip_ansi(text).split("\n"))
-    shown = "\n".join(lines).rstrip()
-    return f'<pre class="output {stream}">{escape(shown)}</pre>' if shown else ""
+    return "\n".join(lines).rstrip()
+
+
+FILTERS: dict[str, Any] = {
+    "final_text": _final_text,
+    "highlight": lambda code: highlight(code, get_lexer_by_name("python"), HtmlFormatter()),
+    "join_streams": _join_streams,
+    "markdown": _markdown,
+    "picture": _picture,
+}

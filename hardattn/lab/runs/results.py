@@ -1,8 +1,6 @@
-"""What a notebook leaves in its output folder: a model and its metrics."""
+"""Train a notebook's model, or reuse the one that its output folder already holds."""
 
-import json
-import math
-from dataclasses import asdict, is_dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +8,16 @@ from IPython.display import display
 
 from hardattn import inner
 from hardattn.dataset import refuse_long_rows
-from hardattn.files import write_atomically
-from hardattn.lab.runs.data import RunData
-from hardattn.lab.runs.parameters import require
-from hardattn.lab.runs.record import RECORD, describe_model, versions
+from hardattn.lab.runs.data import RunData, former_names
+from hardattn.lab.runs.parameters import FilePath, Options, Switch, require
+from hardattn.lab.runs.record import as_json, describe_model, metrics_output, versions
 from hardattn.lab.views.progress import curves_picture
 from hardattn.settings import make_settings
-from hardattn.training.plan import make_plan, model_path
+from hardattn.training.identity import RunIdentity
+from hardattn.training.plan import make_plan, unfinished_path
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs, short_epochs
+from hardattn.training.saving import holds_finished_run
 from hardattn.transducer import Transducer
 
 # Short training stops after about this many pairs, which takes about a minute.
@@ -34,73 +33,72 @@ def train_or_reuse(
     output_dir: str | Path,
     full_training: bool = False,
 ) -> tuple[Transducer, Path]:
-    """The model for this data and these settings, and its file; trained only if there is none.
+    """Return the model for this data and these settings, and train it only if there is none.
 
-    Each run has its own folder under `output_dir`/models, so no run replaces another.
+    Args:
+        data: The result of `load_data`.
+        settings: Arguments of `make_settings`. Those that do not affect training, such as
+            `beam_search` and `threads`, can change without a new training.
+        output_dir: The output folder. Each run has its own folder under models/ there.
+        full_training: Whether to run the full recipe, and not stop after about 40,000 pairs.
+
+    Returns:
+        The model and its file.
+
+    Raises:
+        SettingsError: A setting is unknown or out of range.
+        DataError: A row is too long, or the data does not suit the settings.
+        FileExistsError: The settings have a `save_path` that holds another file of that name.
     """
-    require("a dict", settings=settings)
-    require("a path", output_dir=output_dir)
-    require("True or False", full_training=full_training)
-    values = {"name": data.name, **({} if full_training else _short_recipe(len(data.train)))}
-    asked = make_settings(**values | settings)
+    require(Options, settings=settings)
+    require(FilePath, output_dir=output_dir)
+    require(Switch, full_training=full_training)
+    asked = make_settings(**({} if full_training else _short_recipe(len(data.train))) | settings)
     # The explorer needs snapshots. In a user's own folder, adding them would make it another run.
     if asked.decoder_entry.has_lattice and asked.save_path is None and "snapshots" not in settings:
         asked = replace(asked, snapshots=_SNAPSHOTS)
     for split in (data.train, data.dev, data.test):
         refuse_long_rows(split, asked.max_sequence_length)
     plan = make_plan(asked, data.train, data.dev)
-    folder = asked.save_path or str(
-        Path(output_dir, "models", plan.identity.run_id[:12]).expanduser()
-    )
-    asked = replace(asked, save_path=folder)
-    plan = plan._replace(settings=replace(plan.settings, save_path=folder))
-    path = model_path(asked) or Path()
+    own_folder = Path(output_dir, "models", plan.identity.run_id[:12])
+    folder = Path(asked.save_path or own_folder).expanduser()
+    name = asked.name or _model_name(str(data.name), folder, plan.identity)
+    place: dict[str, Any] = {"name": name, "save_path": asked.save_path or str(folder)}
+    plan = plan._replace(settings=replace(plan.settings, **place))
+    path = folder / f"{name}.safetensors"
+    beside_model = metrics_output(path.with_suffix(".run.json"), asked.overwrite)
+
     if reused := None if asked.overwrite else inner.reuse(plan, path):
         print("Reusing the model that was trained on this data with these settings.")
         if asked.verbose and in_notebook():
             display(curves_picture(reused.history, reused.best_epoch))
-    model = reused or Transducer(asked).fit(data.train, data.dev)
+    else:
+        beside_model.check()
+    model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)
 
-    described = describe_model(path, [model.settings], train=data.train, dev=data.dev)
-    RECORD.add_model(described)
+    described = describe_model(path, model, train=data.train, dev=data.dev)
+    models = data.name.record.models
+    models.pop(described["file"], None)  # This keeps the latest model last.
+    models[described["file"]] = described
     if not reused:
-        _write_json(path.with_suffix(".run.json"), described | {"versions": versions()})
+        beside_model.write(as_json(described | {"versions": versions()}))
     return model, path
+
+
+def _model_name(name: str, folder: Path, identity: RunIdentity) -> str:
+    """Return `name`, unless release 0.2.0 saved this run under another spelling of it."""
+    for spelling in (name, *former_names(name)):
+        path = folder / f"{spelling}.safetensors"
+        if holds_finished_run(path, identity.run_id) or unfinished_path(path, identity).exists():
+            return spelling
+    return name
 
 
 def _short_recipe(pairs: int) -> dict[str, Any]:
     epochs = short_epochs(pairs, _SHORT_TRAINING_PAIRS)
     if epochs == default_epochs(pairs):
-        return {}  # the full recipe is short enough, and may bring teachers
+        return {}  # The full recipe is short enough.
     if epochs > _FEW_EPOCHS:
         return {"epochs": epochs}
-    # In so few passes, more and cheaper steps beat the full recipe for large data.
+    # With so few epochs, many cheap steps do better than the full recipe for large data.
     return {"epochs": epochs, "hidden_layers": 1, "batch": 32, "scheduler": "one_cycle"}
-
-
-def write_metrics(output_dir: str | Path, notebook: str, **metrics: object) -> None:
-    """Write `output_dir`/`notebook`.json. JSON has no infinity, so that becomes null.
-
-    If `data` names what was loaded, the record of the run is added under `run`.
-    """
-    require("a path", output_dir=output_dir)
-    if isinstance(name := metrics.get("data"), str) and name in RECORD.data:
-        metrics.setdefault("run", RECORD.summary(name, metrics.get("model_file")))
-    _write_json(Path(output_dir).expanduser() / f"{notebook}.json", metrics)
-
-
-def _write_json(path: Path, content: dict[str, Any]) -> None:
-    text = json.dumps(_plain(content), indent=2, ensure_ascii=False, allow_nan=False)
-    write_atomically(path, f"{text}\n".encode())
-
-
-def _plain(value: object) -> object:
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    return str(value.resolve()) if isinstance(value, Path) else value

@@ -1,1 +1,1 @@
-"""`hardattn sweep`: a grid of papermill runs on Dask, and the table of their scores."""
+"""`hardattn sweep` trains a grid of models on Dask, and writes a table of their scores."""

@@ -1,4 +1,4 @@
-"""The Dask cluster: this machine's cores, or someone's scheduler."""
+"""Start a Dask cluster on this machine, or connect to a running scheduler."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,11 +17,11 @@ _LOOPBACK = "127.0.0.1"
 
 
 def local_cluster(workers: int) -> LocalCluster:
-    """Whoever reaches a scheduler can run code on it, so nothing listens beyond this machine."""
+    """Start a cluster that listens only on loopback, since anyone who connects can run code."""
     return LocalCluster(
         n_workers=workers,
         threads_per_worker=1,
-        memory_limit=0,  # the kernels use the memory, and Dask does not see those
+        memory_limit=0,  # Dask cannot see the kernels, which use most of the memory.
         host=_LOOPBACK,
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": f"{_LOOPBACK}:0"},
@@ -30,6 +30,7 @@ def local_cluster(workers: int) -> LocalCluster:
 
 @contextmanager
 def connect(scheduler: str | None, workers: int | None, runs: int) -> Iterator[Client]:
+    """Yield a client of `scheduler`, or else of a local cluster with at most a worker per run."""
     if scheduler is None:
         with local_cluster(min(workers or CPU_COUNT, runs)) as cluster, Client(cluster) as client:
             yield client

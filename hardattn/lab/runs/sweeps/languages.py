@@ -1,4 +1,4 @@
-"""A sweep's data. It is read once, where the command runs, and travels to the workers."""
+"""Read a sweep's data on the machine of the command, and pack it for the workers."""
 
 import fnmatch
 import glob
@@ -9,18 +9,18 @@ import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hardattn.data.answers import Answer, Candidate
+from hardattn.data.answers import Candidate, PredictedRow
 from hardattn.data.catalogue import corpus_files, corpus_names
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.pasted import dataset_table
 from hardattn.data.reading import Reading, read_table
 from hardattn.data.split import overlaps
-from hardattn.data.writing import write_answers
+from hardattn.data.writing import format_answers, output_columns
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import DataError, SettingsError
 from hardattn.lab.runs.data import RunData, read_own_files, safe_name, sample
-from hardattn.lab.runs.predictions import output_columns
+from hardattn.lab.runs.record import DataName
 from hardattn.lab.runs.sweeps.grid import Grid
 from hardattn.metrics import Metrics, evaluate
 
@@ -31,42 +31,48 @@ Files = dict[str, Path]
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """The data of one corpus, or of one value of {lang}."""
+
     name: str
     files: Files
-    packed: bytes  # what a worker gets: train, dev, and the questions without their answers
+    packed: bytes  # A worker gets this: train, dev, and the test rows without their targets.
     training_hash: str
     questions_hash: str
-    asked: Reading  # the test rows, or failing that the dev rows
-    columns: tuple[str, ...]  # of its prediction file
+    asked: Reading  # These are the test rows, or the dev rows if there are none.
+    columns: tuple[str, ...]  # This is the order of the columns in its prediction file.
 
     def score(self, predictions: list[list[str]]) -> Metrics:
+        """Score predictions against the test targets."""
         test = self.asked.dataset()
         return evaluate(predictions, test.targets or [], test.sources, test.features)
 
-    def write(self, predictions: list[list[str]], path: Path) -> None:
+    def as_tsv(self, predictions: list[list[str]]) -> bytes:
+        """Return the content of the prediction file."""
         separator = self.asked.layout.target_sep
         answers = [
-            Answer(entry, [Candidate(separator.join(symbols), log_prob=float("nan"))])
+            PredictedRow(entry, [Candidate(separator.join(symbols), log_prob=float("nan"))])
             for entry, symbols in zip(self.asked.arrangement.entries, predictions, strict=True)
         ]
-        write_answers(path, self.asked, answers, self.columns)
+        return format_answers(".tsv", self.asked, answers, self.columns)
 
 
 def unpack(packed: bytes) -> RunData:
+    """Return the data that `Language.packed` holds."""
     return pickle.loads(gzip.decompress(packed))
 
 
 def read_languages(grid: Grid, folder: Path) -> list[Language]:
-    """The grid's corpora, then its own files; relative paths start from `folder`."""
+    """Read the grid's corpora and then its own files. Relative paths start from `folder`."""
     options = ReadOptions.from_dict(grid.read_options, "read_options")
-    found = []
-    for name in _matching_corpora(grid.corpora):
+    corpora, own_files, found = _matching_corpora(grid.corpora), _own_files(grid, folder), []
+    grid.refuse_too_many_runs(languages=len(corpora) + len(own_files))
+    for name in corpora:
         paths, layout = corpus_files(name)
         if "normalize" in grid.read_options:
             layout = layout._replace(normalize=options.normalize)
         known = ReadOptions(delimiter="\t", **layout._asdict())
         found.append((name, dict(zip(_FILES, paths, strict=True)), known))
-    found += [(name, files, options) for name, files in _own_files(grid, folder).items()]
+    found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
     for name, *_ in found:
         if (stem := safe_name(name).casefold()) in taken:
@@ -90,7 +96,7 @@ def _own_files(grid: Grid, folder: Path) -> dict[str, Files]:
         name: {key: folder / str(path).replace(_LANG, name) for key, path in patterns.items()}
         for name in names
     }
-    # {lang}.tsv also matches deu.dev.tsv, which is no language.
+    # The pattern {lang}.tsv also matches deu.dev.tsv, but deu.dev is not a language.
     held_out = {own[key] for own in files.values() for key in own if key != "train_file"}
     return {name: own for name, own in files.items() if own["train_file"] not in held_out} or files
 
@@ -133,7 +139,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
 
     train, dev = (sample(split, grid.max_pairs) for split in (corpus.train, corpus.dev))
     questions = RawDataset(test.sources, None, test.features)
-    data = RunData(train, dev, questions, "model", layout)
+    data = RunData(train, dev, questions, DataName("model"))
     return Language(
         name,
         files,

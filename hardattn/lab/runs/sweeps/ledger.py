@@ -1,57 +1,100 @@
-"""A sweep's output folder: which runs are finished, their table and their predictions."""
+"""Keep track of a sweep's finished runs, and write their files, table and predictions."""
 
 import json
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from hardattn.files import write_atomically
+from hardattn.data.outputs import Output, Owner
 from hardattn.lab.runs.data import safe_name
+from hardattn.lab.runs.sweeps.export import as_csv
 from hardattn.lab.runs.sweeps.languages import Language
-from hardattn.lab.runs.sweeps.plan import Run
-from hardattn.lab.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE, write_sweep
-from hardattn.lab.runs.sweeps.worker import ANSWERS, MODEL, TRAINING, Outcome
+from hardattn.lab.runs.sweeps.plan import SweepRun
+from hardattn.lab.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE
+from hardattn.lab.runs.sweeps.worker import ANSWERS, MODEL, RUN_FILES, TRAINING, JobResult
+
+# This is the first line of results.csv, with its byte order mark, if no spreadsheet has saved it.
+_HEADER = re.compile(rb"\xef\xbb\xbflanguage,system,decoder,.*,status,error,folder\n")
 
 
 class Ledger:
-    def __init__(self, folder: Path, runs: list[Run], *, score_test: bool) -> None:
+    """A sweep's output folder, and what is known about each run.
+
+    Raises:
+        FileExistsError: The sweep would replace one of its inputs or a file of the user's.
+    """
+
+    def __init__(
+        self, folder: Path, runs: list[SweepRun], *, score_test: bool, overwrite: bool
+    ) -> None:
         self.folder, self.runs = folder, runs
         self.splits = ["dev", "test"] if score_test else ["dev"]
-        self.finished: dict[Run, dict[str, Any]] = {}  # scores by split, and training's cost
-        self.errors: dict[Run, str] = {}
-        languages = {run.language for run in runs}
-        inputs = {path.resolve() for language in languages for path in language.files.values()}
-        for path in (folder / TABLE, *map(self._prediction_file, languages)):
-            if path.resolve() in inputs:
-                raise FileExistsError(f"{path} is one of your input files: change output_dir.")
+        self.finished: dict[SweepRun, dict[str, Any]] = {}  # Each has its scores and its seconds.
+        self.errors: dict[SweepRun, str] = {}
         for run in runs:
-            self._take_stock(run)
+            self._read_results(run)
+
+        languages = dict.fromkeys(run.language for run in runs)
+        inputs = {path for language in languages for path in language.files.values()}
+        self._output = partial(Output, kind="sweep results", overwrite=overwrite, inputs=inputs)
+        self._table = self._output(folder / TABLE, recognise=_table_owner)
+        self._predictions = {language: self._prediction_file(language) for language in languages}
+        run_files = (self._run_file(run, name) for run in self.waiting for name in RUN_FILES)
+        for output in (self._table, *self._predictions.values(), *run_files):
+            with suppress(PermissionError, IsADirectoryError):  # These draw a warning later.
+                output.check()
+
+    def _run_file(self, run: SweepRun, name: str) -> Output:
+        # The folder's name is a hash that only a sweep makes, so an unlogged file in it is ours.
+        return self._output(self.folder / run.folder / name, recognise=lambda _: "ours")
+
+    def _prediction_file(self, language: Language) -> Output:
+        name = safe_name(language.name)
+        # Predictions look like training data. An unlogged file is surely ours only if it has the
+        # answers of a finished run, and may be ours only if a sweep has run this language here.
+        own_runs = [run for run in self.finished if run.language is language]
+        ran_here = any((self.folder / "runs" / name).glob(f"*/{ANSWERS}"))
+
+        def recognise(old: bytes) -> Owner:
+            answers = (self._read(run, ANSWERS)["predictions"] for run in own_runs)
+            if old in map(language.as_tsv, answers):
+                return "ours"
+            return "unsure" if ran_here else "theirs"
+
+        return self._output(self.folder / "predictions" / f"{name}.tsv", recognise=recognise)
 
     @property
-    def waiting(self) -> list[Run]:
+    def waiting(self) -> list[SweepRun]:
+        """The runs that have neither finished nor failed."""
         return [run for run in self.runs if run not in self.finished and run not in self.errors]
 
-    def model_file(self, run: Run) -> Path:
+    def model_file(self, run: SweepRun) -> Path:
+        """Return where a run's model is saved."""
         return self.folder / run.folder / MODEL
 
-    def keep(self, run: Run, outcome: Outcome) -> None:
-        for name, content in outcome.files.items():
-            write_atomically(self.folder / run.folder / name, content)
-        if outcome.error:
-            self.errors[run] = outcome.error
+    def keep(self, run: SweepRun, result: JobResult) -> None:
+        """Save the files that a worker sent, and note whether the run finished or failed."""
+        for name, content in result.files.items():
+            self._run_file(run, name).write(content)
+        if result.error:
+            self.errors[run] = result.error
         else:
-            self._take_stock(run)
+            self._read_results(run)
 
-    def _read(self, run: Run, name: str) -> dict[str, Any]:
+    def _read(self, run: SweepRun, name: str) -> dict[str, Any]:
         try:
             return json.loads((self.folder / run.folder / name).read_bytes())
         except (FileNotFoundError, ValueError):
             return {}
 
-    def _take_stock(self, run: Run) -> None:
-        """Test scores are worked out here and now, so asking for them later repeats no run."""
+    def _read_results(self, run: SweepRun) -> None:
+        """Note a run if its files are complete. Test is scored here, from the saved answers."""
         answers, training = self._read(run, ANSWERS), self._read(run, TRAINING)
         if (
             answers.get("questions") == run.language.questions_hash
@@ -61,27 +104,31 @@ class Ledger:
             if "test" in self.splits:
                 self.finished[run]["test"] = asdict(run.language.score(answers["predictions"]))
 
-    def dev_accuracy(self, run: Run) -> float | None:
+    def dev_accuracy(self, run: SweepRun) -> float | None:
+        """Return a finished run's accuracy on dev, or None if there are no dev rows."""
         return self.finished[run]["dev"].get("accuracy")
 
-    def _chosen(self) -> dict[Language, Run]:
-        """Of each language's largest ensembles, or else of its models, the best on dev."""
+    def _chosen(self) -> dict[Language, SweepRun]:
+        """Return each language's best run on dev, among its largest ensembles if it has any."""
 
-        def merit(run: Run) -> tuple[int, float]:
+        def merit(run: SweepRun) -> tuple[int, float]:
             return len(run.members), self.dev_accuracy(run) or 0.0
 
         ranked = sorted((run for run in self.runs if run in self.finished), key=merit, reverse=True)
         return {run.language: run for run in reversed(ranked)}
 
-    def _prediction_file(self, language: Language) -> Path:
-        return self.folder / "predictions" / f"{safe_name(language.name)}.tsv"
-
     def write_predictions(self) -> None:
+        """Write each language's prediction file from its chosen run."""
         for language, run in self._chosen().items():
-            language.write(self._read(run, ANSWERS)["predictions"], self._prediction_file(language))
+            content = language.as_tsv(self._read(run, ANSWERS)["predictions"])
+            _write_or_warn(self._predictions[language], content)
 
     def write_table(self) -> None:
-        """A row for each run and scored split."""
+        """Write results.csv as it stands now."""
+        _write_or_warn(self._table, as_csv(pd.DataFrame(self.rows(), dtype=object)))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return a row of the table for each run and scored split."""
         chosen, rows = set(self._chosen().values()), []
         varied = dict.fromkeys(name for run in self.runs for name in run.varied)
         for run in self.runs:
@@ -104,4 +151,20 @@ class Ledger:
             for split in self.splits:
                 scores = {name: result.get(split, {}).get(name) for name in (*SCORES, "count")}
                 rows.append(described | {"split": split} | scores | outcome)
-        write_sweep(pd.DataFrame(rows, dtype=object), self.folder / TABLE)
+        return rows
+
+
+def _write_or_warn(output: Output, content: bytes) -> None:
+    try:
+        output.write(content)
+    except OSError as error:  # On Windows, a spreadsheet locks the file that it shows.
+        warnings.warn(
+            f"{output.path} could not be brought up to date ({error.strerror or error}). If it is "
+            "open in a spreadsheet, close it. No run is lost: the sweep writes the file when it "
+            "can, and so does the same command if you run it again.",
+            stacklevel=1,
+        )
+
+
+def _table_owner(old: bytes) -> Owner:
+    return "ours" if _HEADER.match(old) else "theirs"

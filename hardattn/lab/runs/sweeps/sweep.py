@@ -1,4 +1,4 @@
-"""Running what a grid still lacks, and telling the user how it goes."""
+"""Run the unfinished runs of a grid, and print their progress."""
 
 import uuid
 import warnings
@@ -6,14 +6,15 @@ from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import pandas as pd
 from tqdm import tqdm
 
-from hardattn.lab.runs.sweeps.grid import read_grid
+from hardattn.lab.runs.sweeps.grid import Grid
 from hardattn.lab.runs.sweeps.languages import read_languages
 from hardattn.lab.runs.sweeps.ledger import Ledger
-from hardattn.lab.runs.sweeps.plan import Run, plan_runs
-from hardattn.lab.runs.sweeps.table import TABLE, read_sweep, sweep_means
-from hardattn.lab.runs.sweeps.worker import Job, Outcome, run_job
+from hardattn.lab.runs.sweeps.plan import SweepRun, plan_runs
+from hardattn.lab.runs.sweeps.table import TABLE, sweep_means
+from hardattn.lab.runs.sweeps.worker import Job, JobResult, run_job
 from hardattn.version import __version__
 
 if TYPE_CHECKING:
@@ -24,20 +25,22 @@ _QUIET = {"verbose": False, "snapshots": 0}
 
 
 class Sweep:
-    def __init__(self, grid_file: Path) -> None:
-        self.grid = grid = read_grid(grid_file)
-        home = grid_file.parent.resolve()
+    """A grid with its data read and its runs planned. Paths start from `grid_file`'s folder."""
+
+    def __init__(self, grid: Grid, grid_file: Path, *, overwrite: bool = False) -> None:
+        self.grid, home = grid, grid_file.parent.resolve()
         folder = home / Path(grid.output_dir or f"results/{grid_file.stem}").expanduser()
-        runs = plan_runs(grid, read_languages(grid, home))
-        self.ledger = Ledger(folder, runs, score_test=grid.score_test)
+        runs = plan_runs(grid, read_languages(grid, home), folder)
+        self.ledger = Ledger(folder, runs, score_test=grid.score_test, overwrite=overwrite)
 
     def list_runs(self) -> None:
+        """Print each run, and whether it has finished."""
         for run in self.ledger.runs:
             print("finished" if run in self.ledger.finished else "to do   ", run)
         self._announce()
 
     def run(self, scheduler: str | None, workers: int | None) -> int:
-        """Returns the number of runs that failed."""
+        """Do the unfinished runs, write the results, and return the number of failed runs."""
         ledger = self.ledger
         self._announce()
         if waiting := ledger.waiting:
@@ -72,26 +75,26 @@ class Sweep:
         if not client.nthreads():
             print("The scheduler has no workers yet: waiting for them.", flush=True)
         held_back, completed = ledger.waiting, as_completed(loop=client.loop)
-        running: dict[Future, Run] = {}
-        # A bar only in a terminal; a log gets the line for each run.
+        running: dict[Future, SweepRun] = {}
+        # With disable=None the bar shows only in a terminal, so a log has just a line per run.
         with tqdm(total=len(held_back), unit="run", disable=None, smoothing=0) as bar:
             while held_back or running:
                 unfinished = set(ledger.waiting)
                 for run in [run for run in held_back if unfinished.isdisjoint(run.members)]:
                     held_back.remove(run)
                     if lost := [member for member in run.members if member in ledger.errors]:
-                        self._keep(run, Outcome({}, f"Its member failed ({lost[0]})."), bar)
+                        self._keep(run, JobResult({}, f"Its member failed ({lost[0]})."), bar)
                     else:
                         running[future := self._submit(client, run)] = run
                         completed.add(future)
                 if running:
                     future = next(completed)
-                    self._keep(running.pop(future), _outcome(future), bar)
+                    self._keep(running.pop(future), _result_of(future), bar)
                     future.release()
 
-    def _submit(self, client: "Client", run: Run) -> "Future":
+    def _submit(self, client: "Client", run: SweepRun) -> "Future":
         models = [self.ledger.model_file(member) for member in run.members]
-        if not models and self.ledger.model_file(run).exists():  # only the test rows are new
+        if not models and self.ledger.model_file(run).exists():  # Only the test rows are new.
             models = [self.ledger.model_file(run)]
         parameters = {
             "decoder": run.decoder,
@@ -106,7 +109,7 @@ class Sweep:
                 run_job, job, key=f"run-{uuid.uuid4().hex}", retries=1, priority=len(models)
             )
 
-    def _keep(self, run: Run, outcome: Outcome, bar: tqdm) -> None:
+    def _keep(self, run: SweepRun, outcome: JobResult, bar: tqdm) -> None:
         ledger = self.ledger
         ledger.keep(run, outcome)
         if outcome.error:
@@ -121,16 +124,13 @@ class Sweep:
             print(
                 f"[{done}/{len(ledger.runs)}] {run}: {result} {outcome.error}".strip(), flush=True
             )
-        try:
-            ledger.write_table()
-        except OSError as error:  # on Windows, a spreadsheet that shows the table locks it
-            warnings.warn(f"The sweep goes on, but its table is behind: {error}", stacklevel=1)
+        ledger.write_table()
 
     def _summarise(self) -> None:
         ledger = self.ledger
-        results = read_sweep(ledger.folder)
+        results = pd.DataFrame(ledger.rows())
         if results["accuracy"].notna().any():
-            with warnings.catch_warnings(action="ignore"):  # the failures are listed below
+            with warnings.catch_warnings(action="ignore"):  # The failures are listed below.
                 means = sweep_means(results)
             print(f"\n{means.T.to_string(float_format='{:.1f}'.format, na_rep='-')}")
         for run, error in ledger.errors.items():
@@ -142,10 +142,10 @@ class Sweep:
             print(f"Predictions: {ledger.folder / 'predictions'}")
 
 
-def _outcome(future: "Future") -> Outcome:
+def _result_of(future: "Future") -> JobResult:
     try:
         return future.result()
     except CancelledError as error:
         raise OSError(f"The scheduler was lost. {_HOW_TO_GO_ON}") from error
-    except Exception as error:  # whatever befell this run, the others go on
-        return Outcome({}, f"{type(error).__name__}: {error}")
+    except Exception as error:  # Whatever went wrong in this run, the others go on.
+        return JobResult({}, f"{type(error).__name__}: {error}")

@@ -1,4 +1,4 @@
-"""A sweep's tidy table, and its means."""
+"""Read a sweep's table, and average its scores."""
 
 import io
 import warnings
@@ -7,9 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from hardattn.errors import DataError, SettingsError, suggestion
-from hardattn.files import write_atomically
-from hardattn.lab.runs.parameters import require
-from hardattn.lab.runs.sweeps.export import as_csv, unguarded
+from hardattn.lab.runs.parameters import FilePath, require
+from hardattn.lab.runs.sweeps.export import unguarded
 
 TABLE = "results.csv"
 FINISHED, FAILED = "finished", "failed"
@@ -19,19 +18,26 @@ _NUMBERS = [*SCORES, "seconds", "seed", "models", "count"]
 _NEEDED = ("language", "system", "split", "status", *SCORES)
 
 
-def write_sweep(results: pd.DataFrame, path: Path) -> None:
-    write_atomically(path, as_csv(results))
-
-
 def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
-    """The table of `hardattn sweep`, from its results.csv or from the folder that holds that."""
-    require("a path", sweep_file=sweep_file)
+    """Read the table that `hardattn sweep` wrote.
+
+    Args:
+        sweep_file: Its results.csv, or the folder that holds that file.
+
+    Returns:
+        A row for each run and scored split. docs/sweeps.md lists the columns.
+
+    Raises:
+        FileNotFoundError: There is no such table.
+        DataError: The file is some other table.
+    """
+    require(FilePath, sweep_file=sweep_file)
     path = Path(sweep_file).expanduser()
     path = path / TABLE if path.is_dir() else path
     if not path.is_file():
         raise FileNotFoundError(f"There is no sweep table {path} (looked for {path.resolve()}).")
     try:
-        # As text, since "nan" is a language.
+        # Read every cell as text, because "nan" is the code of a language.
         results = pd.read_csv(io.BytesIO(path.read_bytes()), dtype=str, keep_default_na=False)
         if missing := [name for name in _NEEDED if name not in results]:
             raise ValueError(f"it has no column {missing[0]!r}")
@@ -42,7 +48,7 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
     except ValueError as error:
         raise DataError(
             f"{path} is not a table as `hardattn sweep` writes it: {str(error).strip()}. If a "
-            f"spreadsheet has saved it, run the sweep again, which writes {TABLE} afresh."
+            f"spreadsheet has saved it, run the sweep with --overwrite to write {TABLE} afresh."
         ) from error
     if "chosen" in results:
         results["chosen"] = results["chosen"].str.lower() == "true"
@@ -52,10 +58,20 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
 def sweep_means(
     results: pd.DataFrame, metric: str = "accuracy", *, split: str | None = None
 ) -> pd.DataFrame:
-    """Language by system, averaged over seeds; the last row is the mean over the languages.
+    """Average a sweep's scores over its seeds, and then over its languages.
 
-    Rates are in percent. `split` is by default test if that was scored, and otherwise dev.
-    A system that lacks a language has no mean, as that could not be compared with the others.
+    Args:
+        results: The result of `read_sweep`.
+        metric: "accuracy", "wer", "symbol_error_rate" or "edit_distance".
+        split: "dev" or "test". The default is test if that was scored, and otherwise dev.
+
+    Returns:
+        A row for each language and a column for each system, with rates in percent. The last row
+        is the mean over the languages. It is empty for a system that lacks a language.
+
+    Raises:
+        SettingsError: The metric is unknown.
+        DataError: The sweep did not score this split.
     """
     if metric not in SCORES:
         hint = suggestion(metric, SCORES)

@@ -1,43 +1,43 @@
-"""What a Dask worker does: bytes come in and bytes go out, so it needs no shared disk."""
+"""Do one run on a Dask worker. Files travel as bytes, so workers need no shared disk."""
 
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from papermill.exceptions import PapermillExecutionError
-
-from hardattn.lab.runs.execution import execute
 from hardattn.lab.runs.parameters import Parameters
 from hardattn.version import __version__
 
-# What run.ipynb leaves in its output folder.
-MODEL, TRAINING, ANSWERS, NOTEBOOK = (
-    "model.safetensors",
-    "training.json",
-    "answers.json",
-    "run.ipynb",
-)
+# These are the files of a run. The answers come last, because they mark the run as finished.
+RUN_FILES = "run.ipynb", "training.json", "model.safetensors", "answers.json"
+NOTEBOOK, TRAINING, MODEL, ANSWERS = RUN_FILES
 
 
 class Job(NamedTuple):
+    """Everything that a worker needs for one run."""
+
     version: str
     parameters: Parameters
     data: bytes
-    models: list[bytes]  # to be used, where none is to be trained
+    models: list[bytes]  # If there are any, the worker uses them and trains nothing.
 
 
-class Outcome(NamedTuple):
+class JobResult(NamedTuple):
+    """The files that a run wrote, by name, and its error if it failed."""
+
     files: dict[str, bytes]
     error: str = ""
 
 
-def run_job(job: Job) -> Outcome:
-    """An error in the notebook is an outcome. Any other, such as a dead kernel, is raised."""
+def run_job(job: Job) -> JobResult:
+    """Run the notebook. A cell's error is returned, and any other is raised for Dask to retry."""
     from distributed import get_worker
+    from papermill.exceptions import PapermillExecutionError
+
+    from hardattn.lab.runs.execution import execute
 
     if job.version != __version__:
-        return Outcome({}, f"The worker has hardattn {__version__}, not {job.version}.")
-    # Dask clears this folder away even after a worker was killed.
+        return JobResult({}, f"The worker has hardattn {__version__}, not {job.version}.")
+    # Dask removes this folder even if the worker is killed.
     with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as temporary:
         folder = Path(temporary).resolve()
         (data_file := folder / "data").write_bytes(job.data)
@@ -53,7 +53,6 @@ def run_job(job: Job) -> Outcome:
             execute(Path(__file__).with_name(NOTEBOOK), folder / NOTEBOOK, job.parameters | places)
         except PapermillExecutionError as error:
             executed = {NOTEBOOK: (folder / NOTEBOOK).read_bytes()}
-            return Outcome(executed, f"{error.ename}: {error.evalue}")
-        # The answers come last, as they mark a run as finished.
-        paths = (folder / name for name in (NOTEBOOK, TRAINING, MODEL, ANSWERS))
-        return Outcome({path.name: path.read_bytes() for path in paths if path.exists()})
+            return JobResult(executed, f"{error.ename}: {error.evalue}")
+        paths = (folder / name for name in RUN_FILES)
+        return JobResult({path.name: path.read_bytes() for path in paths if path.exists()})

@@ -1,0 +1,110 @@
+"""The rule for every output: it may replace its own earlier version, but no other file.
+
+Each folder has a hidden log with the checksum of every output that was written there. A file that
+the user has edited no longer matches its checksum, so it counts as the user's. Release 0.2.0 kept
+no log, so each kind of output also says how to recognise its files by their content.
+"""
+
+import hashlib
+import os
+import warnings
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from hardattn.files import write_atomically
+
+LOG = ".hardattn-outputs"
+# A file that is "ours" is replaced, one that is "unsure" is copied first, and "theirs" is refused.
+Owner = Literal["ours", "unsure", "theirs"]
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file that hardattn is going to write.
+
+    Args:
+        path: Where to write it.
+        kind: What it holds, such as "report". It may replace only an output of the same kind.
+        recognise: Given the content of a file that the log does not know, says who wrote it.
+            If it raises an exception, the file is the user's.
+        overwrite: Whether to replace the user's file too.
+        inputs: The files that were read to make the output. It never replaces one of them.
+    """
+
+    path: Path
+    kind: str
+    recognise: Callable[[bytes], Owner]
+    overwrite: bool = False
+    inputs: Collection[Path] = ()
+
+    def check(self, content: bytes = b"") -> Owner:
+        """Return who owns the file at the path. Call this before long work, to fail early.
+
+        Raises:
+            FileExistsError: Writing would replace an input or a file of the user's.
+        """
+        if not self.path.exists():
+            return "ours"
+        if any(file.exists() and file.samefile(self.path) for file in self.inputs):
+            raise FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
+        log = self._read_log()
+        if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
+            return "ours"
+        if self._checksum_line(old) in log:
+            return "ours"
+        if self._written_line() in log:
+            problem = f"has been changed since hardattn wrote its {self.kind} there"
+        else:
+            problem = f"exists, and hardattn does not recognise it as its own {self.kind}"
+            with suppress(Exception):  # A file in an unknown format can fail in any way.
+                if (owner := self.recognise(old)) != "theirs":
+                    return owner
+        raise FileExistsError(
+            f"{self.path} {problem}. Move that file or write somewhere else. To replace it, pass "
+            "overwrite=True, or --overwrite to the hardattn command."
+        )
+
+    def write(self, content: bytes) -> None:
+        """Check the path again, and write `content` atomically."""
+        if self.check(content) == "unsure":
+            self._keep_a_copy()
+        # Log the checksum first, so that the file is still ours if a crash follows the write.
+        self._add_to_log(self._checksum_line(content))
+        write_atomically(self.path, content)
+        self._add_to_log(self._written_line())
+
+    def _keep_a_copy(self) -> None:
+        old = self.path.read_bytes()
+        copy = self.path.with_stem(f"{self.path.stem}.earlier-{_sha256(old)[:8]}")
+        write_atomically(copy, old)
+        warnings.warn(
+            f"{self.path} looked like an earlier output of hardattn, and is replaced. "
+            f"In case it held work of yours, it is kept as {copy}.",
+            stacklevel=4,
+        )
+
+    def _checksum_line(self, content: bytes) -> bytes:
+        return os.fsencode(f"{_sha256(content)}\t{self.kind}\t{self.path.name}\n")
+
+    def _written_line(self) -> bytes:
+        return os.fsencode(f"written\t{self.kind}\t{self.path.name}\n")
+
+    def _read_log(self) -> bytes:
+        with suppress(OSError):
+            return self.path.with_name(LOG).read_bytes()
+        return b""
+
+    def _add_to_log(self, line: bytes) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        if line not in self._read_log():
+            # Appending lets several processes share a log. If the log belongs to another user,
+            # the output is written all the same, and is later recognised by its content.
+            with suppress(PermissionError), self.path.with_name(LOG).open("ab") as log:
+                log.write(line)
+
+
+def _sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
