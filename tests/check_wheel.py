@@ -16,7 +16,7 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/sweeps/*.ipynb", "py.typed"]
+CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/*.jinja", "**/sweeps/*.ipynb", "py.typed"]
 PACKED = {
     "hardattn": ("hardattn", CODE),
     "data": ("hardattn/data/bundled", ["*/*.tsv", "*/LICENSE"]),
@@ -32,7 +32,7 @@ def run(*command, cwd):
 
 
 def install(folder, *, git, fresh):
-    """Returns the new environment's folders of scripts and of packages."""
+    """Install hardattn, and return the new environment's folders of scripts and of packages."""
     if git:
         package = f"git+{ROOT.as_uri()}@{run('git', 'rev-parse', 'HEAD', cwd=ROOT)}"
     else:
@@ -46,7 +46,7 @@ def install(folder, *, git, fresh):
     site = Path(run(scripts / "python", "-c", where, cwd=folder))
     if not fresh:
         (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), encoding="utf-8")
-        templates = "share/jupyter/nbconvert"  # the report's, which are outside site-packages
+        templates = "share/jupyter/nbconvert"  # These lie outside site-packages.
         shutil.copytree(Path(sys.prefix, templates), folder / "env" / templates)
     return scripts, site
 

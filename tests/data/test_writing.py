@@ -13,11 +13,11 @@ from openpyxl.styles import Font
 from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 
 from hardattn import Ensemble, RawDataset, read_dataset
-from hardattn.data.answers import Answer, Candidate
+from hardattn.data.answers import Candidate, PredictedRow
 from hardattn.data.entries import Arrangement, Entry
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table
-from hardattn.data.writing import write_answers
+from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
 from hardattn.text import Layout
 
@@ -130,11 +130,10 @@ def test_a_paradigm_without_gaps_gives_empty_predictions(trained, tmp_path):
 def test_no_input_is_ever_replaced(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     train, asked = save(tmp_path / "train.tsv", "a\tb\tN\n"), save(tmp_path / "in.tsv", tsv(ASKED))
-    load_data("", train_file=train)
-    predictions = predict_file(trained, asked)
+    predictions = predict_file(trained, asked, sample_of=load_data("", train_file=train))
     for name in ("in.tsv", f"../{tmp_path.name}/in.tsv", train):
         with pytest.raises(FileExistsError, match="one of your input files"):
-            predictions.write(".", name)
+            predictions.write(".", name, overwrite=True)
     assert (lines(asked), lines(train)) == (ASKED, [["a", "b", "N"]])
     with pytest.raises(ValueError, match=r"must end in \.tsv, \.jsonl, \.xlsx"):
         predictions.write(".", "out.csv")
@@ -143,18 +142,18 @@ def test_no_input_is_ever_replaced(trained, tmp_path, monkeypatch):
 def test_a_failed_write_leaves_the_old_file_whole(trained, tmp_path, monkeypatch):
     old = save(tmp_path / "out.xlsx", b"earlier work")
     with pytest.raises(ValueError, match=r"line 2: xlsx cannot hold the control character U\+0007"):
-        predict_file(trained, words="bad N;SG\nb\ad N;SG").write(tmp_path, old)
+        predict_file(trained, words="bad N;SG\nb\ad N;SG").write(tmp_path, old, overwrite=True)
 
     def full_disk(_):
         raise OSError("No space left on device")
 
     monkeypatch.setattr(os, "fsync", full_disk)
     with pytest.raises(OSError, match="No space"):
-        predict_file(trained, words="bad N;SG").write(tmp_path, old)
-    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"earlier work"]
+        predict_file(trained, words="bad N;SG").write(tmp_path, old, overwrite=True)
+    assert [path.read_bytes() for path in tmp_path.glob("[!.]*")] == [b"earlier work"]
 
 
-# What no format holds: line breaks, and blanks at the edge of a cell. TSV has no way to escape a
+# No format holds line breaks, or blanks at the edge of a cell. TSV has no way to escape a
 # tab, NUL or the marks that start and end a file, and XML has no control characters.
 NOT_HELD = {
     ".tsv": "\t\0\ufeff\x1a",
@@ -215,7 +214,7 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     data, layout = drawn.draw(datasets(suffix))
     rows = zip(data.sources, data.targets, data.features or [[]] * len(data), strict=True)
     answers = [
-        Answer(
+        PredictedRow(
             Entry(1, layout.source_sep.join(source), "", ";".join(tags)),
             [Candidate(layout.target_sep.join(target), -1.0)],
         )
@@ -223,6 +222,23 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     ]
     reading = Reading(Table("drawn", "", {}), Arrangement([], layout.columns, None), layout)
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
-    write_answers(path, reading, answers, layout.columns)
+    path.write_bytes(format_answers(suffix, reading, answers, layout.columns))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
     assert read_dataset(path, **layout._asdict() | {"columns": columns}) == data
+
+
+def test_n_best_has_a_limit_that_is_checked_before_the_input_is_read(trained):
+    with pytest.raises(ValueError, match=r"n_best must be .* limits are 1 and 10,000"):
+        predict_file(trained, "no such file", n_best=10_001)
+
+
+def test_names_that_differ_only_in_combining_marks_get_their_own_files(trained, tmp_path):
+    for stem, expected in {
+        "किताब": "किताब",
+        "कुताब": "कुताब",
+        "espan\u0303ol 1": "español-1",
+    }.items():
+        [path, *_] = predict_file(trained, save(tmp_path / f"{stem}.tsv", tsv(ASKED))).write(
+            tmp_path
+        )
+        assert path.name == f"{expected}-predictions.tsv"

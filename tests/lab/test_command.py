@@ -7,6 +7,7 @@ import sys
 import nbformat
 import openpyxl
 import pytest
+import zmq
 from helpers import ROOT
 from IPython.core.interactiveshell import InteractiveShell
 from papermill.translators import PythonTranslator
@@ -35,7 +36,7 @@ def test_plain_papermill_stops_at_a_misspelt_parameter_before_training(tmp_path)
 
 @pytest.fixture
 def start(monkeypatch):
-    """Runs a parameters cell and papermill's cell after it, as a kernel does."""
+    """Return a function that runs a parameters cell and papermill's cell after it, as a kernel does."""
     shell = InteractiveShell(config=Config(HistoryManager=Config(hist_file=":memory:")))
     monkeypatch.setattr(parameters, "get_ipython", lambda: shell)
 
@@ -47,7 +48,7 @@ def start(monkeypatch):
 
     main_module = sys.modules["__main__"]
     yield start
-    sys.modules["__main__"] = main_module  # a shell puts its own there
+    sys.modules["__main__"] = main_module  # The shell has put its own module there.
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS[1:], ids=lambda path: path.stem)
@@ -57,7 +58,7 @@ def test_every_notebook_with_data_checks_its_parameters_first(start, notebook):
     assert "load_data(" in following.source
     with pytest.raises(ValueError, match="Did you mean 'output_dir'"):
         start(declaring.source, outputdir="x")
-    with pytest.raises(ValueError, match="output_dir must be text, not 7"):
+    with pytest.raises(ValueError, match="output_dir must be text or a path, not 7"):
         start(declaring.source, output_dir=7)
 
 
@@ -66,7 +67,9 @@ def test_parameters_are_checked_only_against_a_notebook_of_ours(start):
     cell = code_cells(TRAINING)[0].source
     with pytest.raises(ValueError, match=r"It is a setting: pass it as -y 'settings: \{epochs"):
         start(cell, epochs=3)
-    with pytest.raises(ValueError, match="full_training must be True or False, not 'true'"):
+    with pytest.raises(
+        ValueError, match="full_training must be True or False, not the text 'true'"
+    ):
         start(cell, full_training="true")
     with pytest.warns(UserWarning, match="source is for another notebook"):
         assert start(cell, source="Haus", max_pairs=5)["max_pairs"] == 5
@@ -101,6 +104,7 @@ def test_a_users_copy_goes_before_the_packaged_notebook(tmp_path, monkeypatch):
     [
         (["-p", "corpu", "cmudict"], "Did you mean 'corpus'"),
         (["-p", "n_best", "many"], "n_best must be a whole number"),
+        (["-p", "n_best", "10000000"], "limits are 1 and 10,000"),
         (["-y", "max_pairs"], "-y takes a mapping"),
         (["10_predcit"], "Did you mean '10_predict'"),
     ],
@@ -131,3 +135,34 @@ def test_run_fills_a_paradigm_sheet_with_a_saved_model(trained, tmp_path, monkey
     assert openpyxl.load_workbook(saved["files"][-1])["nouns"]["C2"].value == "bäder"
     assert any("bäder" in page.read_text("utf-8") for page in tmp_path.glob("{out}/**/*.html"))
     assert not (tmp_path / "{out}/models").exists()
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["sweep", "grid.yaml", "--dry-run"]])
+def test_help_and_the_planning_of_a_sweep_do_not_import_torch(tmp_path, arguments):
+    save(tmp_path / "grid.yaml", "corpora: toy-harmony")
+    command = [sys.executable, "-X", "importtime", "-m", "hardattn", *arguments]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "argparse" in imported
+    assert "torch" not in imported
+
+
+@pytest.mark.parametrize("obstacle", ["foreign kernel", "no curve"])
+def test_run_uses_its_own_interpreter_with_any_build_of_pyzmq(tmp_path, monkeypatch, obstacle):
+    monkeypatch.chdir(tmp_path)
+    if obstacle == "no curve":
+        monkeypatch.setattr(zmq, "has", lambda capability: capability != "curve")
+    else:
+        monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+        (tmp_path / "kernels/python3").mkdir(parents=True)
+        broken = {
+            "argv": [sys.executable, "-c", "exit(1)"],
+            "display_name": "",
+            "language": "python",
+        }
+        save(tmp_path / "kernels/python3/kernel.json", json.dumps(broken))
+    notebook = nbformat.read(NOTEBOOKS[0], 4)
+    notebook.cells = [nbformat.v4.new_code_cell("import sys; print(sys.executable)")]
+    nbformat.write(notebook, "mine.ipynb")
+    main(["run", "mine.ipynb"])
+    assert code_cells("results/notebooks/mine.ipynb")[-1].outputs[0].text.strip() == sys.executable

@@ -11,7 +11,17 @@ from helpers import ROOT, SMALL_RUN
 
 from hardattn import Transducer, __version__, evaluate
 from hardattn.dataset import content_hash
-from hardattn.runs import choose_example, load_data, train_or_reuse, write_metrics
+from hardattn.lab.runs import suite as runner
+from hardattn.runs import (
+    choose_example,
+    load_data,
+    load_model,
+    predict_file,
+    report_model,
+    train_or_reuse,
+    write_metrics,
+)
+from hardattn.training import fit
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 WITH_DATA = NOTEBOOKS[1:]
@@ -149,3 +159,55 @@ def test_parameters_of_the_wrong_type_say_how_to_pass_them(files, tmp_path):
 def test_metrics_are_strict_json(tmp_path):
     write_metrics(tmp_path, "run", log_prob=float("-inf"), word=["ä"])
     assert metrics(tmp_path, "run") == {"log_prob": None, "word": ["ä"]}
+
+
+@pytest.mark.filterwarnings("ignore:Training never showed")
+@pytest.mark.parametrize("change", [{"beam_search": True}, {"num_beams": 2}, {"threads": 2}])
+def test_a_setting_that_does_not_affect_training_reuses_the_model(tmp_path, monkeypatch, change):
+    data, settings = (
+        load_data("toy-harmony", max_pairs=9),
+        SMALL_RUN["settings"] | {"verbose": False},
+    )
+    _, path = train_or_reuse(data, settings, output_dir=tmp_path)
+    monkeypatch.delattr(Transducer, "fit")
+    model, same_path = train_or_reuse(data, settings | change, output_dir=tmp_path)
+    assert same_path == path
+    assert change.items() <= vars(model.settings).items()
+
+
+@pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
+def test_the_scores_of_interrupted_training_are_marked_everywhere(tmp_path, monkeypatch, capsys):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    def train_and_report(_notebook, executed, _parameters):
+        model, path = train_or_reuse(data, SMALL_RUN["settings"], output_dir=tmp_path)
+        report_model(model, path, data, output_dir=tmp_path, notebook=notebook.stem)
+        nbformat.write(nbformat.v4.new_notebook(), executed)
+
+    data, notebook = load_data("toy-harmony", max_pairs=9), NOTEBOOKS[2]
+    monkeypatch.setattr(runner, "execute", train_and_report)
+    with monkeypatch.context() as stop_button:
+        stop_button.setattr("hardattn.transducer.in_notebook", lambda: True)
+        stop_button.setattr(fit, "write_atomically", stop)  # This is called after each epoch.
+        with pytest.warns(UserWarning, match="interrupted"):
+            report = runner.run_notebooks([notebook], tmp_path, {})
+    saved = metrics(tmp_path, notebook.stem)
+    assert saved["finished"] is False
+    assert capsys.readouterr().out.count("(training unfinished): accuracy") == 3
+    assert "(training unfinished)" in report.read_text("utf-8")
+
+    with pytest.warns(UserWarning, match="is unfinished"):
+        predictions = predict_file(load_model(saved["model_file"]), words="ev N;PL")
+    write_metrics(tmp_path, "later", data=predictions.name, model_file=saved["model_file"])
+    assert metrics(tmp_path, "later")["finished"] is False
+
+    runner.run_notebooks([notebook], tmp_path, {})
+    assert metrics(tmp_path, notebook.stem)["finished"] is True
+    assert "unfinished" not in report.read_text("utf-8")
+
+
+def test_two_runs_in_one_process_keep_their_own_records(tmp_path):
+    small, _ = (load_data("toy-harmony", max_pairs=pairs) for pairs in (5, 9))
+    write_metrics(tmp_path, "small", data=small.name)
+    assert metrics(tmp_path, "small")["run"]["data"]["train"]["rows"] == 5

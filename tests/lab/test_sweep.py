@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +38,7 @@ def rows(count, seed):
 
 
 def sweep(folder, *arguments, **changes):
-    """What the command printed, and the message that it failed with."""
+    """Return what the command printed, and its error message if it failed."""
     grid = save(folder / "grid.yaml", yaml.safe_dump(GRID | changes))
     with redirect_stdout(io.StringIO()) as printed:
         try:
@@ -48,7 +49,7 @@ def sweep(folder, *arguments, **changes):
 
 
 def kill_a_busy_worker(workers):
-    """Returns the kernel that it had started."""
+    """Kill a worker that is running a notebook, and return its kernel."""
     for _ in range(1200):
         for worker in workers:
             if kernels := [p for p in worker.children() if "ipykernel_launcher" in p.cmdline()]:
@@ -138,7 +139,7 @@ def test_the_table_and_the_predictions_are_those_of_the_models_and_their_ensembl
         for row, answer in zip(rows(20, 2), answers, strict=True)
     ]
     record = json.loads((first.output / runs["folder"].iloc[1] / "training.json").read_bytes())
-    assert (record["seed"], record["data"]["dev"]["file_sha256"]) == (1, dev._origin.sha256)
+    assert (record["seed"], record["data"]["dev"]["file_sha256"]) == (1, dev.origin.sha256)
 
 
 def test_failed_runs_and_those_with_changed_data_are_still_to_do(again):
@@ -172,3 +173,30 @@ def test_new_test_rows_are_predicted_on_a_local_cluster_without_training_again(a
     assert (failure, stamps(again, "training.json")) == (None, trained)
     written = lines(again / "results/grid/predictions/nan.tsv")
     assert [line[:2] for line in written] == [row[:2] for row in rows(3, 5)]
+
+
+def test_a_sweep_goes_on_while_a_spreadsheet_locks_its_table(again, monkeypatch, capsys):
+    def replace_unless_table(draft, path, replace=os.replace):
+        if os.path.basename(path) == "results.csv":
+            raise PermissionError(13, "Access is denied")
+        replace(draft, path)
+
+    wanted = {"languages": ["nan"], "seeds": [7], "ensemble": False}
+    with monkeypatch.context() as lock:
+        lock.setattr(os, "replace", replace_unless_table)
+        printed, failure = sweep(again, **wanted)
+    assert failure is None
+    assert "[1/1] nan: autoregressive, seed 7: dev accuracy" in printed
+    assert "results.csv could not be brought up to date" in capsys.readouterr().err
+    assert "0 to do" in sweep(again, **wanted)[0]
+    assert list(read_sweep(again / "results/grid")["seed"]) == [7]
+
+
+@pytest.mark.parametrize("name", ["results.csv", "predictions/nan.tsv"])
+def test_a_sweep_replaces_an_edited_file_only_on_request(again, name):
+    path = again / "results/grid" / name
+    path.write_bytes(edited := path.read_bytes() + b"my notes\n")
+    assert "--overwrite" in sweep(again, languages=["nan"])[1]
+    assert path.read_bytes() == edited
+    assert sweep(again, "--overwrite", languages=["nan"])[1] is None
+    assert b"my notes" not in path.read_bytes()

@@ -11,13 +11,18 @@ from sheets import ROWS, save, tsv
 
 from hardattn import load_corpus
 from hardattn.lab.cli import main
+from hardattn.lab.runs.sweeps.export import as_csv
+from hardattn.lab.runs.sweeps.grid import read_grid
 from hardattn.lab.runs.sweeps.languages import unpack
 from hardattn.lab.runs.sweeps.sweep import Sweep
-from hardattn.lab.runs.sweeps.table import SCORES, write_sweep
+from hardattn.lab.runs.sweeps.table import SCORES
 from hardattn.runs import export_table, read_sweep, sweep_means
 from hardattn.views import plot_sweep
 
 OWN = "train_file: '{lang}.trn'\n"
+NESTED_ALIASES = "a0: &a0 {x: 1}\n" + "".join(
+    f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}]}}\n" for n in range(60)
+)
 pytestmark = pytest.mark.filterwarnings("ignore:.*flatters")
 
 
@@ -29,7 +34,7 @@ def grid(tmp_path):
 
 
 def runs_of(grid_file):
-    return Sweep(grid_file).ledger.runs
+    return Sweep(read_grid(grid_file), grid_file).ledger.runs
 
 
 def test_a_grid_is_the_product_of_its_lists_with_ensembles_after_their_members(grid):
@@ -57,6 +62,7 @@ def test_a_run_keeps_its_folder_when_the_grid_grows_but_not_when_its_model_would
 
     small = folders("settings: {lr: 0.1}")
     assert small < folders("settings: {lr: [0.2, 0.1]}\nseeds: [0, 1]")
+    assert small == folders("settings: {lr: 0.1, threads: [2, 3]}")
     assert not small & folders("settings: {lr: 0.1}\nfull_training: false")
     assert not small & folders("settings: {lr: 0.1}\nmax_pairs: 2")
 
@@ -94,7 +100,7 @@ def test_a_worker_gets_a_named_corpus_without_the_test_targets(grid):
         ("train_file: '{lang}.train'", "No file matches"),
         ("# für\n".encode("cp1252"), "is not UTF-8"),
         (OWN + "dev_file: '{lang}.dev'", "There is no file .*no.dev"),
-        (OWN + "languages: [007]", "languages takes text, not 7. Put it in quotes"),
+        (OWN + "languages: [007]", r"languages must be a list of texts \(put numbers in quotes"),
         (OWN + "seeds: [0]\nseeds: [1]", "seeds is given again in line 3"),
         (OWN + "seeds: [1, 1]", "each once"),
         (OWN + "epochs: 3", "put it under settings"),
@@ -105,9 +111,19 @@ def test_a_worker_gets_a_named_corpus_without_the_test_targets(grid):
         (OWN + "decoders: [lsmt]", "decoder must be one of"),
         (OWN + "ensemble: true", "two seeds or more"),
         (OWN + "mix_decoders: true", "two decoders or more"),
-        (OWN + "score_test: maybe", "takes true or false"),
+        (OWN + "score_test: maybe", "score_test must be True or False"),
         (OWN + "score_test: true", "has no test rows"),
+        (OWN + "#" * 200_000, "larger than the limit of 200,000 bytes"),
+        (OWN + "seeds: &self [*self]", "aliases expand the grid beyond the limit"),
+        (OWN + NESTED_ALIASES, "aliases expand the grid beyond the limit"),
+        (OWN + "seeds: " + "[" * 5000, "is not YAML"),
+        (OWN + f"seeds: {list(range(5001))}", "limit of 10,000 runs"),
+        (
+            OWN + f"settings: {{epochs: &n {list(range(1, 999))}, batch: *n, hidden_size: *n}}",
+            "limit of 10,000 runs",
+        ),
     ],
+    ids=lambda value: str(value)[-40:],
 )
 def test_a_bad_grid_is_refused_before_anything_is_written(grid, tmp_path, text, message):
     with pytest.raises(SystemExit, match=message):
@@ -119,7 +135,7 @@ def test_predictions_never_replace_an_input_file(grid, tmp_path):
     (tmp_path / "predictions").mkdir()
     save(tmp_path / "predictions/deu.tsv", tsv(ROWS))
     with pytest.raises(FileExistsError, match="one of your input files"):
-        Sweep(grid("train_file: predictions/{lang}.tsv\noutput_dir: ."))
+        runs_of(grid("train_file: predictions/{lang}.tsv\noutput_dir: ."))
 
 
 def test_only_running_a_sweep_needs_dask_and_says_so(grid):
@@ -145,7 +161,7 @@ def results(tmp_path):
     ]
     table = pd.DataFrame(scores, columns=["language", "system", "accuracy"])
     others = dict.fromkeys(SCORES[1:], 0.25)
-    write_sweep(table.assign(split="dev", status="finished", **others), tmp_path / "results.csv")
+    save(tmp_path / "results.csv", as_csv(table.assign(split="dev", status="finished", **others)))
     return read_sweep(tmp_path)
 
 
@@ -176,7 +192,7 @@ def test_exports_keep_text_as_text(means, tmp_path):
         r"dev accuracy (\%) & a\_1 & b $\times$2 \\",
         r"\midrule",
         r"nan & 60.0 & 90.0 \\",
-        r"=1+\$x\textasciicircum{}\$ & 20.0 & -- \\",
+        r"=1+\$x\textasciicircum \$ & 20.0 & -- \\",
         r"\midrule",
         r"mean & 40.0 & -- \\",
     ]
@@ -192,3 +208,10 @@ def test_the_figure_shows_every_score_and_marks_the_best(means):
     best = [text.get_text() for text in ax.texts if text.get_fontweight() == "bold"]
     assert best == ["20.0", "40.0", "90.0"]
     plt.close(figure)
+
+
+def test_latex_escapes_every_label_and_keeps_whole_numbers(tmp_path):
+    table = pd.DataFrame([[1, 0.5, "<a|b>"]], [("[x", "_")], ["n", "n", 7]).rename_axis("*")
+    header, _, row = export_table(table, tmp_path / "t.tex").read_text("utf-8").splitlines()[2:5]
+    assert header == r"{*} & n & n & 7 \\"
+    assert row == r"('{[}x', '\_') & 1 & 0.50 & \textless{}a\textbar{}b\textgreater{} \\"
