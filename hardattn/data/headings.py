@@ -1,13 +1,13 @@
-"""Finding a table's header, below a title if there is one."""
+"""Find the header of a table, which may stand below a title."""
 
 import re
 import unicodedata
 from collections.abc import Callable, Collection
 from itertools import islice
 
-from hardattn.data.layout import guess_separator, holds_tags, is_tags
+from hardattn.data.layout import guess_separator, is_tags
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import Grid, Table, cell_at, column_at, filled, rows_after
+from hardattn.data.table import Grid, Table, columns_of, filled
 from hardattn.errors import suggestion
 
 _HEADINGS = {
@@ -17,22 +17,27 @@ _HEADINGS = {
     "features": "features, tags, msd, tag, feats",
 }
 _ROLE_OF = {name: role for role, names in _HEADINGS.items() for name in names.split(", ")}
+_FORM_NAMES = {"singular", "plural", "infinitive", "present", "past", "participle"}
 _MOST_TITLE_ROWS = 10
 BY_POSITION = "columns=['source', 'target', 'features'] in the order of the file"
 
 
-def spelling(heading: str) -> str:
-    """A heading without what people vary: case, spacing, a leading # and a closing colon."""
+def heading_key(heading: str) -> str:
+    """Return a heading as it is compared: in lower case, and without extra spaces, # or :."""
     text = unicodedata.normalize("NFC", heading).casefold()
     return re.sub(r"[\s_\u200b\ufeff]+", " ", text).strip(" #:*")
 
 
 def role_of(heading: str) -> str | None:
-    return _ROLE_OF.get(spelling(heading))
+    """Return "source", "target" or "features" for a known heading, and None for any other."""
+    return _ROLE_OF.get(heading_key(heading))
 
 
 def find_header(rows: Grid, is_header: Callable[[list[str]], bool]) -> int | None:
-    """The number of the first such row, if only narrower rows, a title, come before it."""
+    """Return the number of the first row that passes `is_header` and has only a title above it.
+
+    The rows of a title have fewer cells than the header.
+    """
     widest = 0
     for number, row in islice(rows.items(), _MOST_TITLE_ROWS + 1):
         if len(filled(row)) > widest and is_header(row):
@@ -42,32 +47,34 @@ def find_header(rows: Grid, is_header: Callable[[list[str]], bool]) -> int | Non
 
 
 def _first_row_that(rows: Grid, is_header: Callable[[list[str]], bool]) -> int | None:
-    """As `find_header`, whatever comes before it: a title with commas has several cells."""
+    """Return the same as `find_header`, but allow a title that commas have split into cells."""
     top = islice(rows.items(), _MOST_TITLE_ROWS + 1)
     return next((number for number, row in top if is_header(row)), None)
 
 
 def names_roles(row: list[str]) -> bool:
-    """Two known headings make a header. One may be a word, and a row with tags is data."""
+    """Return whether a row has two known headings and no tags. One alone may be just a word."""
     roles = set(map(role_of, row)) - {None}
     return len(roles) > 1 and not any(";" in cell and is_tags(cell) for cell in row)
 
 
 def has_headings(wanted: Collection[str]) -> Callable[[list[str]], bool]:
-    return lambda row: set(map(spelling, wanted)) <= set(map(spelling, row))
+    """Return a test of whether a row has all of these headings."""
+    return lambda row: set(map(heading_key, wanted)) <= set(map(heading_key, row))
 
 
-def _foreign_header(rows: Grid) -> int | None:
-    """A header in unknown words shows by a plain word on top of a column of tags or phones."""
+def _unknown_header(rows: Grid) -> int | None:
+    """Return the number of a row that has a plain word above a column of tags or phones."""
     number = find_header(rows, lambda row: len(filled(row)) > 1)
-    body = rows_after(rows, number)
+    body = {n: row for n, row in rows.items() if number is not None and n > number}
     if number is None or len(body) < 2 or any(";" in cell for cell in rows[number]):
         return None
+    columns = columns_of(body)
     for position in filled(rows[number])[1:]:
-        top, below = cell_at(rows[number], position).strip(), column_at(body, position)
+        top, below = rows[number][position].strip(), columns[position]
         if not re.fullmatch(r"[^\W\d]{3,}( [^\W\d]+)*", top):
             continue
-        if holds_tags(below) and all(is_tags(cell) for cell in below if cell):
+        if below and all(map(is_tags, below)):
             if not is_tags(top) or (all(";" in cell for cell in below) and len(top) > 5):
                 return number
         elif guess_separator(below) == " " and len(top.split()[0]) > 5 and top.isascii():
@@ -76,18 +83,18 @@ def _foreign_header(rows: Grid) -> int | None:
 
 
 def choose_header(table: Table, options: ReadOptions) -> int | None:
-    """The number of a long table's header row, if it has one."""
+    """Return the number of the header row of a long table, or None if it has no header."""
     first, top = next(iter(table.rows.items()))
     if options.headings:
         header = _first_row_that(table.rows, has_headings(options.headings.values()))
         if header is None:
             widest = find_header(table.rows, lambda row: len(filled(row)) > 1)
             found = [cell.strip() for cell in table.rows.get(widest or first, top) if cell]
-            lost = next(h for h in options.headings.values() if not has_headings([h])(found))
+            missing = next(h for h in options.headings.values() if not has_headings([h])(found))
             table.refuse(
                 max(widest or first, 0),
-                f"columns= names the heading {lost!r}, but there are only {found}."
-                + suggestion(lost, found),
+                f"columns= names the heading {missing!r}, but there are only {found}."
+                + suggestion(missing, found),
             )
         return header
     if table.headed:
@@ -108,7 +115,7 @@ def choose_header(table: Table, options: ReadOptions) -> int | None:
                 "If it is a word, pass layout='words'."
             )
             return first
-    elif (header := _foreign_header(table.rows)) is not None and not options.positions:
+    elif (header := _unknown_header(table.rows)) is not None and not options.positions:
         table.guesses.append(
             f"{table.place(header)} was taken for a header: {table.rows[header]}. To confirm "
             f"that, pass {by_name}; if it is data, {BY_POSITION}."
@@ -123,21 +130,21 @@ def choose_header(table: Table, options: ReadOptions) -> int | None:
 
 
 def _might_be_header(words: list[str]) -> bool:
-    """Such as "lemma, plural", but not "word, words" or "word, W ER1 D"."""
+    """Return True for "lemma, plural", but False for "word, words" or "word, W ER1 D"."""
     return (
         len(words) > 1
-        and any(map(role_of, words))
+        and any(role_of(word) or heading_key(word) in _FORM_NAMES for word in words)
         and all(word.isalpha() for word in words)
-        and spelling(words[0])[:2] != spelling(words[1])[:2]
+        and heading_key(words[0])[:2] != heading_key(words[1])[:2]
     )
 
 
 def without_repeated_header(table: Table, header: int, body: Grid) -> Grid:
-    """Files that were joined end to end repeat their header."""
+    """Return `body` without the copies of the header that joining several files leaves in it."""
     top = [cell.strip() for cell in table.rows[header]]
     if table.headed or not names_roles(top):
         return body
-    repeats = [n for n, row in body.items() if [cell.strip() for cell in row] == top]
+    repeats = {n for n, row in body.items() if [cell.strip() for cell in row] == top}
     if repeats:
-        table.guesses.append(f"{table.place(repeats[0])} repeats the header and was left out.")
+        table.guesses.append(f"{table.place(min(repeats))} repeats the header and was left out.")
     return {number: row for number, row in body.items() if number not in repeats}

@@ -1,26 +1,29 @@
-"""Input that is no file, as a table: a pasted list, or rows that have been read already."""
+"""Make a table from input that is not a file: a pasted list, or rows that were already read."""
 
 import re
 from collections.abc import Sequence
 
-from hardattn.data.table import Table
+from hardattn.data.table import Table, check_size
 from hardattn.dataset import RawDataset
 
-# Tab completes code in a notebook, so a typed word has a space or a comma before its tags.
-_WORD_AND_TAGS = re.compile(r"(.+?)(?:\s*,\s*|\s+)((?:[^\s,;(]|\([^)]*\)+|\s*;\s*)+)\s*")
+# The Tab key completes code in a notebook, so people type a space or a comma before the tags.
+_WORD_AND_TAGS = re.compile(
+    r"(.{1,1000}?)(?:\s*+,\s*+|\s++)((?:[^\s,;(]|\([^)]*+\)|\s*+;\s*+)++)\s*"
+)
 
 
 def pasted_table(lines: Sequence[str], *, has_tags: bool) -> Table:
-    """A word to a line. Cells copied from a spreadsheet arrive with tabs between them."""
-    rows = {number: line.split("\t") for number, line in enumerate(lines, start=1) if line.strip()}
-    for number, row in rows.items():
+    """Return a table with a row for each line. Cells copied from a sheet have tabs between them."""
+    check_size("words", len(lines), 1)
+    table = Table("words", "a pasted list", enumerate((line.split("\t") for line in lines), 1))
+    for row in table.rows.values():
         if has_tags and len(row) == 1 and (match := _WORD_AND_TAGS.fullmatch(row[0])):
-            rows[number] = list(match.groups())
-    return Table("words", "a pasted list", rows)
+            row[:] = match.groups()
+    return table
 
 
 def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Table:
-    """The first rows, as the text that they were read from, with their columns in this order."""
+    """Return the first `most` rows of `data` as text again, with `columns` first."""
     layout, origin = data.layout, data.origin
     assert layout is not None
     assert origin is not None
@@ -35,5 +38,5 @@ def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Tabl
         for rows, separator in [cells[role]]
         if rows is not None
     }
-    rows = dict(enumerate([list(texts), *map(list, zip(*texts.values(), strict=True))]))
+    rows = enumerate([list(texts), *map(list, zip(*texts.values(), strict=True))])
     return Table(f"a sample of {origin.name}", "as loaded", rows, unit="row", headed=True)

@@ -1,4 +1,4 @@
-"""From a user's file to a dataset."""
+"""Read a user's file or DataFrame as a dataset."""
 
 import unicodedata
 import warnings
@@ -16,8 +16,8 @@ from hardattn.data.wide import looks_wide, wide_entries
 from hardattn.dataset import Origin, RawDataset
 from hardattn.text import Layout, split_symbols, split_tags
 
-# What word processors and web pages leave at the edge of a cell.
-_STRAY = " \t\r\n\u00a0\u2009\u200b\u202f\u3000\ufeff"
+# Word processors and web pages leave these spaces and direction marks at the edge of a cell.
+_STRAY = " \t\r\n\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 
 
 def read_dataset(
@@ -32,13 +32,27 @@ def read_dataset(
     sheet: str | int | None = None,
     normalize: str | None = "NFC",
 ) -> RawDataset:
-    """Read TSV, CSV, xlsx, JSON Lines, CMUdict, a word list or a DataFrame.
+    """Read TSV, CSV, xlsx, JSON Lines, a pronouncing dictionary, a word list or a DataFrame.
 
-    What is left as None is detected, and the result's `.description` says how it was read.
-    `columns` gives each column's role in order ("source", "target", "features" or None), or each
-    role's heading as a dict. A separator is "" for characters and " " for spaced symbols.
-    `layout` is "long" (a row per pair), "wide" (a paradigm sheet), "cmudict" or "words".
-    `normalize=None` keeps text as it is.
+    Whatever is left as None is detected, and a guess that could be wrong gives a warning.
+
+    Args:
+        path: The path of a file, or a DataFrame.
+        columns: The role of each column in order: "source", "target", "features", or None to
+            leave it out. Or a dict from those roles to the headings of their columns.
+        source_sep, target_sep: What separates symbols: "" for characters, " " for spaced phones.
+        encoding: The encoding of a text file, such as "cp1250".
+        delimiter: The character between the columns of a text file.
+        layout: "long" (a row for each pair), "wide" (a paradigm sheet), "cmudict" or "words".
+        sheet: The name of a workbook's sheet, or its position from 0.
+        normalize: The Unicode normal form to convert text to. None keeps text as it is.
+
+    Returns:
+        The rows, or the given forms of a paradigm sheet. `.description` says how they were read.
+
+    Raises:
+        DataError: An option is invalid, or the input is malformed, ambiguous or over a limit.
+        FileNotFoundError: There is no such file.
     """
     options = ReadOptions(
         columns, source_sep, target_sep, encoding, delimiter, layout, sheet, normalize
@@ -47,7 +61,7 @@ def read_dataset(
 
 
 def tidy(cell: str, normalize: str | None) -> str:
-    """A cell's text as the model gets it."""
+    """Return the text of a cell as the model gets it: trimmed, and in the given normal form."""
     if normalize is None:
         return cell.strip(" ")
     return unicodedata.normalize(normalize, cell.strip(_STRAY))  # type: ignore[arg-type]
@@ -55,24 +69,33 @@ def tidy(cell: str, normalize: str | None) -> str:
 
 @dataclass(frozen=True)
 class Reading:
-    """A table, and all that was decided about it."""
+    """A table with the roles of its columns and the way that its text is split into symbols."""
 
     table: Table
     arrangement: Arrangement
     layout: Layout
 
     @cached_property
+    def given(self) -> list[Entry]:
+        """The entries that have a target."""
+        return list(filter(self.has_target, self.arrangement.stored))
+
+    @cached_property
     def gaps(self) -> list[Entry]:
+        """The entries whose target is still to be predicted."""
         return [entry for entry in self.arrangement.entries if not self.has_target(entry)]
 
     def has_target(self, entry: Entry) -> bool:
+        """Return whether the entry's target is given."""
         return bool(tidy(entry.target, self.layout.normalize))
 
     def dataset(self, entries: list[Entry] | None = None) -> RawDataset:
-        """By default every row, or a paradigm's given cells. Targets only if all have one."""
+        """Return these entries as symbols, with targets only if all of them have one.
+
+        The default is the entries that have a target, or all entries if none has.
+        """
         if entries is None:
-            entries = self.arrangement.entries
-            entries = list(filter(self.has_target, entries)) or entries
+            entries = self.given or self.arrangement.entries
         columns, source_sep, target_sep, normalize = self.layout
         sources = [split_symbols(tidy(e.source, normalize), source_sep) for e in entries]
         targets = [split_symbols(tidy(e.target, normalize), target_sep) for e in entries]
@@ -89,21 +112,21 @@ class Reading:
 
     @property
     def description(self) -> str:
-        table, (entries, columns, header, wide) = self.table, self.arrangement
-        gaps = len(self.gaps)
+        """One line that tells the user how the table was read."""
+        table, found, given = self.table, self.arrangement, len(self.given)
+        header = found.header
         parts = [table.format]
         if header is not None and not table.headed:
             title = ", below a title" if header > next(iter(table.rows)) else ""
             parts.append(f"header in {table.unit} {header}{title}")
-        if wide:
-            forms = _counted(len(entries) - gaps, "form")
-            parts.append(f"a paradigm sheet with {forms} and {_counted(gaps, 'gap')}")
+        if found.wide:
+            gaps = _counted(len(found.sources) * len(found.form_tags) - given, "gap")
+            parts.append(f"a paradigm sheet with {_counted(given, 'form')} and {gaps}")
         else:
-            blank = " (empty)" if gaps == len(entries) else ""
-            named = [role + blank if role == "target" else role for role in columns]
-            parts.append(f"{_counted(len(entries), 'row')} of {', '.join(named)}")
+            named = [f"{r} (empty)" if r == "target" and not given else r for r in found.columns]
+            parts.append(f"{_counted(len(found.stored), 'row')} of {', '.join(named)}")
         parts.append(f"sources {_cut_by(self.layout.source_sep)}")
-        if gaps < len(entries):
+        if given:
             parts.append(f"targets {_cut_by(self.layout.target_sep)}")
         normalize = self.layout.normalize
         parts.append(f"normalised to {normalize}" if normalize else "not normalised")
@@ -122,7 +145,12 @@ def _cut_by(separator: str) -> str:
 def read_table(
     table: Table, options: ReadOptions, like: Layout | None = None, *, to_predict: bool = False
 ) -> Reading:
-    """`like` is the training file's layout, which decides whatever `options` leaves open."""
+    """Decide what the columns of a table hold, check its cells, and warn about every guess.
+
+    Args:
+        like: The layout of the training file, which decides whatever `options` leaves open.
+        to_predict: Whether the targets are still to be predicted, so that they may be missing.
+    """
     if options.layout == "wide" or (
         options.layout is None and options.columns is None and looks_wide(table)
     ):
@@ -137,8 +165,9 @@ def read_table(
             return getattr(like, f"{role}_sep")
         if table.format.startswith(CMUDICT) and arrangement.columns[1:] == (role,):
             return " "
-        cells = [tidy(getattr(entry, role), options.normalize) for entry in arrangement.entries]
-        cells = [cell for cell in cells if cell]
+        targets = (entry.target for entry in arrangement.stored)
+        texts = arrangement.sources.values() if role == "source" else targets
+        cells = [cell for text in texts if (cell := tidy(text, options.normalize))]
         guess = guess_separator(cells)
         if not guess and guess_separator(cells, least_share=0.5):
             table.guesses.append(
@@ -161,14 +190,14 @@ def read_table(
 
 
 def read_corpus_file(file: Readable, layout: Layout) -> RawDataset:
-    """A tab-separated file whose layout is known, so that nothing is guessed."""
+    """Read a tab-separated file whose layout is known, so that nothing is guessed."""
     options = ReadOptions(delimiter="\t", **layout._asdict())
     return read_table(open_table(file, options), options).dataset()
 
 
 def _check_cells(reading: Reading, *, may_have_gaps: bool) -> None:
-    table, entries = reading.table, reading.arrangement.entries
-    needs_targets = not may_have_gaps and len(reading.gaps) < len(entries)
+    table, entries = reading.table, reading.arrangement.stored
+    needs_targets = not may_have_gaps and bool(reading.given)
     advice = "Fill it in or drop the row; if the columns were mistaken, set columns=."
     if table.format == DATAFRAME:
         advice += " pandas reads 'null' and 'NA' as missing unless given keep_default_na=False."
@@ -189,17 +218,18 @@ def _check_cells(reading: Reading, *, may_have_gaps: bool) -> None:
 
 
 def _remarks(reading: Reading) -> list[str]:
-    table, entries, form = reading.table, reading.arrangement.entries, reading.layout.normalize
+    """Return warnings about text that was read, but may not be what the user meant."""
+    table, entries, form = reading.table, reading.arrangement.stored, reading.layout.normalize
     remarks = []
     if changed := [e for e in entries if form and tidy(e.target, form) != e.target.strip(_STRAY)]:
         remarks.append(
             f"{table.name}: normalising to {form} changed {len(changed):,} of "
-            f"{len(entries) - len(reading.gaps):,} targets, first in {table.unit} "
+            f"{len(reading.given):,} targets, first in {table.unit} "
             f"{changed[0].number}. normalize=None keeps text as it is."
         )
     _, source_sep, target_sep, _ = reading.layout
     if form and (
-        glued := [
+        with_no_break := [
             entry
             for entry in entries
             if (not source_sep and "\u00a0" in tidy(entry.source, form))
@@ -207,8 +237,8 @@ def _remarks(reading: Reading) -> list[str]:
         ]
     ):
         remarks.append(
-            f"{table.name}: {len(glued):,} row(s) hold a no-break space, first {table.unit} "
-            f"{glued[0].number}. It looks like a space but is another symbol; "
+            f"{table.name}: {len(with_no_break):,} row(s) hold a no-break space, first {table.unit} "
+            f"{with_no_break[0].number}. It looks like a space but is another symbol; "
             "normalize='NFKC' makes it a space."
         )
     untagged = [entry for entry in entries if not entry.tags.strip()]

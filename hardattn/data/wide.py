@@ -1,14 +1,14 @@
-"""Paradigm sheets: one row per lemma, and a column for each set of tags."""
+"""Read paradigm sheets, which have a row for each lemma and a column for each set of tags."""
 
 from hardattn.data.entries import Arrangement, Entry
-from hardattn.data.headings import find_header, has_headings, names_roles, role_of, spelling
+from hardattn.data.headings import find_header, has_headings, heading_key, names_roles, role_of
 from hardattn.data.layout import holds_tags, is_tags
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import Table, cell_at, column_at, filled, rows_after
+from hardattn.data.table import ColumnCells, Table, cell_at, columns_of, filled, split_at_header
 from hardattn.errors import DataError
 from hardattn.text import split_tags
 
-PROBABILITY_OF = "probability of "  # starts the headings that a filled copy adds
+PROBABILITY_OF = "probability of "  # The headings that a filled copy adds start with this.
 
 
 def _is_tag_heading(cell: str) -> bool:
@@ -16,7 +16,7 @@ def _is_tag_heading(cell: str) -> bool:
 
 
 def _header(table: Table) -> int | None:
-    """The first row with tags, or else the first that is no title."""
+    """Return the number of the first row with tags, or else of the first that is not a title."""
     if table.headed:
         return next(iter(table.rows))
     return (
@@ -27,34 +27,35 @@ def _header(table: Table) -> int | None:
 
 
 def is_headed_by(table: Table, tags: set[str]) -> bool:
-    """Whether a model's own tags, which may be any words, head several columns."""
+    """Return whether several columns are headed by these tags, which may be any words."""
     header = _header(table)
     cells = [] if header is None else map(split_tags, table.rows[header][1:])
     return sum(bool(cell) and set(cell) <= tags for cell in cells) > 1
 
 
 def looks_wide(table: Table) -> bool:
-    """Whether tags run along the top of the table, and not down a column."""
+    """Return whether tags run along the top of the table, and not down a column."""
     header = _header(table)
     if header is None or find_header(table.rows, names_roles) is not None:
         return False
-    row, body = table.rows[header], rows_after(table.rows, header)
+    row, body = split_at_header(table, header)
     tagged = [at for at in filled(row) if (at or ";" in row[at]) and _is_tag_heading(row[at])]
-    below = [cell for position in tagged for cell in column_at(body, position) if cell]
-    if not tagged or any(holds_tags(column_at(body, at)) for at in tagged):
+    cells = columns_of(body) if tagged else {}
+    below = [cell for position in tagged for cell in cells[position]]
+    if not tagged or any(holds_tags(cells[position]) for position in tagged):
         return False
-    if 2 * sum(";" in cell for cell in below) > len(below) / len(tagged):  # tags in lower case
-        return False
+    if 2 * sum(";" in cell for cell in below) > len(below) / len(tagged):
+        return False  # The cells below are tags in lower case.
     joined = sum(";" in row[position] for position in tagged)
     lemmas = [cell for cell in row if role_of(cell) == "source"]
     if joined:
-        # "word, words, N;PL" is a pair.
+        # One cell of tags is not enough, since "word, words, N;PL" is an ordinary pair.
         return joined > 1 or (bool(lemmas and below) and len(filled(row)) == 2)
     return len(tagged) > 1 and any(not cell.isupper() for cell in lemmas)
 
 
 def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
-    """An entry for every cell, row by row; a blank cell is a gap."""
+    """Return the entries of a paradigm sheet. A blank cell is a gap to be filled."""
     named = options.headings.get("source")
     header = find_header(table.rows, has_headings([named])) if named else _header(table)
     if header is None:
@@ -62,17 +63,18 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
             f"{table.name} has no header with {repr(named) if named else 'tags'}. With "
             "layout='wide', the first row names the lemma column and gives the tags of the others."
         )
-    headings, body = table.rows[header], rows_after(table.rows, header)
+    headings, body = split_at_header(table, header)
     if not body:
         raise DataError(f"{table.name} has a header but no rows.")
-    used = sorted({position for row in (headings, *body.values()) for position in filled(row)})
+    cells = columns_of(body)
+    used = sorted({*filled(headings), *cells})
 
     if options.positions:
         lemma = options.positions.index("source")
         forms = [at for at, role in enumerate(options.positions) if role == "target"]
     else:
         is_lemma = [
-            spelling(heading) == spelling(named) if named else role_of(heading) == "source"
+            heading_key(heading) == heading_key(named) if named else role_of(heading) == "source"
             for heading in headings
         ]
         lemma = is_lemma.index(True) if any(is_lemma) else used[0]
@@ -84,7 +86,7 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
             )
         # An unnamed column before the lemmas numbers the rows.
         others = [at for at in used if at > lemma or (at < lemma and cell_at(headings, at).strip())]
-        forms = _form_columns(table, headings, others)
+        forms = _form_columns(table, headings, cells, others)
     for position in forms:
         if not cell_at(headings, position).strip():
             table.refuse(
@@ -94,16 +96,20 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
             )
     if not forms:
         table.refuse(header, "no column has tags for a heading, as layout='wide' needs.")
-    entries = [
-        Entry(number, cell_at(row, lemma), cell_at(row, at), headings[at], at)
-        for number, row in body.items()
-        for at in forms
-    ]
-    return Arrangement(entries, ("source", "target", "features"), header, wide=True)
+    tags = {position: headings[position] for position in forms}
+    stored: list[Entry] = []
+    for number, row in body.items():
+        # The whole first row and the first cell of the others hold every heading and lemma.
+        positions = sorted({forms[0], *tags.keys() & filled(row)}) if stored else forms
+        source = cell_at(row, lemma)
+        stored += [Entry(number, source, cell_at(row, at), tags[at], at) for at in positions]
+    return Arrangement(stored, ("source", "target", "features"), header, tags)
 
 
-def _form_columns(table: Table, headings: list[str], others: list[int]) -> list[int]:
-    """Among headings that are mostly tags, one like "gloss" or "notes" is not a form."""
+def _form_columns(
+    table: Table, headings: list[str], cells: ColumnCells, others: list[int]
+) -> list[int]:
+    """Return those of `others` that hold forms, and warn about the rest, such as "notes"."""
     names = {at: cell_at(headings, at).strip() for at in others}
     names = {at: name for at, name in names.items() if not name.startswith(PROBABILITY_OF)}
     plain = {at: name for at, name in names.items() if name and not _is_tag_heading(name)}
@@ -111,6 +117,7 @@ def _form_columns(table: Table, headings: list[str], others: list[int]) -> list[
         return list(names)
     table.guesses.append(
         f"{table.name}: the column(s) {list(plain.values())} were left out, as their headings are "
-        "not tags. layout='wide' with columns=['source', 'target', 'target', ...] chooses."
+        "not tags. To read them, pass layout='wide' and columns=['source', 'target', 'target', "
+        "...] in the order of the file."
     )
     return [position for position in names if position not in plain]

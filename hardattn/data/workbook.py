@@ -1,112 +1,112 @@
-"""Reading a sheet of an xlsx workbook as the text that its cells show."""
+"""Choose a sheet of an xlsx workbook, and read it as the text that its cells show."""
 
-import io
 import re
-import warnings
-from pathlib import Path
-from typing import Any
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 
-import openpyxl
-from openpyxl import Workbook
-from openpyxl.worksheet.worksheet import Worksheet
+from openpyxl.styles.numbers import is_date_format
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.cell_range import CellRange
 
 from hardattn.data.headings import find_header, names_roles
-from hardattn.data.table import Grid, Table, Unreadable, filled, is_blank
+from hardattn.data.table import Table, Unreadable, cell_at, filled, row_of
+from hardattn.data.xlsx import StoredCell, XlsxFile
 from hardattn.errors import DataError, suggestion
 
-_RETYPE = "Format the column as Text and type the word again."
-
-
-def open_workbook(content: bytes, name: str | Path, **how: bool) -> Workbook:
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about styles and extensions, not about cells
-            return openpyxl.load_workbook(io.BytesIO(content), **how)
-    except (BadZipFile, KeyError, OSError, ParseError, TypeError, ValueError) as error:
-        raise DataError(
-            f"{name} is damaged, or is no xlsx workbook ({error}). Save it as .xlsx or as CSV."
-        ) from error
+ANSWERS_SHEET = "predictions"
+# Excel stores a control character, such as a carriage return, as _x000D_.
+_ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 
 
 def sheet_table(content: bytes, name: str, sheet: str | int | None) -> Table:
-    book = open_workbook(content, name)
-    sheets = book.worksheets if sheet is None else [_named_sheet(book, name, sheet)]
-    has_formulas = any(cell.data_type == "f" for s in sheets for cell in _cells(s))
-    values = open_workbook(content, name, data_only=True) if has_formulas else book
-    visible = [s for s in sheets if s.sheet_state == "visible"] or sheets
-    grids = {s.title: rows for s in visible if (rows := _rows(s, values[s.title]))}
-    if not grids:
+    """Return the sheet with this name or position. With None, return the only one with a table."""
+    file = XlsxFile(content, name)
+    titles = list(file.members)
+    titles = (file.visible or titles) if sheet is None else [_title(titles, name, sheet)]
+    tables = {title: table for title in titles if (table := _read_sheet(file, title)).rows}
+    if not tables:
         raise DataError(f"{name} is empty." if sheet is None else f"{name}: {sheet!r} is empty.")
 
-    tables = [title for title, rows in grids.items() if _is_table(rows)] or list(grids)
-    if len(tables) > 1:
+    chosen = [title for title, table in tables.items() if _is_table(table)] or list(tables)
+    chosen = [title for title in chosen if not _lists_answers(tables[title])] or chosen
+    if len(chosen) > 1:
         raise DataError(
-            f"{name} has data on the sheets {tables}. Choose one, such as sheet={tables[0]!r}."
+            f"{name} has data on the sheets {chosen}. Choose one, such as sheet={chosen[0]!r}."
         )
-    [title] = tables
-    table = Table(f"{name}, sheet {title!r}", "xlsx", grids.pop(title), unit="row")
-    table.workbook, table.sheet, table.spreadsheet = content, title, True
-    if grids:
+    table = tables.pop(chosen[0])
+    if tables:
         table.guesses.append(
-            f"{name}: the sheet {title!r} was read, and {list(grids)} left out. sheet= chooses."
+            f"{name}: the sheet {chosen[0]!r} was read, and {list(tables)} left out. "
+            f"To read another, name it, as in sheet={next(iter(tables))!r}."
         )
     return table
 
 
-def _named_sheet(book: Workbook, name: str, sheet: str | int) -> Worksheet:
-    titles = [s.title for s in book.worksheets]
+def merged_cells(table: Table, ranges: Iterable[CellRange]) -> Iterator[tuple[CellRange, int, int]]:
+    """Yield each merged range with each row number and position of the table that it covers."""
+    numbers = sorted(table.rows)
+    for span in ranges:
+        top, bottom = bisect_left(numbers, span.min_row), bisect_right(numbers, span.max_row)
+        for number in numbers[top:bottom]:
+            for position in range(span.min_col - 1, min(span.max_col, table.width)):
+                yield span, number, position
+
+
+def _title(titles: list[str], name: str, sheet: str | int) -> str:
     if str(sheet) in titles:
-        return book.worksheets[titles.index(str(sheet))]
+        return str(sheet)
     if isinstance(sheet, int) and 0 <= sheet < len(titles):
-        return book.worksheets[sheet]
+        return titles[sheet]
     raise DataError(f"{name} has no sheet {sheet!r}, only {titles}.{suggestion(sheet, titles)}")
 
 
-def _is_table(rows: Grid) -> bool:
-    """As opposed to a sheet of notes."""
-    wide_rows = sum(len(filled(row)) > 1 for row in rows.values())
-    return wide_rows > 1 or find_header(rows, names_roles) is not None
+def _is_table(table: Table) -> bool:
+    """Return whether a sheet holds a table rather than notes."""
+    wide_rows = sum(len(filled(row)) > 1 for row in table.rows.values())
+    return wide_rows > 1 or find_header(table.rows, names_roles) is not None
 
 
-def _cells(sheet: Worksheet) -> list[Any]:
-    # iter_rows would make every cell up to the last formatted one, which can be millions.
-    return [cell for _, cell in sorted(sheet._cells.items()) if cell.value is not None]
+def _lists_answers(table: Table) -> bool:
+    """Return whether this is the sheet that hardattn adds to a filled copy of a paradigm sheet."""
+    return str(table.sheet).startswith(ANSWERS_SHEET) and "probability" in table.rows.get(1, [])
 
 
-def _rows(sheet: Worksheet, values: Worksheet) -> Grid:
-    texts = {(c.row, c.column): _text(c, values.cell(c.row, c.column)) for c in _cells(sheet)}
-    first = min((column for _, column in texts), default=1)
-    for merged in sheet.merged_cells.ranges:
-        # A lemma or a form stands for every cell that it spans; a title across the top does not.
-        spanning = texts.get((merged.min_row, merged.min_col), "")
-        for row, column in merged.cells:
-            if merged.min_col > first or column == first:
-                texts[row, column] = spanning
-    width = max((column for _, column in texts), default=0)
-    rows = {
-        row: [texts.get((row, column), "") for column in range(1, width + 1)]
-        for row in sorted({row for row, _ in texts})
-    }
-    return {number: row for number, row in rows.items() if not is_blank(row)}
+def _read_sheet(file: XlsxFile, title: str) -> Table:
+    rows = (
+        (number, row_of({at: _text(cell, number, at) for at, cell in cells.items()}))
+        for number, cells in file.rows(title)
+    )
+    table = Table(f"{file.name}, sheet {title!r}", "xlsx", rows, unit="row", spreadsheet=True)
+    table.workbook, table.sheet = file.content, title
+    first = min((filled(row)[0] for row in table.rows.values()), default=0)
+    for span, number, position in merged_cells(table, file.merged[title]):
+        # A lemma or a form stands for every cell that it spans. A title across the top does not.
+        if span.min_col - 1 > first or position == first:
+            row = table.rows[number]
+            row += [""] * (position + 1 - len(row))
+            row[position] = (
+                cell_at(table.rows.get(span.min_row, []), span.min_col - 1) or row[position]
+            )
+    return table
 
 
-def _text(cell: Any, computed: Any) -> str:
-    value, where = computed.value, f"cell {cell.coordinate}"
-    if cell.data_type == "f" and (value is None or computed.data_type == "e"):
-        if computed.data_type == "str":  # a formula that gives empty text
-            return ""
-        problem = f"{where} is the formula {cell.value}, which has no value. {_RETYPE}"
-        return Unreadable(str(cell.value), problem)
-    if computed.data_type == "e":
-        return Unreadable(value, f"{where} holds the error {value}. {_RETYPE}")
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        kind = "truth value" if isinstance(value, bool) else "date or time"
-        return Unreadable(str(value), f"{where} was turned into the {kind} {value}. {_RETYPE}")
-    if value != int(value):
-        return str(value)
-    digits = len(cell.number_format) if re.fullmatch("0+", cell.number_format) else 0
-    return str(int(value)).zfill(digits)
+def _text(cell: StoredCell, number: int, position: int) -> str:
+    """Return the text that a cell shows, as `Unreadable` if the word that was typed is lost."""
+    kind, value, formula, number_format = cell
+    if kind == "str" or (not value and formula is None):
+        return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
+    if formula is not None and (kind == "e" or not value):
+        value, problem = f"={formula}", f"is the formula ={formula}, which has no value"
+    elif kind == "e":
+        problem = f"holds the error {value}"
+    elif kind == "b":
+        problem = f"was turned into the truth value {(value := str(value == '1'))}"
+    elif kind != "n" or is_date_format(number_format):
+        problem = "was turned into the date or time that it shows"
+    elif not float(value).is_integer():
+        return str(float(value))
+    else:
+        digits = len(number_format) if re.fullmatch("0+", number_format) else 0
+        return (value if value.isdigit() else str(int(float(value)))).zfill(digits)
+    where = f"cell {get_column_letter(position + 1)}{number}"
+    return Unreadable(value, f"{where} {problem}. Format the column as Text and retype the word.")
