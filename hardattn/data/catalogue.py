@@ -1,4 +1,4 @@
-"""Corpora by name."""
+"""Load a bundled corpus or a shared task's corpus by its name."""
 
 from pathlib import Path
 
@@ -17,18 +17,28 @@ BUNDLED = {
 
 
 def _bundled_folder() -> Path:
-    """A wheel carries the data inside the package; a checkout has it beside the package."""
+    """Return the data folder, which is inside an installed package but beside it in a checkout."""
     here = Path(__file__).resolve().parent
     return here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "data"
 
 
 def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
-    """A corpus with `.train`, `.dev` and `.test`.
+    """Return a corpus that comes with hardattn, or that of a shared task.
 
-    Bundled: "cmudict", "german-nouns", "toy-harmony". Downloaded once, or read from the folder
-    in HARDATTN_DATA: "sigmorphon2021/fre", "conll2017/german/medium", "sigmorphon2023/tur"
-    and the other languages of those tasks. By default these keep their text as it is, as their
-    official scorers expect, and the bundled corpora are in NFC.
+    A shared task's files are downloaded once, or read from the folder in HARDATTN_DATA.
+
+    Args:
+        name: "cmudict", "german-nouns" or "toy-harmony", which are bundled; or a name such as
+            "sigmorphon2021/fre", "conll2017/german/medium" or "sigmorphon2023/tur".
+        normalize: A Unicode normal form, or None to keep text as it is. "auto" means NFC for the
+            bundled corpora, and None for shared tasks, as their official scorers expect.
+
+    Returns:
+        A corpus with the datasets `.train`, `.dev` and `.test`.
+
+    Raises:
+        DataError: There is no such corpus, or a download has the wrong checksum.
+        OSError: A file cannot be downloaded, or is not in HARDATTN_DATA.
     """
     paths, layout = corpus_files(name)
     if normalize != "auto":
@@ -37,19 +47,20 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
 
 
 def corpus_names() -> list[str]:
+    """Return every name that `load_corpus` accepts."""
     return [*BUNDLED, *shared_corpora()]
 
 
 def corpus_files(name: str) -> tuple[list[Path], Layout]:
-    """Its train, dev and test file on this machine, and their layout."""
+    """Return the local paths of a corpus's train, dev and test files, and their layout."""
     if name in BUNDLED:
         folder = _bundled_folder() / name
         return [folder / f"{split}.tsv" for split in ("train", "dev", "test")], BUNDLED[name]
     if name not in (shared := shared_corpora()):
         raise DataError(
             f"There is no corpus {name!r}.{suggestion(name, corpus_names())} "
-            f"Bundled are {', '.join(BUNDLED)}; the others are named like sigmorphon2021/fre, "
-            "conll2017/german/medium and sigmorphon2023/tur."
+            f"The bundled ones are {', '.join(BUNDLED)}. The others have names like "
+            "sigmorphon2021/fre, conll2017/german/medium and sigmorphon2023/tur."
         )
     files, layout = shared[name]
     return [fetch(file) for file in files], layout

@@ -25,7 +25,7 @@ _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *')
 def check_text_size(text: str, name: str, delimiter: str | None) -> None:
     """Refuse text with too many cells by counting marks, which is far quicker than splitting it."""
     lines = text.count("\n") or text.count("\r") or 1
-    counts = (text.count(mark) // lines for mark in delimiter or "\t,;|")
+    counts = (round(text.count(mark) / lines) for mark in delimiter or "\t,;|")
     marks_per_line = next(filter(None, counts), 0)
     # Excel pads short rows with thousands of empty cells, so only `Table` counts the columns.
     if lines * (marks_per_line + 1) > MAX_CELLS:
@@ -141,7 +141,7 @@ def _guess_delimiter(
 
     least_share = 0.5 if named_csv else 0.6
     unquoted = [_QUOTED.sub("", line) for line in sample.values()]
-    candidates = [
+    marks = [
         mark
         for mark, rows in grids.items()
         if rows and sum(mark in line for line in unquoted) >= least_share * len(unquoted)
@@ -155,19 +155,19 @@ def _guess_delimiter(
         lambda rows: mode(map(len, rows.values())) == width,
     ]
     for is_likely in tie_breakers:
-        candidates = [mark for mark in candidates if is_likely(grids[mark])] or candidates
-    if len(candidates) > 1:
+        marks = [mark for mark in marks if is_likely(grids[mark])] or marks
+    if len(marks) > 1:
         raise DataError(
-            f"{name}, line {next(iter(grids[candidates[0]]))}: cannot tell whether {candidates[0]!r} or "
-            f"{candidates[1]!r} separates the columns. Pass delimiter={candidates[0]!r} or "
-            f"delimiter={candidates[1]!r}, or layout='words' if each line is one word."
+            f"{name}, line {next(iter(grids[marks[0]]))}: cannot tell whether {marks[0]!r} or "
+            f"{marks[1]!r} separates the columns. Pass delimiter={marks[0]!r} or "
+            f"delimiter={marks[1]!r}, or layout='words' if each line is one word."
         )
-    if not candidates and ";" in grids and _cuts_tags_from_words(grids[";"], ";"):
+    if not marks and ";" in grids and _cuts_tags_from_words(grids[";"], ";"):
         raise DataError(
             f"{name}, line {next(iter(grids[';']))}: there are tags, but no tab or comma before "
             "them. Pass delimiter=' ' if spaces separate the columns, or save the file with tabs."
         )
-    return candidates[0] if candidates else None
+    return marks[0] if marks else None
 
 
 def _cuts_tags_from_words(rows: Grid, mark: str) -> bool:

@@ -4,12 +4,9 @@ import chardet
 
 from hardattn.errors import DataError
 
-_CANDIDATES = [
-    *("ascii", "utf-8", "utf-8-sig", "cp1252"),
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-]
+_CANDIDATES = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16le", "utf-16be", "utf-32", "cp1252")
 _SAMPLE_BYTES = 16_000_000  # A dictionary's only accented word can come far down in the file.
-_SHOWN_AS = {"ASCII": "UTF-8", "UTF-8-SIG": "UTF-8", "CP1252": "Windows-1252"}
+_SHOWN_AS = {"ASCII": "UTF-8", "UTF-8-SIG": "UTF-8", "WINDOWS-1252": "Windows-1252"}
 _ADVICE = (
     "Save the file in UTF-8, or pass encoding=, such as 'cp1252' (Western European), "
     "'cp1250' (Central European) or 'cp1251' (Cyrillic)."
@@ -44,11 +41,7 @@ def decode(content: bytes, name: str, encoding: str | None) -> tuple[str, str, l
 
 def _detect(content: bytes) -> str:
     found = chardet.detect(
-        content,
-        include_encodings=_CANDIDATES,
-        max_bytes=_SAMPLE_BYTES,
-        no_match_encoding="utf-8",
-        compat_names=False,
+        content, include_encodings=_CANDIDATES, max_bytes=_SAMPLE_BYTES, no_match_encoding="utf-8"
     )
     # chardet names no encoding for what looks like binary data, such as text with control codes.
     name = (found["encoding"] or "utf-8").upper()

@@ -30,6 +30,7 @@ def guess_separator(cells: Sequence[str], least_share: float = 0.8) -> str:
         return ""
     tokens = [token for cell in cells for token in cell.split()]
     # Decomposing counts a Korean syllable as the two or three letters that it is made of.
-    characters = unicodedata.normalize("NFD", "".join(tokens))
+    # What follows an underscore marks a tone or a position, as in "ong_T1".
+    characters = unicodedata.normalize("NFD", "".join(t.partition("_")[0] or t for t in tokens))
     letters = sum(unicodedata.category(c) not in _MARKS for c in characters)
     return " " if tokens and letters <= 2.3 * len(tokens) else ""

@@ -1,5 +1,6 @@
 """Decide which column holds what in a long table, which has one row for each pair."""
 
+import re
 from statistics import mode
 
 from hardattn.data.entries import Arrangement, Entry
@@ -24,6 +25,7 @@ from hardattn.data.table import (
 from hardattn.errors import DataError
 
 Roles = dict[str, int]  # The position of the column that has each role.
+_SLASHED = re.compile(r"/[^/]+/(?:\s*,\s*/[^/]+/)*")  # Alternatives are written "/ɹid/, /ɹɛd/".
 _BY_NAME = "columns={'source': HEADING, 'target': HEADING, ...}"
 
 
@@ -57,29 +59,25 @@ def long_entries(
                 "for those to leave out."
             )
     elif header is not None and (any(map(role_of, headings)) or not expected or len(used) > 3):
-        named = [at for at in used if cells[at]] or used
-        roles = _by_heading(table, header, cells, used, to_predict) or _by_content(
-            table, body, cells, named
-        )
+        roles = _by_heading(table, header, cells, used, to_predict)
+        roles = roles or _by_content(table, body, cells, [at for at in used if cells[at]] or used)
         if expected and to_predict:
             _match_training_file(table, header, cells, roles, expected)
     else:
-        roles = _by_training_file(cells, used, expected, to_predict) or _by_content(
-            table, body, cells, used
-        )
+        roles = _by_training_file(cells, used, expected, to_predict)
+        roles = roles or _by_content(table, body, cells, used)
 
     _check_widths(table, header, body, cells, roles, to_predict)
     source, target, tags = map(roles.get, ROLES)
+    forms = cells[target] if target is not None and options.target_sep is None else []
+    slashed = all(map(_SLASHED.fullmatch, forms or [""]))
     entries = [
         Entry(number, cell_at(row, source), form, cell_at(row, tags))
         for number, row in body.items()
-        for form in _alternatives(cell_at(row, target))
+        for cell in [cell_at(row, target)]
+        for form in (slashed and re.findall("/([^/]+)/", cell)) or [cell]
     ]
     return Arrangement(entries, tuple(sorted(roles, key=roles.__getitem__)), header)
-
-
-def _alternatives(cell: str) -> list[str]:
-    return [cell]
 
 
 def _by_position(
@@ -195,6 +193,12 @@ def _by_content(table: Table, body: Grid, cells: ColumnCells, used: list[int]) -
             + f"{BY_POSITION}, with None for the others; or layout='wide' for a paradigm sheet.",
         )
     kinds = [_kind(cells[at], cells[used[0]]) for at in used[1:]]
+    if kinds == ["target", "target"] and all(map(str.isdigit, cells[used[2]])):
+        table.guesses.append(
+            f"{table.name}: the numbers in the last column were left out. To confirm that, pass "
+            "columns=['source', 'target', None]. If they are tags, put 'features' for None."
+        )
+        used, kinds = used[:2], kinds[:1]
     if len(set(kinds)) < len(kinds):
         table.refuse(
             widest,
@@ -209,7 +213,12 @@ def _by_content(table: Table, body: Grid, cells: ColumnCells, used: list[int]) -
 
 
 def _kind(column: list[str], sources: list[str]) -> str:
-    return "features" if holds_tags(column) else "target"
+    """Return "features" or "target". Tags can be in lower case, and forms in capitals."""
+    pairs = zip(column, sources, strict=False)
+    if 2 * sum(cell[:2] == source[:2] and ";" not in cell for cell, source in pairs) > len(column):
+        return "target"
+    tags = [cell.upper() if ";" in cell and " " not in cell else cell for cell in column]
+    return "features" if holds_tags(tags) else "target"
 
 
 def _check_widths(
@@ -217,13 +226,13 @@ def _check_widths(
 ) -> None:
     """Refuse a title that has no header below it, and lines with too few or too many cells."""
     first = next(iter(body))
-    if header is None and not to_predict and len(filled(body[first])) == 1:
-        if mode(len(filled(row)) for row in body.values()) > 1:
-            table.refuse(
-                first,
-                "1 column, but most rows have more. Fill it in; or, if it is a title, remove it "
-                "or put a header such as source, target, features below it.",
-            )
+    lone_cell = header is None and not to_predict and len(filled(body[first])) == 1
+    if lone_cell and mode(len(filled(row)) for row in body.values()) > 1:
+        table.refuse(
+            first,
+            "1 column, but most rows have more. Fill it in; or, if it is a title, remove it or "
+            "put a header such as source, target, features below it.",
+        )
     if table.sheet or table.headed:  # Their cells cannot slip into another column.
         return
     needed = 1 + max(

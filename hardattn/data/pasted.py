@@ -7,9 +7,7 @@ from hardattn.data.table import Table, check_size
 from hardattn.dataset import RawDataset
 
 # The Tab key completes code in a notebook, so people type a space or a comma before the tags.
-_WORD_AND_TAGS = re.compile(
-    r"(.{1,1000}?)(?:\s*+,\s*+|\s++)((?:[^\s,;(]|\([^)]*+\)|\s*+;\s*+)++)\s*"
-)
+_TAGGED = re.compile(r"(.+?)(?:\s*+,\s*+|\s++)((?:[^\s,;(]|\([^)]*+\)|\s*+;\s*+)++)\s*")
 
 
 def pasted_table(lines: Sequence[str], *, has_tags: bool) -> Table:
@@ -17,7 +15,13 @@ def pasted_table(lines: Sequence[str], *, has_tags: bool) -> Table:
     check_size("words", len(lines), 1)
     table = Table("words", "a pasted list", enumerate((line.split("\t") for line in lines), 1))
     for row in table.rows.values():
-        if has_tags and len(row) == 1 and (match := _WORD_AND_TAGS.fullmatch(row[0])):
+        # The pattern takes quadratic time, and no word with its tags is this long.
+        if (
+            has_tags
+            and len(row) == 1
+            and len(row[0]) < 2000
+            and (match := _TAGGED.fullmatch(row[0]))
+        ):
             row[:] = match.groups()
     return table
 
@@ -27,16 +31,12 @@ def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Tabl
     layout, origin = data.layout, data.origin
     assert layout is not None
     assert origin is not None
-    cells = {
-        "source": (data.sources, layout.source_sep),
-        "target": (data.targets, layout.target_sep),
-        "features": (data.features, ";"),
-    }
-    texts = {
-        role: [separator.join(row) for row in rows[:most]]
+    cells = {"source": data.sources, "target": data.targets, "features": data.features}
+    separators = {"source": layout.source_sep, "target": layout.target_sep, "features": ";"}
+    texts = [
+        [role, *map(separators[role].join, rows[:most])]
         for role in dict.fromkeys((*columns, *cells))
-        for rows, separator in [cells[role]]
-        if rows is not None
-    }
-    rows = enumerate([list(texts), *map(list, zip(*texts.values(), strict=True))])
-    return Table(f"a sample of {origin.name}", "as loaded", rows, unit="row", headed=True)
+        if (rows := cells[role]) is not None
+    ]
+    lines = enumerate(map(list, zip(*texts, strict=True)))
+    return Table(f"a sample of {origin.name}", "as loaded", lines, unit="row", headed=True)

@@ -1,7 +1,9 @@
 """Read a user's file or DataFrame as a dataset."""
 
+import re
 import unicodedata
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -18,6 +20,8 @@ from hardattn.text import Layout, split_symbols, split_tags
 
 # Word processors and web pages leave these spaces and direction marks at the edge of a cell.
 _STRAY = " \t\r\n\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+# A spreadsheet turns "-ung" into #NAME? and "mar1" into 01-Mar, and saves that in CSV.
+_SPOILT = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|N/A)|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
 
 
 def read_dataset(
@@ -228,23 +232,30 @@ def _remarks(reading: Reading) -> list[str]:
             f"{changed[0].number}. normalize=None keeps text as it is."
         )
     _, source_sep, target_sep, _ = reading.layout
-    if form and (
-        with_no_break := [
-            entry
-            for entry in entries
-            if (not source_sep and "\u00a0" in tidy(entry.source, form))
-            or (not target_sep and "\u00a0" in tidy(entry.target, form))
-        ]
-    ):
-        remarks.append(
-            f"{table.name}: {len(with_no_break):,} row(s) hold a no-break space, first {table.unit} "
-            f"{with_no_break[0].number}. It looks like a space but is another symbol; "
-            "normalize='NFKC' makes it a space."
-        )
-    untagged = [entry for entry in entries if not entry.tags.strip()]
-    if untagged and "features" in reading.layout.columns:
-        remarks.append(
-            f"{table.name}: {len(untagged):,} of {len(entries):,} rows have no tags, "
-            f"first {table.unit} {untagged[0].number}."
-        )
+
+    def remark(numbers: Iterable[int], what: str, advice: str) -> None:
+        if rows := sorted(set(numbers)):
+            first = f"first {table.unit} {rows[0]}"
+            remarks.append(f"{table.name}: {len(rows):,} row(s) {what}, {first}. {advice}")
+
+    cells = [(e.number, e.source, source_sep) for e in entries]
+    cells += [(e.number, e.target, target_sep) for e in entries]
+    remark(
+        (n for n, text, sep in cells if form and not sep and "\u00a0" in tidy(text, form)),
+        "hold a no-break space",
+        "It looks like a space but is another symbol. normalize='NFKC' makes it a space.",
+    )
+    remark(
+        (n for n, text, _ in cells if table.spreadsheet and _SPOILT.fullmatch(text)),
+        "hold what looks like a spreadsheet's error or date",
+        "If it was a word, format the column as Text and retype the word.",
+    )
+    if "features" in reading.layout.columns:
+        untagged = (entry.number for entry in entries if not entry.tags.strip())
+        remark(untagged, "have no tags", "Add the tags if they are missing.")
+    sources = reading.arrangement.sources
+    if len(sources) > 2 and all(text == str(n) for n, text in enumerate(sources.values(), 1)):
+        roles = [None, "source", *reading.layout.columns[2:]]
+        advice = f"If they only number the rows, pass columns={roles}."
+        remark(sources, "have the sources 1, 2, 3 and so on", advice)
     return remarks

@@ -1,4 +1,4 @@
-"""The shared-task corpora: their names, and their files from GitHub or from a local mirror."""
+"""List the shared tasks' corpora, and fetch their files from GitHub or from a local mirror."""
 
 import hashlib
 import os
@@ -15,9 +15,9 @@ _HOST = "https://raw.githubusercontent.com"
 
 
 class _Task(NamedTuple):
-    repository: str  # with the pinned commit
+    repository: str  # This includes the pinned commit.
     layout: Layout
-    train_pattern: str  # matches a training file; its groups fill in the three below
+    train_pattern: str  # This matches a training file. Its groups fill in the next three fields.
     name: str
     dev: str
     test: str
@@ -53,13 +53,13 @@ _TASKS = {
 
 @cache
 def _checksums() -> dict[str, str]:
-    """SHA-256 by file, each named as task/path-in-its-repository."""
+    """Return the SHA-256 of each file, by the name of its task and its path in the repository."""
     lines = Path(__file__).with_name("checksums.txt").read_text(encoding="utf-8").splitlines()
     return dict(line.split() for line in lines)
 
 
 def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
-    """Each corpus's train, dev and test file and their layout, by name."""
+    """Return the train, dev and test files of each corpus and their layout, by its name."""
     corpora = {}
     for file in _checksums():
         folder, path = file.split("/", 1)
@@ -74,7 +74,7 @@ def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
 
 
 def fetch(file: str) -> Path:
-    """A local copy of `file`: from the folder in HARDATTN_DATA if that is set, else downloaded."""
+    """Return the path of `file` in HARDATTN_DATA if that is set, or else of a downloaded copy."""
     mirror = os.environ.get("HARDATTN_DATA")
     return _from_mirror(Path(mirror).expanduser(), file) if mirror else _download(file)
 

@@ -1,4 +1,4 @@
-"""Train, dev and test sets."""
+"""Split a dataset into train, dev and test sets, and find rows that two of them share."""
 
 import random
 from collections import defaultdict
@@ -7,21 +7,23 @@ from itertools import combinations
 
 from hardattn.dataset import RawDataset, place_of, select_rows
 
-# With fewer, a tenth of them would be none; such targets are classes, not lemmas.
+# Fewer distinct targets than this are classes, not lemmas, and a tenth of them would be none.
 _FEWEST_LEMMAS = 10
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The datasets for training, for choosing among models, and for the final scores."""
+
     train: RawDataset
     dev: RawDataset
     test: RawDataset
 
 
 def split_dataset(data: RawDataset, *, dev: float, test: float, seed: int = 0) -> Corpus:
-    """Hold out shares of the distinct sources, rounded down, so that none is in two splits.
+    """Hold out the shares `dev` and `test` of the distinct sources, rounded down.
 
-    When the targets are the lemmas, none of those is in two splits either.
+    All rows of a source go into the same split. If the targets are lemmas, so do those of a lemma.
     """
     groups = _rows_by(data.sources)
     if _lemmatises(data):
@@ -34,6 +36,7 @@ def split_dataset(data: RawDataset, *, dev: float, test: float, seed: int = 0) -
 
 
 def _rows_by(column: list[list[str]]) -> list[list[int]]:
+    """Return the indices of the rows, grouped by their sequence in this column."""
     rows_of = defaultdict(list)
     for row, sequence in enumerate(column):
         rows_of[tuple(sequence)].append(row)
@@ -41,15 +44,15 @@ def _rows_by(column: list[list[str]]) -> list[list[int]]:
 
 
 def _lemmatises(data: RawDataset) -> bool:
-    """Whether many sources share a target, so that the targets are the lemmas."""
+    """Return whether many sources share a target, so that the targets are the lemmas."""
     sources, targets = (len(set(map(tuple, rows or []))) for rows in (data.sources, data.targets))
     return _FEWEST_LEMMAS <= targets <= sources * 2 / 3
 
 
-def _joined(groups: list[list[int]], links: list[list[int]]) -> list[list[int]]:
-    """`groups`, merged wherever one of `links` has rows in several."""
+def _joined(groups: list[list[int]], together: list[list[int]]) -> list[list[int]]:
+    """Merge the groups of rows so that each list in `together` lies within one group."""
     group_of = {row: group for group in groups for row in group}
-    for first, *others in links:
+    for first, *others in together:
         for row in others:
             larger, smaller = sorted((group_of[first], group_of[row]), key=len, reverse=True)
             if larger is not smaller:
@@ -60,18 +63,18 @@ def _joined(groups: list[list[int]], links: list[list[int]]) -> list[list[int]]:
 
 
 def overlaps(corpus: Corpus) -> list[str]:
-    """A sentence for each two splits that share a source with the same tags."""
+    """Return a warning for each pair of splits that share a source with the same tags."""
 
-    def questions(data: RawDataset) -> list[tuple[tuple[str, ...], ...]]:
+    def inputs_of(data: RawDataset) -> list[tuple[tuple[str, ...], ...]]:
         tags = data.features or [[]] * len(data)
         return [(tuple(s), tuple(sorted(t))) for s, t in zip(data.sources, tags, strict=True)]
 
     splits = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
-    asked = {name: questions(data) for name, data in splits.items()}
+    inputs = {name: inputs_of(data) for name, data in splits.items()}
     found = []
     for one, other in combinations(splits, 2):
-        row_of = {question: row for row, question in enumerate(asked[one])}
-        if shared := [(row, row_of[q]) for row, q in enumerate(asked[other]) if q in row_of]:
+        row_of = {key: row for row, key in enumerate(inputs[one])}
+        if shared := [(row, row_of[k]) for row, k in enumerate(inputs[other]) if k in row_of]:
             same = "source" if splits[one].features is None else "source and tags"
             found.append(
                 f"{len(shared):,} of {len(splits[other]):,} {other} rows have the same {same} as "

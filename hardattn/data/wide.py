@@ -4,11 +4,15 @@ from hardattn.data.entries import Arrangement, Entry
 from hardattn.data.headings import find_header, has_headings, heading_key, names_roles, role_of
 from hardattn.data.layout import holds_tags, is_tags
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import ColumnCells, Table, cell_at, columns_of, filled, split_at_header
+from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of, split_at_header
 from hardattn.errors import DataError
 from hardattn.text import split_tags
 
 PROBABILITY_OF = "probability of "  # The headings that a filled copy adds start with this.
+
+
+_GAP_MARKS = {"-", "--", "–", "—", "?", "??"}  # People type these for a form that they do not know.
+_NOT_FORMS = {"id", "no", "nr", "gloss", "meaning", "translation", "note", "notes", "comment"}
 
 
 def _is_tag_heading(cell: str) -> bool:
@@ -51,7 +55,7 @@ def looks_wide(table: Table) -> bool:
     if joined:
         # One cell of tags is not enough, since "word, words, N;PL" is an ordinary pair.
         return joined > 1 or (bool(lemmas and below) and len(filled(row)) == 2)
-    return len(tagged) > 1 and any(not cell.isupper() for cell in lemmas)
+    return len(tagged) > 1 and any(not cell.isupper() for cell in lemmas or row[:1])
 
 
 def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
@@ -64,10 +68,10 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
             "layout='wide', the first row names the lemma column and gives the tags of the others."
         )
     headings, body = split_at_header(table, header)
+    headings, body = _with_second_header_row(headings, body)
     if not body:
         raise DataError(f"{table.name} has a header but no rows.")
-    cells = columns_of(body)
-    used = sorted({*filled(headings), *cells})
+    used = sorted({*filled(headings), *columns_of(body)})
 
     if options.positions:
         lemma = options.positions.index("source")
@@ -86,7 +90,7 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
             )
         # An unnamed column before the lemmas numbers the rows.
         others = [at for at in used if at > lemma or (at < lemma and cell_at(headings, at).strip())]
-        forms = _form_columns(table, headings, cells, others)
+        forms = _form_columns(table, headings, others)
     for position in forms:
         if not cell_at(headings, position).strip():
             table.refuse(
@@ -102,22 +106,39 @@ def wide_entries(table: Table, options: ReadOptions) -> Arrangement:
         # The whole first row and the first cell of the others hold every heading and lemma.
         positions = sorted({forms[0], *tags.keys() & filled(row)}) if stored else forms
         source = cell_at(row, lemma)
-        stored += [Entry(number, source, cell_at(row, at), tags[at], at) for at in positions]
+        stored += [Entry(number, source, _form(row, at), tags[at], at) for at in positions]
     return Arrangement(stored, ("source", "target", "features"), header, tags)
 
 
-def _form_columns(
-    table: Table, headings: list[str], cells: ColumnCells, others: list[int]
-) -> list[int]:
+def _with_second_header_row(headings: list[str], body: Grid) -> tuple[list[str], Grid]:
+    """If the first row of `body` has tags and no lemma, join it to the headings: PL;NOM, PL;DAT."""
+    number, second = next(iter(body.items()), (0, [""]))
+    lower = [at for at in filled(second) if at or second[0] != headings[0]]
+    if len(lower) < 2 or 0 in lower or not all(is_tags(second[at]) for at in lower):
+        return headings, body
+    joined, upper = dict(enumerate(headings)), ""
+    for position in lower:  # In CSV, a heading that spanned several columns is only in the first.
+        upper = cell_at(headings, position).strip() or upper
+        joined[position] = f"{upper};{second[position]}"
+    return row_of(joined), {n: row for n, row in body.items() if n != number}
+
+
+def _form(row: list[str], position: int) -> str:
+    return "" if (cell := cell_at(row, position)).strip() in _GAP_MARKS else cell
+
+
+def _form_columns(table: Table, headings: list[str], others: list[int]) -> list[int]:
     """Return those of `others` that hold forms, and warn about the rest, such as "notes"."""
     names = {at: cell_at(headings, at).strip() for at in others}
     names = {at: name for at, name in names.items() if not name.startswith(PROBABILITY_OF)}
     plain = {at: name for at, name in names.items() if name and not _is_tag_heading(name)}
-    if not plain or 2 * len(plain) > len(names):
-        return list(names)
-    table.guesses.append(
-        f"{table.name}: the column(s) {list(plain.values())} were left out, as their headings are "
-        "not tags. To read them, pass layout='wide' and columns=['source', 'target', 'target', "
-        "...] in the order of the file."
-    )
+    if 2 * len(plain) > len(names):  # The sheet's tags are plain words, such as "plural".
+        plain = {}
+    plain |= {at: name for at, name in names.items() if heading_key(name) in _NOT_FORMS}
+    if plain:
+        table.guesses.append(
+            f"{table.name}: the column(s) {list(plain.values())} were left out, as their headings "
+            "are not tags. To read them, pass layout='wide' and columns=['source', 'target', "
+            "'target', ...] in the order of the file."
+        )
     return [position for position in names if position not in plain]

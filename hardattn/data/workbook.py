@@ -82,11 +82,9 @@ def _read_sheet(file: XlsxFile, title: str) -> Table:
     for span, number, position in merged_cells(table, file.merged[title]):
         # A lemma or a form stands for every cell that it spans. A title across the top does not.
         if span.min_col - 1 > first or position == first:
-            row = table.rows[number]
+            row, top = table.rows[number], table.rows.get(span.min_row, [])
             row += [""] * (position + 1 - len(row))
-            row[position] = (
-                cell_at(table.rows.get(span.min_row, []), span.min_col - 1) or row[position]
-            )
+            row[position] = cell_at(top, span.min_col - 1) or row[position]
     return table
 
 

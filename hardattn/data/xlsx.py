@@ -85,7 +85,7 @@ class XlsxFile:
         with _reporting_damage(self.name), self._archive.open(self.members[title]) as sheet:
             for _, element in iterparse(sheet):
                 if element.tag == f"{_XML}mergeCell":
-                    self.merged[title].append(CellRange(element.get("ref")))
+                    self.merged[title].append(CellRange(element.attrib["ref"]))
                 elif element.tag == f"{_XML}row":
                     number, column, cells = int(float(element.get("r", number + 1))), 0, {}
                     for cell in element:
