@@ -1,4 +1,4 @@
-"""Photograph the explorer for the README, with the model that the notebooks train by default."""
+"""Take the README's screenshot of the explorer, with the notebooks' default model."""
 
 import argparse
 import sys
@@ -11,7 +11,7 @@ from hardattn.runs import load_data, train_or_reuse
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from browser import open_page  # type: ignore[import-not-found]
 
-# Early enough that several alignments still compete, and late enough that one is winning.
+# At this snapshot several alignments still compete, but one of them is already winning.
 _SNAPSHOT = 1
 
 

@@ -1,4 +1,4 @@
-"""What the lessons need beyond the models: exercises, toy tasks and the library's own source."""
+"""Helpers for the lessons: check exercises, make toy tasks and show the library's source."""
 
 from hardattn.lab.course.checking import check
 from hardattn.lab.course.source import show_source

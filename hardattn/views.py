@@ -1,4 +1,4 @@
-"""Figures, tables and widgets."""
+"""Figures, tables and widgets for looking at data, lattices and errors."""
 
 from hardattn.lab.analysis.errors import analyse_errors
 from hardattn.lab.views.comparison import (

@@ -1,4 +1,4 @@
-"""Driving Chromium, and a JupyterLab of the test's own on the loopback address."""
+"""Drive Chromium, and start a private JupyterLab on the loopback address."""
 
 import json
 import os
@@ -16,7 +16,7 @@ from playwright.sync_api import sync_playwright
 
 @contextmanager
 def open_page(**options):
-    """A page, and a list of its console errors and of requests that would leave the machine."""
+    """Yield a page, and a list that collects its console errors and its blocked requests."""
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if chromium is None:
         stop = pytest.fail if os.environ.get("CI") else pytest.skip
@@ -43,7 +43,7 @@ def open_page(**options):
 
 @contextmanager
 def jupyter_lab(folder):
-    """Serves `folder`, and yields the address of a file in it, given its name."""
+    """Serve `folder`, and yield a function that returns the address of a file in it."""
     token, home = secrets.token_hex(16), folder / ".jupyter"
     folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR"]
     command = [
@@ -73,7 +73,7 @@ def jupyter_lab(folder):
 
 
 def write_notebook(path, *cells):
-    """A cell is code, or a finished cell such as one of Markdown."""
+    """Write a notebook. Each cell is a string of code or an nbformat cell."""
     cells = [nbformat.v4.new_code_cell(cell) if isinstance(cell, str) else cell for cell in cells]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}), path)
@@ -91,7 +91,7 @@ def open_notebook(page, url):
 
 
 def run_command(page, name, **arguments):
-    """One of JupyterLab's own, such as notebook:run-all-cells."""
+    """Run one of JupyterLab's commands, such as notebook:run-all-cells."""
     script = "([name, given]) => jupyterapp.commands.execute(name, given).then(() => null)"
     page.evaluate(script, [name, arguments])
 
@@ -109,7 +109,7 @@ def point_at(element, *, click=False):
 
 
 def figure(view, name):
-    """One of the numbers that a view shows."""
+    """Return the element that shows the number with this name."""
     return view.locator(f'[data-figure="{name}"]')
 
 

@@ -173,7 +173,7 @@ def test_bad_input_is_refused_with_its_cause(trained):
         (lambda: audit(data, settings="fast"), "settings must be a dict"),
         (lambda: analyse_errors(trained, RawDataset([], [])), "data is empty"),
         (lambda: analyse_errors(trained, data, train=unlabelled), "train has no targets"),
-        (lambda: analyse_errors(None, data), "takes a Transducer"),
+        (lambda: analyse_errors(None, data), "must be a Transducer"),
     ]:
         with pytest.raises(ValueError, match=message):
             call()

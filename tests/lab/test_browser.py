@@ -1,4 +1,4 @@
-"""Saved pages in Chromium. The script redoes the sums, so its numbers are held against Python's."""
+"""Saved pages in Chromium. The script recomputes the sums, so we compare them with Python's."""
 
 import re
 
@@ -9,7 +9,7 @@ from helpers import EDIT_DECODERS, plurals, random_model
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from hardattn import Action, Lattice, RawDataset, explore
+from hardattn import Action, Lattice, RawDataset, explore, inner
 from hardattn.lab.views.assets import save_page, saved_script
 from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import attention_by_row, surprisal
@@ -90,7 +90,7 @@ def test_the_posterior_and_its_heatmaps_are_those_of_the_lattice(show, models, d
     expect(figure(page, "entropy")).to_have_text(f"{lattice.entropy:.2f}")
     assert_shows_posterior(page, lattice)
     assert_allclose(squares(page, "surprisal", 4), surprisal(lattice))
-    attention = attention_by_row(lattice, model._tag_attention(*PAIR)[1])
+    attention = attention_by_row(lattice, inner.tag_attention(model, *PAIR)[1])
     assert_allclose(squares(page, "attention", attention.shape), attention, atol=0.005)
 
     open_stage(page, "Paths")
@@ -147,7 +147,7 @@ def test_pins_and_bans_leave_the_paths_that_python_leaves(show, models, decoder)
     left = left.pin(i, j, Action.INSERTION)
     expect(figure(page, "remaining")).to_have_text(probability(left.log_prob))
     assert_shows_posterior(page, left)
-    page.get_by_role("button", name="Lift all").click()
+    page.get_by_role("button", name="Remove all").click()
     assert_shows_posterior(page, lattice)
 
 
@@ -182,10 +182,10 @@ def test_learn_steps_through_the_snapshots_with_the_gradient(show, models, decod
         page.keyboard.press("ArrowRight")
 
 
-def test_a_path_is_clicked_out_and_played(show):
+def test_a_path_is_built_by_clicking_and_played(show):
     page = show(explore(POLICY, "a", "b"))
     open_stage(page, "Paths")
-    page.get_by_role("button", name="Click out a path").click()
+    page.get_by_role("button", name="Build a path").click()
     for arc in ("0,0,4", "0,1,0"):
         point_at(page.locator(f'[data-arc="{arc}"]'), click=True)
     expect(figure(page, "product")).to_have_text(probability(np.log(0.15 * 0.1)))
@@ -207,7 +207,7 @@ def test_hovering_previews_and_a_click_locks(show):
 def test_a_saved_page_moves_its_sliders(show):
     page = show(explore({**POLICY, Action.COPY: 0}, "ab", "aab"))
     page.get_by_role("slider", name="Copy", exact=True).fill("0.32")
-    moved = {action: 0.8 * chance for action, chance in POLICY.items()} | {Action.COPY: 0.32}
+    moved = {action: 0.8 * p for action, p in POLICY.items()} | {Action.COPY: 0.32}
     lattice = Lattice.from_policy(list("ab"), list("aab"), moved)
     expect(figure(page, "probability")).to_have_text(probability(lattice.log_prob))
     assert_shows_posterior(page, lattice)

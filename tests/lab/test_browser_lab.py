@@ -97,7 +97,7 @@ def test_a_ban_and_the_selection_reach_python(page, trained):
     page.keyboard.press("b")
     expect(figure(page, "remaining")).to_have_text(probability(left.log_prob))
     expect_in_python(page, f"i=1, j=0, q=None, action={Action.COPY_SHIFT!r}) {left.log_prob:.4f}")
-    page.get_by_role("button", name="Lift all").click()
+    page.get_by_role("button", name="Remove all").click()
 
 
 def test_learn_fetches_the_snapshots(page, trained):

@@ -47,7 +47,7 @@ def test_the_solution_passes_and_wrong_answers_do_not(name):
     handed_out, solution = (defined(name, code) for code in ALL[name])
     assert check(solution)
     assert check(handed_out).outcome == "unsolved"
-    first = solution(*next(EXERCISES[name]()).arguments)
+    first = solution(*next(EXERCISES[name]())[0])
 
     def slightly_off(*arguments):
         answer = solution(*arguments)
@@ -69,6 +69,30 @@ def test_the_source_shown_is_the_librarys_own():
     assert shown in (ROOT / "hardattn/lattice/plain.py").read_text(encoding="utf-8")
     with pytest.raises(ValueError, match="no function or class"):
         show_source("lattice.plain.sideways")
+
+
+@pytest.mark.parametrize("folder", ["notebooks", "tests/released/notebooks"])
+def test_every_name_that_a_lesson_shows_exists(folder):
+    cells = [c for path in (ROOT / folder).glob("*.ipynb") for c in nbformat.read(path, 4).cells]
+    names = {name for cell in cells for name in re.findall(r'show_source\("(.+?)"', cell.source)}
+    assert names
+    for name in names:
+        assert re.search(rf"(def|class) {name.split('.')[-1]}\b", show_source(name).data)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"task": "sufix"}, "task must be one of 'suffix', 'reordering'"),
+        ({"count": -1}, "count must be a whole number of at least 0"),
+        ({"count": "5"}, "not the text '5'"),
+        ({"syllables": -2}, "syllables must be a whole number"),
+        ({"seed": [1]}, "seed must be a whole number"),
+    ],
+)
+def test_a_toy_task_refuses_bad_arguments(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        toy_task(**{"task": "suffix"} | arguments)
 
 
 def test_only_a_non_autoregressive_model_mixes_two_answers():

@@ -6,25 +6,32 @@ from xml.etree import ElementTree
 import matplotlib
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
+import torch
 from helpers import EDIT_DECODERS, plurals, random_model
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Ensemble, Lattice, RawDataset, TransducerPrediction, explore
+from hardattn.lab.views import fonts
 from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import surprisal
+from hardattn.threads import using_threads
 from hardattn.views import (
     alignment_table,
     analyse_errors,
     browse_errors,
-    fonts,
+    plot_accuracies,
     plot_accuracy,
     plot_action_counts,
     plot_calibration,
     plot_edits,
     plot_lattice,
+    plot_position_embeddings,
     plot_posterior,
     plot_posteriors,
+    plot_slot_states,
+    plot_soft_and_hard,
     plot_surprisal,
     plot_tag_attention,
     rows_table,
@@ -115,7 +122,7 @@ def test_the_explorer_refuses_bad_arguments(trained, tmp_path):
     for arguments, message in [
         ((trained,), "needs a source"),
         ((trained, ["a"]), "has no features"),
-        (("model", ["a"]), "takes a Transducer"),
+        (("model", ["a"]), "must be a Transducer"),
         ((Ensemble([trained]), ["a"]), "one of its members"),
         ((random_model(tmp_path, decoder="soft"), ["a"]), "no edit actions"),
         ((LATTICES["plain"], ["a"]), "its own source"),
@@ -182,13 +189,79 @@ def test_attention_over_the_tags_is_drawn_where_there_is_any(trained, tmp_path):
 
 
 def test_a_missing_font_is_named_once(monkeypatch):
-    monkeypatch.setattr(fonts, "_family_with", lambda _: None)
-    monkeypatch.setattr(fonts, "_reported", set())
+    monkeypatch.setattr(fonts, "_fonts", tuple)
+    fonts._warn_once.cache_clear()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         for _ in range(2):
             plot_lattice(Lattice.from_policy(["한"], ["글"], POLICY)).figure.savefig(io.BytesIO())
-    assert ["Noto Sans CJK KR" in str(warning.message) for warning in caught] == [True]
+    assert ["Noto Sans CJK" in str(warning.message) for warning in caught] == [True]
+
+
+@pytest.mark.filterwarnings("error")
+def test_labels_fall_back_to_an_installed_font_and_leave_rcparams_alone():
+    # DejaVu Sans lacks this letter, but matplotlib also ships the STIX fonts, which have it.
+    letter, before = "\N{MATHEMATICAL BOLD FRAKTUR CAPITAL A}", matplotlib.rcParams.copy()
+    scores = pd.DataFrame({"accuracy": 0.5, "low": 0.4, "high": 0.6}, index=[letter])
+    for ax in (
+        plot_lattice(Lattice.from_policy([letter], [letter], POLICY)),
+        plot_accuracies(scores),
+    ):
+        ax.figure.savefig(io.BytesIO())  # A missing glyph would warn here.
+        assert len(ax.get_yticklabels()[0].get_fontfamily()) == 2
+    assert matplotlib.rcParams == before
+
+
+@pytest.mark.filterwarnings("ignore:.*were cut at")
+def test_views_run_networks_on_the_models_threads(tmp_path, monkeypatch):
+    soft, slots = (random_model(tmp_path / name, decoder=name) for name in ("soft", "position"))
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    seen = set()
+    with (
+        using_threads(2),
+        torch.nn.modules.module.register_module_forward_pre_hook(
+            lambda *_: seen.add(torch.get_num_threads())
+        ),
+    ):
+        plot_soft_and_hard(soft, slots, "ab", "ba", ["X"])
+        plot_slot_states(slots, "ab", ["X"])
+        explore(slots, "ab", "ba", "X")
+        analyse_errors(slots, RawDataset([list("ab")], [list("ba")], [["X"]]))
+    assert seen == {1}
+
+
+def test_position_embeddings_are_drawn_with_their_cosines(tmp_path):
+    figure = plot_position_embeddings(random_model(tmp_path, decoder="position"))
+    vectors, cosines = (np.asarray(ax.images[0].get_array()) for ax in figure.axes[:2])
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    assert_allclose(cosines, unit @ unit.T)
+
+
+@pytest.mark.parametrize(
+    ("view", "wanted"),
+    [
+        *((f, "a Lattice") for f in (plot_lattice, plot_action_counts, plot_posteriors)),
+        (plot_surprisal, "a Lattice"),
+        *((f, "the result of analyse_errors") for f in (plot_edits, plot_accuracy)),
+        (plot_calibration, "the result of analyse_errors"),
+    ],
+)
+def test_a_figure_says_what_it_needs(view, wanted):
+    with pytest.raises(ValueError, match=f"must be {wanted}"):
+        view(None)
+
+
+@pytest.mark.parametrize("selection", [(1,), (1, 0, 0, 0, 0), ("1", 0), (0.5, 0), (1, 0, -1), 1])
+def test_a_malformed_selection_is_refused(selection):
+    with pytest.raises(ValueError, match="must be"):
+        explore(LATTICES["plain"]).selection = selection
+
+
+def test_a_saved_page_escapes_its_title_and_data(tmp_path):
+    explore(LATTICES["markup"]).save_html(tmp_path / "page.html")
+    page = (tmp_path / "page.html").read_text(encoding="utf-8")
+    assert "<title>&lt;b&gt; &lt;/script&gt; &amp;" in page
+    assert page.count("</script>") == 2
 
 
 def test_corpus_figures_hold_the_tables_of_the_analysis(trained):
@@ -204,7 +277,7 @@ def test_corpus_figures_hold_the_tables_of_the_analysis(trained):
     umlauts = ax.collections[0].get_array()[rows.index("a"), columns.index("ä")]
     assert umlauts == pytest.approx(analysis.edit_counts.set_index("edit")["count"]["a→ä"])
     assert "PL" in [label.get_text() for label in plot_edits(analysis, "tag").get_yticklabels()]
-    with pytest.raises(ValueError, match="'symbol' or 'tag'"):
+    with pytest.raises(ValueError, match="one of 'symbol', 'tag'"):
         plot_edits(analysis, "length")
 
 

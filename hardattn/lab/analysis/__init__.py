@@ -1,1 +1,1 @@
-"""What a model gets wrong, and what the data may have got wrong."""
+"""Find a model's errors, and likely errors in the data."""

@@ -1,36 +1,37 @@
-"""Checks on the models and the data that are to be looked into."""
+"""Check the models, lattices and datasets that users pass to the analyses and views."""
 
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import Annotated
+
+from pydantic import Field, InstanceOf
 
 from hardattn.dataset import RawDataset, targets_of
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
+from hardattn.lattice.lattice import Lattice
 from hardattn.transducer import Transducer
+from hardattn.validation import checked
+
+ModelArgument = Annotated[InstanceOf[Transducer], Field(description="a Transducer")]
+LatticeArgument = Annotated[
+    InstanceOf[Lattice], Field(description="a Lattice, such as model.lattice(source, target)")
+]
 
 
-def require_lattice(model: object, user: str) -> Transducer:
-    """`model`, if it has a lattice. `user` is the function that needs one."""
+def require_edit_model(model: object, caller: str) -> Transducer:
+    """Return `model` if it has a lattice, or raise a `DataError` that names the `caller`."""
     if isinstance(model, Ensemble):
-        raise DataError(f"An ensemble has no lattice of its own: give {user} one of its members.")
-    if not isinstance(model, Transducer):
-        raise DataError(f"{user} takes a Transducer, not {model!r}.")
-    if not model.settings.decoder_entry.has_lattice:
+        raise DataError(f"An ensemble has no lattice: give {caller} one of its members (.models).")
+    transducer = checked(f"The model for {caller}", model, ModelArgument, DataError)
+    if not transducer.settings.decoder_entry.has_lattice:
         raise DataError(
-            f"A soft-attention model takes no edit actions, so it has no lattice for {user}."
+            f"A soft-attention model takes no edit actions, so it has no lattice for {caller}. "
+            "Train a model with one of the other decoders."
         )
-    return model
+    return transducer
 
 
-def require_targets(data: RawDataset, name: str) -> None:
-    if not targets_of(data, name):
-        raise DataError(f"{name} is empty, so there is nothing to look into.")
-
-
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Without a model's remarks on its input, for when they are expected or were already made."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)
-        yield
+def require_targets(data: RawDataset, name: str) -> list[list[str]]:
+    """Return the targets of the argument `name`, or raise `DataError` if it has none."""
+    if not (targets := targets_of(data, name)):
+        raise DataError(f"{name} is empty: pass a dataset with at least one row.")
+    return targets

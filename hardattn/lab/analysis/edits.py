@@ -1,4 +1,4 @@
-"""Edits: actions together with the symbols that they read and write, such as a→ä or +n."""
+"""Describe paths as edits: actions with the symbols that they read and write, like a→ä or +n."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -9,17 +9,18 @@ import numpy as np
 from hardattn.lattice.actions import Action, Alignment
 from hardattn.lattice.lattice import Lattice
 
-_FAINTEST_COUNT = 1e-4
+_MIN_POSTERIOR = 1e-4  # Arcs below this posterior are not counted.
 
 
 class Edit(NamedTuple):
-    """Actions with the same effect are the same edit."""
+    """The effect of an action. A copy equals a substitution that writes the same symbol."""
 
-    reads: str  # the source symbol that is used up; "" for none
-    writes: str  # "" for none
+    reads: str  # The source symbol that the action consumes, or "" for none.
+    writes: str  # The target symbol that it writes, or "" for none.
 
     @property
     def changes(self) -> bool:
+        """Whether the edit writes something other than what it reads."""
         return self.reads != self.writes
 
     def __str__(self) -> str:
@@ -31,23 +32,25 @@ class Edit(NamedTuple):
 
 
 def edit_of(action: Action, read: str | None, written: str | None) -> Edit:
-    """`read` is None at SOS and EOS, which are no symbols to use up."""
+    """Return the edit that an action makes. `read` is None at SOS and EOS."""
     return Edit((read or "") if action.advances else "", written or "")
 
 
 class EditStep(NamedTuple):
+    """One step of a path: its cell, its action and its edit."""
+
     i: int
     j: int
     action: Action
     edit: Edit
-    stops_short: bool = False  # writes the last symbol, where the other string goes on
+    ends_early: bool = False  # True if this string ends here while the compared one continues.
 
     def __str__(self) -> str:
-        return f"{self.edit}, stop" if self.stops_short else str(self.edit)
+        return f"{self.edit}, stop" if self.ends_early else str(self.edit)
 
 
 def edit_steps(alignment: Alignment) -> list[EditStep]:
-    """The steps of a path, but for the Delete that only leaves SOS."""
+    """Return the steps of a path, without the Delete that merely leaves SOS."""
     steps, j = [], 0
     for i, position in enumerate(alignment):
         written = iter(position.predictions)
@@ -60,7 +63,7 @@ def edit_steps(alignment: Alignment) -> list[EditStep]:
 
 
 def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """How many symbols the two strings begin with alike."""
+    """Return the length of the longest common prefix of two strings."""
     differing = (j for j, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
     return next(differing, min(len(one), len(other)))
 
@@ -68,9 +71,10 @@ def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
 def first_divergence(
     gold: list[EditStep], predicted: list[EditStep]
 ) -> tuple[EditStep, EditStep] | None:
-    """Each path's step where the two strings part; None if they do not, or one has no path.
+    """Return the step of each path at which their strings first differ.
 
-    Paths may differ earlier while writing the same symbols, but that is no error.
+    The result is None if the strings are equal or one of them has no path. The paths may already
+    differ at an earlier step, but that is not an error as long as they write the same symbols.
     """
     strings = [
         [step.edit.writes for step in path if step.action.writes] for path in (gold, predicted)
@@ -79,19 +83,19 @@ def first_divergence(
         return None
     column = shared_length(*strings)
 
-    def parting(path: list[EditStep], other: list[EditStep]) -> EditStep:
+    def diverging_step(path: list[EditStep], other: list[EditStep]) -> EditStep:
         own = (step for step in path if step.j >= column and step not in other)
         # A string that ends by substituting at EOS has no step left in that column.
-        return next(own, path[-1]._replace(stops_short=True))
+        return next(own, path[-1]._replace(ends_early=True))
 
-    return parting(gold, predicted), parting(predicted, gold)
+    return diverging_step(gold, predicted), diverging_step(predicted, gold)
 
 
 def expected_edits(lattice: Lattice) -> Counter[Edit]:
-    """How often each edit is made, averaged over all paths by their posterior."""
+    """Return the expected count of each edit under the posterior over paths."""
     reads, writes = [None, *lattice.source, None], [*lattice.target, None]
     counts: Counter[Edit] = Counter()
-    for i, j, index in np.argwhere(lattice.posterior > _FAINTEST_COUNT).tolist():
+    for i, j, index in np.argwhere(lattice.posterior > _MIN_POSTERIOR).tolist():
         action = Action(index)
         edit = edit_of(action, reads[i], writes[j] if action.writes else None)
         if any(edit):

@@ -1,48 +1,50 @@
-"""A model's predictions on labelled data, each with a verdict, and the tables that sum them up."""
+"""Judge a model's prediction for each labelled row, and sum up the results in tables."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, InstanceOf
 
 from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError
-from hardattn.inner import each_lattice
-from hardattn.lab.analysis.checks import require_lattice, require_targets
+from hardattn.lab.analysis.checks import require_edit_model, require_targets
 from hardattn.lab.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.lab.analysis.precedents import Precedents
 from hardattn.lattice.lattice import Lattice
 from hardattn.metrics import input_keys
 from hardattn.transducer import Transducer
+from hardattn.validation import checked
 
-VERDICTS = "correct", "search error", "model error", "unreachable"
+_VERDICTS = "correct", "search error", "model error", "unreachable"
 _CONFIDENCE_BINS = 10
 
 
-class Reading(NamedTuple):
-    """One string, and how the model explains it."""
+class ScoredString(NamedTuple):
+    """A target or a prediction, with its probability and its edits under the model."""
 
     symbols: list[str]
     log_prob: float
-    steps: list[EditStep]  # of the best path; none if the string is unreachable
-    expected: Counter[Edit]  # over all paths
+    steps: list[EditStep]  # The best path. It is empty if the string is unreachable.
+    expected_edits: Counter[Edit]  # The count of each edit, averaged over all paths.
 
 
-class Case(NamedTuple):
-    """One row of the data and what the model made of it."""
+class JudgedRow(NamedTuple):
+    """One row of the data, with the model's prediction and the verdict on it."""
 
     source: list[str]
-    tags: list[str] | None
-    target: Reading
-    prediction: Reading
+    tags: list[str]  # This is empty if the data has no tags.
+    target: ScoredString
+    prediction: ScoredString
     verdict: str
 
     @property
     def divergence(self) -> tuple[EditStep, EditStep] | None:
+        """The steps of the two best paths at which target and prediction first differ."""
         return first_divergence(self.target.steps, self.prediction.steps)
 
     @property
@@ -55,92 +57,122 @@ class Case(NamedTuple):
 def analyse_errors(
     model: Transducer, data: RawDataset, *, train: RawDataset | None = None
 ) -> "ErrorAnalysis":
-    """Predict every row of `data` and judge it. `train` lets errors be traced to training pairs."""
-    model = require_lattice(model, "analyse_errors")
+    """Predict every row, and judge it as correct, a search error, a model error or unreachable.
+
+    Args:
+        model: A trained model with one of the four edit decoders.
+        data: The rows to judge. Rows with the same source and tags are alternatives.
+        train: The training data. With it, the error browser lists pairs that use the same edits.
+
+    Returns:
+        The analysis. Read its tables, or pass it to `browse_errors` or to a plotting function.
+
+    Raises:
+        DataError: The model has no lattice, or a dataset is empty or lacks targets or tags.
+        ModelError: The model is untrained.
+    """
+    model = require_edit_model(model, "analyse_errors")
     require_targets(data, "data")
     if train is not None:
         require_targets(train, "train")
-    return ErrorAnalysis(model, data, _cases(model, data), train)
+    return ErrorAnalysis(model, data, train)
 
 
-def _readings(model: Transducer, pairs: RawDataset) -> list[Reading]:
-    found = {}
-    for row, lattice in each_lattice(model, pairs):
+def _score_targets(model: Transducer, pairs: RawDataset) -> list[ScoredString]:
+    scored, targets = {}, pairs.targets or []
+    for row, lattice in inner.each_lattice(model, pairs):
         path = lattice.best_path()
         steps = edit_steps(path.alignment) if path else []
-        symbols = (pairs.targets or [])[row]
-        found[row] = Reading(symbols, lattice.log_prob, steps, expected_edits(lattice))
-    return [found[row] for row in range(len(pairs))]
+        scored[row] = ScoredString(targets[row], lattice.log_prob, steps, expected_edits(lattice))
+    return [scored[row] for row in range(len(pairs))]
 
 
-def _cases(model: Transducer, data: RawDataset) -> list[Case]:
+def _judge_rows(model: Transducer, data: RawDataset) -> list[JudgedRow]:
     sources, targets, features = data.sources, data.targets or [], data.features
     predictions = [each.prediction for each in model.predict(sources, features)]
+    # A prediction that equals its target shares that target's lattice, so it is not scored again.
     differing = [row for row, target in enumerate(targets) if predictions[row] != target]
     wrong = select_rows(RawDataset(sources, predictions, features), differing)
-    unlike_target = dict(zip(differing, _readings(model, wrong), strict=True))
+    scored_predictions = dict(zip(differing, _score_targets(model, wrong), strict=True))
 
-    questions = input_keys(targets, sources, features)
-    accepted = defaultdict(list)
-    for question, target in zip(questions, targets, strict=True):
-        accepted[question].append(target)
-    cases = []
-    for row, gold in enumerate(_readings(model, data)):
-        predicted = unlike_target.get(row, gold)
-        if predicted.symbols in accepted[questions[row]]:
+    keys, accepted = input_keys(targets, sources, features), defaultdict(list)
+    for key, symbols in zip(keys, targets, strict=True):
+        accepted[key].append(symbols)
+    judged = []
+    for row, target in enumerate(_score_targets(model, data)):
+        prediction = scored_predictions.get(row, target)
+        if prediction.symbols in accepted[keys[row]]:
             verdict = "correct"
-        elif gold.log_prob == -np.inf:
+        elif target.log_prob == -np.inf:
             verdict = "unreachable"
         else:
-            verdict = "search error" if gold.log_prob > predicted.log_prob else "model error"
-        tags = features[row] if features else None
-        cases.append(Case(sources[row], tags, gold, predicted, verdict))
-    return cases
+            verdict = "search error" if target.log_prob > prediction.log_prob else "model error"
+        tags = features[row] if features else []
+        judged.append(JudgedRow(sources[row], tags, target, prediction, verdict))
+    return judged
 
 
 class ErrorAnalysis:
-    """What `analyse_errors` returns. Every table is a DataFrame."""
+    """The result of `analyse_errors`. Each of its tables is a DataFrame.
 
-    def __init__(
-        self, model: Transducer, data: RawDataset, cases: list[Case], train: RawDataset | None
-    ) -> None:
-        self._model, self._data, self._cases, self._train = model, data, cases, train
+    The members `layout`, `judged`, `detail_cache`, `precedents` and `lattices` are the interface
+    for the error browser. They are not public, and may change in any release.
+    """
+
+    def __init__(self, model: Transducer, data: RawDataset, train: RawDataset | None) -> None:
+        self._model, self._data, self._train = model, data, train
+        self.judged = _judge_rows(model, data)
+        self.layout = inner.spelling_of(model).layout
+        # Error browsers keep each row's JSON here, because a notebook saves one analysis several
+        # times: alone, in a comparison, and as a file.
+        self.detail_cache: dict[int, dict[str, Any]] = {}
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
-        return f"<ErrorAnalysis of {len(self._cases):,} rows: {counts}>"
+        return f"<ErrorAnalysis of {len(self.judged):,} rows: {counts}>"
 
     @property
     def verdicts(self) -> dict[str, int]:
-        return {name: sum(case.verdict == name for case in self._cases) for name in VERDICTS}
+        """The number of rows with each verdict."""
+        return {name: sum(row.verdict == name for row in self.judged) for name in _VERDICTS}
 
     @property
     def rows(self) -> pd.DataFrame:
-        """One line per row of the data."""
-        layout = inner.spelling_of(self._model).layout
+        """Each row of the data with its prediction, verdict, log-probabilities and edits."""
 
-        def line(case: Case) -> dict[str, object]:
-            wanted, made = map(str, case.divergence or ("", ""))
+        def line(row: JudgedRow) -> dict[str, object]:
+            target_edit, prediction_edit = map(str, row.divergence or ("", ""))
             return {
-                "source": layout.source_sep.join(case.source),
-                "tags": ";".join(case.tags or []),
-                "target": layout.target_sep.join(case.target.symbols),
-                "prediction": layout.target_sep.join(case.prediction.symbols),
-                "verdict": case.verdict,
-                "target_edit": wanted,
-                "prediction_edit": made,
-                "target_log_prob": case.target.log_prob,
-                "prediction_log_prob": case.prediction.log_prob,
-                "edits": case.edits,
+                "source": self.layout.source_sep.join(row.source),
+                "tags": ";".join(row.tags),
+                "target": self.layout.target_sep.join(row.target.symbols),
+                "prediction": self.layout.target_sep.join(row.prediction.symbols),
+                "verdict": row.verdict,
+                "target_edit": target_edit,
+                "prediction_edit": prediction_edit,
+                "target_log_prob": row.target.log_prob,
+                "prediction_log_prob": row.prediction.log_prob,
+                "edits": row.edits,
             }
 
-        table = pd.DataFrame(map(line, self._cases)).rename_axis("row")
+        table = pd.DataFrame(map(line, self.judged)).rename_axis("row")
         return table.drop(columns="tags") if self._data.features is None else table
 
     def compare(self, baseline: "ErrorAnalysis") -> pd.DataFrame:
-        """`rows`, with what `baseline` predicted and the change: fixed, broken or unchanged."""
-        if not isinstance(baseline, ErrorAnalysis) or baseline._data != self._data:
-            raise DataError("The baseline must come from analyse_errors, on the same data.")
+        """Find the rows that this model fixed or broke, relative to another model.
+
+        Args:
+            baseline: The other model's analysis of the same data.
+
+        Returns:
+            The table `rows`, with the columns `baseline_prediction`, `baseline_verdict` and
+            `change`. A change is "fixed", "broken" or "unchanged".
+
+        Raises:
+            DataError: `baseline` is not an analysis of the same data.
+        """
+        if checked("baseline", baseline, AnalysisArgument, DataError)._data != self._data:
+            raise DataError("The baseline has other rows: run analyse_errors on the same data.")
         table, before = self.rows, baseline.rows
         is_right, was_right = table["verdict"] == "correct", before["verdict"] == "correct"
         return table.assign(
@@ -151,21 +183,21 @@ class ErrorAnalysis:
 
     @property
     def edit_counts(self) -> pd.DataFrame:
-        """How often each edit is expected in the gold pairs, the commonest first."""
+        """The expected count of each edit in the gold pairs, with the commonest first."""
         totals: Counter[Edit] = Counter()
-        for case in self._cases:
-            totals.update(case.target.expected)
+        for row in self.judged:
+            totals.update(row.target.expected_edits)
         lines = [(str(edit), *edit, count) for edit, count in totals.most_common()]
         return pd.DataFrame(lines, columns=["edit", "reads", "writes", "count"])
 
     @property
     def edits_by_tag(self) -> pd.DataFrame:
-        """The expected count of each change in the rows with a tag, in all and per row."""
+        """The expected count of each change in the rows that have a tag, in total and per row."""
         totals: Counter[tuple[str, Edit]] = Counter()
         rows: Counter[str] = Counter()
-        for case in self._cases:
-            counts = case.target.expected
-            for tag in dict.fromkeys(case.tags or []):
+        for row in self.judged:
+            counts = row.target.expected_edits
+            for tag in dict.fromkeys(row.tags):
                 rows[tag] += 1
                 totals.update({(tag, edit): n for edit, n in counts.items() if edit.changes})
         lines = [(tag, str(edit), n, n / rows[tag]) for (tag, edit), n in totals.most_common()]
@@ -173,54 +205,58 @@ class ErrorAnalysis:
 
     @property
     def accuracy_by_tag(self) -> pd.DataFrame:
-        return self._accuracy("tag", [set(case.tags or []) for case in self._cases])
+        """The number of rows that have each tag, and the accuracy on them."""
+        return self._accuracy_by("tag", [set(row.tags) for row in self.judged])
 
     @property
     def accuracy_by_length(self) -> pd.DataFrame:
-        """By the number of source symbols."""
-        return self._accuracy("length", [{len(case.source)} for case in self._cases])
+        """The number of rows with each source length, and the accuracy on them."""
+        return self._accuracy_by("length", [{len(row.source)} for row in self.judged])
 
     @property
     def calibration(self) -> pd.DataFrame:
-        """Rows in tenths of P(prediction), with their mean confidence and their accuracy."""
-        confidence = np.exp([case.prediction.log_prob for case in self._cases])
+        """The mean confidence and the accuracy of the rows in each tenth of P(prediction)."""
+        confidence = np.exp([row.prediction.log_prob for row in self.judged])
         bins = np.minimum(np.floor(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
-        right = [case.verdict == "correct" for case in self._cases]
+        right = [row.verdict == "correct" for row in self.judged]
         table = pd.DataFrame({"from": bins / _CONFIDENCE_BINS, "p": confidence, "right": right})
         groups = table.groupby("from", as_index=False)
         return groups.agg(rows=("p", "size"), confidence=("p", "mean"), accuracy=("right", "mean"))
 
     @property
     def calibration_error(self) -> float:
-        """The mean gap between confidence and accuracy, over the rows of `calibration`."""
+        """The expected calibration error: the mean gap between confidence and accuracy."""
         table = self.calibration
         gaps = (table["confidence"] - table["accuracy"]).abs()
         return float(np.average(gaps, weights=table["rows"]))
 
-    def _accuracy(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
+    @cached_property
+    def precedents(self) -> Precedents | None:
+        """The search for training pairs with a given edit, or None if `train` was not given."""
+        return Precedents(self._model, self._train) if self._train else None
+
+    def lattices(self, rows: list[int]) -> list[dict[str, Lattice]]:
+        """Return each row's "target" lattice, and its "prediction" lattice if that differs."""
+        judged, pairs = [self.judged[row] for row in rows], select_rows(self._data, rows)
+        wrong = [index for index, row in enumerate(judged) if row.prediction is not row.target]
+        predictions = [row.prediction.symbols for row in judged]
+        predicted = select_rows(RawDataset(pairs.sources, predictions, pairs.features), wrong)
+        found = {index: {"target": each} for index, each in inner.each_lattice(self._model, pairs)}
+        for index, lattice in inner.each_lattice(self._model, predicted):
+            found[wrong[index]]["prediction"] = lattice
+        return [found[index] for index in range(len(rows))]
+
+    def _accuracy_by(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
+        """Return the size and accuracy of each group. `groups` lists the groups of each row."""
         lines = [
-            (group, case.verdict == "correct")
-            for case, own in zip(self._cases, groups, strict=True)
+            (group, row.verdict == "correct")
+            for row, own in zip(self.judged, groups, strict=True)
             for group in own
         ]
         table = pd.DataFrame(lines, columns=[name, "right"]).groupby(name, as_index=False)
         return table.agg(rows=("right", "size"), accuracy=("right", "mean"))
 
-    def _lattices(self, rows: list[int]) -> list[dict[str, Lattice]]:
-        """For each row, the lattice of the "target" and, if that differs, of the "prediction"."""
-        asked = [
-            (index, name, case, getattr(case, name).symbols)
-            for index, case in enumerate(self._cases[row] for row in rows)
-            for name in ("target", "prediction")[: 1 + (case.prediction is not case.target)]
-        ]
-        indices, names, cases, strings = zip(*asked, strict=True)
-        tags = None if self._data.features is None else [case.tags for case in cases]
-        pairs = RawDataset([case.source for case in cases], strings, tags)
-        found: list[dict[str, Lattice]] = [{} for _ in rows]
-        for place, lattice in sorted(each_lattice(self._model, pairs), key=lambda item: item[0]):
-            found[indices[place]][names[place]] = lattice
-        return found
 
-    @cached_property
-    def _precedents(self) -> Precedents | None:
-        return Precedents(self._model, self._train) if self._train else None
+AnalysisArgument = Annotated[
+    InstanceOf[ErrorAnalysis], Field(description="the result of analyse_errors")
+]

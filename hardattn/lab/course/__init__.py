@@ -1,1 +1,1 @@
-"""Exercises and toy tasks. `hardattn.course` lists the public names."""
+"""Exercises and toy tasks for the lessons. `hardattn.course` lists the public names."""

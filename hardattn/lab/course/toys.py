@@ -1,12 +1,15 @@
-"""Tasks small enough to learn in seconds, each made to show one thing."""
+"""Toy tasks that a model learns in seconds. Each shows one strength or weakness of a decoder."""
 
 import random
 from collections.abc import Callable
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from hardattn.dataset import RawDataset
-from hardattn.errors import SettingsError, suggestion
 from hardattn.settings import make_settings
 from hardattn.transducer import Transducer
+from hardattn.validation import Count, checked
 
 _TASKS: dict[str, Callable[[str, random.Random], str]] = {
     "suffix": lambda word, _: word + "ta",
@@ -14,6 +17,7 @@ _TASKS: dict[str, Callable[[str, random.Random], str]] = {
     "reduplication": lambda word, _: word + word,
     "two answers": lambda word, rng: rng.choice([f"ge{word}t", f"be{word}n"]),
 }
+_Seed = Annotated[int, Field(description="a whole number")]
 _TRAINING_PAIRS = 400
 _SPELLINGS = """
     bat B A T, tab T A B, bit B I T, tin T I N, net N E T, ten T E N, not N O T, top T O P,
@@ -25,7 +29,12 @@ _SPELLINGS = """
 
 
 def spelling_pairs() -> RawDataset:
-    """36 English words with simplified sounds: one for each vowel letter, and a silent final e."""
+    """Make a tiny dataset for learning how letters are pronounced.
+
+    Returns:
+        36 English words with simplified sounds. Each vowel letter has only one sound, and a final
+        e is silent.
+    """
     rows = [entry.split() for entry in _SPELLINGS.split(",")]
     return RawDataset([list(word) for word, *_ in rows], [sounds for _, *sounds in rows])
 
@@ -33,21 +42,45 @@ def spelling_pairs() -> RawDataset:
 def toy_task(
     task: str, count: int = 100, *, syllables: int | None = None, seed: int = 1
 ) -> RawDataset:
-    """Made-up words, of two or three syllables unless `syllables` is set, and their forms."""
-    if task not in _TASKS:
-        hint = suggestion(task, _TASKS) or f" There are: {', '.join(map(repr, _TASKS))}."
-        raise SettingsError(f"There is no toy task {task!r}.{hint}")
-    rng = random.Random(seed)
-    lengths = [syllables or rng.randint(2, 3) for _ in range(count)]
+    """Generate random words and their forms under one simple rule.
+
+    Args:
+        task: The rule. "suffix" adds -ta, "reordering" moves the last syllable to the front,
+            "reduplication" repeats the word, and "two answers" picks ge-...-t or be-...-n.
+        count: The number of pairs.
+        syllables: The number of syllables in each word. By default it is two or three.
+        seed: The same seed gives the same pairs.
+
+    Returns:
+        The pairs, which have no tags.
+
+    Raises:
+        SettingsError: There is no such task, or a number is negative or not whole.
+    """
+    rule = _TASKS[checked("task", task, Literal[*_TASKS])]
+    syllables = checked("syllables", syllables, Count | None)
+    rng = random.Random(checked("seed", seed, _Seed | None))
+    lengths = [syllables or rng.randint(2, 3) for _ in range(checked("count", count, Count))]
     words = [
         "".join(rng.choice("dklmprs") + rng.choice("aiou") for _ in range(length))
         for length in lengths
     ]
-    return RawDataset(list(map(list, words)), [list(_TASKS[task](word, rng)) for word in words])
+    return RawDataset(list(map(list, words)), [list(rule(word, rng)) for word in words])
 
 
 def train_toy(task: str, decoder: str) -> Transducer:
-    """A small model of `toy_task(task)`, which is not saved."""
+    """Train a small model on a toy task in a few seconds.
+
+    Args:
+        task: One of the tasks of `toy_task`.
+        decoder: "autoregressive", "fixed", "position", "lstm" or "soft".
+
+    Returns:
+        The trained model. It is not written to a file.
+
+    Raises:
+        SettingsError: There is no such task or decoder.
+    """
     data = toy_task(task, _TRAINING_PAIRS, seed=0)
     settings = make_settings(
         decoder=decoder,

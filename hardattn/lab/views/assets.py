@@ -1,23 +1,32 @@
-"""Put the scripts and style sheets of web/ into widgets and into pages that work offline.
+"""Build widgets and offline pages from the scripts in web/ and the HTML in templates/.
 
 A *view* is "explorer" or "browser". Neither a widget nor a single saved file can import a
 neighbouring module, so `make bundle` builds self-contained scripts for each view in web/dist.
 """
 
-import json
 import os
-from html import escape
 from pathlib import Path
 from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hardattn.errors import DataError
 from hardattn.files import write_atomically
 from hardattn.lab.views.labels import COLOURS
 
 _WEB = Path(__file__).with_name("web")
-# The MIME type under which a widget's output holds its view's name and the HTML of `saved_view`.
+# The MIME type under which a widget's output holds its view's name and the HTML of its saved data.
 SAVED_VIEW = "application/vnd.hardattn.view+json"
 _GENERATOR = '<meta name="generator" content="hardattn">'
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+
+
+def render(template: str, **values: object) -> str:
+    """Fill in one of the templates. Every value is escaped unless the template marks it as safe."""
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 
 def _read(name: str) -> str:
@@ -36,35 +45,21 @@ def style_sheet(*views: str) -> str:
     return f".ha{{{colours}}}\n" + "".join(_read(f"{part}.css") for part in parts)
 
 
-def saved_view(view: str, saved: dict[str, Any]) -> str:
-    """Return an HTML element that holds `saved` as JSON, for `saved_script(view)` to draw."""
-    # Escape "<", so that a symbol such as "</script>" cannot end the element.
-    data = json.dumps(saved, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
-    return f'<script type="application/json" data-view="{view}">{data}</script>'
-
-
 def saved_script(view: str) -> str:
-    """Return a script element that draws every `saved_view` of this kind on its page.
+    """Return a script element that draws each saved view of this kind on its page.
 
-    Each drawing replaces the whole content of the element that contains the `saved_view`.
+    Each drawing replaces the whole content of the element that contains the view's saved data.
     """
-    script = _read(f"dist/saved_{view}.js")
-    return f'<script type="module">{script}</script>'
+    return render("saved_script", script=_read(f"dist/saved_{view}.js"))
 
 
 def offline_page(title: str, style: str, body: str) -> bytes:
-    """Return a complete HTML page whose security policy forbids all network requests."""
-    policy = (
-        "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:"
-    )
-    return f"""<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8">{_GENERATOR}
-<meta http-equiv="Content-Security-Policy" content="{policy}">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{escape(title)}</title>
-<style>{style}</style></head>
-<body>{body}</body></html>
-""".encode(errors="replace")
+    """Return a complete HTML page whose security policy forbids all network requests.
+
+    `title` is text and is escaped. `style` is CSS and `body` is HTML, so they are not.
+    """
+    page = render("page", generator=_GENERATOR, title=title, style=style, body=body)
+    return page.encode(errors="replace")
 
 
 def save_page(
@@ -83,7 +78,5 @@ def save_page(
                     f"{path} exists and is not a saved hardattn page: "
                     "choose another name, or pass overwrite=True."
                 )
-    body = (
-        f'<main class="ha-page"><p>This page needs JavaScript.</p>{saved_view(view, saved)}</main>'
-    )
-    write_atomically(path, offline_page(title, style_sheet(view), body + saved_script(view)))
+    body = render("saved_body", view=view, saved=saved, script=_read(f"dist/saved_{view}.js"))
+    write_atomically(path, offline_page(title, style_sheet(view), body))

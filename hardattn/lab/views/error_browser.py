@@ -1,47 +1,64 @@
-"""The error browser: a table of judged rows, each of which opens into its lattices."""
+"""The error browser: a table of judged rows, in which a click shows a row's lattices."""
 
 import json
 import os
-from html import escape
+from collections.abc import Iterator
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import anywidget
 import pandas as pd
 import traitlets
 
-from hardattn import inner
 from hardattn.errors import DataError
 from hardattn.lab.analysis.edits import EditStep, shared_length
-from hardattn.lab.analysis.errors import Case, ErrorAnalysis
-from hardattn.lab.views.assets import save_page, style_sheet, widget_script
-from hardattn.lab.views.labels import spelt
-from hardattn.lab.views.stills import WithStill, lattices_still
-from hardattn.lab.views.trace import Trace, finite, traced_lattice
+from hardattn.lab.analysis.errors import AnalysisArgument, ErrorAnalysis, JudgedRow
+from hardattn.lab.views.assets import render, save_page, style_sheet, widget_script
+from hardattn.lab.views.labels import word_label
+from hardattn.lab.views.static import StaticFallback, lattices_svg
+from hardattn.lab.views.trace import Trace, finite, trace_lattice
 from hardattn.lattice.lattice import Lattice
+from hardattn.validation import Count, checked
 
 _PRECEDENTS = 5
-_STILL_ROWS = 8
-_SAVED_AT_ONCE = 200
-# Room for lattices in a file of their own, and in a notebook's output.
+_STATIC_ROWS = 8
+_STATIC_COLUMNS = (
+    "source",
+    "tags",
+    "target",
+    "prediction",
+    "baseline_prediction",
+    "change",
+    "verdict",
+)
+_ROWS_PER_BATCH = 200
+# These limit the size of the lattices in a saved file, and in a notebook's output.
 _FILE_BYTES, _OUTPUT_BYTES = 20_000_000, 8_000_000
-# One analysis is often saved several times: alone, in a comparison, and as a file.
-_known_details: WeakKeyDictionary[ErrorAnalysis, dict[int, Trace]] = WeakKeyDictionary()
 
 
 def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None) -> "ErrorBrowser":
-    """Sort, search and filter an analysis; with a `baseline`, by what was fixed and broken too."""
-    if not isinstance(analysis, ErrorAnalysis):
-        raise DataError(f"browse_errors takes what analyse_errors returns, not {analysis!r}.")
-    return ErrorBrowser(analysis, baseline)
+    """Make a widget that sorts, searches and filters judged rows, and shows their lattices.
+
+    Args:
+        analysis: The result of `analyse_errors`.
+        baseline: Another model's analysis of the same data. With it, each row is also marked as
+            fixed, broken or unchanged.
+
+    Returns:
+        The widget. To show it, make it the last line of a notebook cell.
+
+    Raises:
+        DataError: An argument is not from `analyse_errors`, or the two are of different data.
+    """
+    return ErrorBrowser(checked("analysis", analysis, AnalysisArgument, DataError), baseline)
 
 
-class ErrorBrowser(WithStill, anywidget.AnyWidget):
-    """What `browse_errors` returns."""
+class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
+    """The widget that `browse_errors` returns."""
 
     _view_kind = "browser"
     _esm = widget_script("browser")
     _css = style_sheet("browser")
+    # The script reports the rows that pass its filters in _shown, and the open row in _opened.
     _rows: Any = traitlets.List().tag(sync=True)
     _shown: Any = traitlets.List(default_value=None, allow_none=True).tag(sync=True)
     _opened: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
@@ -50,160 +67,147 @@ class ErrorBrowser(WithStill, anywidget.AnyWidget):
     def __init__(self, analysis: ErrorAnalysis, baseline: ErrorAnalysis | None) -> None:
         self._analyses = [analysis] if baseline is None else [analysis, baseline]
         self._table = analysis.rows if baseline is None else analysis.compare(baseline)
-        rows = [_traced_row(analysis, row) for row in range(len(self._table))]
+        rows = [_trace_row(analysis, row) for row in range(len(self._table))]
         if baseline is not None:
-            for row, case, change in zip(rows, baseline._cases, self._table["change"], strict=True):
-                row |= {"baseline": _word(baseline, case.prediction.symbols), "change": change}
+            for row, old, change in zip(rows, baseline.judged, self._table["change"], strict=True):
+                prediction = word_label(old.prediction.symbols, baseline.layout.target_sep)
+                row |= {"baseline": prediction, "change": change}
+        # Rows that changed are the most interesting, then errors, and then the rest.
+        ranks = [(row.get("change") == "unchanged", row["verdict"] == "correct") for row in rows]
+        self._by_interest = sorted(range(len(rows)), key=ranks.__getitem__)
         super().__init__(_rows=rows)
-        self.selection = self._by_interest()[0]
+        self.selection = self._by_interest[0]
 
     @property
     def table(self) -> pd.DataFrame:
-        """The rows that pass the filters, in the order on show; all of them until it is shown."""
+        """The rows that pass the filters, in their order on screen. Before display, all rows."""
         return self._table.copy() if self._shown is None else self._table.iloc[self._shown]
 
     @property
     def selection(self) -> int:
-        """The number of the row that is open."""
+        """The number of the open row. Set it to open another; a bad number raises `DataError`."""
         return self._opened["row"]
 
     @selection.setter
     def selection(self, row: int) -> None:
-        if row not in range(len(self._table)):
-            raise DataError(f"There is no row {row!r}: rows run from 0 to {len(self._table) - 1}.")
+        if checked("selection", row, Count, DataError) >= len(self._table):
+            raise DataError(f"There is no row {row}: rows run from 0 to {len(self._table) - 1}.")
         self._opened = {"row": int(row), "side": 0}
 
     def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write one file that needs no kernel and no network, with 20 MB of lattices at most.
+        """Write the browser as one page that needs neither a kernel nor a network.
 
-        Any file but a page saved like this is only replaced with `overwrite=True`.
+        The page holds at most 20 MB of lattices, and prefers those of changed rows and errors.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether to replace a file that is not a page saved by hardattn.
+
+        Raises:
+            DataError: `path` holds another file, and `overwrite` is False.
         """
         saved = self._saved(_FILE_BYTES)
         save_page(path, self._view_kind, "Error browser", saved, overwrite=overwrite)
 
-    def _saved(self, room: int = _OUTPUT_BYTES) -> dict[str, Any]:
-        rows, share = self._by_interest(), room / len(self._analyses)
+    def _saved(self, max_bytes: int = _OUTPUT_BYTES) -> dict[str, Any]:
+        rows, share = self._by_interest, max_bytes / len(self._analyses)
         return {
             "state": self.get_state(["_rows", "_opened", "_detail"]),
-            "details": [_saved_details(each, rows, share) for each in self._analyses],
+            "details": [dict(_details_that_fit(each, rows, share)) for each in self._analyses],
         }
-
-    def _by_interest(self) -> list[int]:
-        """Rows that changed, then errors, then the rest."""
-        rows = self._rows
-
-        def dullness(row: int) -> tuple[bool, bool]:
-            return rows[row].get("change") == "unchanged", rows[row]["verdict"] == "correct"
-
-        return sorted(range(len(rows)), key=dullness)
 
     @traitlets.observe("_opened")
     def _open(self, change: Any) -> None:
         analysis, row = self._analyses[change.new["side"]], change.new["row"]
         try:
-            detail = _traced_detail(analysis, row, *analysis._lattices([row]))
-        # Any error at all, or ipywidgets would swallow it and leave the old row standing.
+            detail = _trace_detail(analysis, row, *analysis.lattices([row]))
+        # Catch everything, or ipywidgets would hide the error and keep showing the previous row.
         except Exception as error:
             detail = {"error": f"This row cannot be opened: {error}"}
         self._detail = detail | change.new
 
-    def _still(self) -> dict[str, str]:
+    def _static_output(self) -> dict[str, str]:
         analysis = self._analyses[0]
-        [lattices] = analysis._lattices([self.selection])
-        picture = lattices_still({f"P({name})": lattice for name, lattice in lattices.items()})
-        columns = (
-            "source",
-            "tags",
-            "target",
-            "prediction",
-            "baseline_prediction",
-            "change",
-            "verdict",
-        )
-        first = self._table.iloc[self._by_interest()[:_STILL_ROWS]].filter(columns)
+        [lattices] = analysis.lattices([self.selection])
+        picture = lattices_svg({f"P({name})": lattice for name, lattice in lattices.items()})
+        table = self._table.iloc[self._by_interest[:_STATIC_ROWS]].filter(_STATIC_COLUMNS)
         summary = repr(analysis).strip("<>").removeprefix("ErrorAnalysis of ")
-        page = f"<p>{escape(summary)}</p>{first.to_html(border=0, index_names=False)}{picture}"
         return {
             "image/svg+xml": picture,
-            "text/html": f'<div class="tex2jax_ignore mathjax_ignore">{page}</div>',
+            "text/html": render("static_browser", summary=summary, table=table, picture=picture),
             "text/plain": f"<error browser: {summary}>",
         }
 
 
-def _word(analysis: ErrorAnalysis, target: list[str]) -> str:
-    return spelt(target, inner.spelling_of(analysis._model).layout.target_sep)
-
-
-def _source(analysis: ErrorAnalysis, source: list[str]) -> str:
-    return spelt(source, inner.spelling_of(analysis._model).layout.source_sep)
-
-
-def _traced_row(analysis: ErrorAnalysis, row: int) -> Trace:
-    case = analysis._cases[row]
+def _trace_row(analysis: ErrorAnalysis, number: int) -> Trace:
+    """Return the JSON for one line of the table."""
+    row, layout = analysis.judged[number], analysis.layout
     return {
-        "row": row,
-        "source": _source(analysis, case.source),
-        "tags": case.tags or [],
-        "target": _word(analysis, case.target.symbols),
-        "prediction": _word(analysis, case.prediction.symbols),
-        "verdict": case.verdict,
-        "divergence": " / ".join(map(str, case.divergence or ())),
-        "edits": case.edits,
-        "targetLogProb": finite(case.target.log_prob),
-        "predictionLogProb": finite(case.prediction.log_prob),
+        "row": number,
+        "source": word_label(row.source, layout.source_sep),
+        "tags": row.tags,
+        "target": word_label(row.target.symbols, layout.target_sep),
+        "prediction": word_label(row.prediction.symbols, layout.target_sep),
+        "verdict": row.verdict,
+        "divergence": " / ".join(map(str, row.divergence or ())),
+        "edits": row.edits,
+        "targetLogProb": finite(row.target.log_prob),
+        "predictionLogProb": finite(row.prediction.log_prob),
     }
 
 
-def _saved_details(analysis: ErrorAnalysis, rows: list[int], room: float) -> dict[int, Trace]:
-    """Those of the first rows that fit into `room` bytes."""
-    details, known = {}, _known_details.setdefault(analysis, {})
-    for start in range(0, len(rows), _SAVED_AT_ONCE):
-        chunk = rows[start : start + _SAVED_AT_ONCE]
-        if new := [row for row in chunk if row not in known]:
-            for row, lattices in zip(new, analysis._lattices(new), strict=True):
-                known[row] = _traced_detail(analysis, row, lattices)
-        for row in chunk:
-            details[row] = known[row]
-            room -= len(json.dumps(details[row]))
-            if room < 0:
-                return details
-    return details
+def _details_that_fit(
+    analysis: ErrorAnalysis, rows: list[int], bytes_left: float
+) -> Iterator[tuple[int, Trace]]:
+    """Yield each row with its detail, until their JSON has used up `bytes_left`."""
+    cache = analysis.detail_cache
+    for index, row in enumerate(rows):
+        if row not in cache:
+            batch = [each for each in rows[index : index + _ROWS_PER_BATCH] if each not in cache]
+            for each, lattices in zip(batch, analysis.lattices(batch), strict=True):
+                cache[each] = _trace_detail(analysis, each, lattices)
+        yield row, cache[row]
+        bytes_left -= len(json.dumps(cache[row]))
+        if bytes_left < 0:
+            break
 
 
-def _traced_detail(analysis: ErrorAnalysis, row: int, lattices: dict[str, Lattice]) -> Trace:
-    case = analysis._cases[row]
+def _trace_detail(analysis: ErrorAnalysis, number: int, lattices: dict[str, Lattice]) -> Trace:
+    """Return the JSON for an open row. It has a side for the target and for a wrong prediction."""
+    row = analysis.judged[number]
 
     def side(name: str, step: EditStep | None) -> Trace:
         return {
             "name": name,
-            "text": _word(analysis, getattr(case, name).symbols),
-            "lattice": traced_lattice(lattices[name]),
+            "text": word_label(getattr(row, name).symbols, analysis.layout.target_sep),
+            "lattice": trace_lattice(lattices[name]),
             "edit": step and str(step),
             "selection": step and {"i": step.i, "j": step.j, "action": int(step.action)},
-            "precedents": step and _traced_precedents(analysis, case, step),
+            "precedents": step and _trace_precedents(analysis, row, step),
         }
 
-    sides = list(map(side, lattices, case.divergence or (None, None)))
-    if case.verdict == "unreachable":
-        # The target has no path, so it is shown the cell in which the prediction leaves it.
+    sides = list(map(side, lattices, row.divergence or (None, None)))
+    if row.verdict == "unreachable":
+        # The target has no path, so select the cell in which the prediction first differs from it.
         column = shared_length(lattices["target"].target, lattices["prediction"].target)
-        steps = case.prediction.steps
+        steps = row.prediction.steps
         step = next((step for step in steps if step.j >= column), steps[-1])
         sides[0]["selection"], sides[1] = {"i": step.i, "j": step.j}, side("prediction", step)
-    source = _source(analysis, case.source)
-    return {"source": source, "tags": case.tags or [], "verdict": case.verdict, "sides": sides}
+    source = word_label(row.source, analysis.layout.source_sep)
+    return {"source": source, "tags": row.tags, "verdict": row.verdict, "sides": sides}
 
 
-def _traced_precedents(analysis: ErrorAnalysis, case: Case, step: EditStep) -> Trace | None:
-    if analysis._precedents is None:
+def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -> Trace | None:
+    """Return the JSON for the training pairs that make the same edit as `step`."""
+    if analysis.precedents is None:
         return None
-    train = analysis._precedents.train
+    train, layout = analysis.precedents.train, analysis.layout
     pairs = [
         {
-            "source": _source(analysis, train.sources[row]),
-            "tags": ";".join(train.features[row]) if train.features else "",
-            "target": _word(analysis, (train.targets or [])[row]),
+            "source": word_label(train.sources[found], layout.source_sep),
+            "tags": ";".join(train.features[found]) if train.features else "",
+            "target": word_label((train.targets or [])[found], layout.target_sep),
         }
-        for row in analysis._precedents.find(step.edit, case.source, case.tags, _PRECEDENTS)
+        for found in analysis.precedents.find(step.edit, row.source, row.tags, _PRECEDENTS)
     ]
     return {"edit": str(step.edit), "pairs": pairs}

@@ -2,33 +2,38 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import anywidget
 import ipywidgets as widgets
 import traitlets
+from pydantic import Field
 
 from hardattn.errors import DataError
 from hardattn.lab.views.assets import save_page, style_sheet, widget_script
 from hardattn.lab.views.labels import COLOURS
-from hardattn.lab.views.stills import WithStill, lattice_still, message_still
-from hardattn.lab.views.subjects import (
-    Entries,
-    Entry,
-    LatticeSubject,
-    PolicySubject,
-    Subject,
-    subjects_of,
+from hardattn.lab.views.static import StaticFallback, lattices_svg, message_svg
+from hardattn.lab.views.trace import Trace
+from hardattn.lab.views.tracers import (
+    LatticeTracer,
+    PairInput,
+    PolicyTracer,
+    TracedPair,
+    Tracer,
+    make_tracers,
 )
-from hardattn.lab.views.trace import Answer, Trace
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
 from hardattn.transducer import Transducer
+from hardattn.validation import Count, checked
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
-# In a larger lattice, only the pair on show is saved with its snapshots.
-_MOST_ARCS_SAVED_IN_FULL = 10_000
-_SNUG = {"description_width": "initial"}
+# If a lattice has more arcs than this, its n-best list is saved without snapshots.
+_MAX_ARCS_WITH_SNAPSHOTS = 10_000
+_FULL_LABEL = {"description_width": "initial"}
+_SelectionArgument = Annotated[
+    Sequence[Any], Field(min_length=2, max_length=4, description="(i, j) or (i, j, q, action)")
+]
 
 
 def explore(
@@ -37,23 +42,39 @@ def explore(
     target: str | Sequence[str] | None = None,
     features: str | Sequence[str] | None = None,
 ) -> "Explorer":
-    """Step through the lattice of a pair, edit the pair, and pin or ban its arcs.
+    """Make a widget that steps through a pair's lattice, and can pin or ban its arcs.
 
-    Takes a model, a dict of models to switch between, a dict of probabilities by `Action`, or a
-    `Lattice` alone. Without a target, each model explains its own prediction.
+    Args:
+        model: A trained model, a dict of models to switch between, a dict from actions to hand-set
+            probabilities, or a `Lattice`. A `Lattice` takes no other arguments.
+        source: The source, as text or as a list of symbols.
+        target: The target. By default, each model shows its own prediction.
+        features: The tags, as a list or as text such as "N;PL", if the model uses tags.
+
+    Returns:
+        The widget. To show it, make it the last line of a notebook cell.
+
+    Raises:
+        DataError: The model has no lattice, the probabilities are invalid, or a source, a target
+            or tags are needed but missing.
+        ModelError: The model is untrained.
     """
-    entries = Entries(source, target, features)
-    return Explorer(subjects_of(model, entries), entries)
+    given = PairInput(source, target, features)
+    return Explorer(make_tracers(model, given), given)
 
 
 class Selection(NamedTuple):
+    """The cell, slot or arc that is selected in the explorer."""
+
     i: int
     j: int
-    q: int | None = None  # None unless a slot is selected
-    action: Action | None = None  # None unless an arc is selected
+    q: int | None = None  # This is None unless a slot is selected.
+    action: Action | None = None  # This is None unless an arc is selected.
 
 
 class _View(anywidget.AnyWidget):
+    """The part of the explorer that web/explorer.js draws."""
+
     _esm = widget_script("explorer")
     _css = style_sheet("explorer")
     trace: Any = traitlets.Dict().tag(sync=True)
@@ -62,123 +83,137 @@ class _View(anywidget.AnyWidget):
     constraints: Any = traitlets.List().tag(sync=True)
 
 
-class Explorer(WithStill, widgets.VBox):
-    """What `explore` returns. `selection` and `stage` can be read, set and observed."""
+class Explorer(StaticFallback, widgets.VBox):
+    """The widget that `explore` returns. Its attributes can be read, set and observed.
+
+    Attributes:
+        stage: "Paths", "Forward", "Backward", "Posterior", "Decode" or "Learn".
+        selection: None, or (i, j, q, action), of which q and action may be None. Setting it to
+            a cell that the lattice lacks raises `DataError`.
+    """
 
     _view_kind = "explorer"
     selection = traitlets.Any(None)
     stage = traitlets.Enum(_STAGES, "Posterior")
 
-    def __init__(self, subjects: dict[str, Subject], entries: Entries) -> None:
-        self._subjects, self._entries = subjects, entries
-        self._model = widgets.Dropdown(options=list(subjects), description="Model", style=_SNUG)
-        # Not guarded: bad arguments raise, and only bad typing ends in a message.
-        self._answer: Answer | None = self._subject.answer(entries, with_snapshots=False)
-        self._view = _View(trace=self._answer.trace, layout={"width": "100%"})
-        self._fields = {name: self._field(name) for name in Entries._fields}
-        self._is_filling = False
+    def __init__(self, tracers: dict[str, Tracer], given: PairInput) -> None:
+        self._tracers, self._input = tracers, given
+        self._model = widgets.Dropdown(
+            options=list(tracers), description="Model", style=_FULL_LABEL
+        )
+        # A bad argument raises here. Only text that is typed later gets a message in the widget.
+        self._pair: TracedPair | None = self._tracer.trace(given, with_snapshots=False)
+        self._view = _View(trace=self._pair.trace, layout={"width": "100%"})
+        self._fields = {name: self._field(name) for name in PairInput._fields}
+        self._ignores_changes = False
         super().__init__([*self._controls(), self._view])
 
-        self._model.observe(lambda _: self._ask(), "value")
+        self._model.observe(lambda _: self._refresh(), "value")
         self._view.on_msg(lambda _, message, __: self._choose(message["choose"]))
         self._view.observe(self._read_selection, "selection")
         traitlets.link((self, "stage"), (self._view, "stage"))
 
     @property
     def lattice(self) -> Lattice | None:
-        """The lattice of the pair on show, with its pins and bans; None while input is bad."""
-        if self._answer is None:
+        """The current pair's lattice with its pins and bans, or None while the input is invalid."""
+        if self._pair is None:
             return None
-        lattice = self._answer.lattice
+        lattice = self._pair.lattice
         for arc in self._view.constraints:
             constrain = lattice.pin if arc["kind"] == "pin" else lattice.ban
             lattice = constrain(arc["i"], arc["j"], arc["action"])
         return lattice
 
     def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
-        """Write one file that needs no kernel and no network, with every model's n-best list.
+        """Write the explorer as one page that needs neither a kernel nor a network.
 
-        Any file but a page saved like this is only replaced with `overwrite=True`.
+        The page holds the current pair, and every model's n-best list for its source.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether to replace a file that is not a page saved by hardattn.
+
+        Raises:
+            DataError: The current input is invalid, or `path` holds another file and `overwrite`
+                is False.
         """
         trace = self._view.trace
-        if self._answer is None:
+        if self._pair is None:
             raise DataError(f"There is nothing to save. {trace['error']}")
         title = f"{trace['source']} → {trace['target']}"
         save_page(path, self._view_kind, title, self._saved(), overwrite=overwrite)
 
     def _saved(self) -> dict[str, Any]:
-        subject = self._subject
+        tracer = self._tracer
         policy = None
-        if isinstance(subject, PolicySubject) and self._answer:
-            policy = subject.traced(self._answer.lattice)
+        if isinstance(tracer, PolicyTracer) and self._pair:
+            policy = tracer.trace_sliders(self._pair.lattice)
         return {
             "state": self._view.get_state(["stage", "selection", "constraints"]),
-            "traces": [[name, self._traces(each)] for name, each in self._subjects.items()],
+            "traces": [[name, self._traces(each)] for name, each in self._tracers.items()],
             "shown": self._model.index,
             "policy": policy,
         }
 
-    def _traces(self, subject: Subject) -> list[Trace | None]:
-        """That of the pair, then each hypothesis's, with None for the pair again."""
-        answer, trace = _guarded_answer(subject, self._entries, with_snapshots=True)
-        if answer is None:
+    def _traces(self, tracer: Tracer) -> list[Trace | None]:
+        """Return the pair's trace and then each hypothesis's, or None where that is the same."""
+        pair, trace = _try_trace(tracer, self._input, with_snapshots=True)
+        if pair is None:
             return [trace]
-        is_small = answer.lattice.policy.size <= _MOST_ARCS_SAVED_IN_FULL
+        is_small = pair.lattice.policy.size <= _MAX_ARCS_WITH_SNAPSHOTS
         traces: list[Trace | None] = [trace]
-        for target, listed in zip(answer.hypotheses, trace["nbest"], strict=True):
-            entries = self._entries._replace(target=target)
-            other = None if listed["isShown"] else _guarded_answer(subject, entries, is_small)[1]
+        for target, listed in zip(pair.hypotheses, trace["nbest"], strict=True):
+            given = self._input._replace(target=target)
+            other = None if listed["isShown"] else _try_trace(tracer, given, is_small)[1]
             traces.append(other and other | {"isSaved": True})
         return traces
 
-    def _still(self) -> dict[str, str]:
-        lattice = self.lattice
-        picture = lattice_still(lattice) if lattice else message_still(self._view.trace["error"])
+    def _static_output(self) -> dict[str, str]:
+        lattice, error = self.lattice, self._view.trace.get("error")
+        picture = lattices_svg({"P(target | source)": lattice}) if lattice else message_svg(error)
         return {"image/svg+xml": picture, "text/plain": "<lattice explorer>"}
 
     @property
-    def _subject(self) -> Subject:
-        return self._subjects[self._model.value]
+    def _tracer(self) -> Tracer:
+        return self._tracers[self._model.value]
 
     def _controls(self) -> list[widgets.Box]:
-        subject = self._subject
-        if isinstance(subject, LatticeSubject):
+        tracer = self._tracer
+        if isinstance(tracer, LatticeTracer):
             return []
         row = [self._fields["source"], self._fields["target"]]
-        if any(each.takes_tags for each in self._subjects.values()):
+        if any(each.takes_tags for each in self._tracers.values()):
             row.append(self._fields["tags"])
-        if len(self._subjects) > 1:
+        if len(self._tracers) > 1:
             row.append(self._model)
         for control in row:
             control.layout = {"flex": "1 1 170px", "width": "auto", "margin": "2px 12px 6px 0"}
-        rows = [row, self._sliders(subject)] if isinstance(subject, PolicySubject) else [row]
+        rows = [row, self._sliders(tracer)] if isinstance(tracer, PolicyTracer) else [row]
         return [widgets.Box(each, layout={"flex_flow": "row wrap"}) for each in rows]
 
-    def _text(self, name: str, entry: Entry) -> str:
-        separator = dict(zip(Entries._fields, [*self._subject.separators, ";"], strict=True))[name]
-        return entry if isinstance(entry, str) else separator.join(entry or [])
+    def _text(self, name: str) -> str:
+        """Return the current source, target or tags as the text for their field."""
+        index = PairInput._fields.index(name)
+        value, separator = self._input[index], (*self._tracer.separators, ";")[index]
+        return value if isinstance(value, str) else separator.join(value or [])
 
     def _field(self, name: str) -> widgets.Text:
-        predicts = name == "target" and not isinstance(self._subject, PolicySubject)
-        field = widgets.Text(
-            self._text(name, getattr(self._entries, name)),
-            description=name.title(),
-            placeholder="the model’s prediction" if predicts else "",
-            style=_SNUG,
-        )
+        predicts = name == "target" and not isinstance(self._tracer, PolicyTracer)
+        field = widgets.Text(self._text(name), description=name.title(), style=_FULL_LABEL)
+        field.placeholder = "the model’s prediction" if predicts else ""
 
         def typed(change: Any) -> None:
-            if not self._is_filling:
-                self._entries = self._entries._replace(**{name: change.new})
-                self._ask()
+            if not self._ignores_changes:
+                self._input = self._input._replace(**{name: change.new})
+                self._refresh()
 
         field.observe(typed, "value")
         return field
 
-    def _sliders(self, subject: PolicySubject) -> list[widgets.FloatSlider]:
+    def _sliders(self, tracer: PolicyTracer) -> list[widgets.FloatSlider]:
         sliders = {
             action: widgets.FloatSlider(
-                subject.policy.get(action, 0.0),
+                tracer.policy.get(action, 0.0),
                 max=1,
                 step=0.01,
                 description=action.label,
@@ -188,50 +223,53 @@ class Explorer(WithStill, widgets.VBox):
         }
 
         def moved(change: Any) -> None:
-            if self._is_filling:
+            if self._ignores_changes:
                 return
-            # The others give way, so that the five never sum to more than 1.
+            # Scale the other sliders down, so that the five never sum to more than 1.
             others = [slider for slider in sliders.values() if slider is not change.owner]
             total = sum(slider.value for slider in others)
             if total > 1 - change.new:
-                self._fill({slider: slider.value * (1 - change.new) / total for slider in others})
-            subject.policy = {action: slider.value for action, slider in sliders.items()}
-            self._ask()
+                self._set_silently(
+                    {slider: slider.value * (1 - change.new) / total for slider in others}
+                )
+            tracer.policy = {action: slider.value for action, slider in sliders.items()}
+            self._refresh()
 
         for slider in sliders.values():
             slider.observe(moved, "value")
         return list(sliders.values())
 
-    def _fill(self, values: Mapping[widgets.Widget, object]) -> None:
-        """Set controls without taking that for the user's input."""
-        self._is_filling = True
+    def _set_silently(self, values: Mapping[widgets.Widget, object]) -> None:
+        """Set the values of controls without treating the change as the user's input."""
+        self._ignores_changes = True
         try:
             for control, value in values.items():
                 control.value = value
         finally:
-            self._is_filling = False
+            self._ignores_changes = False
 
     def _choose(self, rank: int) -> None:
+        """Make the hypothesis of this rank the target."""
         # A click can arrive after typing has replaced the list that it was meant for.
-        if self._answer and rank < len(self._answer.hypotheses):
-            target = self._answer.hypotheses[rank]
-            self._entries = self._entries._replace(target=target)
-            self._fill({self._fields["target"]: self._text("target", target)})
-            self._ask()
+        if self._pair and rank < len(self._pair.hypotheses):
+            self._input = self._input._replace(target=self._pair.hypotheses[rank])
+            self._set_silently({self._fields["target"]: self._text("target")})
+            self._refresh()
 
-    def _ask(self) -> None:
-        before = self._answer
-        self._answer, trace = _guarded_answer(self._subject, self._entries, self.stage == "Learn")
+    def _refresh(self) -> None:
+        """Trace the current input. If the pair has changed, drop the selection, pins and bans."""
+        before = self._pair
+        self._pair, trace = _try_trace(self._tracer, self._input, self.stage == "Learn")
         with self._view.hold_sync():
-            if _pair_of(before) != _pair_of(self._answer):
+            if _strings_of(before) != _strings_of(self._pair):
                 self._view.selection, self._view.constraints = None, []
             self._view.trace = trace
 
     @traitlets.observe("stage")
     def _fetch_snapshots(self, change: Any) -> None:
-        """They take as long as all the rest, so they wait until they are looked at."""
-        if change.new == "Learn" and self._answer and self._answer.trace["snapshots"] is None:
-            self._ask()
+        """Trace the snapshots only when Learn is opened, since they double the time per input."""
+        if change.new == "Learn" and self._pair and self._pair.trace["snapshots"] is None:
+            self._refresh()
 
     def _read_selection(self, change: Any) -> None:
         self.selection = change.new and Selection(**change.new)
@@ -240,14 +278,13 @@ class Explorer(WithStill, widgets.VBox):
     def _checked_selection(self, proposal: Any) -> Selection | None:
         if proposal.value is None:
             return None
-        if self._answer is None or not isinstance(proposal.value, tuple | list):
-            raise DataError("A selection is None, or (i, j) of the lattice on show.")
-        i, j, q, action = Selection(*proposal.value)
-        refuse_missing_cell(self._answer.lattice, i, j)
-        checked = checked_action(action or Action.DELETE)
-        if q is not None and q < 0:
-            raise DataError(f"There is no slot {q}: slots count from 0.")
-        return Selection(int(i), int(j), q and int(q), None if action is None else checked)
+        if self._pair is None:
+            raise DataError(f"There is no lattice to select in. {self._view.trace['error']}")
+        cell = Selection(*checked("selection", proposal.value, _SelectionArgument, DataError))
+        i, j = checked("i", cell.i, Count, DataError), checked("j", cell.j, Count, DataError)
+        refuse_missing_cell(self._pair.lattice, i, j)
+        action = None if cell.action is None else checked_action(cell.action)
+        return Selection(i, j, checked("q", cell.q, Count | None, DataError), action)
 
     @traitlets.observe("selection")
     def _show_selection(self, change: Any) -> None:
@@ -255,16 +292,17 @@ class Explorer(WithStill, widgets.VBox):
         self._view.selection = {key: int(n) for key, n in given if n is not None} or None
 
 
-def _guarded_answer(
-    subject: Subject, entries: Entries, with_snapshots: bool
-) -> tuple[Answer | None, Trace]:
+def _try_trace(
+    tracer: Tracer, given: PairInput, with_snapshots: bool
+) -> tuple[TracedPair | None, Trace]:
+    """Return the traced pair and its trace, or None and a trace that holds the error message."""
     try:
-        answer = subject.answer(entries, with_snapshots)
-    # Any error at all, or ipywidgets would swallow it and leave the old picture standing.
+        pair = tracer.trace(given, with_snapshots)
+    # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
     except Exception as error:
         return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
-    return answer, answer.trace
+    return pair, pair.trace
 
 
-def _pair_of(answer: Answer | None) -> object:
-    return answer and (answer.lattice.source, answer.lattice.target)
+def _strings_of(pair: TracedPair | None) -> object:
+    return pair and (pair.lattice.source, pair.lattice.target)

@@ -1,95 +1,75 @@
-"""Keeping symbols legible in matplotlib: fonts for those that its own lacks, and room for all."""
+"""Keep symbols legible in matplotlib: give them fonts that contain them, and enough room."""
 
 import unicodedata
 import warnings
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from matplotlib import font_manager
+from matplotlib import rcParams
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
-from matplotlib.text import Text
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 
-# Scripts for which the font is not simply "Noto Sans" and the first word of a letter's name.
-_NOTO_NAMES = {"Hangul": "CJK KR", "Cjk": "CJK SC", "Hiragana": "CJK JP", "Katakana": "CJK JP"}
+_LETTER_WIDTH = 0.6  # This is the typical width of a letter, as a share of the font size.
+# The other Noto fonts are named after the first word of their characters' Unicode names.
+_NOTO_NAMES = dict.fromkeys(["Hangul", "Cjk", "Hiragana", "Katakana"], "CJK")
 _NOTO_NAMES |= dict.fromkeys(["Latin", "Modifier", "Combining", "Greek", "Cyrillic"], "")
-_LETTER_WIDTH = 0.6  # as a share of the font's size
-_reported: set[str] = set()
 
 
-def use_fallback_fonts(drawn: Axes | Figure, *, warn: bool = True) -> None:
-    """Give each text that `drawn` now holds the installed fonts that its characters need.
+def use_fallback_fonts(ax: Axes) -> None:
+    """Extend the font list of the title and tick labels by the installed fonts that they need.
 
-    Where there is none, one warning for each script names a font to install.
+    matplotlib falls back glyph by glyph along that list, but it never searches for other fonts.
     """
-    for ax in [drawn] if isinstance(drawn, Axes) else drawn.axes:
-        ax.get_xticklabels(), ax.get_yticklabels()  # tick labels are only filled in on demand
-    for text in drawn.findobj(Text):
-        families = list(text.get_fontfamily())
-        for character in sorted(c for c in set(text.get_text()) if not c.isascii()):
-            if any(_covers(_file_of(family), character) for family in families):
-                continue
-            if family := _family_with(character):
+    texts = [ax.title, *ax.get_xticklabels(), *ax.get_yticklabels()]
+    missing = {c for text in texts for c in text.get_text() if not c.isascii()}
+    families = list(rcParams["font.family"])
+    for family, file in _fonts():
+        with suppress(OSError, RuntimeError):  # matplotlib may list a font that has been removed.
+            if found := {c for c in missing if get_font(file).get_char_index(ord(c))}:
+                missing -= found
                 families.append(family)
-                continue
-            # matplotlib would warn of every glyph, each time that it draws.
-            warnings.filterwarnings("ignore", f"Glyph {ord(character)} ")
-            if warn:
-                _report(character)
-        text.set_fontfamily(families)
+        if not missing:
+            break
+    for text in texts:
+        text.set_fontfamily(list(dict.fromkeys(families)))
+    for character in sorted(missing):
+        # matplotlib would warn about each missing glyph every time that it draws.
+        warnings.filterwarnings("ignore", f"Glyph {ord(character)} ")
+        _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
 
 
-def turn_wide_labels(ax: Axes, inches: float) -> None:
-    """Stand upright those labels of the x axis that would run into their neighbours."""
+def rotate_wide_labels(ax: Axes, inches: float) -> None:
+    """Rotate each label of the x axis that is wider than its column of this many inches."""
     for label in ax.get_xticklabels():
         letters = sum(not unicodedata.combining(character) for character in label.get_text())
         if letters > 1 and _LETTER_WIDTH * float(label.get_fontsize()) * letters > 72 * inches:
             label.set_rotation(90)
 
 
-@cache
-def _file_of(family: str) -> str:
-    return findfont(FontProperties(family=[family]))
-
-
-@cache
-def _covers(file: str, character: str) -> bool:
-    try:
-        return get_font(file).get_char_index(ord(character)) != 0
-    except (OSError, RuntimeError):  # listed by matplotlib, but removed since
-        return False
-
-
-@cache
-def _installed() -> list[tuple[str, str]]:
-    """The family and file of each upright font, the plainest first."""
-    # matplotlib lists fonts once, and would not notice one installed on our advice.
-    for file in set(font_manager.findSystemFonts()) - {f.fname for f in fontManager.ttflist}:
-        with suppress(OSError, RuntimeError, NotImplementedError):
+def _fonts() -> Iterator[tuple[str, str]]:
+    """Yield the family and file of the user's own fonts, and then of all regular fonts."""
+    for family in rcParams["font.family"]:
+        yield family, fontManager.findfont(FontProperties(family=[family]))
+    # matplotlib caches its font list on disk, so it misses a font that was installed later.
+    for file in set(findSystemFonts()) - {font.fname for font in fontManager.ttflist}:
+        with suppress(OSError, RuntimeError):
             fontManager.addfont(file)
-    fonts = {
-        (font.name, font.fname)
-        for font in fontManager.ttflist
-        if font.style == "normal"
-        and font.weight in (400, "normal")
-        and "Last Resort" not in font.name  # has a box for every character
-    }
-    return sorted(fonts, key=lambda f: ("Sans" not in f[0], "Gothic" not in f[0], len(f[0]), f))
+    # Sans-serif fonts, which Korean and Japanese makers call Gothic, suit the other labels best.
+    plain_first = sorted(
+        fontManager.ttflist, key=lambda f: ("Sans" not in f.name, "Gothic" not in f.name, f.name)
+    )
+    for font in plain_first:
+        # The font Last Resort has only a placeholder box for every character.
+        if (font.style, font.weight) == ("normal", 400) and "Last Resort" not in font.name:
+            yield font.name, font.fname
 
 
 @cache
-def _family_with(character: str) -> str | None:
-    return next((family for family, file in _installed() if _covers(file, character)), None)
-
-
-def _report(character: str) -> None:
-    script = unicodedata.name(character, "unnamed").split()[0].title()
-    if script not in _reported:
-        _reported.add(script)
-        font = f"Noto Sans {_NOTO_NAMES.get(script, script)}".strip()
-        warnings.warn(
-            f"No installed font has {character!r} (U+{ord(character):04X}), so figures show a box "
-            f"for it and its like. Install one such as {font}, and restart the kernel.",
-            stacklevel=4,
-        )
+def _warn_once(script: str) -> None:
+    font = f"Noto Sans {_NOTO_NAMES.get(script, script)}".strip()
+    warnings.warn(
+        f"Figures show boxes for some {script} characters, because no installed font has them. "
+        f"Install a font such as {font}, and restart the kernel.",
+        stacklevel=4,
+    )

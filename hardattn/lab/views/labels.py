@@ -1,4 +1,4 @@
-"""How actions, symbols and probabilities look, the same in every view."""
+"""The colours and labels that every view uses for actions, symbols and probabilities."""
 
 import math
 import unicodedata
@@ -6,19 +6,14 @@ from collections.abc import Sequence
 
 from hardattn.lattice.actions import Action
 
-# From the Okabe-Ito palette, which colour-blind readers can tell apart.
-COLOURS = {
-    Action.DELETE: "#777777",
-    Action.COPY_SHIFT: "#0072B2",
-    Action.SUBSTITUTION: "#D55E00",
-    Action.COPY: "#009E73",
-    Action.INSERTION: "#CC79A7",
-}
+# These colours are from the Okabe-Ito palette, which colour-blind readers can tell apart.
+GREY, BLUE, ORANGE, GREEN, PINK = "#777777", "#0072B2", "#D55E00", "#009E73", "#CC79A7"
+COLOURS = dict(zip(Action, [GREY, BLUE, ORANGE, GREEN, PINK], strict=True))
 LETTERS = dict(zip(Action, ["D", "CS", "S", "C", "I"], strict=True))
 
 
 def visible(symbol: str) -> str:
-    """`symbol`, with a stand-in for whatever would otherwise not show."""
+    """Return `symbol` with its spaces, control characters and lone marks made visible."""
     shown = "".join(
         "␣" if c == " " else f"U+{ord(c):04X}" if unicodedata.category(c)[0] in "CZ" else c
         for c in symbol
@@ -27,22 +22,23 @@ def visible(symbol: str) -> str:
 
 
 def source_labels(source: Sequence[str]) -> list[str]:
+    """Return the label of each source position, from SOS to EOS."""
     return ["SOS", *map(visible, source), "EOS"]
 
 
-def joiner(rows: Sequence[Sequence[str]]) -> str:
-    """What to put between symbols: a space if any of them is longer than a character."""
+def separator_for(rows: Sequence[Sequence[str]]) -> str:
+    """Return a space if any symbol is longer than one character, and otherwise ""."""
     return " " if any(len(symbol) > 1 for row in rows for symbol in row) else ""
 
 
-def spelt(symbols: Sequence[str], separator: str | None = None) -> str:
-    """A whole word, in which marks combine and letters join; only what cannot show is replaced."""
-    text = (joiner([symbols]) if separator is None else separator).join(symbols)
+def word_label(symbols: Sequence[str], separator: str | None = None) -> str:
+    """Join symbols into a word. Unlike `visible`, this leaves spaces and combining marks alone."""
+    text = (separator_for([symbols]) if separator is None else separator).join(symbols)
     return "".join(visible(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
 def probability(log_prob: float) -> str:
-    """Three digits, also for probabilities too small for a float."""
+    """Format a probability with three digits, even if it is too small for a float."""
     if log_prob == -math.inf:
         return "0"
     if log_prob > math.log(1e-3):
@@ -53,5 +49,5 @@ def probability(log_prob: float) -> str:
 
 
 def tag_labels(tags: Sequence[str | None]) -> list[str]:
-    """None is the slot that attention can always turn to in place of a tag."""
+    """Return a label for each tag. None stands for the option of attending to no tag at all."""
     return ["no tag" if tag is None else visible(tag) for tag in tags]

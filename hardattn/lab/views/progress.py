@@ -9,12 +9,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from tqdm import tqdm
 
+from hardattn.lab.views.assets import render
+from hardattn.lab.views.labels import BLUE, GREEN, ORANGE
 from hardattn.training.history import EpochRecord, Progress
 
 _SECONDS_BETWEEN_BARS = 0.5
 _SECONDS_BETWEEN_CURVES = 3.0
-_LOSSES = {"train_loss": ("train", "#0072B2"), "dev_loss": ("dev", "#D55E00")}
-_ERRORS = {"dev_wer": ("words", "#D55E00"), "dev_symbol_error_rate": ("symbols", "#009E73")}
+_LOSSES = {"train_loss": ("train", BLUE), "dev_loss": ("dev", ORANGE)}
+_ERRORS = {"dev_wer": ("words", ORANGE), "dev_symbol_error_rate": ("symbols", GREEN)}
 
 
 def curves_picture(history: Sequence[EpochRecord], best_epoch: int | None) -> Image:
@@ -68,5 +70,5 @@ class NotebookProgress:
         layout = "{percentage:.0f}% [{elapsed}, {remaining} left] "
         text = tqdm.format_meter(progress.step, progress.steps, elapsed, bar_format=layout)
         text += progress.summary()
-        html = f'<progress value="{progress.step}" max="{progress.steps}"></progress> {text}'
+        html = render("progress", progress=progress, text=text)
         self.bar.update({"text/html": html, "text/plain": text}, raw=True)

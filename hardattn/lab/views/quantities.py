@@ -1,4 +1,4 @@
-"""What the views derive from a lattice."""
+"""Quantities that the views compute from a lattice."""
 
 import numpy as np
 
@@ -7,19 +7,20 @@ from hardattn.lattice.lattice import Lattice
 
 
 def surprisal(lattice: Lattice) -> np.ndarray:
-    """(n+1,): −log P(symbol | source, the symbols before it), and last that of ending.
+    """Return −log P(symbol | source, earlier symbols) for each target symbol, then for stopping.
 
-    They sum to −log P. The first symbol that cannot be written has infinity, and later ones 0.
+    The n+1 values sum to −log P(target | source). The first symbol that cannot be written gets
+    infinity, and those after it get 0.
     """
     taken = lattice.log_forward[:-1, :-1, :, None] + lattice.arcs[:, :-1][..., WRITING]
-    prefixes = np.logaddexp.reduce(taken, axis=(0, 2, 3))  # (n,): the mass of each prefix
+    prefixes = np.logaddexp.reduce(taken, axis=(0, 2, 3))  # (n,): log P of each prefix.
     masses = np.array([0.0, *prefixes, lattice.log_prob])
-    before = masses[:-1] > -np.inf
-    drops = np.subtract(masses[:-1], masses[1:], out=np.zeros(len(before)), where=before)
+    possible = masses[:-1] > -np.inf
+    drops = np.subtract(masses[:-1], masses[1:], out=np.zeros(len(possible)), where=possible)
     return drops.clip(min=0)
 
 
 def attention_by_row(lattice: Lattice, weights: np.ndarray) -> np.ndarray:
-    """(m+2, n+1, tags) -> (m+2, tags): the mean over a row's cells, weighted by their occupancy."""
+    """Average (m+2, n+1, tags) weights over j, by how probable it is that a path visits (i, j)."""
     occupancy = lattice.posterior.sum(axis=2, keepdims=True)
     return (occupancy * weights).sum(axis=1) / occupancy.sum(axis=1).clip(min=1e-300)

@@ -1,4 +1,4 @@
-"""What the non-autoregressive decoders do with their slots."""
+"""Tables and figures of how the non-autoregressive decoders use their slots."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 import torch
 from matplotlib.axes import Axes
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
-from hardattn.errors import DataError, ModelError
+from hardattn.errors import ModelError
+from hardattn.lab.analysis.checks import require_targets
 from hardattn.lab.views.fonts import use_fallback_fonts
 from hardattn.lab.views.labels import COLOURS, source_labels, visible
 from hardattn.lab.views.tables import rows_table
@@ -23,15 +25,27 @@ from hardattn.training.slots import slots_needed
 from hardattn.transducer import Transducer
 
 
-def _with_slots(model: Transducer) -> SlotNetwork:
+def _slot_network(model: Transducer) -> SlotNetwork:
+    """Return a model's network, or raise `ModelError` if it has no slots."""
     network = inner.networks_of(model)[0] if isinstance(model, Transducer) else None
     if not isinstance(network, SlotNetwork):
-        raise ModelError(f"Only the decoders 'fixed', 'position' and 'lstm' have slots: {model!r}.")
+        raise ModelError(f"{model!r} has no slots: use the decoder 'fixed', 'position' or 'lstm'.")
     return network
 
 
 def tau_table(data: RawDataset) -> pd.DataFrame:
-    """For each tau up to the smallest that covers `data`: how many pairs it loses, and one."""
+    """Count the pairs whose target is unreachable with each number of slots, tau.
+
+    Args:
+        data: The pairs.
+
+    Returns:
+        A line per tau, up to the smallest that reaches every target, with the number of pairs lost
+        and an example.
+
+    Raises:
+        DataError: The data has no targets.
+    """
     needed = slots_needed(data)
     lines = {}
     for tau in range(1, needed.max(initial=1) + 1):
@@ -43,12 +57,22 @@ def tau_table(data: RawDataset) -> pd.DataFrame:
 
 
 def plot_slot_use(model: Transducer, data: RawDataset) -> Figure:
-    """Over the best paths of `data`: how often each slot is reached, and what is done in it."""
-    slots = _with_slots(model).slots
-    if not data.targets:
-        raise DataError("Slot use is counted on rows with targets, and there are none.")
+    """Draw how often the best paths reach each slot, and which actions they take in it.
+
+    Args:
+        model: A trained model with the decoder "fixed", "position" or "lstm".
+        data: The pairs to align.
+
+    Returns:
+        The new figure.
+
+    Raises:
+        DataError: The data is empty, or lacks targets or tags.
+        ModelError: The model is untrained or has no slots.
+    """
+    slots = _slot_network(model).slots
     counts = np.zeros((slots, len(Action)), dtype=int)
-    for alignment in model.align(data.sources, data.targets, data.features):
+    for alignment in model.align(data.sources, require_targets(data, "data"), data.features):
         for position in alignment or []:
             counts[range(len(position.actions)), position.actions] += 1
     figure, (reached, done) = plt.subplots(1, 2, figsize=(9, 2.9), layout="constrained")
@@ -58,10 +82,8 @@ def plot_slot_use(model: Transducer, data: RawDataset) -> Figure:
     reached.set(title="Times that each slot is reached", ylim=(0, 1.3 * max(1, totals[0])))
     shares = counts / totals.clip(min=1)[:, None]
     for action in Action:
-        below = shares[:, :action].sum(axis=1)
-        done.bar(
-            range(slots), shares[:, action], bottom=below, color=COLOURS[action], label=action.label
-        )
+        share, below = shares[:, action], shares[:, :action].sum(axis=1)
+        done.bar(range(slots), share, bottom=below, color=COLOURS[action], label=action.label)
     done.set(title="What is done there", ylim=(0, 1))
     done.yaxis.set_major_formatter(PercentFormatter(1))
     done.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
@@ -75,34 +97,58 @@ def plot_slot_use(model: Transducer, data: RawDataset) -> Figure:
 def slot_table(
     model: Transducer, source: Sequence[str], features: Sequence[str] | None = None
 ) -> pd.DataFrame:
-    """Source position by slot: the action that greedy decoding takes, and its probability."""
-    _with_slots(model)
+    """Tabulate the action that greedy decoding takes in each slot, with its probability.
+
+    Args:
+        model: A trained model with the decoder "fixed", "position" or "lstm".
+        source: One sequence.
+        features: Its tags, if the model uses tags.
+
+    Returns:
+        A line per source position and a column per slot. "(cut)" marks an action that was forced
+        because the output had reached its length limit.
+
+    Raises:
+        DataError: The source is invalid, or tags are missing.
+        ModelError: The model is untrained or has no slots.
+    """
+    _slot_network(model)
     steps = inner.decode_steps(model, source, features, top=1)
     labels = source_labels(inner.spelling_of(model).read([source], None, None).sources[0])
     width = max(step.q for step in steps) + 1
     cells = [[""] * width for _ in labels]
-    for i, _, q, action, symbol, [(favourite, _, chance)] in steps:
+    for i, _, q, action, symbol, [(best, _, probability)] in steps:
         named = f" {visible(symbol)}" if symbol and not action.copies else ""
-        cells[i][q] = f"{action.label}{named} " + (
-            f"{chance:.0%}" if action == favourite else "(cut)"
-        )
+        remark = f"{probability:.0%}" if action == best else "(cut)"
+        cells[i][q] = f"{action.label}{named} {remark}"
     return pd.DataFrame(cells, index=labels, columns=[f"slot {q}" for q in range(width)])
 
 
 def plot_position_embeddings(model: Transducer) -> Figure:
-    """The learned vector of each slot, and the cosine between every two."""
-    decoder = _with_slots(model).decoder
+    """Draw the learned embedding of each slot, and the cosine similarity of every two.
+
+    Args:
+        model: A trained model with the decoder "position".
+
+    Returns:
+        The new figure.
+
+    Raises:
+        ModelError: The model is untrained or has another decoder.
+    """
+    decoder = _slot_network(model).decoder
     if not isinstance(decoder, PositionDecoder):
-        raise ModelError(f"Only the 'position' decoder has position embeddings: {model!r}.")
+        raise ModelError(f"{model!r} has no position embeddings: use the decoder 'position'.")
     vectors = decoder.position.detach().cpu()
-    unit = torch.nn.functional.normalize(vectors, dim=1)
-    figure, (values, cosines) = plt.subplots(
+    with inner.threads_of(model):
+        cosines = torch.cosine_similarity(vectors[:, None], vectors, dim=-1)
+    figure, (left, right) = plt.subplots(
         1, 2, figsize=(9.5, 2.9), width_ratios=[2.2, 1], layout="constrained"
     )
-    _signed(values, vectors.numpy(), float(vectors.abs().max()))
-    values.set(title="Embedding of each slot", xlabel="dimension", ylabel="slot q")
-    _signed(cosines, (unit @ unit.T).numpy(), 1)
-    cosines.set(title="Cosine between slots", xlabel="slot q")
+    _draw_signed(left, vectors.numpy(), abs(vectors.numpy()).max())
+    left.set(title="Embedding of each slot", xlabel="dimension", ylabel="slot q")
+    _draw_signed(right, cosines.numpy(), 1)
+    right.set(title="Cosine between slots", xlabel="slot q")
     return figure
 
 
@@ -114,35 +160,47 @@ def plot_slot_states(
     *,
     ax: Axes | None = None,
 ) -> Axes:
-    """The decoder's state in each slot of the source symbol at which it takes the most actions."""
-    network = _with_slots(model)
+    """Draw the decoder's state in each slot, at the source position that takes the most actions.
+
+    Args:
+        model: A trained model with the decoder "position" or "lstm".
+        source: One sequence.
+        features: Its tags, if the model uses tags.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
+
+    Raises:
+        DataError: The source is invalid, or tags are missing.
+        ModelError: The model is untrained or has another decoder.
+    """
+    network = _slot_network(model)
     if network.decoder.own_outputs:
         raise ModelError("The 'fixed' decoder has one state for all slots: use slot_table.")
     steps = inner.decode_steps(model, source, features, top=1)
-    busiest = max(steps, key=lambda step: step.q).i
+    slots, busiest = network.slots, max(steps, key=lambda step: step.q).i
     data, batch = inner.encode_pair(model, source, [], features)
-    states = network.decoder(*network.encode(batch), batch, network.slots)[busiest].cpu().numpy()
-    taken = [
-        f"{s.action.label} {visible(s.symbol) if s.symbol else ''}" for s in steps if s.i == busiest
-    ]
-    labels = [*taken, *["not reached"] * (network.slots - len(taken))]
-    ax = ax or plt.subplots(figsize=(9, 1.3 + 0.28 * network.slots), layout="constrained")[1]
-    _signed(ax, states[:, np.argsort(states[0])], float(abs(states).max()))
-    ax.set_yticks(
-        range(network.slots), [f"{q}: {x}" for q, x in enumerate(labels)], parse_math=False
-    )
+    with inner.threads_of(model):
+        states = network.decoder(*network.encode(batch), batch, slots)[busiest].cpu().numpy()
+    labels = [f"{q}: not reached" for q in range(slots)]
+    for i, _, q, action, symbol, _ in steps:
+        if i == busiest:
+            labels[q] = f"{q}: {action.label} {visible(symbol) if symbol else ''}"
+    ax = ax or plt.subplots(figsize=(9, 1.3 + 0.28 * slots), layout="constrained")[1]
+    _draw_signed(ax, states[:, np.argsort(states[0])], float(abs(states).max()))
+    ax.set_yticks(range(slots), labels, parse_math=False)
     ax.set_xlabel("hidden units, in the order of their values in slot 0")
-    ax.set_title(
-        f"State in each slot at {source_labels(data.sources[0])[busiest]}", parse_math=False
-    )
+    position = source_labels(data.sources[0])[busiest]
+    ax.set_title(f"State in each slot at {position}", parse_math=False)
     use_fallback_fonts(ax)
     return ax
 
 
-def _signed(ax: Axes, values: np.ndarray, limit: float) -> None:
-    image = ax.imshow(
-        values, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto", interpolation="none"
-    )
+def _draw_signed(ax: Axes, values: np.ndarray, limit: float) -> None:
+    """Draw values from -limit in blue to +limit in red, with a colour bar."""
+    scale = Normalize(-limit, limit)
+    image = ax.imshow(values, cmap="RdBu_r", norm=scale, aspect="auto", interpolation="none")
     plt.colorbar(image, ax=ax, pad=0.02)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -1,4 +1,4 @@
-"""The scores of a sweep."""
+"""Draw the scores of a sweep."""
 
 import matplotlib.pyplot as plt
 import pandas as pd
@@ -10,9 +10,16 @@ _INCHES_PER_CELL = 0.62, 0.32
 
 
 def plot_sweep(means: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """The table of `sweep_means`: a row per system, with its mean and each language's score.
+    """Draw a row per system, with its score for each language and its mean.
 
-    Languages differ far more than systems do, so colour shows the distance to a language's best.
+    The colour of a cell shows how far it is behind the best system for that language.
+
+    Args:
+        means: The table that `sweep_means` returns.
+        ax: The axes to draw on. By default, a new figure is made.
+
+    Returns:
+        The axes that were drawn on.
     """
     scores, label = means.T, str(means.columns.name or "score")
     if ax is None:
@@ -20,6 +27,7 @@ def plot_sweep(means: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
         names = max(len(str(name)) for name in means.columns), max(map(len, map(str, means.index)))
         size = max(wide, 2) + 1.7 + 0.085 * names[0], max(high, 1.3) + 0.8 + 0.055 * names[1]
         ax = plt.subplots(figsize=size, layout="constrained")[1]
+    # Languages differ far more than systems do, so compare only within a language.
     behind = scores.max() - scores if "accuracy" in label else scores - scores.min()
     in_percent = "%" in label
     worst = max(float(behind.fillna(0).to_numpy().max()), 1 if in_percent else 0.01)

@@ -1,4 +1,4 @@
-"""Data, predictions and alignments as DataFrames."""
+"""Show data, predictions and alignments as DataFrames."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -7,24 +7,33 @@ import pandas as pd
 
 from hardattn.data.split import Corpus
 from hardattn.dataset import RawDataset
-from hardattn.lab.views.labels import joiner, source_labels, visible
+from hardattn.lab.views.labels import separator_for, source_labels, visible
 from hardattn.lattice.actions import Alignment
 from hardattn.transducer import TransducerPrediction
 
 
-def _as_text(rows: Sequence[Sequence[str]]) -> list[str]:
-    return list(map(joiner(rows).join, rows))
+def join_symbols(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Return each sequence as text, with the same separator in all of them."""
+    return list(map(separator_for(rows).join, rows))
 
 
 def rows_table(
     data: RawDataset, predictions: Sequence[TransducerPrediction] | None = None
 ) -> pd.DataFrame:
-    """One line per row: source, tags, target and prediction, as far as they exist."""
-    columns = {"source": _as_text(data.sources)}
+    """Tabulate the rows of a dataset as text.
+
+    Args:
+        data: The rows.
+        predictions: What `predict` returned for these rows.
+
+    Returns:
+        A line per row, with those of the columns source, tags, target and prediction that exist.
+    """
+    columns = {"source": join_symbols(data.sources)}
     if data.features is not None:
         columns["tags"] = [";".join(tags) for tags in data.features]
-    # Joined together, so that equal sequences give equal text.
-    written = _as_text([*(data.targets or []), *(p.prediction for p in predictions or [])])
+    # Join targets and predictions in one call, so that equal sequences give equal text.
+    written = join_symbols([*(data.targets or []), *(p.prediction for p in predictions or [])])
     if data.targets is not None:
         columns["target"], written = written[: len(data)], written[len(data) :]
     if predictions is not None:
@@ -33,7 +42,14 @@ def rows_table(
 
 
 def summary_table(corpus: Corpus) -> pd.DataFrame:
-    """Sizes, alphabets and overlap with the training set, for each split."""
+    """Tabulate the size and alphabets of each split, and its overlap with the training set.
+
+    Args:
+        corpus: The result of `load_corpus` or `load_data`.
+
+    Returns:
+        A line per statistic, and the columns train, dev and test.
+    """
     known = set(map(tuple, corpus.train.sources))
 
     def summary(data: RawDataset) -> dict[str, int]:
@@ -53,7 +69,14 @@ def summary_table(corpus: Corpus) -> pd.DataFrame:
 
 
 def alignment_table(alignment: Alignment) -> pd.DataFrame:
-    """One line per source position i: the symbol, the actions taken there and what they wrote."""
+    """Tabulate an alignment.
+
+    Args:
+        alignment: The alignment of a prediction or a path, or one that `align` returns.
+
+    Returns:
+        A line per source position i, with its symbol, the actions taken there and what they wrote.
+    """
     source = [position.symbol for position in alignment if position.symbol is not None]
     return pd.DataFrame(
         {

@@ -13,8 +13,8 @@ import { figure, legend, probability, symbol } from "./notation.js";
 const MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
   "search error":
-    "The model prefers the target, but decoding missed it. A wider beam can mend this.",
-  "model error": "The model prefers its own prediction, so no better search would mend this.",
+    "The model prefers the target, but decoding missed it. A wider beam can fix this.",
+  "model error": "The model prefers its own prediction, so no better search would fix this.",
   unreachable:
     "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots.",
 };
@@ -35,7 +35,7 @@ function precedents({ edit, pairs }) {
     html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
     pairs.length
       ? table(["source", "", "target"], lines, 3)
-      : hint("None was found among the pairs most like this one."),
+      : hint("None of the most similar training pairs makes this edit."),
   );
 }
 
@@ -108,7 +108,7 @@ export function rowDetail(detail, width, modelSwitch) {
       MEANINGS[detail.verdict],
       wanted &&
         made && [
-          " The strings part at the selected arcs: the target needs ",
+          " The two strings first differ at the selected arcs: the target needs ",
           symbol(wanted),
           " where the model has ",
           symbol(made),

@@ -100,7 +100,7 @@ export function inspector(lattice, place, { select, constrain }) {
       symbol(lattice.source[i]),
       j < lattice.columns - 1
         ? [", with ", symbol(lattice.target[j]), " next"]
-        : ", with all written",
+        : ", with the whole target written",
     ),
     lattice.slots > 1 && slotChoice(lattice, place, q, select),
     actions.length

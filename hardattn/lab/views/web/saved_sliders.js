@@ -10,7 +10,7 @@ import { ACTIONS, inActionColour } from "./notation.js";
  * @param {HandSetPolicy} policy
  * @param {(lattice: LatticeData) => void} show Called with the new lattice after each move.
  */
-export function policySliders({ chances: probabilities, allowed }, show) {
+export function policySliders({ probabilities, allowed }, show) {
   const logPolicy = unpack(allowed.logPolicy);
   const updateSliders = () =>
     probabilities.forEach((probability, action) => {

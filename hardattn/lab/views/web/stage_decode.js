@@ -49,17 +49,17 @@ export class DecodeStage {
     const { i, j, top = [] } = this.steps[step] ?? lattice.place(lattice.end);
     /** @type {Map<number, DrawnArc>} */
     const options = new Map();
-    for (const { action, chance } of top) {
-      if (j + ACTIONS[action].across >= lattice.columns || chance < 0.005) continue;
+    for (const { action, probability: p } of top) {
+      if (j + ACTIONS[action].across >= lattice.columns || p < 0.005) continue;
       options.set(action, {
         i,
         j,
         action,
         look: "option",
-        mass: chance + (options.get(action)?.mass ?? 0),
+        mass: p + (options.get(action)?.mass ?? 0),
       });
     }
-    const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.chance }));
+    const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.probability }));
     return pathScene(taken, { i, j }, [...options.values()]);
   }
 
@@ -69,9 +69,9 @@ export class DecodeStage {
    * @param {number} step
    */
   #choice({ i, j, q, top }, step) {
-    const lines = top.map(({ action, symbol: written, chance }, rank) => [
+    const lines = top.map(({ action, symbol: written, probability: p }, rank) => [
       actionLabel(action, written),
-      [bar(chance, action), figure(`choice-${rank}`, probability(Math.log(chance)))],
+      [bar(p, action), figure(`choice-${rank}`, probability(Math.log(p)))],
     ]);
     const state = this.lattice.stateName(
       this.lattice.at(i, j, Math.min(q, this.lattice.slots - 1)),
@@ -100,16 +100,16 @@ export class DecodeStage {
       ];
     }
     const shown = hover && this.#stepAt(hover) >= 0 ? this.#stepAt(hover) : step;
-    const logProb = sumOf(this.steps.map(({ chance }) => Math.log(chance)));
+    const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
-      html("h4", null, "Without the target: the top action each time"),
+      html("h4", null, "Greedy decoding: always the most probable action"),
       this.showsOtherWord &&
         html(
           "p",
           { class: "ha-note" },
-          "This way the model writes ",
+          "Greedy decoding writes ",
           symbol(this.decode.text),
-          ", which is not the target. The lattice here is that word’s.",
+          ", which is not the target. The lattice shown is for that word.",
         ),
       tape(this.lattice, this.steps.slice(0, step)),
       this.steps[shown]
@@ -123,13 +123,13 @@ export class DecodeStage {
               ".",
             ),
             paragraph(
-              "All paths to that word together have ",
+              "The sum over all paths to that word is ",
               html("b", null, probability(this.lattice.logProb)),
               ".",
             ),
           ],
       step === 0 &&
-        hint("Step on to follow it. An arc’s width is its probability under the policy."),
+        hint("Step forward to follow the decoding. An arc’s width is its probability under the policy."),
     ];
   }
 }

@@ -163,8 +163,8 @@ export class LearnStage {
   #heading(step) {
     if (!this.trace.snapshots) {
       return this.trace.isSaved
-        ? hint("This copy has room for the snapshots of the saved pair only.")
-        : html("h4", null, "Asking the kernel for the snapshots…");
+        ? hint("This saved page has snapshots only for the pair that was saved.")
+        : html("h4", null, "Computing the snapshots…");
     }
     if (this.length === 1) {
       const why = this.trace.decode
@@ -217,7 +217,7 @@ export class LearnStage {
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
       hint(
-        `The gradient of log P on a logit is posterior − occupancy × policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises what is positive. Click any dot to follow it.`,
+        `The gradient of log P on a logit is posterior − occupancy × policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`,
       ),
     ];
   }

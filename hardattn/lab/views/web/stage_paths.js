@@ -210,7 +210,7 @@ export class PathsStage {
               ", take:",
             ),
             html("div", { class: "ha-next-actions" }, this.#nextArcs(step).map(nextButton)),
-            hint("Or click a dashed arc. Stepping on takes the likeliest way to the end."),
+            hint("Or click a dashed arc. Stepping forward takes the likeliest way to the end."),
           ]
         : [
             paragraph(
@@ -223,7 +223,7 @@ export class PathsStage {
             html(
               "div",
               { class: "ha-next-actions" },
-              button("Click out a path of your own", () => this.go(0)),
+              button("Build a path of your own", () => this.go(0)),
             ),
           ];
     return [

@@ -115,7 +115,7 @@ export class PosteriorStage {
     }
     if (step === 0) {
       return [
-        html("h4", null, "Every explanation at once"),
+        html("h4", null, "All paths at once"),
         paragraph(
           "Each path from top left to bottom right rewrites the source as the target. An arc’s width is its ",
           html("i", null, "posterior"),

@@ -149,7 +149,7 @@ class RecurrenceStage {
     const { lattice, values, letter } = this;
     const terms = this.#terms(state);
     if (state === this.order[0])
-      return paragraph(this.isForward ? "Every path starts here." : "Nothing is left to do here.");
+      return paragraph(this.isForward ? "Every path starts here." : "Every path ends here.");
     if (!terms.length)
       return paragraph(this.isForward ? "No path arrives here." : "No path finishes from here.");
     /** @type {(term: (typeof terms)[number], rank: number) => TableRow} */
@@ -216,7 +216,7 @@ class RecurrenceStage {
       step === 0 &&
         !hover &&
         hint(
-          "Step on to fill the table, or point at any dot to see its sum. An arc’s width is its share of that sum.",
+          "Step forward to fill the table, or point at any dot to see its sum. An arc’s width is its share of that sum.",
         ),
     ];
   }

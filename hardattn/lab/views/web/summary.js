@@ -137,7 +137,7 @@ export function constraintBar(lattice, unconstrained, constrain, clear) {
       actionLabel(action, lattice.target[j]),
       ` at (${i}, ${j}) ×`,
     ];
-    return button(label, () => constrain(constraint), { title: "Lift this" });
+    return button(label, () => constrain(constraint), { title: "Remove this pin or ban" });
   };
   const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
   return html(
@@ -150,9 +150,9 @@ export function constraintBar(lattice, unconstrained, constrain, clear) {
       figure("remaining-share", percent(share)),
       " of the probability remains: P = ",
       figure("remaining", probability(lattice.logProb)),
-      !lattice.reachable && ". No path obeys all of these.",
+      !lattice.reachable && ". No path satisfies all these pins and bans.",
     ),
     lattice.constraints.map(chip),
-    button("Lift all", clear),
+    button("Remove all", clear),
   );
 }

@@ -30,7 +30,7 @@
  *   if the model has any. The weights have the shape (m+2, n+1, labels).
  */
 
-// The explorer, from trace.py and explorer.py
+// The explorer, from tracers.py and explorer.py
 
 /**
  * One entry of the n-best list.
@@ -44,7 +44,7 @@
 
 /**
  * An action that the decoder could take, with the symbol that it writes and its probability.
- * @typedef {{ action: number, symbol: string | null, chance: number }} Choice
+ * @typedef {{ action: number, symbol: string | null, probability: number }} Choice
  */
 
 /**
@@ -91,7 +91,7 @@
 /**
  * A policy that was set by hand.
  * @typedef {object} HandSetPolicy
- * @property {number[]} chances The probability of each action.
+ * @property {number[]} probabilities The probability of each action.
  * @property {LatticeData} allowed The pair's lattice when no action has probability 0.
  */
 

@@ -561,7 +561,7 @@ function inspector(lattice, place, { select, constrain }) {
       null,
       `State ${lattice.stateName(state)}: reading `,
       symbol(lattice.source[i]),
-      j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with all written"
+      j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
     lattice.slots > 1 && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
@@ -1515,7 +1515,7 @@ var PathsStage = class {
         ", take:"
       ),
       html("div", { class: "ha-next-actions" }, this.#nextArcs(step).map(nextButton)),
-      hint("Or click a dashed arc. Stepping on takes the likeliest way to the end.")
+      hint("Or click a dashed arc. Stepping forward takes the likeliest way to the end.")
     ] : [
       paragraph(
         "This path has probability ",
@@ -1527,7 +1527,7 @@ var PathsStage = class {
       html(
         "div",
         { class: "ha-next-actions" },
-        button("Click out a path of your own", () => this.go(0))
+        button("Build a path of your own", () => this.go(0))
       )
     ];
     return [
@@ -1573,17 +1573,17 @@ var DecodeStage = class {
     if (!this.decode) return posteriorScene(lattice);
     const { i, j, top = [] } = this.steps[step] ?? lattice.place(lattice.end);
     const options = /* @__PURE__ */ new Map();
-    for (const { action, chance } of top) {
-      if (j + ACTIONS[action].across >= lattice.columns || chance < 5e-3) continue;
+    for (const { action, probability: p } of top) {
+      if (j + ACTIONS[action].across >= lattice.columns || p < 5e-3) continue;
       options.set(action, {
         i,
         j,
         action,
         look: "option",
-        mass: chance + (options.get(action)?.mass ?? 0)
+        mass: p + (options.get(action)?.mass ?? 0)
       });
     }
-    const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.chance }));
+    const taken = this.steps.slice(0, step).map((each) => ({ ...each, mass: each.probability }));
     return pathScene(taken, { i, j }, [...options.values()]);
   }
   /**
@@ -1592,9 +1592,9 @@ var DecodeStage = class {
    * @param {number} step
    */
   #choice({ i, j, q, top }, step) {
-    const lines = top.map(({ action, symbol: written, chance }, rank) => [
+    const lines = top.map(({ action, symbol: written, probability: p }, rank) => [
       actionLabel(action, written),
-      [bar(chance, action), figure(`choice-${rank}`, probability(Math.log(chance)))]
+      [bar(p, action), figure(`choice-${rank}`, probability(Math.log(p)))]
     ]);
     const state = this.lattice.stateName(
       this.lattice.at(i, j, Math.min(q, this.lattice.slots - 1))
@@ -1622,15 +1622,15 @@ var DecodeStage = class {
       ];
     }
     const shown = hover && this.#stepAt(hover) >= 0 ? this.#stepAt(hover) : step;
-    const logProb = sumOf(this.steps.map(({ chance }) => Math.log(chance)));
+    const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
-      html("h4", null, "Without the target: the top action each time"),
+      html("h4", null, "Greedy decoding: always the most probable action"),
       this.showsOtherWord && html(
         "p",
         { class: "ha-note" },
-        "This way the model writes ",
+        "Greedy decoding writes ",
         symbol(this.decode.text),
-        ", which is not the target. The lattice here is that word\u2019s."
+        ", which is not the target. The lattice shown is for that word."
       ),
       tape(this.lattice, this.steps.slice(0, step)),
       this.steps[shown] ? this.#choice(this.steps[shown], shown) : [
@@ -1642,12 +1642,12 @@ var DecodeStage = class {
           "."
         ),
         paragraph(
-          "All paths to that word together have ",
+          "The sum over all paths to that word is ",
           html("b", null, probability(this.lattice.logProb)),
           "."
         )
       ],
-      step === 0 && hint("Step on to follow it. An arc\u2019s width is its probability under the policy.")
+      step === 0 && hint("Step forward to follow the decoding. An arc\u2019s width is its probability under the policy.")
     ];
   }
 };
@@ -1768,7 +1768,7 @@ var LearnStage = class {
    */
   #heading(step) {
     if (!this.trace.snapshots) {
-      return this.trace.isSaved ? hint("This copy has room for the snapshots of the saved pair only.") : html("h4", null, "Asking the kernel for the snapshots\u2026");
+      return this.trace.isSaved ? hint("This saved page has snapshots only for the pair that was saved.") : html("h4", null, "Computing the snapshots\u2026");
     }
     if (this.length === 1) {
       const why = this.trace.decode ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word." : "Hand-set probabilities have no training history.";
@@ -1812,7 +1812,7 @@ var LearnStage = class {
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
       hint(
-        `The gradient of log P on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises what is positive. Click any dot to follow it.`
+        `The gradient of log P on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`
       )
     ];
   }
@@ -1904,7 +1904,7 @@ var PosteriorStage = class {
     }
     if (step === 0) {
       return [
-        html("h4", null, "Every explanation at once"),
+        html("h4", null, "All paths at once"),
         paragraph(
           "Each path from top left to bottom right rewrites the source as the target. An arc\u2019s width is its ",
           html("i", null, "posterior"),
@@ -2040,7 +2040,7 @@ var RecurrenceStage = class {
     const { lattice, values, letter } = this;
     const terms = this.#terms(state);
     if (state === this.order[0])
-      return paragraph(this.isForward ? "Every path starts here." : "Nothing is left to do here.");
+      return paragraph(this.isForward ? "Every path starts here." : "Every path ends here.");
     if (!terms.length)
       return paragraph(this.isForward ? "No path arrives here." : "No path finishes from here.");
     const row = ({ arc, other, term }, rank) => {
@@ -2103,7 +2103,7 @@ var RecurrenceStage = class {
       ),
       this.#termTable(state),
       step === 0 && !hover && hint(
-        "Step on to fill the table, or point at any dot to see its sum. An arc\u2019s width is its share of that sum."
+        "Step forward to fill the table, or point at any dot to see its sum. An arc\u2019s width is its share of that sum."
       )
     ];
   }
@@ -2203,7 +2203,7 @@ function constraintBar(lattice, unconstrained, constrain, clear) {
       actionLabel(action, lattice.target[j]),
       ` at (${i}, ${j}) \xD7`
     ];
-    return button(label, () => constrain(constraint), { title: "Lift this" });
+    return button(label, () => constrain(constraint), { title: "Remove this pin or ban" });
   };
   const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
   return html(
@@ -2216,10 +2216,10 @@ function constraintBar(lattice, unconstrained, constrain, clear) {
       figure("remaining-share", percent(share)),
       " of the probability remains: P = ",
       figure("remaining", probability(lattice.logProb)),
-      !lattice.reachable && ". No path obeys all of these."
+      !lattice.reachable && ". No path satisfies all these pins and bans."
     ),
     lattice.constraints.map(chip),
-    button("Lift all", clear)
+    button("Remove all", clear)
   );
 }
 

@@ -733,7 +733,7 @@ function inspector(lattice, place, { select, constrain }) {
       null,
       `State ${lattice.stateName(state)}: reading `,
       symbol(lattice.source[i]),
-      j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with all written"
+      j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
     lattice.slots > 1 && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
@@ -1095,8 +1095,8 @@ var LatticeView = class {
 // browser_detail.js
 var MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
-  "search error": "The model prefers the target, but decoding missed it. A wider beam can mend this.",
-  "model error": "The model prefers its own prediction, so no better search would mend this.",
+  "search error": "The model prefers the target, but decoding missed it. A wider beam can fix this.",
+  "model error": "The model prefers its own prediction, so no better search would fix this.",
   unreachable: "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots."
 };
 function precedents({ edit, pairs }) {
@@ -1109,7 +1109,7 @@ function precedents({ edit, pairs }) {
     "div",
     { class: "ha-precedents" },
     html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
-    pairs.length ? table(["source", "", "target"], lines, 3) : hint("None was found among the pairs most like this one.")
+    pairs.length ? table(["source", "", "target"], lines, 3) : hint("None of the most similar training pairs makes this edit.")
   );
 }
 function pane(side, lattice, spacing) {
@@ -1164,7 +1164,7 @@ function rowDetail(detail, width, modelSwitch) {
     paragraph(
       MEANINGS[detail.verdict],
       wanted && made && [
-        " The strings part at the selected arcs: the target needs ",
+        " The two strings first differ at the selected arcs: the target needs ",
         symbol(wanted),
         " where the model has ",
         symbol(made),
