@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 import torch
 from helpers import EDIT_DECODERS, plurals, random_model
+from matplotlib.font_manager import findfont
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Ensemble, Lattice, RawDataset, TransducerPrediction, explore
@@ -189,13 +190,15 @@ def test_attention_over_the_tags_is_drawn_where_there_is_any(trained, tmp_path):
 
 
 def test_a_missing_font_is_named_once(monkeypatch):
-    monkeypatch.setattr(fonts, "_fonts", tuple)
+    monkeypatch.setattr(fonts, "_fonts", lambda: [("DejaVu Sans", findfont("DejaVu Sans"))])
     fonts._warn_once.cache_clear()
+    lattice = Lattice.from_policy(["한"], ["글", "\N{DEVANAGARI VOWEL SIGN II}"], POLICY)
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         for _ in range(2):
-            plot_lattice(Lattice.from_policy(["한"], ["글"], POLICY)).figure.savefig(io.BytesIO())
-    assert ["Noto Sans CJK" in str(warning.message) for warning in caught] == [True]
+            plot_lattice(lattice).figure.savefig(io.BytesIO())
+    named = [str(warning.message).partition("such as ")[2].partition(",")[0] for warning in caught]
+    assert named == ["Noto Sans Devanagari", "Noto Sans CJK"]
 
 
 @pytest.mark.filterwarnings("error")

@@ -21,9 +21,10 @@ def use_fallback_fonts(ax: Axes) -> None:
 
     matplotlib falls back glyph by glyph along that list, but it never searches for other fonts.
     """
-    texts = [ax.title, *ax.get_xticklabels(), *ax.get_yticklabels()]
-    missing = {c for text in texts for c in text.get_text() if not c.isascii()}
-    families = list(rcParams["font.family"])
+    labels = ax.title, *ax.get_xticklabels(), *ax.get_yticklabels()
+    texts = [label for label in labels if not label.get_text().isascii()]
+    needed = {c for text in texts for c in text.get_text() if not c.isascii()}
+    missing, families = set(needed), list(rcParams["font.family"])
     for family, file in _fonts():
         with suppress(OSError, RuntimeError):  # matplotlib may list a font that has been removed.
             if found := {c for c in missing if get_font(file).get_char_index(ord(c))}:
@@ -33,9 +34,11 @@ def use_fallback_fonts(ax: Axes) -> None:
             break
     for text in texts:
         text.set_fontfamily(list(dict.fromkeys(families)))
-    for character in sorted(missing):
-        # matplotlib would warn about each missing glyph every time that it draws.
+    # Each time that it draws, matplotlib would warn about every missing glyph, and also about
+    # any letter that carries a missing mark.
+    for character in needed if missing else ():
         warnings.filterwarnings("ignore", f"Glyph {ord(character)} ")
+    for character in sorted(missing):
         _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
 
 
@@ -56,10 +59,8 @@ def _fonts() -> Iterator[tuple[str, str]]:
         with suppress(OSError, RuntimeError):
             fontManager.addfont(file)
     # Sans-serif fonts, which Korean and Japanese makers call Gothic, suit the other labels best.
-    plain_first = sorted(
-        fontManager.ttflist, key=lambda f: ("Sans" not in f.name, "Gothic" not in f.name, f.name)
-    )
-    for font in plain_first:
+    fonts = sorted(fontManager.ttflist, key=lambda font: (len(font.name), font.name))
+    for font in sorted(fonts, key=lambda f: ("Sans" not in f.name, "Gothic" not in f.name)):
         # The font Last Resort has only a placeholder box for every character.
         if (font.style, font.weight) == ("normal", 400) and "Last Resort" not in font.name:
             yield font.name, font.fname
