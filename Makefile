@@ -26,7 +26,7 @@ quick: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest tests/lattice tests/models tests/search tests/training tests/test_*.py
+	$(BIN)/pytest -n auto -m "not slow" tests/lattice tests/models tests/search tests/training tests/test_*.py
 
 bundle: $(NODE_INSTALLED)
 	$(ESBUILD) --outdir=dist

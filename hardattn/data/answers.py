@@ -51,9 +51,6 @@ class PredictedRow(NamedTuple):
         return self.candidates[0] if self.candidates else Candidate("", -math.inf)
 
 
-Answer = PredictedRow  # sheets.py still imports this name.
-
-
 def answer_rows(
     answers: list[PredictedRow], alternatives: bool = True
 ) -> list[list[str | float | None]]:

@@ -11,7 +11,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from hardattn.data.answers import Answer, answer_rows
+from hardattn.data.answers import PredictedRow, answer_rows
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, filled
 from hardattn.data.wide import PROBABILITY_OF
@@ -23,14 +23,14 @@ _BOLD = Font(bold=True)
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def answers_workbook(reading: Reading, answers: list[Answer]) -> bytes:
+def answers_workbook(reading: Reading, answers: list[PredictedRow]) -> bytes:
     """Return a workbook with a row for each answer."""
     book = Workbook()
     _write_answers(book.worksheets[0], reading.table, answers)
     return _saved(book)
 
 
-def filled_paradigms(reading: Reading, answers: list[Answer]) -> bytes:
+def filled_paradigms(reading: Reading, answers: list[PredictedRow]) -> bytes:
     """Return a copy of a paradigm sheet with its gaps filled, and with a sheet of the answers."""
     table = reading.table
     original = WorkbookCopy(XlsxFile(table.workbook, table.name)) if table.workbook else None
@@ -42,7 +42,7 @@ def filled_paradigms(reading: Reading, answers: list[Answer]) -> bytes:
     return original.restore_values(_saved(book)) if original else _saved(book)
 
 
-def _fill_gaps(sheet: Worksheet, reading: Reading, answers: list[Answer]) -> None:
+def _fill_gaps(sheet: Worksheet, reading: Reading, answers: list[PredictedRow]) -> None:
     table, shift = reading.table, _row_shift(reading.table)
     beside = _probability_columns(sheet, reading)
     gaps = {(answer.entry.number, answer.entry.position) for answer in answers}
@@ -104,7 +104,7 @@ def _write_table(sheet: Worksheet, table: Table) -> None:
         sheet.column_dimensions[get_column_letter(column)].width = 18
 
 
-def _write_answers(sheet: Worksheet, table: Table, answers: list[Answer]) -> None:
+def _write_answers(sheet: Worksheet, table: Table, answers: list[PredictedRow]) -> None:
     sheet.title = ANSWERS_SHEET  # openpyxl adds a number if that name is taken.
     rows = answer_rows(answers)
     numbers = [0, *(answer.entry.number for answer in answers)]

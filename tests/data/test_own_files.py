@@ -26,6 +26,7 @@ BY_HEART = {
     "lr": 0.03,
     "dropout": 0,
     "symbol_dropout": 0,
+    "hallucination": 0,
 }
 
 

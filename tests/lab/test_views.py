@@ -145,6 +145,9 @@ def test_a_saved_page_replaces_only_its_own_kind(tmp_path):
     widget.save_html(path, overwrite=True)
     explore(LATTICES["empty"]).save_html(path)
     assert "aab" not in path.read_text(encoding="utf-8")
+    path.write_bytes(path.read_bytes() + b"<p>My notes</p>")
+    with pytest.raises(ValueError, match="has been changed"):
+        widget.save_html(path)
 
 
 @pytest.mark.parametrize("decoder", EDIT_DECODERS)

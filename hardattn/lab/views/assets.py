@@ -10,8 +10,8 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from hardattn.data.outputs import Output, Owner
 from hardattn.errors import DataError
-from hardattn.files import write_atomically
 from hardattn.lab.views.labels import COLOURS
 
 _WEB = Path(__file__).with_name("web")
@@ -68,15 +68,15 @@ def save_page(
     """Write one HTML file that draws `view` from `saved`, with no kernel and no network.
 
     Raises:
-        DataError: `path` exists but is not a page that hardattn saved, and `overwrite` is false.
+        DataError: `path` holds anything but an unedited saved page, and `overwrite` is false.
     """
-    path = Path(path).expanduser()
-    if path.exists() and not overwrite:
-        with path.open("rb") as file:
-            if _GENERATOR.encode() not in file.read(200):
-                raise DataError(
-                    f"{path} exists and is not a saved hardattn page: "
-                    "choose another name, or pass overwrite=True."
-                )
+
+    def recognise(old: bytes) -> Owner:
+        return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
+
     body = render("saved_body", view=view, saved=saved, script=_read(f"dist/saved_{view}.js"))
-    write_atomically(path, offline_page(title, style_sheet(view), body))
+    output = Output(Path(path).expanduser(), "page", recognise, overwrite)
+    try:
+        output.write(offline_page(title, style_sheet(view), body))
+    except FileExistsError as error:
+        raise DataError(str(error)) from None  # Released programs catch a ValueError here.
