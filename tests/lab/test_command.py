@@ -36,7 +36,7 @@ def test_plain_papermill_stops_at_a_misspelt_parameter_before_training(tmp_path)
 
 @pytest.fixture
 def start(monkeypatch):
-    """Return a function that runs a parameters cell and papermill's cell after it, as a kernel does."""
+    """Return a function that runs a parameters cell and then papermill's, as a kernel does."""
     shell = InteractiveShell(config=Config(HistoryManager=Config(hist_file=":memory:")))
     monkeypatch.setattr(parameters, "get_ipython", lambda: shell)
 
