@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from hardattn.lattice.lattice import Lattice as Lattice
     from hardattn.lattice.likelihood import log_likelihood as log_likelihood
     from hardattn.metrics import evaluate as evaluate
+    from hardattn.metrics import evaluate_links as evaluate_links
     from hardattn.models.attention import MultiheadAttention as MultiheadAttention
     from hardattn.predictor import Hypothesis as Hypothesis
     from hardattn.predictor import TransducerPrediction as TransducerPrediction
@@ -39,6 +40,7 @@ _MODULE_OF = {
     "__version__": "version",
     "audit": "lab.analysis.audit",
     "evaluate": "metrics",
+    "evaluate_links": "metrics",
     "explore": "lab.views.explorer",
     "load_corpus": "data.catalogue",
     "log_likelihood": "lattice.likelihood",

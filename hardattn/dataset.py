@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import operator
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from hardattn.errors import DataError
 from hardattn.text import Layout
 
 Rows = Iterable[Sequence[str]]
+Links = list[tuple[int, int]]
+LinkRows = Iterable[Iterable[Sequence[int]] | None]
 
 
 class Origin(NamedTuple):
@@ -32,15 +36,20 @@ class RawDataset:
         sources: The sequences to rewrite, such as `[list("Haus")]`.
         targets: What each source becomes, or None for unlabelled data.
         features: The tags of each row, such as `[["N", "PL"]]`, or None.
+        links: Each row's given alignment, or None for a row without one. A link `(s, t)` says
+            that source symbol s corresponds to target symbol t, both counted from 0. A symbol
+            with no link stands against a gap.
         layout, origin: How and where a file was read. Only hardattn's readers pass these.
 
     Raises:
-        DataError: A row is not a list of non-empty strings, or the lists differ in length.
+        DataError: A row is not a list of non-empty strings, the lists differ in length, or a
+            row's links cross, repeat a symbol or lie outside the pair.
     """
 
     sources: list[list[str]]
     targets: list[list[str]] | None
     features: list[list[str]] | None
+    links: list[Links | None] | None = None
     layout: Layout | None = field(default=None, compare=False)
     origin: Origin | None = field(default=None, compare=False)
 
@@ -50,6 +59,7 @@ class RawDataset:
         targets: Rows | None = None,
         features: Rows | None = None,
         *,
+        links: LinkRows | None = None,
         layout: Layout | None = None,
         origin: Origin | None = None,
     ) -> None:
@@ -61,13 +71,15 @@ class RawDataset:
                     f"There are {len(self)} sources but {len(rows)} {name}: "
                     "the lists must have the same length."
                 )
+        vars(self)["links"] = None if links is None else _links_within(self, links)
 
     def __len__(self) -> int:
         return len(self.sources)
 
     def __repr__(self) -> str:
         read = f", from {self.description}" if self.origin else ""
-        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{read}>"
+        linked = f", {count:,} with links" if (count := len(linked_rows(self))) else ""
+        return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{linked}{read}>"
 
     @property
     def description(self) -> str:
@@ -98,6 +110,51 @@ def checked_rows(rows: object, name: str) -> list[list[str]]:
     return [checked_sequence(row, f"{name}[{number}]") for number, row in enumerate(rows)]
 
 
+def checked_links(given: Any, where: str) -> Links:
+    """Return one row's links in order, or raise `DataError` if they repeat a symbol or cross."""
+    try:
+        links = sorted((operator.index(s), operator.index(t)) for s, t in given)
+    except (TypeError, ValueError):
+        raise DataError(
+            f"{where}: the links are {given!r}, but must be a list of pairs of whole numbers, such "
+            "as [(0, 0), (2, 1)], or None for a row whose alignment is not given."
+        ) from None
+    for first, second in pairwise(links):
+        if first[0] == second[0] or first[1] >= second[1]:
+            repeats = first[0] == second[0] or first[1] == second[1]
+            fault = "repeat a symbol, which can have only one link" if repeats else "cross"
+            raise DataError(
+                f"{where}: the links {first} and {second} {fault}. Drop one of them, so that its "
+                "symbols stand against gaps."
+            )
+    return links
+
+
+def _links_within(data: RawDataset, given: LinkRows) -> list[Links | None]:
+    rows = list(given) if isinstance(given, Iterable) else []
+    if len(rows) != len(data) or data.targets is None:
+        raise DataError(
+            f"links needs targets, and one entry for each of the {len(data)} sources, but it has "
+            f"{len(rows)}. Give None for a row whose alignment is not known."
+        )
+    checked: list[Links | None] = [None] * len(data)
+    for row, (source, target) in enumerate(zip(data.sources, data.targets, strict=True)):
+        if rows[row] is not None:
+            links = checked[row] = checked_links(rows[row], place_of(data, row))
+            for s, t in links:
+                if not (0 <= s < len(source) and 0 <= t < len(target)):
+                    raise DataError(
+                        f"{place_of(data, row)}: the link {s, t} lies outside the pair, which has "
+                        f"{len(source)} source and {len(target)} target symbols, counted from 0."
+                    )
+    return checked
+
+
+def linked_rows(data: RawDataset) -> dict[int, Links]:
+    """Return the links of the rows that have an alignment, by row."""
+    return {row: links for row, links in enumerate(data.links or []) if links is not None}
+
+
 def targets_of(data: object, name: str) -> list[list[str]]:
     """Return the targets of the argument `name`, which must be a `RawDataset` that has some."""
     if not isinstance(data, RawDataset):
@@ -112,7 +169,7 @@ def targets_of(data: object, name: str) -> list[list[str]]:
 def match_features(data: RawDataset, name: str, *, use_features: bool) -> RawDataset:
     """Drop the features of `data` if the model ignores them, and demand them if it reads them."""
     if not use_features and data.features is not None:
-        return RawDataset(data.sources, data.targets, layout=data.layout, origin=data.origin)
+        return replace(data, features=None)
     if use_features and data.features is None and len(data):
         raise DataError(
             f"{name} has no features, but the model has use_features=True: "
@@ -148,12 +205,21 @@ def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
     origin = data.origin
     if origin:
         origin = origin._replace(numbers=[origin.numbers[row] for row in rows])
-    return RawDataset(**chosen, layout=data.layout, origin=origin)
+    links = data.links and [data.links[row] for row in rows]
+    return RawDataset(**chosen, links=links, layout=data.layout, origin=origin)
+
+
+def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
+    """Return the rows of two datasets with the same columns, one after the other."""
+    columns = {name: rows + _columns(second)[name] for name, rows in _columns(first).items()}
+    links = [row for data in (first, second) for row in data.links or [None] * len(data)]
+    return RawDataset(**columns, links=links, layout=first.layout)
 
 
 def content_hash(data: RawDataset) -> str:
     """Return a SHA-256 of the rows, which does not depend on the file that they came from."""
-    content = json.dumps([data.sources, data.targets, data.features])
+    links = [data.links] if linked_rows(data) else []
+    content = json.dumps([data.sources, data.targets, data.features, *links])
     return hashlib.sha256(content.encode()).hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Measure how close predictions are to their targets."""
+"""Measure how close predictions are to their targets, and links to given links."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Levenshtein
 
-from hardattn.dataset import RawDataset, Rows, checked_rows
+from hardattn.dataset import LinkRows, RawDataset, Rows, checked_links, checked_rows
 from hardattn.errors import DataError
 
 
@@ -58,6 +58,57 @@ def evaluate(
         edit_distance=edits / len(nearest),
         count=len(nearest),
     )
+
+
+@dataclass(frozen=True)
+class LinkMetrics:
+    """Scores of alignments over `count` rows. The rates are fractions; `str` prints percentages."""
+
+    exact: float  # The share of rows whose links are exactly the gold ones.
+    precision: float  # The share of the found links that are gold.
+    recall: float  # The share of the gold links that were found.
+    f1: float
+    count: int
+
+    def __str__(self) -> str:
+        return (
+            f"exact {self.exact:.1%}, precision {self.precision:.1%}, recall {self.recall:.1%}, "
+            f"F1 {self.f1:.1%} ({self.count:,} rows)"
+        )
+
+
+def evaluate_links(found: LinkRows, gold: LinkRows) -> LinkMetrics:
+    """Score alignments against given ones.
+
+    Args:
+        found: The links of each row, as `links` returns them. None counts as a wrong row.
+        gold: The right links of each row. A row with None is left out.
+
+    Returns:
+        The share of exactly right rows, and the precision, recall and F1 over all their links.
+
+    Raises:
+        DataError: The lists differ in length, hold something other than links, or `gold` has none.
+    """
+    found, gold = (list(rows) if isinstance(rows, Iterable) else [] for rows in (found, gold))
+    if all(links is None for links in gold):
+        raise DataError("gold has no links to compare with. Read its file with layout='aligned'.")
+    if len(found) != len(gold):
+        raise DataError(f"There are {len(found)} rows of found links but {len(gold)} gold rows.")
+    count = exact = shared = proposed = wanted = 0
+    for row, (guess, right) in enumerate(zip(found, gold, strict=True)):
+        if right is not None:
+            ours = set(checked_links(() if guess is None else guess, f"found[{row}]"))
+            theirs = set(checked_links(right, f"gold[{row}]"))
+            count, exact = count + 1, exact + (guess is not None and ours == theirs)
+            shared += len(ours & theirs)
+            proposed, wanted = proposed + len(ours), wanted + len(theirs)
+
+    def share(part: int, whole: int) -> float:
+        return part / whole if whole else float(exact == count)
+
+    f1 = share(2 * shared, proposed + wanted)
+    return LinkMetrics(exact / count, share(shared, proposed), share(shared, wanted), f1, count)
 
 
 def edit_distances(

@@ -79,6 +79,7 @@ class Settings:
     num_heads: PositiveCount | None = None
     allow_copy: Flag = True
     enforce_copy: Flag = False
+    alignment_prior: Literal["phonetic"] | None = None
     split_hangul: Flag | None = None
     max_sequence_length: PositiveCount | None = 512
 
@@ -170,6 +171,10 @@ class Settings:
         if self.enforce_copy and not self.decoder_entry.has_lattice:
             raise SettingsError(
                 f"enforce_copy=True needs copy actions, and {self.decoder!r} has no actions."
+            )
+        if self.alignment_prior and not self.decoder_entry.has_lattice:
+            raise SettingsError(
+                f"alignment_prior steers alignments, and {self.decoder!r} has none: leave it None."
             )
         if self.enforce_copy and not self.allow_copy:
             raise SettingsError(

@@ -51,13 +51,15 @@ class EditNetwork(Network):
         return self._in_pieces(self.cell_policy(batch), batch.cells)
 
     def arcs(self, log_policy: Tensor, batch: Batch) -> tuple[Tensor, np.ndarray]:
-        """Turn a log-policy into arc weights by forbidding copies of the wrong symbol.
+        """Turn a log-policy into arc weights by forbidding wrong copies and adding any guidance.
 
         The results are the (cells, slots, 5) log-weights and the (pairs, 3) lattice shapes.
         """
         copies = torch.tensor([action.copies for action in Action], device=self.device)
         wrong_copies = copies & ~batch.cells.copyable[:, None, None]
         shapes = np.insert(batch.shapes, 2, log_policy.shape[1], axis=1)
+        if batch.guidance is not None:
+            log_policy = log_policy + batch.guidance[:, None]
         return log_policy.masked_fill(wrong_copies, -math.inf), shapes
 
     def forward(self, batch: Batch) -> Tensor:

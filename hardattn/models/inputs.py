@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from hardattn.dataset import RawDataset
-from hardattn.lattice.actions import copyable
+from hardattn.lattice.actions import Action, copyable
 from hardattn.models.vocabulary import EOS, PAD, SOS, UNKNOWN, Vocabularies
 
 # A batch's `Network.memory_cost` may not exceed this, unless it holds a single row.
@@ -24,6 +24,7 @@ class Example(NamedTuple):
     tag_ids: list[int]  # (tags+1,) SOS first, so that there is always something to pool
     target_ids: list[int]  # (n+2,) SOS, the symbols, PAD
     copyable: np.ndarray  # (m+2, n+1) True where source symbol i is the next target symbol
+    guidance: np.ndarray | None = None  # (m+2, n+1, 5) log-weights that training adds to the arcs
 
 
 def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:
@@ -61,6 +62,7 @@ class Batch(NamedTuple):
     written_ids: Tensor  # (batch, target): SOS and the target symbols
     cells: Cells
     shapes: np.ndarray  # (batch, 2): each lattice's m+2 and n+1
+    guidance: Tensor | None  # (cells, 5)
 
 
 def _padded(rows: Sequence[list[int]]) -> np.ndarray:
@@ -74,7 +76,7 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
     def tensors(*arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays]
 
-    source_rows, copy_rows, tag_rows, target_rows, matches = zip(*examples, strict=True)
+    source_rows, copy_rows, tag_rows, target_rows, matches, _ = zip(*examples, strict=True)
     sources, copies, tags, targets = map(_padded, (source_rows, copy_rows, tag_rows, target_rows))
     written = targets[:, :-1]
     pair, i, j = np.nonzero((sources != PAD)[:, :, None] & (written != PAD)[:, None, :])
@@ -87,7 +89,16 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
     )
     source_ids, copy_ids, tag_ids, written_ids = tensors(sources, copies, tags, written)
     shapes = np.array([match.shape for match in matches], dtype=np.int64)
-    return Batch(source_ids, copy_ids, tag_ids, written_ids, Cells(*cells), shapes)
+    guidance = None
+    if any(example.guidance is not None for example in examples):
+        [guidance] = tensors(np.concatenate(list(map(_cell_guidance, examples))))
+    return Batch(source_ids, copy_ids, tag_ids, written_ids, Cells(*cells), shapes, guidance)
+
+
+def _cell_guidance(example: Example) -> np.ndarray:
+    if example.guidance is None:
+        return np.zeros((example.copyable.size, len(Action)), dtype=np.float32)
+    return example.guidance.reshape(-1, len(Action))
 
 
 def cut_into_batches(

@@ -24,6 +24,7 @@ FORMAT_1_IMPLIES = {
     "num_beams": 5,
     "hallucination": 0.0,
     "teachers": 0,
+    "alignment_prior": None,
 }
 # These settings do not decide what a model learns. Up to format 3, the search settings did.
 _INCIDENTAL = {"name", "save_path", "verbose", "overwrite", "max_sequence_length", "threads"}
