@@ -34,6 +34,7 @@ def test_every_public_name_is_documented():
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 @pytest.mark.parametrize("page", [page for page in PAGES if "```python" in text(page)])
+@pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(hardattn, "load_corpus", lambda *_: Corpus(*map(plurals, (8, 4, 4))))

@@ -32,6 +32,7 @@ class Output:
             If it raises an exception, the file is the user's.
         overwrite: Whether to replace the user's file too.
         inputs: The files that were read to make the output. It never replaces one of them.
+        log_folder: A folder above the output that holds the log, in place of the output's own.
     """
 
     path: Path
@@ -39,6 +40,7 @@ class Output:
     recognise: Callable[[bytes], Owner]
     overwrite: bool = False
     inputs: Collection[Path] = ()
+    log_folder: Path | None = None
 
     def check(self, content: bytes = b"") -> Owner:
         """Return who owns the file at the path. Call this before long work, to fail early.
@@ -86,6 +88,10 @@ class Output:
             stacklevel=4,
         )
 
+    @property
+    def _log(self) -> Path:
+        return (self.log_folder or self.path.parent) / LOG
+
     def _checksum_line(self, content: bytes) -> bytes:
         return os.fsencode(f"{_sha256(content)}\t{self.kind}\t{self.path.name}\n")
 
@@ -94,7 +100,7 @@ class Output:
 
     def _read_log(self) -> bytes:
         with suppress(OSError):
-            return self.path.with_name(LOG).read_bytes()
+            return self._log.read_bytes()
         return b""
 
     def _add_to_log(self, line: bytes) -> None:
@@ -102,7 +108,7 @@ class Output:
         if line not in self._read_log():
             # Appending lets several processes share a log. If the log belongs to another user,
             # the output is written all the same, and is later recognised by its content.
-            with suppress(PermissionError), self.path.with_name(LOG).open("ab") as log:
+            with suppress(PermissionError), self._log.open("ab") as log:
                 log.write(line)
 
 

@@ -124,7 +124,8 @@ def test_run_refuses_a_users_file_before_any_notebook_starts(tmp_path, capsys, n
 def released(tmp_path, monkeypatch):
     """A folder in which release 0.2.0 ran a sweep, some notebooks, and a script of hardattn.runs.
 
-    In the archive, the folder's own path is replaced by FOLDER, and the sweep's models are empty.
+    In the archive, the folder's own path is replaced by FOLDER. To keep the archive small, the
+    sweep's models, the notebooks' cells and one chapter of the report are empty.
     """
     with zipfile.ZipFile(Path(__file__).with_name("outputs-0.2.0.zip")) as archive:
         archive.extractall(tmp_path)

@@ -198,7 +198,7 @@ def test_missing_features_and_unequal_lists_are_errors_that_say_so(trained, tmp_
 def test_a_long_sequence_is_refused_before_training_with_its_line(trained, tmp_path, long_one):
     long = save(tmp_path / "long.tsv", tsv([HEADER, [], ["a", "a", "N"], ["a" * 513, "a", "N"]]))
     files = {"train_file": save(tmp_path / "fine.tsv", tsv(ROWS)), long_one: long}
-    message = "long.tsv, line 4: 513 symbols.*max_sequence_length is 512"
+    message = "long.tsv, line 4: .* 513 symbols.*max_sequence_length is 512"
     with pytest.raises(ValueError, match=message):
         train_or_reuse(load_data("", **files), QUICK, output_dir=tmp_path)
     assert not (tmp_path / "models").exists()

@@ -249,7 +249,6 @@ def with_cell(value):
         ('a,b\n"c,d\ne,f\n', {}, "line 2: a quote is not closed"),
         ('a,b\n"c,d\ne",f\n', {}, "line 2: the cell .* runs over several lines"),
         ("a\tb\nкошка\tкошки\n".encode("cp1251"), {}, "line 2: this is not UTF-8.*encoding="),
-        ("a\tä\n".encode() + "b\tö\n".encode("cp1252"), {}, "line 2: this is not UTF-8"),
         ("byť\tsom\n".encode("cp1250"), {}, "line 1: this is not UTF-8.*cp1250"),
         (NOUNS.encode("cp1252"), {"encoding": "utf-8"}, "line 1: this is not utf-8"),
         (NOUNS + "a\0\tb\tN\n", {}, "line 4: NUL bytes"),
@@ -274,10 +273,16 @@ def with_cell(value):
         (tsv(HEADED), {"columns": {"source": "lema"}}, "Did you mean 'lemma'"),
         (NOUNS, {"layout": "broad"}, "layout must be one of"),
         (NOUNS, {"normalize": "None"}, "spelt null"),
-        (NOUNS, {"encoding": "ansi-ish"}, "no encoding 'ansi-ish'"),
+        (NOUNS, {"encoding": "ansi-ish"}, "a text encoding.*'ansi-ish'"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) and value.isprintable() else "",
 )
 def test_a_file_that_cannot_be_read_names_the_cause(read, content, options, message):
     with pytest.raises(ValueError, match=message):
         read(content, **options)
+
+
+def test_a_file_in_two_encodings_shows_the_letters_that_it_was_read_as(tmp_path):
+    path = save(tmp_path / "mixed.tsv", "a\tä\n".encode() + "b\tö\n".encode("cp1252"))
+    with pytest.warns(UserWarning, match="is not UTF-8.*which gives ¤ Ã ö"):
+        read_dataset(path)

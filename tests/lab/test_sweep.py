@@ -109,7 +109,7 @@ def test_a_failed_run_is_reported_with_its_cause_and_its_notebook(first):
     *failed, ensemble = first.table.query("language == 'long'").itertuples()
     assert [run.status for run in (*failed, ensemble)] == ["failed"] * 3
     for run in failed:
-        assert "long.trn, line 61: 513 symbols" in run.error
+        assert "long.trn, line 61: the source has 513 symbols" in run.error
         assert run.error in first.printed
         assert "513 symbols" in (first.output / run.folder / "run.ipynb").read_text("utf-8")
     assert "member failed" in ensemble.error

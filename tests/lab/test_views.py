@@ -214,7 +214,8 @@ def test_labels_fall_back_to_an_installed_font_and_leave_rcparams_alone():
         plot_accuracies(scores),
     ):
         ax.figure.savefig(io.BytesIO())  # A missing glyph would warn here.
-        assert len(ax.get_yticklabels()[0].get_fontfamily()) == 2
+        [label] = (label for label in ax.get_yticklabels() if letter in label.get_text())
+        assert len(label.get_fontfamily()) == 2
     assert matplotlib.rcParams == before
 
 

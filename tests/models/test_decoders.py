@@ -54,6 +54,7 @@ def learnt(request, tmp_path_factory):
 
 
 @pytest.mark.filterwarnings("ignore:.*were cut at")
+@pytest.mark.slow
 def test_every_decoder_and_pooling_gives_the_same_answers_in_a_new_process(tmp_path):
     scope, expected = {}, {}
     exec(ANSWERS, scope)
@@ -91,6 +92,7 @@ def test_a_cut_prediction_is_flagged_and_still_has_a_whole_alignment(learnt, bea
 
 
 @pytest.mark.parametrize("decoder", SLOT_DECODERS)
+@pytest.mark.slow
 def test_the_defaults_allow_a_target_14_times_as_long_as_its_source(tmp_path, decoder):
     data = RawDataset([list("abc")] * 4, [[f"t{n}" for n in range(42)]] * 4)
     sizes = {"hidden_size": 48, "epochs": 40, "batch": 1, "lr": 0.02, "dropout": 0.0}

@@ -55,6 +55,7 @@ def assert_same(one, other):
     torch.testing.assert_close(ours.snapshots, theirs.snapshots, rtol=0, atol=0)
 
 
+@pytest.mark.slow
 def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch, steps):
     monkeypatch.setenv("FOLDER", str(tmp_path / "killed"))
     died = subprocess.run([sys.executable, "-c", DIES_IN_EPOCH_4], cwd=ROOT / "tests")
@@ -94,6 +95,7 @@ def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
 
 @pytest.mark.parametrize("scheduler", ["averaged", "one_cycle"])
 @pytest.mark.parametrize(("step", "epochs_done"), [(4, 1), (9, 2), (20, 2), (45, 3)])
+@pytest.mark.slow
 def test_a_run_with_teachers_goes_on_from_any_of_its_stages(
     tmp_path, steps, scheduler, step, epochs_done
 ):

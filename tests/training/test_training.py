@@ -25,6 +25,7 @@ def accuracy(model, data):
     return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
 
 
+@pytest.mark.slow
 def test_the_four_required_settings_learn_from_100_pairs(tmp_path):
     settings = make_settings(use_features=True, autoregressive=True, name="x", save_path=tmp_path)
     model = Transducer(settings=settings).fit(train_data=plurals(100))
@@ -34,12 +35,14 @@ def test_the_four_required_settings_learn_from_100_pairs(tmp_path):
 
 
 @pytest.mark.parametrize("pooling", POOLINGS)
+@pytest.mark.slow
 def test_every_pooling_learns(tmp_path, pooling):
     sizes = {"hidden_size": 32, "epochs": 10, "dropout": 0.1}
     model = fit(tmp_path, plurals(200), features_pooling=pooling, features_num_layers=1, **sizes)
     assert accuracy(model, plurals(50, seed=9)) >= 0.9
 
 
+@pytest.mark.slow
 def test_a_model_without_features_learns_real_pronunciations(tmp_path):
     corpus = load_corpus("cmudict")
     train = RawDataset(corpus.train.sources[:2000], corpus.train.targets[:2000])
@@ -114,6 +117,7 @@ def test_training_leaves_the_processors_arithmetic_as_it_found_it(tmp_path):
     assert np.float32(1e-30) * np.float32(1e-10) > 0
 
 
+@pytest.mark.slow
 def test_the_lstm_decoder_does_not_stall_at_a_high_rate(tmp_path):
     train = select_rows(load_corpus("cmudict").train, range(0, 10_000, 5))
     sizes = {"hidden_size": 64, "hidden_layers": 2, "batch": 32, "lr": 0.015, "epochs": 5}

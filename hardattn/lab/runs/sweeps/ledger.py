@@ -67,7 +67,9 @@ class Ledger:
                 return "ours"
             return "unsure" if ran_here else "theirs"
 
-        return self._output(self.folder / "predictions" / f"{name}.tsv", recognise=recognise)
+        # The log stays out of this folder, since users submit all of it to a shared task.
+        path = self.folder / "predictions" / f"{name}.tsv"
+        return self._output(path, recognise=recognise, log_folder=self.folder)
 
     @property
     def waiting(self) -> list[SweepRun]:
