@@ -5,7 +5,7 @@ INSTALLED := .venv/.installed
 # Only bundle, check-web and test need Node, because the built bundles are committed.
 WEB := hardattn/lab/views/web
 NODE_INSTALLED := node_modules/.installed
-ENTRY_POINTS := explorer.js browser.js saved_explorer.js saved_browser.js
+ENTRY_POINTS := explorer.js editor.js corrections.js browser.js saved_explorer.js saved_browser.js
 # esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
 ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'

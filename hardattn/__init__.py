@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from hardattn.data.reading import read_dataset as read_dataset
     from hardattn.dataset import RawDataset as RawDataset
     from hardattn.ensemble import Ensemble as Ensemble
+    from hardattn.lab.analysis.alignments import write_alignments as write_alignments
     from hardattn.lab.analysis.audit import audit as audit
-    from hardattn.lab.views.explorer import explore as explore
+    from hardattn.lab.analysis.correspondences import correspondences as correspondences
+    from hardattn.lab.views.explore import explore as explore
     from hardattn.lattice.actions import Action as Action
     from hardattn.lattice.lattice import Lattice as Lattice
     from hardattn.lattice.likelihood import log_likelihood as log_likelihood
@@ -39,13 +41,15 @@ _MODULE_OF = {
     "TransducerPrediction": "predictor",
     "__version__": "version",
     "audit": "lab.analysis.audit",
+    "correspondences": "lab.analysis.correspondences",
     "evaluate": "metrics",
     "evaluate_links": "metrics",
-    "explore": "lab.views.explorer",
+    "explore": "lab.views.explore",
     "load_corpus": "data.catalogue",
     "log_likelihood": "lattice.likelihood",
     "make_settings": "settings",
     "read_dataset": "data.reading",
+    "write_alignments": "lab.analysis.alignments",
 }
 __all__ = list(_MODULE_OF)
 

@@ -4,7 +4,7 @@ These functions are not public, and may change in any release.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
@@ -20,12 +20,16 @@ from hardattn.models.network import Network
 from hardattn.predictor import Predictor
 from hardattn.search import inspection
 from hardattn.search.decoding import decode_greedily
-from hardattn.search.scoring import log_policies
+from hardattn.search.scoring import log_policies, score_pairs
 from hardattn.spelling import Spelling
 from hardattn.threads import using_threads
+from hardattn.training import fine_tuning
+from hardattn.training.guidance import check_guidance, guided_examples, prior_guidance
+from hardattn.training.history import Progress
 from hardattn.training.model_file import Checkpoint, read_members, read_metadata
 from hardattn.training.plan import Plan
 from hardattn.training.saving import holds_finished_run
+from hardattn.training.trainer import keeping_random_state
 from hardattn.transducer import Transducer
 
 
@@ -90,6 +94,45 @@ def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, La
     with threads_of(model):
         for row, log_policy in log_policies(network, encode_rows(data, network.vocabularies)):
             yield row, lattice_of_policy(data.sources[row], (data.targets or [])[row], log_policy)
+
+
+def prepared(model: Transducer, data: RawDataset) -> RawDataset:
+    """Return labelled rows with the symbols and the columns that the model's network reads."""
+    return model._prepare(data, "data")
+
+
+def with_prior(model: Transducer, lattice: Lattice) -> Lattice:
+    """Return the lattice from which `links` reads, which includes any alignment prior."""
+    if not model.settings.alignment_prior:
+        return lattice
+    guidance = prior_guidance(lattice.source, lattice.target)
+    return replace(lattice, arcs=lattice.arcs + guidance[:, :, None])
+
+
+def link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
+    """Return (rows,) P(links | source, target) under the model and any alignment prior."""
+    network, settings = model._network, model._decoding
+    every = guided_examples(replace(aligned, links=None), network, settings)
+    given = [
+        own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
+        for own, free in zip(guided_examples(aligned, network, settings), every, strict=True)
+    ]
+    with threads_of(model):
+        return np.exp(score_pairs(network, given) - score_pairs(network, every))
+
+
+def check_links(model: Transducer, data: RawDataset) -> None:
+    """Raise `DataError` if `fine_tune` would refuse the links of these prepared rows."""
+    settings = replace(model._checkpoint.settings, alignment_prior=None)
+    with threads_of(model), keeping_random_state(model._network.device):
+        check_guidance(data, fine_tuning.grown(model._network, settings, data), settings)
+
+
+def fine_tune(
+    model: Transducer, data: RawDataset, replay: RawDataset, show: Callable[[Progress], None]
+) -> Transducer:
+    """Run `model.fine_tune`, but report its progress to `show`."""
+    return model._fine_tune(data, replay, show)
 
 
 def decode_steps(

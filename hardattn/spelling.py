@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
-from hardattn.dataset import RawDataset, Rows, refuse_long_rows
+from hardattn.dataset import RawDataset, Rows, linked_rows, place_of, refuse_long_rows, select_rows
+from hardattn.errors import DataError
 from hardattn.text import Layout, split_symbols, split_tags
 
 _SYLLABLE = re.compile("[\uac00-\ud7a3]")
@@ -65,8 +67,14 @@ class Spelling(NamedTuple):
         refuse_long_rows(data, self.max_length, name)
         if not self.split_hangul:
             return data
+        for row in linked_rows(data):
+            if has_hangul(select_rows(data, [row])):
+                raise DataError(
+                    f"{place_of(data, row)}: the links count Hangul syllables, but the model "
+                    "splits those into jamo. Align the jamo, or train with split_hangul=False."
+                )
         targets = data.targets and list(map(_as_jamo, data.targets))
-        return RawDataset(map(_as_jamo, data.sources), targets, data.features)
+        return replace(data, sources=list(map(_as_jamo, data.sources)), targets=targets)
 
     def for_user(self, symbols: list[str]) -> list[str]:
         """Join the jamo that the network wrote into Hangul syllables again."""

@@ -2,17 +2,18 @@
 
 import os
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Self
 
 import torch
 
-from hardattn.dataset import RawDataset, Rows
-from hardattn.errors import ModelError, SettingsError
+from hardattn.dataset import Links, RawDataset, Rows, match_features, select_rows, targets_of
+from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
+from hardattn.lattice.links import links_of_path
 from hardattn.models.network import Network, available_device
 from hardattn.models.registry import make_network
 from hardattn.predictor import Predictor, TransducerPrediction, given_targets
@@ -20,11 +21,12 @@ from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
 from hardattn.spelling import Spelling
 from hardattn.threads import using_threads
-from hardattn.training import fit
-from hardattn.training.history import EpochRecord, TrainingResult
+from hardattn.training import fine_tuning, fit
+from hardattn.training.guidance import guided_examples
+from hardattn.training.history import EpochRecord, Progress, TrainingResult
 from hardattn.training.model_file import Checkpoint, pack, read_members, read_metadata
 from hardattn.training.plan import Plan, make_plan, model_path, unfinished_path
-from hardattn.training.progress import in_notebook
+from hardattn.training.progress import in_notebook, progress_display
 from hardattn.training.saving import save_model
 
 __all__ = ["Transducer", "TransducerPrediction"]
@@ -112,6 +114,60 @@ class Transducer(Predictor):
         if not checkpoint.finished and not (plan.settings.verbose and in_notebook()):
             raise KeyboardInterrupt
         return self
+
+    def fine_tune(self, data: RawDataset, replay: RawDataset | None = None) -> Self:
+        """Teach new pairs, corrected targets or given links to a copy of this model.
+
+        Args:
+            data: The rows to learn. They may have new symbols and tags.
+            replay: The rows that the model was trained on, which keep it from forgetting. A row
+                of `data` replaces those of them that have its source and tags.
+
+        Returns:
+            A new model, which has no file until you call `save`. This model is unchanged.
+
+        Raises:
+            DataError: `data` is empty, a dataset lacks targets or tags or exceeds a limit, or
+                no path of this model spells a row's links.
+            ModelError: The model is untrained, or training diverged.
+        """
+        return self._fine_tune(data, replay, None)
+
+    def _fine_tune(
+        self, data: RawDataset, replay: RawDataset | None, show: Callable[[Progress], None] | None
+    ) -> Self:
+        if not (data := self._prepare(data, "data")):
+            raise DataError("data is empty: fine-tuning needs at least one pair.")
+        replay = (replay is not None and self._prepare(replay, "replay")) or select_rows(data, [])
+        show = show or (progress_display() if self.settings.verbose else lambda _: None)
+        tuned = fine_tuning.fine_tune(self._checkpoint, self._network, data, replay, show)
+        return self._restore(tuned)
+
+    def links(
+        self, sources: Rows, targets: Rows, features: Rows | None = None
+    ) -> list[Links | None]:
+        """Find which source symbol corresponds to which target symbol, on each pair's best path.
+
+        That is the path of `align`, unless the model has an `alignment_prior`. Then it is the
+        path that is best under the model and the prior together, as in training.
+
+        Args:
+            sources, targets: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            For each pair, its links (s, t), or None for a target that the model cannot write.
+            They count symbols from 0, as `align` shows them: jamo, if the model splits Hangul.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or targets or tags are missing.
+            ModelError: The model is untrained, or its decoder is "soft".
+        """
+        network = self._network.as_edit_network()
+        data, _ = self._encode(sources, given_targets(targets), features)
+        with using_threads(self._decoding.threads):
+            paths = best_paths(network, guided_examples(data, network, self._decoding))
+        return [links_of_path(path) if path else None for path in paths]
 
     def align(
         self, sources: Rows, targets: Rows, features: Rows | None = None
@@ -226,6 +282,12 @@ class Transducer(Predictor):
         model._settings_are_from_file = True
         return model
 
+    def _prepare(self, data: RawDataset, name: str) -> RawDataset:
+        """Return labelled rows with the symbols and the columns that the network reads."""
+        targets_of(data, name)
+        data = match_features(data, name, use_features=self._checkpoint.settings.use_features)
+        return self._spelling.for_network(data, name)
+
     def _plan_second_fit(self, plan: Plan) -> Plan:
         """Warn that `fit` discards the weights, and keep it from a path that only a file named."""
         same_run = plan.identity.run_id == self._checkpoint.identity.run_id
@@ -237,7 +299,7 @@ class Transducer(Predictor):
         if not resumes and (self._settings_are_from_file or not same_run):
             warnings.warn(
                 "This model is already trained, but fit starts afresh from random weights, so it "
-                "forgets what it has learnt. To keep that, fit on the old and new rows together."
+                "forgets what it has learnt. To keep that, use fine_tune."
                 + ("" if path else " The new model is not written to a file until you call save."),
                 stacklevel=3,
             )

@@ -26,14 +26,14 @@ _ROLES_WANTED = (
     "to leave out; or a dict from those names to the file's headings"
 )
 _ENCODINGS = "a text encoding, such as 'utf-8', 'utf-16', 'cp1252', 'cp1250' or 'cp1251'"
-_LAYOUTS = "one of 'long', 'wide', 'cmudict', 'words'"
+_LAYOUTS = "one of 'long', 'wide', 'cmudict', 'words', 'aligned'"
 _NORMAL_FORMS = "one of 'NFC', 'NFD', 'NFKC', 'NFKD', or None (spelt null in YAML)"
 _Role = Annotated[str, Field(pattern="^(source|target|features|)$")]
 _Columns = Annotated[Sequence[_Role | None] | Mapping[_Role, Any], Field(description=_ROLES_WANTED)]
 _Text = Annotated[str, Field(description="text")]
 _Encoding = Annotated[str, AfterValidator(_text_encoding), Field(description=_ENCODINGS)]
 _Delimiter = Annotated[str, Field(pattern=r'^[^"\r\n]$', description="one character, such as ','")]
-_Layout = Annotated[str, Field(pattern="^(long|wide|cmudict|words)$", description=_LAYOUTS)]
+_Layout = Annotated[str, Field(pattern="^(long|wide|cmudict|words|aligned)$", description=_LAYOUTS)]
 _Sheet = Annotated[str | int, Field(description="a name, or a position from 0")]
 _NormalForm = Annotated[str | None, Field(pattern="^NFK?[CD]$", description=_NORMAL_FORMS)]
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
+from hardattn.data.aligned import links_between, looks_aligned, without_gaps
 from hardattn.data.delimited import CMUDICT
 from hardattn.data.entries import Arrangement, Entry
 from hardattn.data.formats import DATAFRAME, Readable, open_table
@@ -47,7 +48,8 @@ def read_dataset(
         source_sep, target_sep: What separates symbols: "" for characters, " " for spaced phones.
         encoding: The encoding of a text file, such as "cp1250".
         delimiter: The character between the columns of a text file.
-        layout: "long" (a row for each pair), "wide" (a paradigm sheet), "cmudict" or "words".
+        layout: "long" (a row for each pair), "wide" (a paradigm sheet), "cmudict", "words",
+            or "aligned" (spaced symbols with "-" for a gap, which fill `.links`).
         sheet: The name of a workbook's sheet, or its position from 0.
         normalize: The Unicode normal form to convert text to. None keeps text as it is.
 
@@ -78,6 +80,7 @@ class Reading:
     table: Table
     arrangement: Arrangement
     layout: Layout
+    aligned: bool = False  # Whether the sources and targets have gaps that align them.
 
     @cached_property
     def given(self) -> list[Entry]:
@@ -106,10 +109,16 @@ class Reading:
         tags = [split_tags(tidy(e.tags, normalize)) for e in entries]
         table, numbers = self.table, [entry.number for entry in entries]
         origin = Origin(table.name, table.unit, numbers, self.description, table.path, table.sha256)
+        labelled, links = all(map(self.has_target, entries)), None
+        if self.aligned:
+            if labelled:
+                links = list(map(links_between, sources, targets, map(table.place, numbers)))
+            sources, targets = (list(map(without_gaps, side)) for side in (sources, targets))
         return RawDataset(
             sources,
-            targets if all(map(self.has_target, entries)) else None,
+            targets if labelled else None,
             tags if "features" in columns else None,
+            links=links,
             layout=self.layout,
             origin=origin,
         )
@@ -127,8 +136,9 @@ class Reading:
             gaps = _counted(len(found.sources) * len(found.form_tags) - given, "gap")
             parts.append(f"a paradigm sheet with {_counted(given, 'form')} and {gaps}")
         else:
+            noun = "aligned row" if self.aligned else "row"
             named = [f"{r} (empty)" if r == "target" and not given else r for r in found.columns]
-            parts.append(f"{_counted(len(found.stored), 'row')} of {', '.join(named)}")
+            parts.append(f"{_counted(len(found.stored), noun)} of {', '.join(named)}")
         parts.append(f"sources {_cut_by(self.layout.source_sep)}")
         if given:
             parts.append(f"targets {_cut_by(self.layout.target_sep)}")
@@ -162,9 +172,13 @@ def read_table(
     else:
         arrangement = long_entries(table, options, like and like.columns, to_predict)
 
+    aligned = options.layout == "aligned"
+
     def separator(given: str | None, role: str) -> str:
         if given is not None:
             return given
+        if aligned:
+            return " " * any(" " in (e.source.strip() + e.target.strip()) for e in arrangement.stored)
         if like:
             return getattr(like, f"{role}_sep")
         if table.format.startswith(CMUDICT) and arrangement.columns[1:] == (role,):
@@ -186,7 +200,7 @@ def read_table(
         separator(options.target_sep, "target"),
         options.normalize,
     )
-    reading = Reading(table, arrangement, layout)
+    reading = Reading(table, arrangement, layout, aligned)
     _check_cells(reading, may_have_gaps=to_predict or arrangement.wide)
     for message in (*table.guesses, *_remarks(reading)):
         warnings.warn(message, stacklevel=3)
@@ -253,6 +267,12 @@ def _remarks(reading: Reading) -> list[str]:
     if "features" in reading.layout.columns:
         untagged = (entry.number for entry in entries if not entry.tags.strip())
         remark(untagged, "have no tags", "Add the tags if they are missing.")
+    spaced = source_sep == target_sep == " " and not reading.aligned
+    if spaced and looks_aligned([e.source for e in entries], [e.target for e in entries]):
+        remarks.append(
+            f"{table.name}: the rows look aligned, but '-' was read as a symbol. If it marks a "
+            "gap, pass layout='aligned'."
+        )
     sources = reading.arrangement.sources
     if len(sources) > 2 and all(text == str(n) for n, text in enumerate(sources.values(), 1)):
         roles = [None, "source", *reading.layout.columns[2:]]

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from hardattn.dataset import Links
-from hardattn.lattice.actions import WRITING, Action
+from hardattn.lattice.actions import ADVANCING, WRITING, Action
 
 LINKING = [Action.COPY_SHIFT, Action.SUBSTITUTION, Action.COPY]
 # A Copy that stays could collect a second link's score at the same source symbol. This penalty
 # outweighs any such score, and being finite it leaves every target reachable.
-_COPY_PENALTY = -30.0
+_COPY_PENALTY = -50.0
 
 
 def links_of_path(actions: Sequence[Action]) -> Links:
@@ -52,6 +52,8 @@ def link_bonus(scores: np.ndarray) -> np.ndarray:
     m, n = scores.shape
     bonus = np.zeros((m + 2, n + 1, len(Action)), dtype=np.float32)
     bonus[1:-1, :-1, Action.COPY_SHIFT] = bonus[1:-1, :-1, Action.SUBSTITUTION] = scores
+    # Every path leaves each row once, so this shifts all paths alike, and keeps the loss positive.
+    bonus[..., ADVANCING] -= bonus.max(axis=(1, 2), keepdims=True)
     bonus[..., Action.COPY] = _COPY_PENALTY
     return bonus
 

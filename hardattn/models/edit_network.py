@@ -46,6 +46,20 @@ class EditNetwork(Network):
     def as_edit_network(self) -> Self:
         return self
 
+    @torch.no_grad()
+    def copy_weights_of(self, old: Network) -> None:
+        # New symbols shift the columns of the policy, so those are matched by their meaning.
+        fresh = [values.clone() for values in self.head.parameters()]
+        super().copy_weights_of(old)
+        old = old.as_edit_network()
+        column_of = {meaning: column for column, meaning in enumerate(self.column_meanings())}
+        columns = [column_of[meaning] for meaning in old.column_meanings()]
+        for values, start, learnt in zip(
+            self.head.parameters(), fresh, old.head.parameters(), strict=True
+        ):
+            by_output = values.copy_(start).unflatten(0, (-1, len(column_of)))
+            by_output[:, columns] = learnt.unflatten(0, (-1, len(columns)))
+
     def log_policy(self, batch: Batch) -> Tensor:
         """Return (cells, slots, 5): log P(action | state), as `Lattice.policy` defines it."""
         return self._in_pieces(self.cell_policy(batch), batch.cells)

@@ -73,6 +73,12 @@ class Network(nn.Module):
             "no lattice. Use predict, nbest or score, or train one of the other decoders."
         )
 
+    @torch.no_grad()
+    def copy_weights_of(self, old: "Network") -> None:
+        """Take over the weights of a network whose vocabularies these extend."""
+        for new_values, old_values in zip(self.parameters(), old.parameters(), strict=True):
+            new_values[: len(old_values)] = old_values
+
     def memory_cost(self, rows: int, columns: int | None) -> float:
         """Estimate the memory for m+2 rows and n+1 columns, counted in ordinary lattice cells.
 

@@ -33,7 +33,6 @@ class PolicyHead(nn.Module):
 
     def __init__(self, targets: Vocabulary, settings: ResolvedSettings, outputs: int = 1) -> None:
         super().__init__()
-        self.symbol_count = len(targets.symbols)
         self.allow_copy, self.enforce_copy = settings.allow_copy, settings.enforce_copy
         columns = [(action, -1) for action in (Action.DELETE, Action.COPY_SHIFT, Action.COPY)]
         for action in (Action.SUBSTITUTION, Action.INSERTION):

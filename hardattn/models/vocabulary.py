@@ -41,3 +41,8 @@ class Vocabularies(NamedTuple):
         """Collect the symbols of a training set."""
         columns = data.sources, data.targets or [], data.features or []
         return cls(*(Vocabulary(sorted(set(chain.from_iterable(rows)))) for rows in columns))
+
+    def extended(self, more: Self) -> Self:
+        """Add the symbols of `more` at the end, so that the present ones keep their ids."""
+        symbols = (dict.fromkeys(a.symbols + b.symbols) for a, b in zip(self, more, strict=True))
+        return type(self)(*(Vocabulary(list(known)) for known in symbols))

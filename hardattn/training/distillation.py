@@ -17,6 +17,7 @@ from hardattn.models.network import Network
 from hardattn.search.decoding import decode_with_beam
 from hardattn.settings import ResolvedSettings
 from hardattn.training import recipe
+from hardattn.training.guidance import guided_examples
 from hardattn.training.history import Weights
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
@@ -45,8 +46,9 @@ class DistillationStage(Stage):
     def plan_epochs(self) -> list[list[np.ndarray]]:
         # The answers are not known yet, so a synthetic row is given the memory cost of its origin.
         real = self.real_examples * self.repeats
-        costs = self.network.memory_costs(real + [self.real_examples[row] for row in self.origins])
-        rows = real + encode_rows(self.synthetic, self.network.vocabularies)
+        alike = real + [self.real_examples[row] for row in self.origins]
+        costs = self.network.memory_costs(self.with_repeats(alike))
+        rows = self.with_repeats(real + encode_rows(self.synthetic, self.network.vocabularies))
         return shuffled_epochs(rows, costs, self.settings, self.rng)
 
     def prepare(self, weights: Weights, epochs_before: int, on_step: Callable[[], None]) -> None:
@@ -58,7 +60,7 @@ class DistillationStage(Stage):
         self.answered = self._answer([first_teacher, *others])
 
     def examples(self, epoch: int) -> Sequence[Example]:
-        return self.real_examples * self.repeats + self.answered
+        return self.with_repeats(self.real_examples * self.repeats + self.answered)
 
     def _train_teacher(self, seed: int, epochs: int, on_step: Callable[[], None]) -> Network:
         torch.manual_seed(seed)
@@ -79,5 +81,6 @@ class DistillationStage(Stage):
         members = [(teacher, examples) for teacher in teachers]
         answers = decode_with_beam(members, data.sources, _BEAM_WIDTH, limit)
         pairs = RawDataset(data.sources, [answer.symbols for answer in answers], data.features)
-        rows = zip(encode_rows(pairs, vocabularies), answers, self.origins, strict=True)
+        answered = guided_examples(pairs, self.network, self.settings)
+        rows = zip(answered, answers, self.origins, strict=True)
         return [real[origin] if answer.truncated else new for new, answer, origin in rows]

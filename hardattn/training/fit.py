@@ -13,6 +13,7 @@ from hardattn.models.network import Network, available_device
 from hardattn.threads import using_threads
 from hardattn.training import recipe
 from hardattn.training.distillation import DistillationStage
+from hardattn.training.guidance import check_guidance
 from hardattn.training.model_file import Checkpoint, all_finite, pack, read_unfinished
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import Plan, model_path, unfinished_path
@@ -61,7 +62,8 @@ def train(plan: Plan) -> Checkpoint:
     with using_threads(settings.threads), keeping_random_state(device):
         torch.manual_seed(settings.seed)
         network = recipe.untrained_network(plan.vocabularies, settings, len(plan.train_data))
-        trainer = Trainer(stages_for(network.to(device), plan), plan.dev_data)
+        check_guidance(plan.train_data, network.to(device), settings)
+        trainer = Trainer(stages_for(network, plan), plan.dev_data)
         if unfinished and unfinished.exists():
             _resume(trainer, unfinished)
         try:

@@ -40,7 +40,7 @@ class StemHallucinator:
             for i, j in self.places[row]:
                 if rng.random() < _REDRAWN_SHARE:
                     source[i] = target[j] = self.consonants[rng.integers(len(self.consonants))]
-        return RawDataset(sources, targets, self.data.features)
+        return RawDataset(sources, targets, self.data.features, links=self.data.links)
 
 
 def _stem_places(source: Sequence[str], target: Sequence[str]) -> list[tuple[int, int]]:

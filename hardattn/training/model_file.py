@@ -19,7 +19,7 @@ from hardattn.training.history import EpochRecord, TrainingResult, Weights
 from hardattn.training.identity import FORMAT_1_IMPLIES, RunIdentity, digest
 from hardattn.version import __version__
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 RELEASE = {"format_version": FORMAT_VERSION, "written_by": __version__}
 _METADATA_KEY = "hardattn"
 

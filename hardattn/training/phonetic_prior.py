@@ -1,90 +1,92 @@
 """The phonetic prior: a score for linking any two sounds of a pair of IPA words.
 
-The score is a weighted sum of features that know only classes of sounds, so that it carries over
-to any language. The classes come from linse. benchmarks/fit_prior.py fits the weights.
+A score is a weighted sum of features that know only classes of sounds, so it carries over to any
+language. The classes come from the library linse, and benchmarks/fit_prior.py fits the weights.
 """
 
 import unicodedata
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 
-# These are the levels of the sonority hierarchy, in the order of linse's "art" classes 1 to 7.
-_SONORITY = ["plosive", "affricate", "fricative", "nasal", "liquid", "glide", "vowel", "other"]
-_VOWEL = _SONORITY.index("vowel")
-_UNKNOWN = "\ufffd"
+from hardattn.dataset import RawDataset
 
-WEIGHTS: dict[str, float] = {}
+# These are linse's "art" classes 1 to 8: the levels of the sonority hierarchy, and then tones.
+MANNERS = ["plosive", "affricate", "fricative", "nasal", "liquid", "glide", "vowel", "tone"]
+# From fine to coarse, these are the sound classes of Brown et al. (2008), List (2012) and
+# Dolgopolsky (1964).
+_CLASS_SYSTEMS = "asjp", "sca", "dolgo"
+_VOWEL, _UNKNOWN = MANNERS.index("vowel"), -1
+_MOST_SYMBOLS_NAMED = 30
 
-
-class _Word(NamedTuple):
-    """The sounds of one word. Each array is (symbols,)."""
-
-    known: np.ndarray
-    sonority: np.ndarray  # An index into _SONORITY.
-    symbol: np.ndarray
-    # From fine to coarse, these are the classes of Brown et al. (2008), List (2012) and
-    # Dolgopolsky (1964).
-    asjp: np.ndarray
-    sca: np.ndarray
-    dolgo: np.ndarray
-    syllables_before: np.ndarray
-    syllables_after: np.ndarray
+# fmt: off
+FEATURE_WEIGHTS = {
+}
+# MANNER_WEIGHTS[a][b] is for linking manner a with manner b, where b <= a.
+MANNER_WEIGHTS = [[0]*(k+1) for k in range(8)
+]
+# fmt: on
 
 
 @lru_cache(maxsize=100_000)
-def _classes(symbol: str) -> tuple[str, ...]:
+def _sound(symbol: str) -> tuple[int, ...]:
+    """Return a symbol's manner and its class in each system as numbers, or _UNKNOWN for all."""
     from linse.annotate import soundclass
 
-    # linse files some accented letters, such as "ç", only whole, and others only by their base.
-    for spelling in (symbol.lstrip("ˈˌ'"), unicodedata.normalize("NFD", symbol.lstrip("ˈˌ'"))):
-        # The "a" keeps linse from warning about a sequence in which it knows nothing.
-        found = [soundclass([spelling or " ", "a"], m)[0] for m in ("art", "asjp", "sca", "dolgo")]
-        if _UNKNOWN not in found:
-            return tuple(found)
-    return (_UNKNOWN,) * 4
+    unstressed = symbol.lstrip("ˈˌ'") or symbol
+    # linse knows some accented letters only whole, such as "ç", and others only by their base.
+    for spelling in (unstressed, unicodedata.normalize("NFD", unstressed)):
+        # The "a" keeps linse from warning about a sequence of which it knows nothing.
+        manner, *classes = (soundclass([spelling, "a"], s)[0] for s in ("art", *_CLASS_SYSTEMS))
+        if manner in "12345678":
+            return int(manner) - 1, *(ord(name[0]) for name in classes)
+    return (_UNKNOWN,) * (1 + len(_CLASS_SYSTEMS))
 
 
-def _word(symbols: Sequence[str]) -> _Word:
-    art, *classes = np.array(list(map(_classes, symbols)), dtype=str).reshape(-1, 4).T
-    sonority = np.array([int(c) - 1 if c in "1234567" else _VOWEL + 1 for c in art], dtype=int)
-    vowel = sonority == _VOWEL
-    # A run of vowels is one syllable.
-    starts, ends = vowel & ~np.r_[False, vowel][:-1], vowel & ~np.r_[vowel, False][1:]
-    before, after = starts.cumsum(), ends[::-1].cumsum()[::-1]
-    return _Word(art != _UNKNOWN, sonority, np.array(symbols, str), *classes, before, after)
+def link_features(
+    source: Sequence[str], target: Sequence[str]
+) -> tuple[dict[str, np.ndarray], np.ndarray]:
+    """Describe every possible link of a pair.
 
-
-def link_features(source: Sequence[str], target: Sequence[str]) -> dict[str, np.ndarray]:
-    """Return, by name, the (m, n) array of whether each possible link has a feature."""
-    a, b = _word(source), _word(target)
+    Returns:
+        By name, an (m, n) array of whether a link has each feature; and the (m, n) place of each
+        link's two manners in the flattened `MANNER_WEIGHTS`, or -1 if either sound is unknown.
+    """
+    a, b = (np.array(list(map(_sound, word)), dtype=int).reshape(-1, 4) for word in (source, target))
+    s, t = np.indices((len(source), len(target)))
+    first, last = (s == 0, t == 0), (s == len(source) - 1, t == len(target) - 1)
     features = {
-        f"same {name}": getattr(a, name)[:, None] == getattr(b, name)
-        for name in _Word._fields[2:]
+        "any link": s >= 0,
+        "same symbol": np.array(source, object)[:, None] == np.array(target, object),
+        **{f"same {name}": a[:, k, None] == b[:, k] for k, name in enumerate(_CLASS_SYSTEMS, 1)},
+        "both or neither a vowel": (a[:, 0, None] == _VOWEL) == (b[:, 0] == _VOWEL),
+        "both first": first[0] & first[1],
+        "one first": first[0] ^ first[1],
+        "both last": last[0] & last[1],
+        "one last": last[0] ^ last[1],
     }
-    i, j = np.indices((len(source), len(target)))
-    first, last = (i == 0, j == 0), (i == len(source) - 1, j == len(target) - 1)
-    features |= {"both first": first[0] & first[1], "both last": last[0] & last[1]}
-    features |= {"one first": first[0] ^ first[1], "one last": last[0] ^ last[1]}
-    low, high = np.minimum.outer(a.sonority, b.sonority), np.maximum.outer(a.sonority, b.sonority)
-    for x, y in set(zip(low.flat, high.flat, strict=True)):
-        features[f"{_SONORITY[x]} with {_SONORITY[y]}"] = (low == x) & (high == y)
-    features["vowel with vowel or neither"] = (a.sonority == _VOWEL)[:, None] == (b.sonority == _VOWEL)
-    features["link"] = i>=0
-    vowels = (a.sonority == _VOWEL)[:, None] & (b.sonority == _VOWEL)
-    def first_v(w):
-        v=w.sonority==_VOWEL; return v&~np.r_[False,v][:-1]
-    features["X1 later vowel"]=vowels&~(first_v(a)[:,None]&first_v(b))
-    features["X2 dist"]=np.abs(a.sonority[:,None]-b.sonority)/3
-    features["X3 syl"]=features["same syllables_before"]&~vowels
-    known = a.known[:, None] & b.known
-    return {name: has * known for name, has in features.items()}
+    low, high = np.minimum.outer(a[:, 0], b[:, 0]), np.maximum.outer(a[:, 0], b[:, 0])
+    return features, np.where(low == _UNKNOWN, -1, high * (high + 1) // 2 + low)
 
 
 def link_scores(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
-    """Return the (m, n) log-weight of each possible link. It is 0 where a symbol is unknown."""
-    features = link_features(source, target)
-    return np.sum([WEIGHTS.get(name, 0.0) * has for name, has in features.items()], axis=0)
+    """Return the (m, n) log-weight of each possible link, which is 0 if a symbol is unknown."""
+    features, manners = link_features(source, target)
+    scores = np.array(list(chain.from_iterable(MANNER_WEIGHTS)))[manners]
+    scores = scores + sum(FEATURE_WEIGHTS[name] * has for name, has in features.items())
+    return np.where(manners < 0, 0.0, scores)
+
+
+def warn_about_unknown_sounds(data: RawDataset) -> None:
+    """Warn once about all the symbols of `data` of which the prior knows nothing."""
+    symbols = set(chain.from_iterable(chain(data.sources, data.targets or [])))
+    if unknown := sorted(symbol for symbol in symbols if _sound(symbol)[0] == _UNKNOWN):
+        warnings.warn(
+            f"The phonetic prior does not know {len(unknown):,} of the {len(symbols):,} symbols, "
+            f"so it is neutral about their links: {unknown[:_MOST_SYMBOLS_NAMED]}. It expects IPA "
+            "on both sides, with each sound and its diacritics as one symbol, such as 'tʰ'.",
+            stacklevel=4,
+        )

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from hardattn.dataset import RawDataset, match_features, targets_of
+from hardattn.dataset import RawDataset, linked_rows, match_features, select_rows, targets_of
 from hardattn.errors import DataError, SettingsError
 from hardattn.limits import MAX_ALPHABET
 from hardattn.models.vocabulary import Vocabularies
@@ -33,22 +33,25 @@ def make_plan(asked: Settings, train_data: RawDataset, dev_data: RawDataset | No
         raise DataError("train_data is empty: training needs at least one pair.")
     use_features, split_hangul = asked.use_features, asked.split_hangul
     use_features = train_data.features is not None if use_features is None else use_features
-    split_hangul = has_hangul(train_data) if split_hangul is None else split_hangul
+    if split_hangul is None:  # Links that were given for syllables would not fit their jamo.
+        linked = select_rows(train_data, list(linked_rows(train_data)))
+        split_hangul = has_hangul(train_data) and not has_hangul(linked)
     layout = train_data.layout or layout_for(
         chain.from_iterable(train_data.sources), chain.from_iterable(targets), use_features
     )
     spelling = Spelling(layout, split_hangul, asked.max_sequence_length, writable=())
 
     def prepare(data: RawDataset, name: str) -> RawDataset:
-        targets_of(data, name)
         return spelling.for_network(match_features(data, name, use_features=use_features), name)
 
     train_data = prepare(train_data, "train_data")
-    dev_data = None if dev_data is None else prepare(dev_data, "development_data")
+    if dev_data is not None:
+        targets_of(dev_data, "development_data")
+        dev_data = prepare(replace(dev_data, links=None), "development_data")
     if not dev_data and asked.patience is not None:
         raise SettingsError("Early stopping (patience) needs development_data.")
     vocabularies = Vocabularies.of(train_data)
-    _refuse_large_alphabets(vocabularies)
+    refuse_large_alphabets(vocabularies)
     asked = replace(asked, use_features=use_features)
     settings = resolve(replace(asked, split_hangul=split_hangul), train_data)
     identity = identify(asked, settings, train_data, dev_data)
@@ -67,11 +70,12 @@ def unfinished_path(path: Path, identity: RunIdentity) -> Path:
     return path.with_suffix(f".{identity.run_id[:12]}.unfinished")
 
 
-def _refuse_large_alphabets(vocabularies: Vocabularies) -> None:
+def refuse_large_alphabets(vocabularies: Vocabularies) -> None:
+    """Raise `DataError` if there are more symbols or tags than the limit."""
     kinds = "source symbols", "target symbols", "tags"
     for kind, vocabulary in zip(kinds, vocabularies, strict=True):
         if (size := len(vocabulary.symbols)) > MAX_ALPHABET:
             raise DataError(
-                f"train_data has {size:,} different {kind}, but the limit is {MAX_ALPHABET:,}. "
+                f"The data has {size:,} different {kind}, but the limit is {MAX_ALPHABET:,}. "
                 "Check that its columns are the right ones, and that words are split into symbols."
             )

@@ -33,6 +33,10 @@ _DISTILLATION_EPOCHS = 3
 _EVALUATIONS_WITH_TEACHERS = 3
 _SHORT_RUN = 0.75  # A run is short if it has less than this share of the default epochs.
 _SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
+# Fine-tuning takes a share of the steps of training, within bounds, at a share of its rate.
+_FINE_TUNING_SHARE, _FINE_TUNING_STEPS, _FINE_TUNING_LR = 0.12, (120, 400), 0.3
+_FINE_TUNING_EPOCHS = 10
+_NEW_SHARE, _MOST_REPEATS = 0.25, 6  # These say how much of an epoch the new rows fill.
 
 
 class _Tier(NamedTuple):
@@ -162,6 +166,28 @@ def teacher_settings(settings: ResolvedSettings, pairs: int) -> ResolvedSettings
     width, heads = _tier(settings, pairs).teacher_width, settings.num_heads or 1
     size = heads * max(1, round(width * settings.hidden_size / heads))
     return replace(settings, hidden_size=size, lr=settings.lr / width)
+
+
+def fine_tuning_settings(settings: ResolvedSettings) -> ResolvedSettings:
+    """Return the settings for going on from a trained model, which needs gentler steps."""
+    return replace(
+        settings,
+        epochs=_FINE_TUNING_EPOCHS,
+        lr=_FINE_TUNING_LR * settings.lr,
+        scheduler="one_cycle",
+        hallucination=0.0,
+        teachers=0,
+        patience=None,
+        snapshots=0,
+    )
+
+
+def fine_tuning_sizes(settings: ResolvedSettings, new: int, old: int) -> tuple[int, int]:
+    """Return how often an epoch of fine-tuning repeats the new rows, and its number of old rows."""
+    steps = np.clip(_FINE_TUNING_SHARE * settings.epochs * old / settings.batch, *_FINE_TUNING_STEPS)
+    rows = steps * settings.batch / _FINE_TUNING_EPOCHS
+    repeats = int(np.clip(round(_NEW_SHARE * rows / new), 1, _MOST_REPEATS))
+    return repeats, max(round(rows) - repeats * new, min(new, old))
 
 
 def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:

@@ -5,10 +5,11 @@ when n <= (m+2) * slots.
 """
 
 import warnings
+from itertools import pairwise
 
 import numpy as np
 
-from hardattn.dataset import RawDataset
+from hardattn.dataset import RawDataset, linked_rows
 from hardattn.errors import DataError
 from hardattn.settings import Settings
 
@@ -32,7 +33,14 @@ def default_slots(data: RawDataset) -> int:
     """Return enough slots for every pair, and for nearly all to write an affix in one place."""
     m, n = _lengths(data)
     roomy = np.clip(np.ceil(np.quantile(n - m, 0.99)) + 1, _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT)
-    return int(max(roomy, slots_needed(data).max()))
+    return int(max(roomy, slots_needed(data).max(), slots_for_links(data)))
+
+
+def slots_for_links(data: RawDataset) -> int:
+    """Return enough slots to insert, at one position, all that lies between two given links."""
+    _, n = _lengths(data)
+    linked = ([-1, *(t for _, t in links), n[row]] for row, links in linked_rows(data).items())
+    return int(max((after - t for places in linked for t, after in pairwise(places)), default=1))
 
 
 def report_unreachable(data: RawDataset, settings: Settings) -> None:

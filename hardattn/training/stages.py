@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from hardattn.dataset import RawDataset
-from hardattn.models.inputs import Example, cut_into_batches, encode_rows
+from hardattn.models.inputs import Example, cut_into_batches
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
+from hardattn.training.guidance import guided_examples, repeated_rows
 from hardattn.training.hallucination import StemHallucinator
 from hardattn.training.history import Weights
 
@@ -25,7 +26,7 @@ class Stage:
 
     def __init__(self, network: Network, settings: ResolvedSettings, data: RawDataset) -> None:
         self.network, self.settings, self.data = network, settings, data
-        self.real_examples = encode_rows(data, network.vocabularies)
+        self.real_examples = guided_examples(data, network, settings)
         self.epochs = self.plan_epochs()
         self.hallucinator = StemHallucinator(data) if settings.hallucination else None
 
@@ -37,8 +38,13 @@ class Stage:
     def plan_epochs(self) -> list[list[np.ndarray]]:
         """Return the batches of each epoch, as indices into `examples`."""
         rng = np.random.default_rng(self.settings.seed)
-        costs = self.network.memory_costs(self.real_examples)
-        return shuffled_epochs(self.real_examples, costs, self.settings, rng)
+        examples = self.with_repeats(self.real_examples)
+        return shuffled_epochs(examples, self.network.memory_costs(examples), self.settings, rng)
+
+    def with_repeats(self, examples: list[Example]) -> list[Example]:
+        """Return an epoch's rows, followed by repeats of those that have given links."""
+        rows = repeated_rows(self.data, self.settings, len(examples))
+        return examples + [examples[row] for row in rows]
 
     def prepare(self, weights: Weights, epochs_before: int, on_step: Callable[[], None]) -> None:
         """Get ready to train, given the weights that the stage before it ended with."""
@@ -46,11 +52,11 @@ class Stage:
     def examples(self, epoch: int) -> Sequence[Example]:
         """Return the rows for one epoch. The first of them stand for the user's pairs."""
         if self.hallucinator is None:
-            return self.real_examples
+            return self.with_repeats(self.real_examples)
         # Each epoch has a seed of its own, so that resuming needs no saved state.
         rng = np.random.default_rng([self.settings.seed, epoch])
         data = self.hallucinator.redraw(self.settings.hallucination, rng)
-        return encode_rows(data, self.network.vocabularies)
+        return self.with_repeats(guided_examples(data, self.network, self.settings))
 
 
 def shuffled_epochs(

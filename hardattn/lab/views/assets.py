@@ -1,7 +1,8 @@
 """Build widgets and offline pages from the scripts in web/ and the HTML in templates/.
 
-A *view* is "explorer" or "browser". Neither a widget nor a single saved file can import a
-neighbouring module, so `make bundle` builds self-contained scripts for each view in web/dist.
+A *view* is "explorer" or "browser", or the explorer's parts "editor" and "corrections". Neither a
+widget nor a saved file can import a neighbouring module, so `make bundle` builds self-contained
+scripts for each view in web/dist.
 """
 
 import os

@@ -1,5 +1,6 @@
 """The lattice explorer: ipywidgets controls around the view that web/explorer.js draws."""
 
+import math
 import os
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -9,22 +10,31 @@ import ipywidgets as widgets
 import traitlets
 from pydantic import Field
 
+from hardattn import inner
+from hardattn.dataset import Links
 from hardattn.errors import DataError
+from hardattn.lab.views.alignment_editor import (
+    AlignmentEditor,
+    best_links,
+    links_by_edit_distance,
+    pins_for,
+    toggled,
+    trace_alignment,
+)
 from hardattn.lab.views.assets import save_page, style_sheet, widget_script
 from hardattn.lab.views.labels import COLOURS
 from hardattn.lab.views.static import StaticFallback, lattices_svg, message_svg
 from hardattn.lab.views.trace import Trace
 from hardattn.lab.views.tracers import (
     LatticeTracer,
+    ModelTracer,
     PairInput,
     PolicyTracer,
     TracedPair,
     Tracer,
-    make_tracers,
 )
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
-from hardattn.transducer import Transducer
 from hardattn.validation import Count, checked
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
@@ -34,33 +44,6 @@ _FULL_LABEL = {"description_width": "initial"}
 _SelectionArgument = Annotated[
     Sequence[Any], Field(min_length=2, max_length=4, description="(i, j) or (i, j, q, action)")
 ]
-
-
-def explore(
-    model: Transducer | Mapping[Any, Transducer] | Mapping[Action, float] | Lattice,
-    source: str | Sequence[str] | None = None,
-    target: str | Sequence[str] | None = None,
-    features: str | Sequence[str] | None = None,
-) -> "Explorer":
-    """Make a widget that steps through a pair's lattice, and can pin or ban its arcs.
-
-    Args:
-        model: A trained model, a dict of models to switch between, a dict from actions to hand-set
-            probabilities, or a `Lattice`. A `Lattice` takes no other arguments.
-        source: The source, as text or as a list of symbols.
-        target: The target. By default, each model shows its own prediction.
-        features: The tags, as a list or as text such as "N;PL", if the model uses tags.
-
-    Returns:
-        The widget. To show it, make it the last line of a notebook cell.
-
-    Raises:
-        DataError: The model has no lattice, the probabilities are invalid, or a source, a target
-            or tags are needed but missing.
-        ModelError: The model is untrained.
-    """
-    given = PairInput(source, target, features)
-    return Explorer(make_tracers(model, given), given)
 
 
 class Selection(NamedTuple):
@@ -106,12 +89,19 @@ class Explorer(StaticFallback, widgets.VBox):
         self._view = _View(trace=self._pair.trace, layout={"width": "100%"})
         self._fields = {name: self._field(name) for name in PairInput._fields}
         self._ignores_changes = False
-        super().__init__([*self._controls(), self._view])
+        # These are set only while the user's links are ones that no pins can stand for.
+        self._unreachable_links: Links | None = None
+        self._editor = AlignmentEditor(layout={"width": "100%"})
+        editors = [self._editor] if isinstance(self._tracer, ModelTracer) else []
+        super().__init__([*self._controls(), *editors, self._view])
 
         self._model.observe(lambda _: self._refresh(), "value")
         self._view.on_msg(lambda _, message, __: self._choose(message["choose"]))
         self._view.observe(self._read_selection, "selection")
         traitlets.link((self, "stage"), (self._view, "stage"))
+        self._view.observe(lambda _: self._follow_pins(), "constraints")
+        self._editor.on_msg(lambda _, message, __: self._edit(message.get("toggle")))
+        self._show_links()
 
     @property
     def lattice(self) -> Lattice | None:
@@ -123,6 +113,16 @@ class Explorer(StaticFallback, widgets.VBox):
             constrain = lattice.pin if arc["kind"] == "pin" else lattice.ban
             lattice = constrain(arc["i"], arc["j"], arc["action"])
         return lattice
+
+    @property
+    def links(self) -> Links | None:
+        """The links that the two rows of symbols show, or None while the input is invalid."""
+        if (lattice := self.lattice) is None:
+            return None
+        if self._unreachable_links is not None:
+            return self._unreachable_links
+        links = best_links(self._with_prior(lattice))
+        return links_by_edit_distance(lattice.source, lattice.target) if links is None else links
 
     def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the explorer as one page that needs neither a kernel nor a network.
@@ -252,9 +252,52 @@ class Explorer(StaticFallback, widgets.VBox):
         """Make the hypothesis of this rank the target."""
         # A click can arrive after typing has replaced the list that it was meant for.
         if self._pair and rank < len(self._pair.hypotheses):
-            self._input = self._input._replace(target=self._pair.hypotheses[rank])
-            self._set_silently({self._fields["target"]: self._text("target")})
-            self._refresh()
+            self._enter(self._input._replace(target=self._pair.hypotheses[rank]))
+
+    def _enter(self, given: PairInput) -> None:
+        """Show another input, as if the user had typed it."""
+        self._input = given
+        self._set_silently({field: self._text(name) for name, field in self._fields.items()})
+        self._refresh()
+
+    def _with_prior(self, lattice: Lattice) -> Lattice:
+        tracer = self._tracer
+        return inner.with_prior(tracer.model, lattice) if isinstance(tracer, ModelTracer) else lattice
+
+    def _edit(self, link: list[int] | None) -> None:
+        """Add or remove a link. Without one, go back to the model's own links."""
+        if self._pair is None:
+            return
+        lattice = self._pair.lattice
+        if link is None:
+            self._view.constraints = []
+            self._follow_pins()
+        # A click can arrive after typing has replaced the pair that it was meant for.
+        elif link[0] < len(lattice.source) and link[1] < len(lattice.target):
+            self._set_links(toggled(self.links or [], *link))
+
+    def _set_links(self, links: Links) -> None:
+        pins = self._pair and pins_for(self._with_prior(self._pair.lattice), links)
+        self._view.constraints = pins or []
+        self._unreachable_links = links if pins is None else None
+        self._show_links()
+
+    def _follow_pins(self) -> None:
+        self._unreachable_links = None
+        self._show_links()
+
+    def _show_links(self) -> None:
+        if (lattice := self.lattice) is None or not isinstance(self._tracer, ModelTracer):
+            self._editor.alignment = None
+            return
+        is_edited = bool(self._view.constraints) or self._unreachable_links is not None
+        note = "your alignment" if is_edited else "the model’s alignment"
+        if self._unreachable_links is not None:
+            note += ", which no path of this model spells"
+        elif lattice.log_prob == -math.inf:
+            note = "a guess by edit distance, because no path is left in the lattice"
+        alignment = trace_alignment(lattice.source, lattice.target, self.links or [])
+        self._editor.alignment = alignment | {"note": note, "isEdited": is_edited}
 
     def _refresh(self) -> None:
         """Trace the current input. If the pair has changed, drop the selection, pins and bans."""
@@ -263,7 +306,9 @@ class Explorer(StaticFallback, widgets.VBox):
         with self._view.hold_sync():
             if _strings_of(before) != _strings_of(self._pair):
                 self._view.selection, self._view.constraints = None, []
+                self._unreachable_links = None
             self._view.trace = trace
+        self._show_links()
 
     @traitlets.observe("stage")
     def _fetch_snapshots(self, change: Any) -> None:

@@ -13,6 +13,7 @@ from hardattn import inner
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
 from hardattn.lab.analysis.checks import require_edit_model
+from hardattn.lab.views.alignment_editor import best_links
 from hardattn.lab.views.labels import separator_for, tag_labels, word_label
 from hardattn.lab.views.trace import Trace, finite, pack_array, trace_lattice, trace_step
 from hardattn.lattice.actions import Action
@@ -38,11 +39,12 @@ class PairInput(NamedTuple):
 
 
 class TracedPair(NamedTuple):
-    """A pair's lattice, the JSON that draws it, and the strings of its n-best list."""
+    """A pair's lattice, the JSON that draws it, the strings of its n-best list, and its tags."""
 
     lattice: Lattice
     trace: Trace
     hypotheses: Sequence[Sequence[str]] = ()
+    tags: list[str] | None = None
 
 
 class Tracer:
@@ -145,6 +147,12 @@ class ModelTracer(Tracer):
             np.array(len(lattice.source)), settings.max_decoding_length
         ):
             warnings.warn("Greedy decoding was cut off at max_decoding_length.", stacklevel=1)
+        if best_links(lattice) != best_links(inner.with_prior(model, lattice)):
+            warnings.warn(
+                "The lattice shows the model alone. Here its best path has other links than "
+                "model.links and the two rows of symbols, which also use the phonetic prior.",
+                stacklevel=1,
+            )
 
         def with_attention(by: Transducer, lattice: Lattice) -> Trace:
             trace = trace_lattice(lattice)
@@ -185,7 +193,7 @@ class ModelTracer(Tracer):
                 {"step": step, "lattice": with_attention(old, old.lattice(source, target, tags))}
                 for step, old in self._snapshots[:: stride or 1]
             ]
-        return TracedPair(lattice, trace, [each.prediction for each in hypotheses])
+        return TracedPair(lattice, trace, [each.prediction for each in hypotheses], tags)
 
 
 def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:

@@ -1,0 +1,76 @@
+"""Steer training toward the alignments that the user wants, by given links or by a prior.
+
+Guidance is a log-weight on each arc of a training pair. It changes the loss, but never the policy,
+so the model remains a distribution over targets.
+"""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from hardattn.dataset import RawDataset, linked_rows, place_of, select_rows
+from hardattn.errors import DataError
+from hardattn.lattice.links import link_bonus, link_mask
+from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.network import Network
+from hardattn.search.scoring import score_pairs
+from hardattn.settings import Settings
+from hardattn.training.phonetic_prior import link_scores, warn_about_unknown_sounds
+from hardattn.training.slots import slots_for_links
+
+# The policy has preferences of its own, above all for copying. Scaling the prior lets it prevail.
+_PRIOR_STRENGTH = 2.0
+# Rows with given links are repeated until they number this share of the other rows.
+_LINKED_SHARE, _MOST_REPEATS = 0.25, 50
+
+
+def prior_guidance(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
+    """Return the (m+2, n+1, 5) log-weights that the phonetic prior adds to a pair's arcs."""
+    return link_bonus(_PRIOR_STRENGTH * link_scores(source, target))
+
+
+def guided_examples(data: RawDataset, network: Network, settings: Settings) -> list[Example]:
+    """Encode rows with their guidance: their given links if they have any, or else the prior."""
+    examples = encode_rows(data, network.vocabularies)
+    given = linked_rows(data) if settings.decoder_entry.has_lattice else {}
+    for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
+        if row in given:
+            guidance = link_mask(given[row], len(source), len(target))
+        elif settings.alignment_prior:
+            guidance = prior_guidance(source, target)
+        else:
+            continue
+        examples[row] = examples[row]._replace(guidance=guidance)
+    return examples
+
+
+def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list[int]:
+    """Return the rows to add to an epoch, so that a few given links outweigh many other rows."""
+    rows = list(linked_rows(data)) if settings.decoder_entry.has_lattice else []
+    repeats = round(_LINKED_SHARE * (epoch_size - len(rows)) / max(1, len(rows)))
+    return rows * (min(repeats, _MOST_REPEATS) - 1)
+
+
+def check_guidance(data: RawDataset, network: Network, settings: Settings) -> None:
+    """Refuse given links that no path of the network spells, and warn about unusable guidance."""
+    if settings.alignment_prior:
+        warn_about_unknown_sounds(data)
+    if not (rows := list(linked_rows(data))):
+        return
+    if not settings.decoder_entry.has_lattice:
+        warnings.warn(
+            f"The given links are ignored, because the {settings.decoder!r} decoder has no "
+            "alignments.",
+            stacklevel=4,
+        )
+        return
+    examples = guided_examples(select_rows(data, rows), network, settings)
+    for index in np.flatnonzero(score_pairs(network.eval(), examples) == -np.inf)[:1]:
+        row, name = rows[index], settings.decoder_entry.slot_setting
+        needed = slots_for_links(select_rows(data, [row]))
+        advice = f"{name}={needed}" if needed > (settings.slots or needed) else "enforce_copy=False"
+        raise DataError(
+            f"{place_of(data, row)}: no path of this model spells the links of "
+            f"{' '.join(data.sources[row])!r}. Change the links, or train with {advice}."
+        )
