@@ -7,6 +7,7 @@ from hardattn.lab.runs.comparison import (
     report_model,
     train_decoder,
 )
+from hardattn.lab.runs.corrected import read_corrections, write_corrected
 from hardattn.lab.runs.data import choose_example, load_data
 from hardattn.lab.runs.predictions import check_prediction_files, load_model, predict_file
 from hardattn.lab.runs.record import write_metrics
@@ -24,10 +25,12 @@ __all__ = [
     "load_data",
     "load_model",
     "predict_file",
+    "read_corrections",
     "read_sweep",
     "report_model",
     "sweep_means",
     "train_decoder",
     "train_or_reuse",
+    "write_corrected",
     "write_metrics",
 ]

@@ -5,6 +5,7 @@ student's function and the answer that is expected.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from inspect import isgeneratorfunction
 from itertools import product
 from typing import Any
@@ -12,6 +13,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from hardattn.data.aligned import links_between
+from hardattn.lattice.links import link_mask
+from hardattn.metrics import evaluate_links
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.models import attention
@@ -152,6 +156,25 @@ def split_heads() -> Cases:
     for length, batch, size, heads in [(3, 2, 8, 4), (2, 2, 4, 2)]:
         states = _random(length, batch, size)
         yield (states, heads), attention.split_heads(states, heads)
+
+
+def links_of_row() -> Cases:
+    for row in ["k n i g h t|- n aɪ - - t", "s i x -|s ɪ k s", "- a b|x - y", "a -|- b"]:
+        above, below = (side.split() for side in row.split("|"))
+        yield (above, below), links_between(above, below, "The example")
+
+
+def paths_for_links() -> Cases:
+    for word in map(list, ["a", "ab", "abc"]):
+        lattice = Lattice.from_policy(word, word, _POLICY)
+        mask = link_mask([(s, s) for s in range(len(word))], len(word), len(word))
+        yield (len(word),), replace(lattice, arcs=lattice.arcs + mask[:, :, None]).path_count
+
+
+def link_f1() -> Cases:
+    gold = [(0, 0), (2, 1), (3, 2)]
+    for found in [gold, [(0, 0), (1, 1), (3, 2)], [(0, 0)], [(0, 0), (1, 1), (2, 2), (3, 3)]]:
+        yield (found, gold), evaluate_links([found], [gold]).f1
 
 
 EXERCISES = {name: value for name, value in globals().items() if isgeneratorfunction(value)}

@@ -162,6 +162,47 @@
  *   the details of as many rows as the file had room for.
  */
 
+// Correcting alignments
+
+/**
+ * A pair's symbols, arranged by its links.
+ * @typedef {object} Alignment
+ * @property {string[]} source
+ * @property {string[]} target
+ * @property {(number | null)[][]} columns Each is a source and a target index, or null for a gap.
+ */
+
+/**
+ * @typedef {object} EditorState
+ * @property {(Alignment & { note: string, isEdited: boolean }) | null} alignment
+ */
+
+/**
+ * @typedef {object} ListedPair
+ * @property {number} index The number by which Python knows the pair.
+ * @property {Alignment | null} alignment Null if the model cannot write the target.
+ * @property {Alignment | null} [before] The alignment before teaching.
+ * @property {string} tags
+ * @property {string} note
+ * @property {boolean} [canRemove]
+ */
+
+/**
+ * A row of the table that Python's `correspondences` returns.
+ * @typedef {{ index: number, source: string, target: string, neighbourhood: string,
+ *   count: number, share: number, exception: boolean }} Correspondence
+ */
+
+/**
+ * @typedef {object} CorrectionsState
+ * @property {{ verdict: string, canKeep: boolean, canUndo: boolean, kept: number,
+ *   models: string[], model: string }} toolbar
+ * @property {{ text?: string, isError?: boolean, progress?: number }} status
+ * @property {{ tabs: string[], tab: string, hint: string, entries: ListedPair[], total: number,
+ *   cells?: Correspondence[], cell?: number | null }} listing The open tab. `total` also counts
+ *   the pairs that are not sent yet, and `cell` is the correspondence whose pairs are listed.
+ */
+
 // The connection to Python
 
 /**
@@ -172,7 +213,7 @@
  * @property {<Name extends keyof State>(name: Name, value: State[Name]) => void} set
  * @property {() => void} save_changes Send the values that were set to Python.
  * @property {(event: `change:${keyof State & string}`, listener: () => void) => void} on
- * @property {(message: { choose: number }) => void} send Ask for the n-best entry of this rank.
+ * @property {(message: object) => void} send Tell Python about a click.
  */
 
 export {};
