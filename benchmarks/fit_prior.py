@@ -25,7 +25,7 @@ _NAMES = list(link_features([], [])[0])
 
 def read_family(folder: Path, family: str, split: str) -> RawDataset:
     """Read one file of BDPA."""
-    return read_dataset(folder / f"{family}_{split}.tsv", layout="aligned")
+    return read_dataset(folder / f"{family}_{split}.tsv", layout="aligned", normalize=None)
 
 
 class Pairs:
@@ -47,7 +47,9 @@ class Pairs:
             m, n = len(source), len(target)
             features, manners = link_features(source, target)
             one_hot = manners[..., None] == np.arange(_MANNER_PAIRS)
-            self.features[row, 1 : m + 1, :n] = torch.tensor(np.dstack([*features.values(), one_hot]))
+            self.features[row, 1 : m + 1, :n] = torch.tensor(
+                np.dstack([*features.values(), one_hot])
+            )
             self.given[row, : m + 2, : n + 1] = torch.tensor(link_mask(links or [], m, n))
             self.open[row, m + 1, :, Action.SUBSTITUTION] = -torch.inf
 

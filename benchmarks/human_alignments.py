@@ -45,7 +45,9 @@ def main() -> None:
     def ours(family: str, scored: RawDataset) -> LinkRows:
         train, test = (read_family(args.folder, family, split) for split in ("train", "test"))
         train = train if "links" in row else replace(train, links=None)
-        settings = make_settings(alignment_prior="phonetic" if "prior" in row else None, verbose=False)
+        settings = make_settings(
+            alignment_prior="phonetic" if "prior" in row else None, verbose=False
+        )
         model = Transducer(settings).fit(concatenate(train, replace(test, links=None)))
         return model.links(scored.sources, scored.targets or [])
 

@@ -11,7 +11,10 @@ from hardattn import RawDataset, Transducer, load_corpus, make_settings
 from hardattn.dataset import Links, select_rows
 
 # These are the phones that each doubled letter can stand for.
-_PHONES = {letter: [letter.upper()] for letter in "bdfglmnprtz"} | {"c": ["K"], "s": ["S", "Z", "SH"]}
+_PHONES = {letter: [letter.upper()] for letter in "bdfglmnprtz"} | {
+    "c": ["K"],
+    "s": ["S", "Z", "SH"],
+}
 _GIVEN, _CORRECTED = 50, 10
 
 
@@ -30,11 +33,15 @@ def doubled_consonants(data: RawDataset, links: list[Links | None]) -> dict[int,
     return found
 
 
-def with_convention(word: list[str], phones: list[str], links: Links, places: list[int], side: int) -> Links:
+def with_convention(
+    word: list[str], phones: list[str], links: Links, places: list[int], side: int
+) -> Links:
     """Give each doubled consonant's phone to its first letter (side 0) or its second (side 1)."""
     for place in places:
         [t] = (t for s, t in links if s - place in (0, 1) and phones[t] in _PHONES[word[place]])
-        links = sorted([link for link in links if link[0] - place not in (0, 1)] + [(place + side, t)])
+        links = sorted(
+            [link for link in links if link[0] - place not in (0, 1)] + [(place + side, t)]
+        )
     return links
 
 
@@ -45,7 +52,9 @@ def teach_conventions(train: RawDataset, dev: RawDataset, **settings: object) ->
     training_time = time.perf_counter() - started
     train_links, dev_links = (plain.links(d.sources, d.targets or []) for d in (train, dev))
     candidates, judged = doubled_consonants(train, train_links), doubled_consonants(dev, dev_links)
-    rows = np.random.default_rng(plain.settings.seed).permutation(list(candidates))[:_GIVEN].tolist()
+    rows = (
+        np.random.default_rng(plain.settings.seed).permutation(list(candidates))[:_GIVEN].tolist()
+    )
 
     def report(name: str, model: Transducer, side: int, seconds: float) -> None:
         found, follow = model.links(dev.sources, dev.targets or []), 0

@@ -87,7 +87,10 @@ class CorrectionsFile:
 
     def _parse(self, lines: list[str]) -> RawDataset:
         header = aligned_header(self.has_tags).split()
-        if [line.lower().split()[: len(header)] for line in lines if line.strip()] in ([], [header]):
+        if [line.lower().split()[: len(header)] for line in lines if line.strip()] in (
+            [],
+            [header],
+        ):
             return RawDataset([], [], [] if self.has_tags else None)
         table = text_table("\n".join(lines), str(self.path), _OPTIONS)
         data = read_table(table, _OPTIONS).dataset()

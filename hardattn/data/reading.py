@@ -178,7 +178,9 @@ def read_table(
         if given is not None:
             return given
         if aligned:
-            return " " * any(" " in (e.source.strip() + e.target.strip()) for e in arrangement.stored)
+            return " " * any(
+                " " in (e.source.strip() + e.target.strip()) for e in arrangement.stored
+            )
         if like:
             return getattr(like, f"{role}_sep")
         if table.format.startswith(CMUDICT) and arrangement.columns[1:] == (role,):

@@ -1,6 +1,5 @@
 """Teach a trained model a few more rows, and replay its old rows so that it does not forget."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 

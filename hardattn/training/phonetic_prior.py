@@ -22,13 +22,28 @@ _CLASS_SYSTEMS = "asjp", "sca", "dolgo"
 _VOWEL, _UNKNOWN = MANNERS.index("vowel"), -1
 _MOST_SYMBOLS_NAMED = 30
 
-# fmt: off
 FEATURE_WEIGHTS = {
+    "any link": 1.0,
+    "same asjp": 0.2,
+    "same sca": 0.4,
+    "same dolgo": 4.5,
+    "both or neither a vowel": 3.4,
+    "both first": 2.4,
+    "one first": 0.7,
+    "both last": -3.1,
+    "one last": -1.3,
 }
 # MANNER_WEIGHTS[a][b] is for linking manner a with manner b, where b <= a.
-MANNER_WEIGHTS = [[0]*(k+1) for k in range(8)
+MANNER_WEIGHTS = [
+    [1.7],
+    [2.8, 0.6],
+    [2.1, 2.5, 1.4],
+    [-4.2, 0.0, -2.1, 0.1],
+    [-1.0, -0.8, -0.4, -0.1, -1.1],
+    [-1.4, -0.3, 2.9, -1.7, -0.7, 3.8],
+    [-1.6, 0.0, 1.5, -1.4, 0.8, -1.7, -0.4],
+    [-15.0] * 7 + [4.0],  # The data of the fit has no tones, so these weights are set, not fitted.
 ]
-# fmt: on
 
 
 @lru_cache(maxsize=100_000)
@@ -55,12 +70,13 @@ def link_features(
         By name, an (m, n) array of whether a link has each feature; and the (m, n) place of each
         link's two manners in the flattened `MANNER_WEIGHTS`, or -1 if either sound is unknown.
     """
-    a, b = (np.array(list(map(_sound, word)), dtype=int).reshape(-1, 4) for word in (source, target))
+    a, b = (
+        np.array(list(map(_sound, word)), dtype=int).reshape(-1, 4) for word in (source, target)
+    )
     s, t = np.indices((len(source), len(target)))
     first, last = (s == 0, t == 0), (s == len(source) - 1, t == len(target) - 1)
     features = {
         "any link": s >= 0,
-        "same symbol": np.array(source, object)[:, None] == np.array(target, object),
         **{f"same {name}": a[:, k, None] == b[:, k] for k, name in enumerate(_CLASS_SYSTEMS, 1)},
         "both or neither a vowel": (a[:, 0, None] == _VOWEL) == (b[:, 0] == _VOWEL),
         "both first": first[0] & first[1],

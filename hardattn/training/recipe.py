@@ -184,7 +184,9 @@ def fine_tuning_settings(settings: ResolvedSettings) -> ResolvedSettings:
 
 def fine_tuning_sizes(settings: ResolvedSettings, new: int, old: int) -> tuple[int, int]:
     """Return how often an epoch of fine-tuning repeats the new rows, and its number of old rows."""
-    steps = np.clip(_FINE_TUNING_SHARE * settings.epochs * old / settings.batch, *_FINE_TUNING_STEPS)
+    steps = np.clip(
+        _FINE_TUNING_SHARE * settings.epochs * old / settings.batch, *_FINE_TUNING_STEPS
+    )
     rows = steps * settings.batch / _FINE_TUNING_EPOCHS
     repeats = int(np.clip(round(_NEW_SHARE * rows / new), 1, _MOST_REPEATS))
     return repeats, max(round(rows) - repeats * new, min(new, old))

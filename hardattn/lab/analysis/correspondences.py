@@ -77,7 +77,9 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
                 rows, share = list(dict.fromkeys(each.row for each in own)), len(own) / total
                 examples = ", ".join(separator.join(aligned.sources[r]) for r in rows[:_EXAMPLES])
                 figures = len(own), share, share < _RARE_SHARE
-                records.append((" ".join(source), " ".join(target), where, *figures, examples, rows))
+                records.append(
+                    (" ".join(source), " ".join(target), where, *figures, examples, rows)
+                )
     return pd.DataFrame(records, columns=_COLUMNS.split())
 
 
@@ -97,7 +99,9 @@ def _occurrences(
         outcome: Symbols = ()
         for end in range(start + 1, min(start + _LONGEST_RUN, len(source)) + 1):
             outcome += (inserted[end - 1] if end > start + 1 else ()) + becomes[end - 1]
-            yield _Occurrence(tuple(source[start:end]), outcome, padded[start], padded[end + 1], row)
+            yield _Occurrence(
+                tuple(source[start:end]), outcome, padded[start], padded[end + 1], row
+            )
 
 
 def _acts_as_one_symbol(occurrences: list[_Occurrence]) -> bool:

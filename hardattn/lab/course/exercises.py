@@ -14,10 +14,10 @@ import numpy as np
 import torch
 
 from hardattn.data.aligned import links_between
-from hardattn.lattice.links import link_mask
-from hardattn.metrics import evaluate_links
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
+from hardattn.lattice.links import link_mask
+from hardattn.metrics import evaluate_links
 from hardattn.models import attention
 from hardattn.search.scoring import log_mean
 

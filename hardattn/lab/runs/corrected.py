@@ -69,7 +69,9 @@ def write_corrected(
     rows = with_links(model, _corrected(*(inner.prepared(model, d) for d in (data, corrections))))
     aligned = select_rows(rows, list(linked_rows(rows)))
     if left_out := len(rows) - len(aligned):
-        warnings.warn(f"The model cannot align {left_out:,} row(s), so they are left out.", stacklevel=2)
+        warnings.warn(
+            f"The model cannot align {left_out:,} row(s), so they are left out.", stacklevel=2
+        )
     for format, name in _ALIGNMENT_FILES.items():
         try:
             files[format] = write_alignments(

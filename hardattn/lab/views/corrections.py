@@ -107,7 +107,9 @@ class CorrectingExplorer(Explorer):
         """Show notes, warnings and errors in the panel, since ipywidgets would hide them."""
         notes: list[str] = []
         try:
-            with warnings.catch_warnings(record=True, action="always", category=UserWarning) as seen:
+            with warnings.catch_warnings(
+                record=True, action="always", category=UserWarning
+            ) as seen:
                 yield notes
             notes += dict.fromkeys(str(w.message) for w in seen if w.category is UserWarning)
             self._panel.status = {"text": " ".join(notes).strip()}
@@ -225,7 +227,9 @@ class CorrectingExplorer(Explorer):
             )
             for row, probability, symbols, alike in doubts[: self._length]
         ]
-        hint = "The model is least sure of these alignments, one of each kind. Click one to open it."
+        hint = (
+            "The model is least sure of these alignments, one of each kind. Click one to open it."
+        )
         return {"hint": hint, "entries": entries, "total": len(doubts)}
 
     def _table(self) -> Trace:

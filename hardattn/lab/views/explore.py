@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError

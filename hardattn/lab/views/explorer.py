@@ -262,7 +262,9 @@ class Explorer(StaticFallback, widgets.VBox):
 
     def _with_prior(self, lattice: Lattice) -> Lattice:
         tracer = self._tracer
-        return inner.with_prior(tracer.model, lattice) if isinstance(tracer, ModelTracer) else lattice
+        return (
+            inner.with_prior(tracer.model, lattice) if isinstance(tracer, ModelTracer) else lattice
+        )
 
     def _edit(self, link: list[int] | None) -> None:
         """Add or remove a link. Without one, go back to the model's own links."""

@@ -213,7 +213,7 @@
  * @property {<Name extends keyof State>(name: Name, value: State[Name]) => void} set
  * @property {() => void} save_changes Send the values that were set to Python.
  * @property {(event: `change:${keyof State & string}`, listener: () => void) => void} on
- * @property {(message: object) => void} send Tell Python about a click.
+ * @property {(message: Record<string, any>) => void} send Tell Python about a click.
  */
 
 export {};
