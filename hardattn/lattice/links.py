@@ -14,9 +14,6 @@ from hardattn.dataset import Links
 from hardattn.lattice.actions import ADVANCING, WRITING, Action
 
 LINKING = [Action.COPY_SHIFT, Action.SUBSTITUTION, Action.COPY]
-# A Copy that stays could collect a second link's score at the same source symbol. This penalty
-# outweighs any such score, and being finite it leaves every target reachable.
-_COPY_PENALTY = -50.0
 
 
 def links_of_path(actions: Sequence[Action]) -> Links:
@@ -48,13 +45,15 @@ def link_mask(links: Links, m: int, n: int) -> np.ndarray:
 
 
 def link_bonus(scores: np.ndarray) -> np.ndarray:
-    """Turn (m, n) link scores into (m+2, n+1, 5) log-weights that add up a path's link scores."""
+    """Turn (m, n) link scores into (m+2, n+1, 5) log-weights that add up a path's link scores.
+
+    A path that goes on to substitute after a Copy also collects that second score.
+    """
     m, n = scores.shape
     bonus = np.zeros((m + 2, n + 1, len(Action)), dtype=np.float32)
-    bonus[1:-1, :-1, Action.COPY_SHIFT] = bonus[1:-1, :-1, Action.SUBSTITUTION] = scores
+    bonus[1:-1, :-1, LINKING] = scores[..., None]
     # Every path leaves each row once, so this shifts all paths alike, and keeps the loss positive.
     bonus[..., ADVANCING] -= bonus.max(axis=(1, 2), keepdims=True)
-    bonus[..., Action.COPY] = _COPY_PENALTY
     return bonus
 
 

@@ -17,7 +17,6 @@ from hardattn.models.network import Network
 from hardattn.search.decoding import decode_with_beam
 from hardattn.settings import ResolvedSettings
 from hardattn.training import recipe
-from hardattn.training.guidance import guided_examples
 from hardattn.training.history import Weights
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
@@ -81,6 +80,5 @@ class DistillationStage(Stage):
         members = [(teacher, examples) for teacher in teachers]
         answers = decode_with_beam(members, data.sources, _BEAM_WIDTH, limit)
         pairs = RawDataset(data.sources, [answer.symbols for answer in answers], data.features)
-        answered = guided_examples(pairs, self.network, self.settings)
-        rows = zip(answered, answers, self.origins, strict=True)
+        rows = zip(self.encode(pairs), answers, self.origins, strict=True)
         return [real[origin] if answer.truncated else new for new, answer, origin in rows]

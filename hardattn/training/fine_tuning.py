@@ -8,6 +8,8 @@ import torch
 
 from hardattn.dataset import RawDataset, concatenate, content_hash, select_rows
 from hardattn.errors import ModelError
+from hardattn.lattice.links import links_of_path
+from hardattn.search.scoring import best_paths
 from hardattn.metrics import input_keys
 from hardattn.models.inputs import Example
 from hardattn.models.network import Network
@@ -26,38 +28,52 @@ from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.trainer import Trainer, keeping_random_state
 
+_MOVING_SHARE, _MOST_MOVING_REPEATS = 0.35, 2
+
 
 class FineTuningStage(Stage):
-    """Train on the new rows many times over, mixed with a fresh sample of old rows each epoch."""
+    """Train on the new rows many times over, mixed with a fresh sample of old rows each epoch.
+
+    The old rows whose links the new conventions would move have most to learn, so they come often.
+    """
 
     def __init__(
-        self,
-        network: Network,
-        settings: ResolvedSettings,
-        data: RawDataset,
-        replay: RawDataset,
-        sizes: tuple[int, int],
+        self, network: Network, trained: ResolvedSettings, data: RawDataset, replay: RawDataset
     ) -> None:
-        self.repeats, self.replayed = sizes
-        self.old_examples = guided_examples(replay, network, settings)
+        self.repeats, self.replayed = recipe.fine_tuning_sizes(trained, len(data), len(replay))
+        self.rng, settings = np.random.default_rng(trained.seed), recipe.fine_tuning_settings(trained)
+        sample = self.rng.permutation(len(replay))[: settings.epochs * self.replayed]
+        self.replay = select_rows(replay, sample.tolist())
         super().__init__(network, settings, data)
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
-        rng, examples = np.random.default_rng(self.settings.seed), self.examples(0)
+        self.old_examples = self.encode(self.replay)
+        examples, count = self.examples(0), self.settings.epochs
         costs = self.network.memory_costs(examples)
         new = np.tile(np.arange(len(self.data)), self.repeats)
-        old = rng.permutation(np.arange(len(self.data), len(examples)))
-        shape = self.settings.epochs, self.replayed if len(old) else 0
+        old = np.arange(len(self.data), len(examples))
+        moving = old[self._moving_rows()]
+        extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
+        samples = np.resize(old, (count, self.replayed - extra)), np.resize(moving, (count, extra))
         epochs = []
-        for sample in np.resize(old, shape):
+        for sample in np.hstack(samples):
             rows = np.concatenate([new, sample])
             own, one_epoch = [examples[row] for row in rows], replace(self.settings, epochs=1)
-            [batches] = shuffled_epochs(own, [costs[row] for row in rows], one_epoch, rng)
+            [batches] = shuffled_epochs(own, [costs[row] for row in rows], one_epoch, self.rng)
             epochs.append([rows[batch] for batch in batches])
         return epochs
 
     def examples(self, epoch: int) -> Sequence[Example]:
         return self.real_examples + self.old_examples
+
+    def _moving_rows(self) -> list[int]:
+        if self.conventions is None:
+            return []
+        network = self.network.as_edit_network()
+        unguided = guided_examples(self.replay, network, self.settings)
+        before, after = (best_paths(network, rows) for rows in (unguided, self.old_examples))
+        pairs = zip(map(links_of_path, before), map(links_of_path, after), strict=True)
+        return [row for row, (now, then) in enumerate(pairs) if now != then]
 
 
 def fine_tune(
@@ -70,13 +86,12 @@ def fine_tune(
     """Return a new model that has gone on training from `old`. Both datasets are prepared."""
     replay = _without_inputs_of(replay, data)
     report_unreachable(data, old.settings)
-    settings = recipe.fine_tuning_settings(old.settings)
-    sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay))
+    settings = old.settings
     with using_threads(settings.threads), keeping_random_state(old_network.device):
         torch.manual_seed(settings.seed)
         network = grown(old_network, settings, concatenate(data, replay))
         check_guidance(data, network, settings)
-        trainer = Trainer([FineTuningStage(network, settings, data, replay, sizes)], show=show)
+        trainer = Trainer([FineTuningStage(network, settings, data, replay)], show=show)
         trainer.train()
     result = trainer.result()
     if not all_finite(result.weights):

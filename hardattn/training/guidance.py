@@ -6,43 +6,68 @@ so the model remains a distribution over targets.
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hardattn.dataset import RawDataset, linked_rows, place_of, select_rows
 from hardattn.errors import DataError
+from hardattn.lattice.actions import Action
 from hardattn.lattice.links import link_bonus, link_mask
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
+from hardattn.training.conventions import Conventions, learn_conventions
 from hardattn.training.phonetic_prior import link_scores, warn_about_unknown_sounds
 from hardattn.training.slots import slots_for_links
 
 # The policy has preferences of its own, above all for copying. Scaling the prior lets it prevail.
 _PRIOR_STRENGTH = 2.0
+# This keeps a path from collecting two scores at one symbol, yet leaves every target reachable.
+_COPY_PENALTY = -50.0
+# Conventions are learnt from at most this many lattice cells, since more rows need no such help.
+_MOST_CELLS = 40_000
 # Rows with given links are repeated until they number this share of the other rows.
 _LINKED_SHARE, _MOST_REPEATS = 0.25, 50
 
 
 def prior_guidance(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
     """Return the (m+2, n+1, 5) log-weights that the phonetic prior adds to a pair's arcs."""
-    return link_bonus(_PRIOR_STRENGTH * link_scores(source, target))
+    bonus = link_bonus(_PRIOR_STRENGTH * link_scores(source, target))
+    bonus[..., Action.COPY] = _COPY_PENALTY
+    return bonus
 
 
-def guided_examples(data: RawDataset, network: Network, settings: Settings) -> list[Example]:
-    """Encode rows with their guidance: their given links if they have any, or else the prior."""
+def guided_examples(
+    data: RawDataset, network: Network, settings: Settings, conventions: Conventions | None = None
+) -> list[Example]:
+    """Encode rows with their guidance: their given links, or else the prior and the conventions."""
     examples = encode_rows(data, network.vocabularies)
     given = linked_rows(data) if settings.decoder_entry.has_lattice else {}
     for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
+        parts = []
         if row in given:
-            guidance = link_mask(given[row], len(source), len(target))
-        elif settings.alignment_prior:
-            guidance = prior_guidance(source, target)
-        else:
-            continue
-        examples[row] = examples[row]._replace(guidance=guidance)
+            parts.append(link_mask(given[row], len(source), len(target)))
+        if row not in given and settings.alignment_prior:
+            parts.append(prior_guidance(source, target))
+        if row not in given and conventions:
+            parts.append(link_bonus(conventions.link_scores(examples[row])))
+        if parts:
+            examples[row] = examples[row]._replace(guidance=np.sum(parts, axis=0))
     return examples
+
+
+def conventions_of(data: RawDataset, network: Network, settings: Settings) -> Conventions | None:
+    """Learn what the given links imply for other rows. Return None if there are no links."""
+    if not (rows := list(linked_rows(data))) or not settings.decoder_entry.has_lattice:
+        return None
+    rows = np.random.default_rng(settings.seed).permutation(rows).tolist()
+    cells = np.cumsum([len(data.sources[row]) * len((data.targets or [])[row]) for row in rows])
+    chosen = select_rows(data, rows[: max(1, (cells <= _MOST_CELLS).sum())])
+    masks = [e.guidance for e in guided_examples(chosen, network, settings) if e.guidance is not None]
+    examples = guided_examples(replace(chosen, links=None), network, settings)
+    return learn_conventions(network.as_edit_network(), examples, masks)
 
 
 def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list[int]:

@@ -189,7 +189,7 @@ def fine_tuning_sizes(settings: ResolvedSettings, new: int, old: int) -> tuple[i
     )
     rows = steps * settings.batch / _FINE_TUNING_EPOCHS
     repeats = int(np.clip(round(_NEW_SHARE * rows / new), 1, _MOST_REPEATS))
-    return repeats, max(round(rows) - repeats * new, min(new, old))
+    return repeats, max(round(rows) - repeats * new, min(new, old)) if old else 0
 
 
 def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:

@@ -8,7 +8,7 @@ from hardattn.dataset import RawDataset
 from hardattn.models.inputs import Example, cut_into_batches
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
-from hardattn.training.guidance import guided_examples, repeated_rows
+from hardattn.training.guidance import conventions_of, guided_examples, repeated_rows
 from hardattn.training.hallucination import StemHallucinator
 from hardattn.training.history import Weights
 
@@ -26,7 +26,8 @@ class Stage:
 
     def __init__(self, network: Network, settings: ResolvedSettings, data: RawDataset) -> None:
         self.network, self.settings, self.data = network, settings, data
-        self.real_examples = guided_examples(data, network, settings)
+        self.conventions = conventions_of(data, network, settings)
+        self.real_examples = self.encode(data)
         self.epochs = self.plan_epochs()
         self.hallucinator = StemHallucinator(data) if settings.hallucination else None
 
@@ -34,6 +35,10 @@ class Stage:
     def steps(self) -> int:
         """The number of batches in all its epochs."""
         return sum(map(len, self.epochs))
+
+    def encode(self, data: RawDataset) -> list[Example]:
+        """Return rows as ids, with the guidance for their alignments."""
+        return guided_examples(data, self.network, self.settings, self.conventions)
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
         """Return the batches of each epoch, as indices into `examples`."""
@@ -56,7 +61,7 @@ class Stage:
         # Each epoch has a seed of its own, so that resuming needs no saved state.
         rng = np.random.default_rng([self.settings.seed, epoch])
         data = self.hallucinator.redraw(self.settings.hallucination, rng)
-        return self.with_repeats(guided_examples(data, self.network, self.settings))
+        return self.with_repeats(self.encode(data))
 
 
 def shuffled_epochs(
