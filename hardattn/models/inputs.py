@@ -1,5 +1,6 @@
 """Turn rows of symbols into the padded tensors that a network reads."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ class Example(NamedTuple):
     target_ids: list[int]  # (n+2,) SOS, the symbols, PAD
     copyable: np.ndarray  # (m+2, n+1) True where source symbol i is the next target symbol
     guidance: np.ndarray | None = None  # (m+2, n+1, 5) log-weights that training adds to the arcs
+    goal: float = math.inf  # The log-probability at which training should hold the pair.
 
 
 def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:
@@ -76,7 +78,7 @@ def collate(examples: Sequence[Example], device: torch.device) -> Batch:
     def tensors(*arrays: np.ndarray) -> list[Tensor]:
         return [torch.from_numpy(np.ascontiguousarray(array)).to(device) for array in arrays]
 
-    source_rows, copy_rows, tag_rows, target_rows, matches, _ = zip(*examples, strict=True)
+    source_rows, copy_rows, tag_rows, target_rows, matches, *_ = zip(*examples, strict=True)
     sources, copies, tags, targets = map(_padded, (source_rows, copy_rows, tag_rows, target_rows))
     written = targets[:, :-1]
     pair, i, j = np.nonzero((sources != PAD)[:, :, None] & (written != PAD)[:, None, :])

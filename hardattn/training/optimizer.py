@@ -78,8 +78,11 @@ def take_step(
         if np.isnan(scores).any():
             raise ModelError(DIVERGED)
         reachable = np.isfinite(scores)
-        # The loss is minus the mean over the reachable pairs, and this is its gradient.
-        log_probs.backward(log_probs.new_tensor(reachable / -max(1, reachable.sum())))
+        # The loss is minus the mean over the reachable pairs, and this is its gradient. A pair
+        # with a goal pulls less as it comes near, and pulls the other way once it is past.
+        past_goal = scores - np.array([example.goal for example in examples])
+        pull = reachable * (1 - np.exp(past_goal.clip(max=math.log(2))))
+        log_probs.backward(log_probs.new_tensor(pull / -max(1, reachable.sum())))
     if grad_clip is not None:
         nn.utils.clip_grad_norm_(optimizer.param_groups[0]["params"], grad_clip)
     optimizer.step()
