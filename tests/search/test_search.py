@@ -164,7 +164,7 @@ def test_bad_requests_are_refused_and_empty_ones_are_fine(members):
             call()
 
 
-@pytest.mark.parametrize("decoder", DECODERS)
+@pytest.mark.parametrize("decoder", ["autoregressive", "fixed", "position", "lstm", "soft"])
 def test_search_answers_although_the_probabilities_underflow(decoder):
     model = Transducer.load(ROOT / f"tests/saved_models/v3/{decoder}.safetensors")
     source = "abdlo" * 100
