@@ -139,8 +139,11 @@ class Transducer(Predictor):
         if not (data := self._prepare(data, "data")):
             raise DataError("data is empty: fine-tuning needs at least one pair.")
         replay = (replay is not None and self._prepare(replay, "replay")) or select_rows(data, [])
-        show = show or (progress_display() if self.settings.verbose else lambda _: None)
-        tuned = fine_tuning.fine_tune(self._checkpoint, self._network, data, replay, show)
+
+        def display() -> Callable[[Progress], None]:
+            return show or (progress_display() if self.settings.verbose else lambda _: None)
+
+        tuned = fine_tuning.fine_tune(self._checkpoint, self._network, data, replay, display)
         return self._restore(tuned)
 
     def links(

@@ -22,7 +22,7 @@ _L2_PENALTY = 0.02
 _ITERATIONS = 40
 
 
-def _link_features(example: Example) -> np.ndarray:
+def _link_features(example: Example, vowels: list[int]) -> np.ndarray:
     """Return (m, n, features) numbers that stand for the features of each possible link."""
     source, target = np.array(example.source_ids)[:, None], np.array(example.target_ids)[None]
     before, a, after = source[:-2], source[1:-1], source[2:]
@@ -37,8 +37,8 @@ def _link_features(example: Example) -> np.ndarray:
         (a, b, after),
         (a, b, written),
         (a, b, following),
-        # These name no symbol, so a convention for "ll" can carry over to "tt".
-        (a == before, a == after),
+        # These name no symbol, so a convention for "ll" can carry over to "tt", but not to "ee".
+        (a == before, a == after, np.isin(a, vowels)),
         (b == written, b == following),
     ]
     features = np.empty((a.size, b.size, len(templates)), dtype=np.int64)
@@ -55,17 +55,21 @@ class Conventions(NamedTuple):
 
     features: np.ndarray  # These are sorted.
     weights: np.ndarray
+    vowels: list[int]  # These are ids of source symbols.
 
     def link_scores(self, example: Example) -> np.ndarray:
         """Return the (m, n) log-weight of each possible link of a pair."""
-        wanted = _link_features(example)
+        wanted = _link_features(example, self.vowels)
         places = np.searchsorted(self.features, wanted).clip(max=len(self.features) - 1)
         return (self.weights[places] * (self.features[places] == wanted)).sum(axis=-1)
 
 
 @torch.enable_grad()
 def learn_conventions(
-    network: EditNetwork, examples: Sequence[Example], masks: Sequence[np.ndarray]
+    network: EditNetwork,
+    examples: Sequence[Example],
+    masks: Sequence[np.ndarray],
+    vowels: list[int],
 ) -> Conventions:
     """Find the smallest weights that make the network prefer the given links to all others.
 
@@ -73,6 +77,7 @@ def learn_conventions(
         network: The network as training finds it. Where it already agrees, no weight is needed.
         examples: The rows with given links, guided as if they had none.
         masks: The `link_mask` of each row.
+        vowels: The ids of the source symbols that seem to be vowels.
     """
     batch = collate(examples, network.device)
     with torch.no_grad():
@@ -81,7 +86,7 @@ def learn_conventions(
     given = torch.from_numpy(np.concatenate([mask.reshape(-1, 1, len(Action)) for mask in masks]))
     # Feature -1 fills the cells in which no link can be made, and keeps a weight of 0.
     padded = (
-        np.pad(_link_features(example), ((1, 1), (0, 1), (0, 0)), constant_values=-1)
+        np.pad(_link_features(example, vowels), ((1, 1), (0, 1), (0, 0)), constant_values=-1)
         for example in examples
     )
     by_cell = np.concatenate([each.reshape(-1, each.shape[-1]) for each in padded])
@@ -102,4 +107,4 @@ def learn_conventions(
         return total
 
     optimizer.step(loss)
-    return Conventions(features, weights.detach().numpy())
+    return Conventions(features, weights.detach().numpy(), vowels)

@@ -1,19 +1,27 @@
 """Teach a trained model a few more rows, and replay its old rows so that it does not forget."""
 
 import math
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 
-from hardattn.dataset import RawDataset, concatenate, content_hash, select_rows
+from hardattn.dataset import (
+    RawDataset,
+    concatenate,
+    content_hash,
+    linked_rows,
+    place_of,
+    select_rows,
+)
 from hardattn.errors import ModelError
 from hardattn.lattice.links import links_of_path
 from hardattn.search.scoring import best_paths, score_pairs
 from hardattn.search.decoding import decode_greedily
 from hardattn.training.synthetic import synthetic_sources
-from hardattn.metrics import input_keys
+from hardattn.metrics import edit_distances, input_keys
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
@@ -32,79 +40,87 @@ from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.trainer import Trainer, keeping_random_state
 
 _CORRECTED_PROBABILITY = 0.9
-_MOVING_SHARE, _MOST_MOVING_REPEATS = 0.35, 2
-_SYNTHETIC_SHARE = 0.6
+_ENOUGH_OLD_ROWS = 4000
+_MOST_ROUNDS, _MOST_ROWS_CHECKED = 3, 25
+# The old rows whose links are to move fill at most this share of an epoch, this often each.
+_MOVING_SHARE, _MOST_MOVING_REPEATS = 0.4, 3
 
 
 class FineTuningStage(Stage):
-    """Train on the new rows many times over, mixed with a fresh sample of old rows each epoch.
+    """Train on a few new rows many times over, mixed with a fresh sample of old rows each epoch.
 
-    A few corrections must change little else. So they are raised only until they are probable,
-    and the other rows are held at the probabilities that they had. Those rows include the model's
-    own answers to synthetic sources, since it knows its training rows too well to notice a drift.
+    A correction should change little else, so it is raised only until it is probable. If the old
+    rows are few, the model knows them too well for them to reveal any forgetting. They are then
+    topped up with its own answers to synthetic sources, which are held at their probabilities.
     """
 
     def __init__(
-        self, network: Network, settings: ResolvedSettings, data: RawDataset, replay: RawDataset, sizes
+        self,
+        network: Network,
+        settings: ResolvedSettings,
+        data: RawDataset,
+        replay: RawDataset,
+        sizes: tuple[int, int],
     ) -> None:
         self.replay, (self.repeats, self.replayed) = replay, sizes
         self.rng = np.random.default_rng(settings.seed)
         super().__init__(network.eval(), settings, data)
 
+    @property
+    def sources(self) -> list[list[str]]:
+        return self.data.sources + self.replay.sources
+
     def plan_epochs(self) -> list[list[np.ndarray]]:
-        count, wanted = self.settings.epochs, self.settings.epochs * self.replayed
-        real = select_rows(self.replay, self.rng.permutation(len(self.replay))[:wanted].tolist())
-        moving = self._moving(real)
-        extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
-        wanted -= count * extra
-        synthetic = self._answered_synthetic(int(_SYNTHETIC_SHARE * wanted))
-        others = select_rows(real, [row for row in range(len(real)) if row not in moving][: wanted - len(synthetic)])
-        held = self._held(concatenate(others, synthetic))
-        goal = math.log(_CORRECTED_PROBABILITY)
+        count, goal = self.settings.epochs, math.log(_CORRECTED_PROBABILITY)
         new = [example._replace(goal=goal) for example in self.real_examples]
-        self.rows = new + list(moving.values()) + held
-        costs = self.network.memory_costs(self.rows)
-        first, second = len(new), len(new) + len(moving)
-        samples = (
-            np.tile(np.arange(first), (count, self.repeats)),
-            np.resize(np.arange(first, second), (count, extra)),
-            np.resize(second + self.rng.permutation(len(held)), (count, wanted // count if held else 0)),
+        sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
+        old, moving = self._guided(select_rows(self.replay, sample.tolist()))
+        extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
+        if len(self.replay) < _ENOUGH_OLD_ROWS:
+            old += self._held_answers(count * (self.replayed - extra) - len(old))
+        self.rows = new + old
+        old_shape = count, self.replayed - extra
+        samples = np.hstack(
+            [
+                np.tile(np.arange(len(new)), (count, self.repeats)),
+                np.resize(len(new) + np.array(moving, dtype=int), (count, extra)),
+                np.resize(len(new) + self.rng.permutation(len(old)), old_shape),
+            ]
         )
+        costs, one_epoch = self.network.memory_costs(self.rows), replace(self.settings, epochs=1)
         epochs = []
-        for rows in np.hstack(samples):
-            own, one_epoch = [self.rows[row] for row in rows], replace(self.settings, epochs=1)
-            [batches] = shuffled_epochs(own, [costs[row] for row in rows], one_epoch, self.rng)
+        for rows in samples:
+            own, own_costs = [self.rows[row] for row in rows], [costs[row] for row in rows]
+            [batches] = shuffled_epochs(own, own_costs, one_epoch, self.rng)
             epochs.append([rows[batch] for batch in batches])
         return epochs
 
     def examples(self, epoch: int) -> Sequence[Example]:
         return self.rows
 
-    def _moving(self, data: RawDataset) -> dict[int, Example]:
-        """Return the rows whose links the new conventions would move, guided by those."""
+    def _guided(self, data: RawDataset) -> tuple[list[Example], list[int]]:
+        """Encode old rows, and find those whose links the new conventions would move."""
+        guided = self.encode(data)
         if self.conventions is None:
-            return {}
-        network, guided = self.network.as_edit_network(), self.encode(data)
+            return guided, []
+        network = self.network.as_edit_network()
         plain = guided_examples(data, network, self.settings)
         before, after = (map(links_of_path, best_paths(network, rows)) for rows in (plain, guided))
         pairs = enumerate(zip(before, after, strict=True))
-        return {row: guided[row] for row, (now, then) in pairs if now != then}
+        return guided, [row for row, (now, then) in pairs if now != then]
 
-    def _answered_synthetic(self, count: int) -> RawDataset:
-        if not count:
-            return select_rows(self.replay, [])
+    def _held_answers(self, count: int) -> list[Example]:
+        """Return synthetic rows, answered by the model, with the goal of staying as probable."""
+        if count <= 0:
+            return []
         data, _ = synthetic_sources(self.replay, count, self.rng)
         limit = 2 * max(map(len, self.replay.targets or []))
-        examples = encode_rows(data, self.network.vocabularies)
-        answers = decode_greedily(self.network, examples, data.sources, limit)
-        return _without_inputs_of(replace(data, targets=[a.symbols for a in answers]), self.data)
-
-    def _held(self, data: RawDataset) -> list[Example]:
-        """Return rows with the goal of staying as probable as they are."""
-        examples = self.encode(data)
-        scores = score_pairs(self.network, examples)
-        pairs = zip(examples, scores, strict=True)
-        return [example._replace(goal=score) for example, score in pairs if score > -math.inf]
+        questions = encode_rows(data, self.network.vocabularies)
+        answers = decode_greedily(self.network, questions, data.sources, limit)
+        data = _without_inputs_of(replace(data, targets=[a.symbols for a in answers]), self.data)
+        examples = guided_examples(data, self.network, self.settings)
+        pairs = zip(examples, score_pairs(self.network, examples), strict=True)
+        return [example._replace(goal=score) for example, score in pairs]
 
 
 def fine_tune(
@@ -112,24 +128,39 @@ def fine_tune(
     old_network: Network,
     data: RawDataset,
     replay: RawDataset,
-    show: Callable[[Progress], None],
+    display: Callable[[], Callable[[Progress], None]],
 ) -> Checkpoint:
-    """Return a new model that has gone on training from `old`. Both datasets are prepared."""
+    """Return a new model that has gone on training from `old`.
+
+    Both datasets are prepared for the network. If a few corrections are not all learnt, training
+    goes another round at a higher rate. `display` returns the progress display for a round.
+    """
     replay = _without_inputs_of(replay, data)
     report_unreachable(data, old.settings)
     settings = recipe.fine_tuning_settings(old.settings)
     sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay))
+    history = list(old.result.history)
     with using_threads(settings.threads), keeping_random_state(old_network.device):
         torch.manual_seed(settings.seed)
         network = grown(old_network, settings, concatenate(data, replay))
         check_guidance(data, network, settings)
-        trainer = Trainer([FineTuningStage(network, settings, data, replay, sizes)], show=show)
-        trainer.train()
+        for _ in range(_MOST_ROUNDS):
+            stage = FineTuningStage(network, settings, data, replay, sizes)
+            trainer = Trainer([stage], show=display())
+            trainer.train()
+            history += [replace(r, epoch=len(history) + r.epoch) for r in trainer.history]
+            if not (missed := len(data) <= _MOST_ROWS_CHECKED and _missed(network, data, settings)):
+                break
+            settings = replace(settings, lr=2 * settings.lr)
+        else:
+            warnings.warn(
+                f"Fine-tuning did not learn {len(missed)} of the {len(data)} rows, first "
+                f"{place_of(data, missed[0])}. Check whether other rows contradict them.",
+                stacklevel=4,
+            )
     result = trainer.result()
     if not all_finite(result.weights):
         raise ModelError(DIVERGED)
-    history = old.result.history
-    history = history + [replace(r, epoch=len(history) + r.epoch) for r in result.history]
     run_id = digest([old.identity.run_id, content_hash(data), content_hash(replay)])
     return old._replace(
         identity=RunIdentity(run_id, asked={}, data_hashes=[]),
@@ -147,6 +178,19 @@ def grown(old: Network, settings: ResolvedSettings, data: RawDataset) -> Network
     network = make_network(vocabularies, settings).to(old.device)
     network.copy_weights_of(old)
     return network
+
+
+def _missed(network: Network, data: RawDataset, settings: ResolvedSettings) -> list[int]:
+    """Return the rows whose target the network does not predict, or whose links it lacks."""
+    examples = guided_examples(replace(data, links=None), network, settings)
+    answers = decode_greedily(network, examples, data.sources, settings.max_decoding_length)
+    guesses = [answer.symbols for answer in answers]
+    distances = edit_distances(guesses, data.targets or [], data.sources, data.features)
+    missed = {row for row, (distance, _) in enumerate(distances) if distance}
+    if (given := linked_rows(data)) and settings.decoder_entry.has_lattice:
+        paths = best_paths(network.as_edit_network(), examples)
+        missed |= {row for row, links in given.items() if links_of_path(paths[row]) != links}
+    return sorted(missed)
 
 
 def _without_inputs_of(replay: RawDataset, data: RawDataset) -> RawDataset:

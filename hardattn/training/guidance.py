@@ -19,6 +19,7 @@ from hardattn.models.network import Network
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
 from hardattn.training.conventions import Conventions, learn_conventions
+from hardattn.training.hallucination import likely_vowels
 from hardattn.training.phonetic_prior import link_scores, warn_about_unknown_sounds
 from hardattn.training.slots import slots_for_links
 
@@ -58,16 +59,21 @@ def guided_examples(
     return examples
 
 
-def conventions_of(data: RawDataset, network: Network, settings: Settings) -> Conventions | None:
-    """Learn what the given links imply for other rows. Return None if there are no links."""
+def conventions_of(
+    data: RawDataset, words: Sequence[Sequence[str]], network: Network, settings: Settings
+) -> Conventions | None:
+    """Learn what the given links imply for these source words. Return None if there are no links."""
     if not (rows := list(linked_rows(data))) or not settings.decoder_entry.has_lattice:
         return None
     rows = np.random.default_rng(settings.seed).permutation(rows).tolist()
     cells = np.cumsum([len(data.sources[row]) * len((data.targets or [])[row]) for row in rows])
     chosen = select_rows(data, rows[: max(1, (cells <= _MOST_CELLS).sum())])
-    masks = [e.guidance for e in guided_examples(chosen, network, settings) if e.guidance is not None]
+    masks = [
+        e.guidance for e in guided_examples(chosen, network, settings) if e.guidance is not None
+    ]
     examples = guided_examples(replace(chosen, links=None), network, settings)
-    return learn_conventions(network.as_edit_network(), examples, masks)
+    vowels = network.vocabularies.source.ids(likely_vowels(words))
+    return learn_conventions(network.as_edit_network(), examples, masks, vowels)
 
 
 def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list[int]:

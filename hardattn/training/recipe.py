@@ -34,7 +34,7 @@ _EVALUATIONS_WITH_TEACHERS = 3
 _SHORT_RUN = 0.75  # A run is short if it has less than this share of the default epochs.
 _SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
 # Fine-tuning takes a share of the steps of training, within bounds, at a share of its rate.
-_FINE_TUNING_SHARE, _FINE_TUNING_STEPS, _FINE_TUNING_LR = 0.12, (120, 400), 0.3
+_FINE_TUNING_SHARE, _FINE_TUNING_STEPS, _FINE_TUNING_LR = 0.1, (150, 400), 0.15
 _FINE_TUNING_EPOCHS = 10
 _NEW_SHARE, _MOST_REPEATS = 0.25, 6  # These say how much of an epoch the new rows fill.
 
@@ -187,9 +187,8 @@ def fine_tuning_settings(settings: ResolvedSettings) -> ResolvedSettings:
 
 def fine_tuning_sizes(settings: ResolvedSettings, new: int, old: int) -> tuple[int, int]:
     """Return how often an epoch of fine-tuning repeats the new rows, and its number of old rows."""
-    steps = np.clip(
-        _FINE_TUNING_SHARE * settings.epochs * old / settings.batch, *_FINE_TUNING_STEPS
-    )
+    trained = settings.epochs * max(1, settings.teachers) * old / settings.batch
+    steps = np.clip(_FINE_TUNING_SHARE * trained, *_FINE_TUNING_STEPS)
     rows = steps * settings.batch / _FINE_TUNING_EPOCHS
     repeats = int(np.clip(round(_NEW_SHARE * rows / new), 1, _MOST_REPEATS))
     return repeats, max(round(rows) - repeats * new, min(new, old)) if old else 0

@@ -26,10 +26,15 @@ class Stage:
 
     def __init__(self, network: Network, settings: ResolvedSettings, data: RawDataset) -> None:
         self.network, self.settings, self.data = network, settings, data
-        self.conventions = conventions_of(data, network, settings)
+        self.conventions = conventions_of(data, self.sources, network, settings)
         self.real_examples = self.encode(data)
         self.epochs = self.plan_epochs()
         self.hallucinator = StemHallucinator(data) if settings.hallucination else None
+
+    @property
+    def sources(self) -> list[list[str]]:
+        """The sources of all the user's rows on which it trains."""
+        return self.data.sources
 
     @property
     def steps(self) -> int:
