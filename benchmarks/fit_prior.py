@@ -38,7 +38,7 @@ class Pairs:
             for row in zip(data.sources, data.targets or [], data.links or [], strict=True)
         ]
         self.gold = [links for *_, links in rows]
-        self.m, self.n = (torch.tensor([len(row[side]) for row in rows]) for side in (0, 1))
+        self.m, self.n = torch.tensor([(len(source), len(target)) for source, target, _ in rows]).T
         shape = len(rows), int(self.m.max()) + 2, int(self.n.max()) + 1
         self.features = torch.zeros(*shape, len(_NAMES) + _MANNER_PAIRS)
         self.open, self.given = torch.zeros(2, *shape, len(Action))

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
 from fit_prior import FAMILIES, read_family
 
 from hardattn import RawDataset, Transducer, evaluate_links, make_settings
@@ -39,7 +39,7 @@ def main() -> None:
         scored = [read_family(args.folder, family, args.split) for family in FAMILIES]
         found = map(align, FAMILIES, scored)
         exact = [evaluate_links(f, s.links or []).exact for f, s in zip(found, scored, strict=True)]
-        cells = " | ".join(f"{100 * value:.1f}" for value in [*exact, np.mean(exact)])
+        cells = " | ".join(f"{100 * value:.1f}" for value in [*exact, fmean(exact)])
         print(f"| {name} | {cells} |", flush=True)
 
     def ours(family: str, scored: RawDataset) -> LinkRows:

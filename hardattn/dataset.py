@@ -213,7 +213,7 @@ def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
     """Return the rows of two datasets with the same columns, one after the other."""
     columns = {name: rows + _columns(second)[name] for name, rows in _columns(first).items()}
     links = [row for data in (first, second) for row in data.links or [None] * len(data)]
-    return RawDataset(**columns, links=links, layout=first.layout)
+    return RawDataset(**columns, links=links, layout=first.layout, origin=None)
 
 
 def content_hash(data: RawDataset) -> str:

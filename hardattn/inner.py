@@ -24,7 +24,7 @@ from hardattn.search.scoring import log_policies, score_pairs
 from hardattn.spelling import Spelling
 from hardattn.threads import using_threads
 from hardattn.training import fine_tuning
-from hardattn.training.guidance import check_guidance, guided_examples, prior_guidance
+from hardattn.training.guidance import check_guidance
 from hardattn.training.history import Progress
 from hardattn.training.model_file import Checkpoint, read_members, read_metadata
 from hardattn.training.plan import Plan
@@ -103,19 +103,18 @@ def prepared(model: Transducer, data: RawDataset) -> RawDataset:
 
 def with_prior(model: Transducer, lattice: Lattice) -> Lattice:
     """Return the lattice from which `links` reads, which includes any alignment prior."""
-    if not model.settings.alignment_prior:
+    [example] = model._guided(RawDataset([lattice.source], [lattice.target]))
+    if example.guidance is None:
         return lattice
-    guidance = prior_guidance(lattice.source, lattice.target)
-    return replace(lattice, arcs=lattice.arcs + guidance[:, :, None])
+    return replace(lattice, arcs=lattice.arcs + example.guidance[:, :, None])
 
 
 def link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
     """Return (rows,) P(links | source, target) under the model and any alignment prior."""
-    network, settings = model._network, model._decoding
-    every = guided_examples(replace(aligned, links=None), network, settings)
+    network, every = model._network, model._guided(replace(aligned, links=None))
     given = [
         own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
-        for own, free in zip(guided_examples(aligned, network, settings), every, strict=True)
+        for own, free in zip(model._guided(aligned), every, strict=True)
     ]
     with threads_of(model):
         return np.exp(score_pairs(network, given) - score_pairs(network, every))

@@ -14,6 +14,7 @@ from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
+from hardattn.models.inputs import Example
 from hardattn.models.network import Network, available_device
 from hardattn.models.registry import make_network
 from hardattn.predictor import Predictor, TransducerPrediction, given_targets
@@ -169,7 +170,7 @@ class Transducer(Predictor):
         network = self._network.as_edit_network()
         data, _ = self._encode(sources, given_targets(targets), features)
         with using_threads(self._decoding.threads):
-            paths = best_paths(network, guided_examples(data, network, self._decoding))
+            paths = best_paths(network, self._guided(data))
         return [links_of_path(path) if path else None for path in paths]
 
     def align(
@@ -290,6 +291,10 @@ class Transducer(Predictor):
         targets_of(data, name)
         data = match_features(data, name, use_features=self._checkpoint.settings.use_features)
         return self._spelling.for_network(data, name)
+
+    def _guided(self, data: RawDataset) -> list[Example]:
+        """Encode prepared rows with their given links, or else with any alignment prior."""
+        return guided_examples(data, self._network, self._decoding, self._checkpoint.conventions)
 
     def _plan_second_fit(self, plan: Plan) -> Plan:
         """Warn that `fit` discards the weights, and keep it from a path that only a file named."""

@@ -22,7 +22,7 @@ _L2_PENALTY = 0.02
 _ITERATIONS = 40
 
 
-def _link_features(example: Example, vowels: list[int]) -> np.ndarray:
+def _link_features(example: Example, vowels: np.ndarray) -> np.ndarray:
     """Return (m, n, features) numbers that stand for the features of each possible link."""
     source, target = np.array(example.source_ids)[:, None], np.array(example.target_ids)[None]
     before, a, after = source[:-2], source[1:-1], source[2:]
@@ -55,7 +55,7 @@ class Conventions(NamedTuple):
 
     features: np.ndarray  # These are sorted.
     weights: np.ndarray
-    vowels: list[int]  # These are ids of source symbols.
+    vowels: np.ndarray  # These are ids of source symbols.
 
     def link_scores(self, example: Example) -> np.ndarray:
         """Return the (m, n) log-weight of each possible link of a pair."""
@@ -69,7 +69,7 @@ def learn_conventions(
     network: EditNetwork,
     examples: Sequence[Example],
     masks: Sequence[np.ndarray],
-    vowels: list[int],
+    vowels: np.ndarray,
 ) -> Conventions:
     """Find the smallest weights that make the network prefer the given links to all others.
 

@@ -18,17 +18,17 @@ from hardattn.dataset import (
 )
 from hardattn.errors import ModelError
 from hardattn.lattice.links import links_of_path
-from hardattn.search.scoring import best_paths, score_pairs
-from hardattn.search.decoding import decode_greedily
-from hardattn.training.synthetic import synthetic_sources
 from hardattn.metrics import edit_distances, input_keys
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
+from hardattn.search.decoding import decode_greedily
+from hardattn.search.scoring import best_paths, score_pairs
 from hardattn.settings import ResolvedSettings
 from hardattn.threads import using_threads
 from hardattn.training import recipe
+from hardattn.training.conventions import Conventions
 from hardattn.training.guidance import check_guidance, guided_examples
 from hardattn.training.history import Progress
 from hardattn.training.identity import RunIdentity, digest
@@ -37,6 +37,7 @@ from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import refuse_large_alphabets
 from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage, shuffled_epochs
+from hardattn.training.synthetic import synthetic_sources
 from hardattn.training.trainer import Trainer, keeping_random_state
 
 _CORRECTED_PROBABILITY = 0.9
@@ -61,22 +62,27 @@ class FineTuningStage(Stage):
         data: RawDataset,
         replay: RawDataset,
         sizes: tuple[int, int],
+        earlier: Sequence[Conventions],
     ) -> None:
         self.replay, (self.repeats, self.replayed) = replay, sizes
+        self.earlier, self.is_few = earlier, len(data) <= recipe.FEW_NEW_ROWS
         self.rng = np.random.default_rng(settings.seed)
-        super().__init__(network.eval(), settings, data)
+        super().__init__(network.eval(), settings, data, earlier)
 
     @property
     def sources(self) -> list[list[str]]:
         return self.data.sources + self.replay.sources
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
-        count, goal = self.settings.epochs, math.log(_CORRECTED_PROBABILITY)
+        count, goal = (
+            self.settings.epochs,
+            math.log(_CORRECTED_PROBABILITY) if self.is_few else math.inf,
+        )
         new = [example._replace(goal=goal) for example in self.real_examples]
         sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
         old, moving = self._guided(select_rows(self.replay, sample.tolist()))
         extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
-        if len(self.replay) < _ENOUGH_OLD_ROWS:
+        if self.is_few and len(self.replay) < _ENOUGH_OLD_ROWS:
             old += self._held_answers(count * (self.replayed - extra) - len(old))
         self.rows = new + old
         old_shape = count, self.replayed - extra
@@ -101,10 +107,10 @@ class FineTuningStage(Stage):
     def _guided(self, data: RawDataset) -> tuple[list[Example], list[int]]:
         """Encode old rows, and find those whose links the new conventions would move."""
         guided = self.encode(data)
-        if self.conventions is None:
+        if len(self.conventions) == len(self.earlier):
             return guided, []
         network = self.network.as_edit_network()
-        plain = guided_examples(data, network, self.settings)
+        plain = guided_examples(data, network, self.settings, self.earlier)
         before, after = (map(links_of_path, best_paths(network, rows)) for rows in (plain, guided))
         pairs = enumerate(zip(before, after, strict=True))
         return guided, [row for row, (now, then) in pairs if now != then]
@@ -118,7 +124,7 @@ class FineTuningStage(Stage):
         questions = encode_rows(data, self.network.vocabularies)
         answers = decode_greedily(self.network, questions, data.sources, limit)
         data = _without_inputs_of(replace(data, targets=[a.symbols for a in answers]), self.data)
-        examples = guided_examples(data, self.network, self.settings)
+        examples = guided_examples(data, self.network, self.settings, self.earlier)
         pairs = zip(examples, score_pairs(self.network, examples), strict=True)
         return [example._replace(goal=score) for example, score in pairs]
 
@@ -137,19 +143,20 @@ def fine_tune(
     """
     replay = _without_inputs_of(replay, data)
     report_unreachable(data, old.settings)
-    settings = recipe.fine_tuning_settings(old.settings)
+    settings = recipe.fine_tuning_settings(old.settings, len(data))
     sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay))
-    history = list(old.result.history)
+    history, conventions = list(old.result.history), old.conventions
     with using_threads(settings.threads), keeping_random_state(old_network.device):
         torch.manual_seed(settings.seed)
         network = grown(old_network, settings, concatenate(data, replay))
         check_guidance(data, network, settings)
         for _ in range(_MOST_ROUNDS):
-            stage = FineTuningStage(network, settings, data, replay, sizes)
+            stage = FineTuningStage(network, settings, data, replay, sizes, conventions)
+            conventions = stage.kept_conventions
             trainer = Trainer([stage], show=display())
             trainer.train()
             history += [replace(r, epoch=len(history) + r.epoch) for r in trainer.history]
-            if not (missed := len(data) <= _MOST_ROWS_CHECKED and _missed(network, data, settings)):
+            if len(data) > _MOST_ROWS_CHECKED or not (missed := _missed(stage)):
                 break
             settings = replace(settings, lr=2 * settings.lr)
         else:
@@ -168,6 +175,7 @@ def fine_tune(
         vocabularies=network.vocabularies,
         result=result._replace(history=history, best_epoch=len(history)),
         finished=True,
+        conventions=conventions,
     )
 
 
@@ -180,9 +188,10 @@ def grown(old: Network, settings: ResolvedSettings, data: RawDataset) -> Network
     return network
 
 
-def _missed(network: Network, data: RawDataset, settings: ResolvedSettings) -> list[int]:
+def _missed(stage: Stage) -> list[int]:
     """Return the rows whose target the network does not predict, or whose links it lacks."""
-    examples = guided_examples(replace(data, links=None), network, settings)
+    network, data, settings = stage.network, stage.data, stage.settings
+    examples = guided_examples(replace(data, links=None), network, settings, stage.kept_conventions)
     answers = decode_greedily(network, examples, data.sources, settings.max_decoding_length)
     guesses = [answer.symbols for answer in answers]
     distances = edit_distances(guesses, data.targets or [], data.sources, data.features)

@@ -50,7 +50,10 @@ def train(plan: Plan) -> Checkpoint:
 
     def checkpoint(finished: bool) -> Checkpoint:
         result = trainer.result()
-        return Checkpoint(plan.identity, settings, plan.vocabularies, plan.layout, result, finished)
+        kept = trainer.stages[0].kept_conventions
+        return Checkpoint(
+            plan.identity, settings, plan.vocabularies, plan.layout, result, finished, kept
+        )
 
     def save_progress() -> None:
         try:

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from hardattn.dataset import RawDataset, linked_rows, place_of, select_rows
+from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.links import link_bonus, link_mask
@@ -33,52 +33,53 @@ _MOST_CELLS = 40_000
 _LINKED_SHARE, _MOST_REPEATS = 0.25, 50
 
 
-def prior_guidance(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
-    """Return the (m+2, n+1, 5) log-weights that the phonetic prior adds to a pair's arcs."""
-    bonus = link_bonus(_PRIOR_STRENGTH * link_scores(source, target))
-    bonus[..., Action.COPY] = _COPY_PENALTY
-    return bonus
-
-
 def guided_examples(
-    data: RawDataset, network: Network, settings: Settings, conventions: Conventions | None = None
+    data: RawDataset, network: Network, settings: Settings, conventions: Sequence[Conventions] = ()
 ) -> list[Example]:
     """Encode rows with their guidance: their given links, or else the prior and the conventions."""
-    examples = encode_rows(data, network.vocabularies)
-    given = linked_rows(data) if settings.decoder_entry.has_lattice else {}
+    examples, given = encode_rows(data, network.vocabularies), _given_links(data, settings)
     for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
-        parts = []
+        scores = [each.link_scores(examples[row]) for each in conventions]
         if row in given:
-            parts.append(link_mask(given[row], len(source), len(target)))
-        if row not in given and settings.alignment_prior:
-            parts.append(prior_guidance(source, target))
-        if row not in given and conventions:
-            parts.append(link_bonus(conventions.link_scores(examples[row])))
-        if parts:
-            examples[row] = examples[row]._replace(guidance=np.sum(parts, axis=0))
+            guidance = link_mask(given[row], len(source), len(target))
+        elif settings.alignment_prior:
+            guidance = link_bonus(sum(scores, _PRIOR_STRENGTH * link_scores(source, target)))
+            guidance[..., Action.COPY] = _COPY_PENALTY
+        elif scores:
+            guidance = link_bonus(np.sum(scores, axis=0))
+        else:
+            continue
+        examples[row] = examples[row]._replace(guidance=guidance)
     return examples
 
 
 def conventions_of(
-    data: RawDataset, words: Sequence[Sequence[str]], network: Network, settings: Settings
-) -> Conventions | None:
-    """Learn what the given links imply for these source words. Return None if there are no links."""
-    if not (rows := list(linked_rows(data))) or not settings.decoder_entry.has_lattice:
-        return None
-    rows = np.random.default_rng(settings.seed).permutation(rows).tolist()
-    cells = np.cumsum([len(data.sources[row]) * len((data.targets or [])[row]) for row in rows])
-    chosen = select_rows(data, rows[: max(1, (cells <= _MOST_CELLS).sum())])
-    masks = [
-        e.guidance for e in guided_examples(chosen, network, settings) if e.guidance is not None
-    ]
-    examples = guided_examples(replace(chosen, links=None), network, settings)
-    vowels = network.vocabularies.source.ids(likely_vowels(words))
-    return learn_conventions(network.as_edit_network(), examples, masks, vowels)
+    data: RawDataset,
+    words: Sequence[Sequence[str]],
+    network: Network,
+    settings: Settings,
+    earlier: Sequence[Conventions],
+) -> list[Conventions]:
+    """Add to `earlier` what the given links of `data` imply for rows with these source words."""
+    if not (given := _given_links(data, settings)):
+        return list(earlier)
+    rows = np.random.default_rng(settings.seed).permutation(list(given)).tolist()
+    lengths = [(len(data.sources[row]), len((data.targets or [])[row])) for row in rows]
+    rows = rows[: max(1, (np.prod(lengths, axis=1).cumsum() <= _MOST_CELLS).sum())]
+    masks = [link_mask(given[row], m, n) for row, (m, n) in zip(rows, lengths, strict=False)]
+    unlinked = replace(select_rows(data, rows), links=None)
+    examples = guided_examples(unlinked, network, settings, earlier)
+    vowels = np.array(network.vocabularies.source.ids(sorted(likely_vowels(words))), dtype=int)
+    return [*earlier, learn_conventions(network.as_edit_network(), examples, masks, vowels)]
+
+
+def _given_links(data: RawDataset, settings: Settings) -> dict[int, Links]:
+    return linked_rows(data) if settings.decoder_entry.has_lattice else {}
 
 
 def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list[int]:
     """Return the rows to add to an epoch, so that a few given links outweigh many other rows."""
-    rows = list(linked_rows(data)) if settings.decoder_entry.has_lattice else []
+    rows = list(_given_links(data, settings))
     repeats = round(_LINKED_SHARE * (epoch_size - len(rows)) / max(1, len(rows)))
     return rows * (min(repeats, _MOST_REPEATS) - 1)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
+import torch
 from safetensors import SafetensorError, safe_open
 
 from hardattn.errors import ModelError
@@ -15,6 +16,7 @@ from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
 from hardattn.spelling import layout_for
 from hardattn.text import Layout
+from hardattn.training.conventions import Conventions
 from hardattn.training.history import EpochRecord, TrainingResult, Weights
 from hardattn.training.identity import FORMAT_1_IMPLIES, RunIdentity, digest
 from hardattn.version import __version__
@@ -33,6 +35,7 @@ class Checkpoint(NamedTuple):
     layout: Layout
     result: TrainingResult
     finished: bool  # False for the best model so far of an interrupted run.
+    conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
 
 
 class ModelFile(NamedTuple):
@@ -59,10 +62,14 @@ def pack(checkpoint: Checkpoint, trainer_state: Weights | None = None) -> ModelF
         "history": [asdict(record) for record in result.history],
         "best_epoch": result.best_epoch,
         "snapshot_steps": list(result.snapshots),
+        "conventions": len(checkpoint.conventions),
     }
     tensors = _prefixed("weights/", result.weights) | _prefixed("trainer/", trainer_state or {})
     for step, weights in result.snapshots.items():
         tensors |= _prefixed(f"snapshots/{step}/", weights)
+    for number, conventions in enumerate(checkpoint.conventions):
+        arrays = {name: torch.tensor(array) for name, array in conventions._asdict().items()}
+        tensors |= _prefixed(f"conventions/{number}/", arrays)
     return ModelFile(metadata, tensors)
 
 
@@ -161,6 +168,10 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
             {step: _under(f"snapshots/{step}/", tensors) for step in metadata["snapshot_steps"]},
         ),
         metadata["finished"],
+        tuple(
+            Conventions(*(tensors[f"conventions/{n}/{k}"].numpy() for k in Conventions._fields))
+            for n in range(metadata.get("conventions", 0))
+        ),
     )
 
 

@@ -33,9 +33,10 @@ _DISTILLATION_EPOCHS = 3
 _EVALUATIONS_WITH_TEACHERS = 3
 _SHORT_RUN = 0.75  # A run is short if it has less than this share of the default epochs.
 _SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
-# Fine-tuning takes a share of the steps of training, within bounds, at a share of its rate.
-_FINE_TUNING_SHARE, _FINE_TUNING_STEPS, _FINE_TUNING_LR = 0.1, (150, 400), 0.15
+# Fine-tuning takes a share of the steps of training, within bounds.
+_FINE_TUNING_SHARE, _FINE_TUNING_STEPS = 0.1, (150, 400)
 _FINE_TUNING_EPOCHS = 10
+FEW_NEW_ROWS = 200
 _NEW_SHARE, _MOST_REPEATS = 0.25, 6  # These say how much of an epoch the new rows fill.
 
 
@@ -168,20 +169,22 @@ def teacher_settings(settings: ResolvedSettings, pairs: int) -> ResolvedSettings
     return replace(settings, hidden_size=size, lr=settings.lr / width)
 
 
-def fine_tuning_settings(settings: ResolvedSettings) -> ResolvedSettings:
-    """Return the settings for going on from a trained model, which needs gentler steps."""
-    return replace(
+def fine_tuning_settings(settings: ResolvedSettings, new: int) -> ResolvedSettings:
+    """Return the settings for teaching this many new rows to a trained model."""
+    settings = replace(
         settings,
         epochs=_FINE_TUNING_EPOCHS,
-        lr=_FINE_TUNING_LR * settings.lr,
         scheduler="one_cycle",
-        dropout=0.0,
-        symbol_dropout=0.0,
-        weight_decay=0.0,
         hallucination=0.0,
         teachers=0,
         patience=None,
         snapshots=0,
+    )
+    if new > FEW_NEW_ROWS:
+        return replace(settings, lr=0.5 * settings.lr)
+    # A few rows should move the model only as far as they must, and noise would move it further.
+    return replace(
+        settings, lr=0.15 * settings.lr, dropout=0.0, symbol_dropout=0.0, weight_decay=0.0
     )
 
 

@@ -8,6 +8,7 @@ from hardattn.dataset import RawDataset
 from hardattn.models.inputs import Example, cut_into_batches
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
+from hardattn.training.conventions import Conventions
 from hardattn.training.guidance import conventions_of, guided_examples, repeated_rows
 from hardattn.training.hallucination import StemHallucinator
 from hardattn.training.history import Weights
@@ -24,9 +25,15 @@ class Stage:
 
     preparation_steps = 0  # The training steps that `prepare` takes, for the progress bar.
 
-    def __init__(self, network: Network, settings: ResolvedSettings, data: RawDataset) -> None:
+    def __init__(
+        self,
+        network: Network,
+        settings: ResolvedSettings,
+        data: RawDataset,
+        earlier: Sequence[Conventions] = (),
+    ) -> None:
         self.network, self.settings, self.data = network, settings, data
-        self.conventions = conventions_of(data, self.sources, network, settings)
+        self.conventions = conventions_of(data, self.sources, network, settings, earlier)
         self.real_examples = self.encode(data)
         self.epochs = self.plan_epochs()
         self.hallucinator = StemHallucinator(data) if settings.hallucination else None
@@ -40,6 +47,11 @@ class Stage:
     def steps(self) -> int:
         """The number of batches in all its epochs."""
         return sum(map(len, self.epochs))
+
+    @property
+    def kept_conventions(self) -> tuple[Conventions, ...]:
+        """The conventions that the model keeps, so that its prior cannot overrule given links."""
+        return tuple(self.conventions) if self.settings.alignment_prior else ()
 
     def encode(self, data: RawDataset) -> list[Example]:
         """Return rows as ids, with the guidance for their alignments."""

@@ -70,7 +70,6 @@ class CorrectingExplorer(Explorer):
             survey = self._surveys[_BEFORE]
             given = _input_of(survey.aligned, survey.doubts[0].row if survey.doubts else 0)
         super().__init__({_BEFORE: ModelTracer(model)}, given)
-        self.children = (*self.children[:-1], self._panel, self._view)
         self._panel.on_msg(lambda _, message, __: self._obey(**message))
         self._show_list()
 
@@ -82,6 +81,10 @@ class CorrectingExplorer(Explorer):
     @property
     def _survey(self) -> Survey:
         return self._surveys[self._model.value]
+
+    def _parts(self) -> list[Any]:
+        *above, view = super()._parts()
+        return [*above, self._panel, view]
 
     def _obey(self, command: str, argument: Any = None) -> None:
         """Carry out a click in the panel."""

@@ -92,8 +92,7 @@ class Explorer(StaticFallback, widgets.VBox):
         # These are set only while the user's links are ones that no pins can stand for.
         self._unreachable_links: Links | None = None
         self._editor = AlignmentEditor(layout={"width": "100%"})
-        editors = [self._editor] if isinstance(self._tracer, ModelTracer) else []
-        super().__init__([*self._controls(), *editors, self._view])
+        super().__init__(self._parts())
 
         self._model.observe(lambda _: self._refresh(), "value")
         self._view.on_msg(lambda _, message, __: self._choose(message["choose"]))
@@ -176,6 +175,10 @@ class Explorer(StaticFallback, widgets.VBox):
     @property
     def _tracer(self) -> Tracer:
         return self._tracers[self._model.value]
+
+    def _parts(self) -> list[Any]:
+        editors = [self._editor] if isinstance(self._tracer, ModelTracer) else []
+        return [*self._controls(), *editors, self._view]
 
     def _controls(self) -> list[widgets.Box]:
         tracer = self._tracer

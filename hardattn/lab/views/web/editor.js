@@ -28,8 +28,8 @@ class Editor {
     const alignment = this.model.get("alignment");
     this.element.hidden = !alignment;
     if (!alignment) return;
-    const { side } = this.cursor;
-    this.cursor = { side, at: clamp(this.cursor.at, 0, alignment[SIDES[side]].length - 1) };
+    const last = alignment[SIDES[this.cursor.side]].length - 1;
+    this.cursor = { ...this.cursor, at: clamp(this.cursor.at, 0, last) };
     /** @type {(side: number, at: number | null) => HTMLElement} */
     const cell = (side, at) => {
       if (at == null) return html("span", { class: "ha-gap" }, "–");

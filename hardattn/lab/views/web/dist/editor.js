@@ -87,16 +87,16 @@ var Editor = class {
     const alignment = this.model.get("alignment");
     this.element.hidden = !alignment;
     if (!alignment) return;
-    const { side } = this.cursor;
-    this.cursor = { side, at: clamp(this.cursor.at, 0, alignment[SIDES[side]].length - 1) };
-    const cell = (side2, at) => {
+    const last = alignment[SIDES[this.cursor.side]].length - 1;
+    this.cursor = { ...this.cursor, at: clamp(this.cursor.at, 0, last) };
+    const cell = (side, at) => {
       if (at == null) return html("span", { class: "ha-gap" }, "\u2013");
-      const label = alignment[SIDES[side2]][at];
-      const isHere = (spot) => spot?.side === side2 && spot.at === at;
-      return button(label, () => this.#pick({ side: side2, at }), {
+      const label = alignment[SIDES[side]][at];
+      const isHere = (spot) => spot?.side === side && spot.at === at;
+      return button(label, () => this.#pick({ side, at }), {
         class: "ha-symbol",
         tabindex: isHere(this.cursor) ? 0 : -1,
-        "aria-label": `${SIDES[side2]} symbol ${at + 1}: ${label}`,
+        "aria-label": `${SIDES[side]} symbol ${at + 1}: ${label}`,
         "aria-pressed": isHere(this.picked)
       });
     };
