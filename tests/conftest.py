@@ -1,9 +1,10 @@
 import io
 from contextlib import redirect_stdout
+from dataclasses import replace
 
 import pytest
 import torch
-from helpers import ROOT, SMALL_RUN, plurals, tiny_settings
+from helpers import ROOT, SMALL_RUN, doubling_links, plurals, spellings, tiny_settings
 from hypothesis import settings
 
 from hardattn import Transducer
@@ -39,3 +40,12 @@ def suite(tmp_path_factory):
     with redirect_stdout(io.StringIO()) as printed:
         run_suite(ROOT / "notebooks", folder, **SMALL_RUN)
     return folder, printed.getvalue()
+
+
+@pytest.fixture(scope="session")
+def speller():
+    """A model that has learnt the toy dictionary, with each doubled phone at its first letter."""
+    data = spellings(300)
+    links = [doubling_links(word, 0) for word in data.sources]
+    chosen = tiny_settings(None, name=None, use_features=False, hidden_size=32, epochs=8)
+    return Transducer(chosen).fit(replace(data, links=links))

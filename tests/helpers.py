@@ -73,3 +73,26 @@ def replay(alignment):
         for action, symbol in zip(writes, position.predictions, strict=True):
             assert not action.copies or symbol == position.symbol
     return [p.symbol for p in alignment[1:-1]], [s for p in alignment for s in p.predictions]
+
+
+def spellings(count, seed=0):
+    """A toy dictionary, in which a doubled consonant is one phone and c before e is S."""
+    rng = random.Random(seed)
+    sources, targets = [], []
+    for _ in range(count):
+        source, target = [], []
+        for _ in range(rng.randint(2, 3)):
+            consonant, vowel = rng.choice("clmt"), rng.choice("aeo")
+            doubled = bool(source) and consonant != "c" and rng.random() < 0.5
+            source += [consonant] * (1 + doubled) + [vowel]
+            phone = "KS"[vowel == "e"] if consonant == "c" else consonant.upper()
+            target += [phone, vowel.upper()]
+        sources.append(source)
+        targets.append(target)
+    return RawDataset(sources, targets)
+
+
+def doubling_links(word, side):
+    """The links of a word of `spellings`, with a doubled consonant's phone at letter 0 or 1."""
+    silent = {s + 1 - side for s in range(len(word) - 1) if word[s] == word[s + 1]}
+    return [(s, t) for t, s in enumerate(s for s in range(len(word)) if s not in silent)]

@@ -48,17 +48,16 @@ class EditNetwork(Network):
 
     @torch.no_grad()
     def copy_weights_of(self, old: Network) -> None:
-        # New symbols shift the columns of the policy, so those are matched by their meaning.
-        fresh = [values.clone() for values in self.head.parameters()]
         super().copy_weights_of(old)
+        # New symbols shift the columns of the policy, so those are matched by their meaning.
         old = old.as_edit_network()
         column_of = {meaning: column for column, meaning in enumerate(self.column_meanings())}
         columns = [column_of[meaning] for meaning in old.column_meanings()]
-        for values, start, learnt in zip(
-            self.head.parameters(), fresh, old.head.parameters(), strict=True
-        ):
-            by_output = values.copy_(start).unflatten(0, (-1, len(column_of)))
-            by_output[:, columns] = learnt.unflatten(0, (-1, len(columns)))
+        for values, learnt in zip(self.head.parameters(), old.head.parameters(), strict=True):
+            new_outputs = values.unflatten(0, (-1, len(column_of)))
+            old_outputs = learnt.unflatten(0, (-1, len(columns)))
+            new_outputs[:] = old_outputs.mean(dim=1, keepdim=True)
+            new_outputs[:, columns] = old_outputs
 
     def log_policy(self, batch: Batch) -> Tensor:
         """Return (cells, slots, 5): log P(action | state), as `Lattice.policy` defines it."""

@@ -75,9 +75,15 @@ class Network(nn.Module):
 
     @torch.no_grad()
     def copy_weights_of(self, old: "Network") -> None:
-        """Take over the weights of a network whose vocabularies these extend."""
-        for new_values, old_values in zip(self.parameters(), old.parameters(), strict=True):
-            new_values[: len(old_values)] = old_values
+        """Take over the weights of a network whose vocabularies these extend.
+
+        A new symbol keeps its random embedding. Its outputs start at the mean of the others, which
+        makes it improbable everywhere; random outputs could outscore the trained ones.
+        """
+        for (name, values), learnt in zip(self.named_parameters(), old.parameters(), strict=True):
+            if "embedding" not in name:
+                values[len(learnt) :] = learnt.mean(dim=0)
+            values[: len(learnt)] = learnt
 
     def memory_cost(self, rows: int, columns: int | None) -> float:
         """Estimate the memory for m+2 rows and n+1 columns, counted in ordinary lattice cells.

@@ -180,7 +180,7 @@ def fine_tune(
 
 
 def grown(old: Network, settings: ResolvedSettings, data: RawDataset) -> Network:
-    """Return a copy of a network that has random weights for the new symbols and tags of `data`."""
+    """Return a copy of a network that also knows the new symbols and tags of `data`."""
     vocabularies = old.vocabularies.extended(Vocabularies.of(data))
     refuse_large_alphabets(vocabularies)
     network = make_network(vocabularies, settings).to(old.device)
