@@ -13,7 +13,7 @@ from hardattn.data.entries import Arrangement, Entry
 from hardattn.data.formats import DATAFRAME, Readable, open_table
 from hardattn.data.layout import guess_separator
 from hardattn.data.long import long_entries
-from hardattn.data.options import Columns, ReadOptions
+from hardattn.data.options import ROLES, Columns, ReadOptions
 from hardattn.data.table import Table, Unreadable
 from hardattn.data.wide import looks_wide, wide_entries
 from hardattn.dataset import Origin, RawDataset
@@ -165,14 +165,15 @@ def read_table(
         like: The layout of the training file, which decides whatever `options` leaves open.
         to_predict: Whether the targets are still to be predicted, so that they may be missing.
     """
+    aligned = options.layout == "aligned"
     if options.layout == "wide" or (
         options.layout is None and options.columns is None and looks_wide(table)
     ):
         arrangement = wide_entries(table, options)
     else:
-        arrangement = long_entries(table, options, like and like.columns, to_predict)
-
-    aligned = options.layout == "aligned"
+        # Aligned rows always have targets, even if those look like tags.
+        expected = like.columns if like else ROLES[: max(2, table.width)] if aligned else None
+        arrangement = long_entries(table, options, expected, to_predict)
 
     def separator(given: str | None, role: str) -> str:
         if given is not None:
