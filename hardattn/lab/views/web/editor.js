@@ -38,6 +38,7 @@ class Editor {
       const isHere = (spot) => spot?.side === side && spot.at === at;
       return button(label, () => this.#pick({ side, at }), {
         class: "ha-symbol",
+        onfocus: () => (this.cursor = { side, at }),
         tabindex: isHere(this.cursor) ? 0 : -1,
         "aria-label": `${SIDES[side]} symbol ${at + 1}: ${label}`,
         "aria-pressed": isHere(this.picked),
