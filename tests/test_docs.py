@@ -3,7 +3,7 @@ import re
 from dataclasses import MISSING, fields
 
 import pytest
-from helpers import ROOT, plurals
+from helpers import ROOT, plurals, spellings
 
 import hardattn
 import hardattn.course
@@ -37,7 +37,11 @@ def test_every_public_name_is_documented():
 @pytest.mark.slow
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hardattn, "load_corpus", lambda *_: Corpus(*map(plurals, (8, 4, 4))))
+
+    def tiny_corpus(name):
+        return Corpus(*map(spellings if name == "cmudict" else plurals, (8, 4, 4)))
+
+    monkeypatch.setattr(hardattn, "load_corpus", tiny_corpus)
     scope = {}
     for example in re.findall(r"```python\n(.*?)```", text(page), re.DOTALL):
         exec(example, scope)

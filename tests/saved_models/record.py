@@ -3,7 +3,7 @@
 import json
 import math
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from hardattn import Ensemble, RawDataset, Transducer, make_settings
@@ -31,6 +31,7 @@ VARIANTS = {
     "soft": {"decoder": "soft"},
     "averaged": {"scheduler": "averaged", "hallucination": 0.5, "hidden_layers": 2},
     "taught": {"teachers": 2, "batch": 4, "snapshots": 2},
+    "guided": {"alignment_prior": "phonetic"},
 }
 ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")
 
@@ -48,7 +49,8 @@ def settings_of(name):
 
 
 def record(name):
-    model = Transducer(settings_of(name)).fit(TRAIN, TRAIN)
+    links = [[(0, 1), (1, 2)]] + [None] * (len(TRAIN) - 1) if name == "guided" else None
+    model = Transducer(settings_of(name)).fit(replace(TRAIN, links=links), TRAIN)
     states = {"final": model} | {str(step): m for step, m in model.snapshots.items()}
     return PROBES | {
         "scores": {key: plain(state.score(**PROBES)) for key, state in states.items()},
