@@ -15,10 +15,11 @@ from hardattn.dataset import Links
 from hardattn.lattice import kernel
 from hardattn.lattice.actions import as_actions
 from hardattn.lattice.links import link_mask, links_of_path
-from hardattn.training.phonetic_prior import MANNERS, link_features
+from hardattn.training.link_features import MANNERS, link_features
 
 FAMILIES = "bulgarian", "germanic", "french", "romance"
-_L2_PENALTY = 0.1
+_L2_PENALTY = 1.0
+_MANNER_SCALE = 0.7  # Scaling these many rare features down penalises their weights more.
 _MANNER_PAIRS = len(MANNERS) * (len(MANNERS) + 1) // 2
 _NAMES = list(link_features([], [])[0])
 
@@ -46,7 +47,7 @@ class Pairs:
         for row, (source, target, links) in enumerate(rows):
             m, n = len(source), len(target)
             features, manners = link_features(source, target)
-            one_hot = manners[..., None] == np.arange(_MANNER_PAIRS)
+            one_hot = _MANNER_SCALE * (manners[..., None] == np.arange(_MANNER_PAIRS))
             self.features[row, 1 : m + 1, :n] = torch.tensor(
                 np.dstack([*features.values(), one_hot])
             )
@@ -91,7 +92,9 @@ def main() -> None:
         weights = Pairs([other for other in train.values() if other is not data]).fit()
         own = Pairs([data])
         print(f"{family}, left out of the fit: {evaluate_links(own.links(weights), own.gold)}")
-    values = [round(value, 1) + 0 for value in Pairs(list(train.values())).fit().tolist()]
+    weights = Pairs(list(train.values())).fit()
+    weights[len(_NAMES) :] *= _MANNER_SCALE
+    values = [round(value, 2) + 0 for value in weights.tolist()]
     print("FEATURE_WEIGHTS =", dict(zip(_NAMES, values, strict=False)))
     rest = iter(values[len(_NAMES) :])
     print("MANNER_WEIGHTS =", [[next(rest) for _ in range(k + 1)] for k in range(len(MANNERS))])
