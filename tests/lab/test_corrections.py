@@ -63,6 +63,14 @@ def test_a_target_with_a_new_symbol_can_be_aligned_kept_and_taught(trained, tmp_
     assert explorer.model.predict(["bad"], ["N;SG"])[0].prediction == list("baçd")
 
 
+def test_typing_a_source_brings_up_its_own_target(speller, tmp_path):
+    data = RawDataset([list("ma"), list("to")], [list("MA"), list("TEL")])
+    explorer = explore(speller, "ma", "MA", corrections=tmp_path / "c.tsv", data=data)
+    for source, field, shown in [("to", "TEL", "TEL"), ("lalo", "", "LALO")]:
+        explorer._fields["source"].value = source
+        assert (explorer._fields["target"].value, explorer.lattice.target) == (field, tuple(shown))
+
+
 def test_problems_are_shown_in_the_panel(speller, tmp_path):
     explorer = explore(speller, corrections=tmp_path / "c.tsv", data=spellings(20))
     explorer._obey("teach")

@@ -41,6 +41,7 @@ def test_a_few_links_change_the_convention_for_other_words(speller):
     assert accuracy(tuned, dev) >= 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_new_symbols_and_tags_are_learnt_and_saved(tmp_path, decoder):
     train = plurals(60)

@@ -23,6 +23,7 @@ def fitted(data, **changes):
     return Transducer(make_settings(**SMALL | changes)).fit(data)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("side", [0, 1])
 @pytest.mark.parametrize("decoder", EDIT_DECODERS)
 def test_a_few_given_links_set_the_convention_for_other_words(decoder, side):

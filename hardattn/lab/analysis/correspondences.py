@@ -14,6 +14,7 @@ from hardattn.transducer import Transducer
 EDGE = "#"
 _LONGEST_RUN = 3
 _RARE_SHARE = 0.05
+_FEWEST_FOR_A_RULE = 3
 _NEIGHBOURS_NAMED, _EXAMPLES = 6, 3
 _COLUMNS = "source target neighbourhood count share exception examples rows"
 Symbols = tuple[str, ...]
@@ -43,8 +44,8 @@ def correspondences(model: Transducer, data: RawDataset) -> pd.DataFrame:
         One row per correspondence, by source and then with the most frequent first. The columns:
         `source` and `target`, as spaced symbols, with "" for a gap; `neighbourhood`, such as
         "_ {e, i}" for "before e or i", where # is the edge of the word; `count`; `share` of that
-        source's occurrences; `exception`, which is True below a share of 5%; `examples`, a few
-        sources; and `rows`, the indices in `data` of all the rows that have it.
+        source's occurrences; `exception`, which is True for a share below 5% that no neighbourhood
+        explains; `examples`, a few sources; and `rows`, the indices of all the rows that have it.
 
     Raises:
         DataError: The model has no alignments, or the data lacks targets or tags.
@@ -73,10 +74,10 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
         for rank, (target, own) in enumerate(outcomes):
             if source or target:
                 usual = "elsewhere" if len(outcomes) > 1 else "everywhere"
-                where = _neighbourhood(own, totals) if rank else usual
+                where, is_rule = _neighbourhood(own, totals) if rank else (usual, True)
                 rows, share = list(dict.fromkeys(each.row for each in own)), len(own) / total
                 examples = ", ".join(separator.join(aligned.sources[r]) for r in rows[:_EXAMPLES])
-                figures = len(own), share, share < _RARE_SHARE
+                figures = len(own), share, share < _RARE_SHARE and not is_rule
                 records.append(
                     (" ".join(source), " ".join(target), where, *figures, examples, rows)
                 )
@@ -106,13 +107,14 @@ def _occurrences(
 
 def _acts_as_one_symbol(occurrences: list[_Occurrence]) -> bool:
     single = sum(len(each.target) == 1 for each in occurrences)
-    return single >= 3 and single > 2 / 3 * len(occurrences)
+    return single >= _FEWEST_FOR_A_RULE and single > 2 / 3 * len(occurrences)
 
 
-def _neighbourhood(own: list[_Occurrence], totals: list[Counter[str]]) -> str:
+def _neighbourhood(own: list[_Occurrence], totals: list[Counter[str]]) -> tuple[str, bool]:
     """Name the neighbours beside which this outcome is the usual one, on the more telling side.
 
     If those explain less than half of its occurrences, name its most frequent surroundings.
+    The second result says whether the neighbourhood explains enough occurrences to be a rule.
     """
     choices = []
     for side, total, pattern in zip(("before", "after"), totals, ("{} _", "_ {}"), strict=True):
@@ -123,6 +125,6 @@ def _neighbourhood(own: list[_Occurrence], totals: list[Counter[str]]) -> str:
         choices.append((sum(counts[symbol] for symbol in usual), -len(usual), text))
     explained, _, text = max(choices)
     if 2 * explained > len(own):
-        return text
+        return text, explained >= _FEWEST_FOR_A_RULE
     surroundings = Counter(f"{each.before} _ {each.after}" for each in own)
-    return surroundings.most_common(1)[0][0] + ", …" * (len(surroundings) > 1)
+    return surroundings.most_common(1)[0][0] + ", …" * (len(surroundings) > 1), False

@@ -24,6 +24,7 @@ from hardattn.lab.views.explorer import Explorer
 from hardattn.lab.views.labels import word_label
 from hardattn.lab.views.trace import Trace
 from hardattn.lab.views.tracers import ModelTracer, PairInput
+from hardattn.text import split_symbols, split_tags
 from hardattn.training.history import Progress
 from hardattn.transducer import Transducer
 
@@ -85,6 +86,24 @@ class CorrectingExplorer(Explorer):
     def _parts(self) -> list[Any]:
         *above, view = super()._parts()
         return [*above, self._panel, view]
+
+    def _type(self, name: str, text: str) -> None:
+        """Take typed text. A new source or new tags get the data's target, if it has one."""
+        if name != "target":
+            given, data = self._input._replace(**{name: text}), self._survey.data
+            source, tags = given.source, given.tags or []
+            if isinstance(source, str):
+                source = split_symbols(source, self._tracer.separators[0])
+            tags = sorted(split_tags(tags) if isinstance(tags, str) else tags)
+            targets = (
+                target
+                for row, target in enumerate(data.targets or [])
+                if data.sources[row] == source
+                if not (tags and data.features) or sorted(data.features[row]) == tags
+            )
+            self._input = given._replace(target=next(targets, ""))
+            self._set_silently({self._fields["target"]: self._text("target")})
+        super()._type(name, text)
 
     def _obey(self, command: str, argument: Any = None) -> None:
         """Carry out a click in the panel."""

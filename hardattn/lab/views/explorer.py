@@ -207,11 +207,14 @@ class Explorer(StaticFallback, widgets.VBox):
 
         def typed(change: Any) -> None:
             if not self._ignores_changes:
-                self._input = self._input._replace(**{name: change.new})
-                self._refresh()
+                self._type(name, change.new)
 
         field.observe(typed, "value")
         return field
+
+    def _type(self, name: str, text: str) -> None:
+        self._input = self._input._replace(**{name: text})
+        self._refresh()
 
     def _sliders(self, tracer: PolicyTracer) -> list[widgets.FloatSlider]:
         sliders = {

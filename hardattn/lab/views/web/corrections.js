@@ -121,7 +121,7 @@ function render({ model, el }) {
     const tab = (name) =>
       button(name, send("tab", name), { role: "tab", "aria-selected": name === listing.tab });
     fill(tabs, listing.tabs.map(tab));
-    const legend = cells && [" ", html("span", { class: "ha-exception" }, "Rare ones are marked.")];
+    const legend = cells && [" ", html("span", { class: "ha-exception" }, "Exceptions are marked.")];
     fill(caption, hint(listing.hint, legend));
     table.hidden = !cells;
     fill(table, cells && correspondenceLines(cells, listing.cell, send));
