@@ -62,6 +62,19 @@ class Spelling(NamedTuple):
             )
         return self.for_network(data, "The input")
 
+    def read_dataset(self, data: RawDataset, name: str) -> RawDataset:
+        """Do as `read` does, but keep the rows' links and their places in a file."""
+        given = self.for_network(data, name)
+        rows = self.read(data.sources, data.targets, data.features)
+        for row in linked_rows(data):
+            before, after = ((d.sources[row], (d.targets or [])[row]) for d in (given, rows))
+            if list(map(len, before)) != list(map(len, after)):
+                raise DataError(
+                    f"{place_of(data, row)}: the model reads text as {self.layout.normalize}, "
+                    "which changes the symbols that the links count. Write the row in that form."
+                )
+        return replace(data, sources=rows.sources, targets=rows.targets, features=rows.features)
+
     def for_network(self, data: RawDataset, name: str) -> RawDataset:
         """Refuse rows that are too long, and split Hangul syllables into jamo if the model does."""
         refuse_long_rows(data, self.max_length, name)

@@ -290,7 +290,7 @@ class Transducer(Predictor):
         """Return labelled rows with the symbols and the columns that the network reads."""
         targets_of(data, name)
         data = match_features(data, name, use_features=self._checkpoint.settings.use_features)
-        return self._spelling.for_network(data, name)
+        return self._spelling.read_dataset(data, name)
 
     def _guided(self, data: RawDataset) -> list[Example]:
         """Encode prepared rows with their given links, or else with any alignment prior."""

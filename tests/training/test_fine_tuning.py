@@ -9,6 +9,7 @@ from helpers import DECODERS, doubling_links, plurals, spellings, tiny_settings
 from hardattn import RawDataset, Transducer, evaluate, evaluate_links, make_settings
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, ModelError
+from hardattn.text import Layout
 from hardattn.training.fine_tuning import grown
 
 NEW = RawDataset([list("ßab"), list("ßol")], [list("ßabç"), list("ßolç")], [["N", "DIM"]] * 2)
@@ -84,6 +85,16 @@ def test_rows_that_contradict_each_other_get_a_warning(speller):
     rows = RawDataset([list("alla")] * 2, [list("ALA")] * 2, links=[[(1, 1)], [(2, 1)]])
     with pytest.warns(UserWarning, match="did not learn . of the 2 rows"):
         speller.fine_tune(rows)
+
+
+def test_new_rows_are_normalised_as_the_models_input_is(tmp_path):
+    train = replace(plurals(40), layout=Layout(("source", "target", "features"), "", "", "NFC"))
+    model = Transducer(tiny_settings(tmp_path, hidden_size=24)).fit(train)
+    decomposed = RawDataset([list("bo\u0308d")], [list("lo\u0308d")], [["N", "SG"]])
+    tuned = model.fine_tune(decomposed, train)
+    assert tuned.predict(["böd"], ["N;SG"])[0].prediction == list("löd")
+    with pytest.raises(DataError, match="row 0: the model reads text as NFC"):
+        model.fine_tune(replace(decomposed, links=[[(3, 3)]]))
 
 
 def test_bad_arguments_get_clear_errors(trained):
