@@ -9,6 +9,7 @@ from accuracy import accuracy
 
 from hardattn import RawDataset, Transducer, load_corpus, make_settings
 from hardattn.dataset import Links, select_rows
+from hardattn.metrics import input_keys
 
 # These are the phones that each doubled letter can stand for.
 _PHONES = {letter: [letter.upper()] for letter in "bdfglmnprtz"} | {
@@ -90,10 +91,11 @@ def teach_targets(name: str, **settings: object) -> None:
     train, dev = corpus.train, corpus.dev
     model = Transducer(make_settings(**settings)).fit(train, dev)
     answers = model.predict(dev.sources, dev.features)
+    inputs = input_keys(dev.targets or [], dev.sources, dev.features)
     wrong = [
         row
         for row, (answer, target) in enumerate(zip(answers, dev.targets or [], strict=True))
-        if answer.prediction != target and dev.sources.count(dev.sources[row]) == 1
+        if answer.prediction != target and inputs.count(inputs[row]) == 1
     ]
     rows = np.random.default_rng(model.settings.seed).permutation(wrong)[:_CORRECTED].tolist()
     corrections = select_rows(dev, rows)

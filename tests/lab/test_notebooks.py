@@ -66,9 +66,10 @@ def test_training_shows_a_full_bar_and_curves_and_the_explorer_reuses_its_model(
 
 def test_every_run_records_what_it_takes_to_repeat_it(suite):
     folder, _ = suite
-    train = load_data("german-nouns", max_pairs=SMALL_RUN["max_pairs"]).train
     for notebook in WITH_DATA:
         run = metrics(folder, notebook.stem)["run"]
+        corpus = "cmudict" if notebook.stem.startswith("11") else "german-nouns"
+        train = load_data(corpus, max_pairs=SMALL_RUN["max_pairs"]).train
         assert run["parameters"]["max_pairs"] == SMALL_RUN["max_pairs"]
         assert run["data"]["train"]["sha256"] == content_hash(train)
         assert run["versions"]["torch"] == version("torch")

@@ -13,7 +13,7 @@ import traitlets
 
 from hardattn import inner
 from hardattn.data.corrections import CorrectionsFile, rows_equal_to
-from hardattn.dataset import RawDataset, linked_rows, select_rows
+from hardattn.dataset import RawDataset, linked_rows, select_rows, targets_of
 from hardattn.errors import DataError
 from hardattn.lab.analysis.alignments import with_links
 from hardattn.lab.analysis.checks import require_edit_model, require_targets
@@ -58,7 +58,7 @@ class CorrectingExplorer(Explorer):
         model = require_edit_model(model, "corrections")
         require_targets(data, "data")
         if dev is not None:
-            require_targets(dev, "dev")
+            targets_of(dev, "dev")
         self._file = CorrectionsFile(path, has_tags=bool(model.settings.use_features))
         self._kept = self._file.read()
         self._surveys = {_BEFORE: Survey(model, data, dev)}
