@@ -20,7 +20,7 @@ test: $(INSTALLED) check-web
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2
 
 quick: $(INSTALLED)
 	$(BIN)/ruff check .
