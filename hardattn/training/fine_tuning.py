@@ -74,10 +74,8 @@ class FineTuningStage(Stage):
         return self.data.sources + self.replay.sources
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
-        count, goal = (
-            self.settings.epochs,
-            math.log(_CORRECTED_PROBABILITY) if self.is_few else math.inf,
-        )
+        count = self.settings.epochs
+        goal = math.log(_CORRECTED_PROBABILITY) if self.is_few else math.inf
         new = [example._replace(goal=goal) for example in self.real_examples]
         sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
         old, moving = self._guided(select_rows(self.replay, sample.tolist()))

@@ -39,14 +39,14 @@ def guided_examples(
     """Encode rows with their guidance: their given links, or else the prior and the conventions."""
     examples, given = encode_rows(data, network.vocabularies), _given_links(data, settings)
     for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
-        scores = [each.link_scores(examples[row]) for each in conventions]
+        scores = (each.link_scores(examples[row]) for each in conventions)
         if row in given:
             guidance = link_mask(given[row], len(source), len(target))
         elif settings.alignment_prior:
             guidance = link_bonus(sum(scores, _PRIOR_STRENGTH * link_scores(source, target)))
             guidance[..., Action.COPY] = _COPY_PENALTY
-        elif scores:
-            guidance = link_bonus(np.sum(scores, axis=0))
+        elif conventions:
+            guidance = link_bonus(np.sum(list(scores), axis=0))
         else:
             continue
         examples[row] = examples[row]._replace(guidance=guidance)

@@ -252,7 +252,7 @@ class CorrectingExplorer(Explorer):
         hint = (
             "The model is least sure of these alignments, one of each kind. Click one to open it."
         )
-        return {"hint": hint, "entries": entries, "total": len(doubts)}
+        return {"hint": hint} | _page(entries, len(doubts))
 
     def _table(self) -> Trace:
         table = self._survey.correspondences
@@ -281,9 +281,10 @@ class CorrectingExplorer(Explorer):
         with warnings.catch_warnings(action="ignore"):  # The old model may lack their symbols.
             before, after = (with_links(survey.model, pairs) for survey in (old, new))
             answers = new.model.predict(pairs.sources, pairs.features)
+        found, given = linked_rows(after), linked_rows(kept)
         for at, row in enumerate(rows):
             note = "your correction: learnt"
-            if linked_rows(after).get(at) != linked_rows(kept)[row]:
+            if found.get(at) != given[row]:
                 note = "your correction: the alignment was not learnt"
             elif inner.spelling_of(new.model).for_user((after.targets or [])[at]) != answers[at][0]:
                 note += f", but it predicts “{word_label(answers[at].prediction)}”"

@@ -147,7 +147,8 @@ class ModelTracer(Tracer):
             np.array(len(lattice.source)), settings.max_decoding_length
         ):
             warnings.warn("Greedy decoding was cut off at max_decoding_length.", stacklevel=1)
-        if best_links(lattice) != best_links(inner.with_prior(model, lattice)):
+        guided = inner.with_prior(model, lattice) if settings.alignment_prior else None
+        if guided and best_links(guided) != best_links(lattice):
             warnings.warn(
                 "The lattice shows the model alone. Here its best path has other links than "
                 "model.links and the two rows of symbols, which also use the phonetic prior.",
