@@ -63,6 +63,17 @@ def test_a_target_with_a_new_symbol_can_be_aligned_kept_and_taught(trained, tmp_
     assert explorer.model.predict(["bad"], ["N;SG"])[0].prediction == list("baçd")
 
 
+def test_teaching_again_shows_the_newest_model(speller, tmp_path):
+    explorer = explore(speller, "malla", corrections=tmp_path / "c.tsv", data=spellings(20))
+    for link in ([3, 2], [2, 2]):
+        explorer._edit(link)
+        explorer._obey("keep")
+        explorer._obey("teach")
+        shown = explorer.lattice
+        assert shown.log_prob == explorer.model.lattice(shown.source, shown.target).log_prob
+        assert tuple(link) in explorer.links
+
+
 def test_typing_a_source_brings_up_its_own_target(speller, tmp_path):
     data = RawDataset([list("ma"), list("to")], [list("MA"), list("TEL")])
     explorer = explore(speller, "ma", "MA", corrections=tmp_path / "c.tsv", data=data)

@@ -179,6 +179,7 @@ class CorrectingExplorer(Explorer):
         self._tracers[_AFTER] = ModelTracer(taught)
         self._model.options = list(self._tracers)
         self._switch_model(_AFTER)
+        self._refresh()  # After an earlier Teach, the model has changed but its name has not.
         self._open_tab("What changed")
         return f"Taught {len(kept):,} correction(s)."
 
