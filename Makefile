@@ -5,17 +5,17 @@ INSTALLED := .venv/.installed
 # Only bundle, check-web and test need Node, because the built bundles are committed.
 WEB := hardattn/lab/views/web
 NODE_INSTALLED := node_modules/.installed
-ENTRY_POINTS := explorer.js editor.js corrections.js browser.js saved_explorer.js saved_browser.js
+ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js saved_explorer.js saved_browser.js
 # esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
 ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'
 
-.PHONY: run test quick lab install check-wheel bundle check-web
+.PHONY: run test quick lab manual install check-wheel bundle check-web
 
 run: $(INSTALLED)
 	$(BIN)/hardattn run
 
-test: $(INSTALLED) check-web
+test: $(INSTALLED) check-web manual
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -28,12 +28,15 @@ quick: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/pytest -n auto -m "not slow" tests/lattice tests/models tests/search tests/training tests/test_*.py
 
+manual: $(INSTALLED)
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . site
+
 bundle: $(NODE_INSTALLED)
 	$(ESBUILD) --outdir=dist
 
 check-web: $(NODE_INSTALLED)
 	npx --no -- tsc
-	npx --no -- eslint --max-warnings=0 $(WEB)/*.js
+	npx --no -- eslint --max-warnings=0 $(WEB)/*.js $(WEB)/model
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(ESBUILD) --outdir="$$fresh" && \
 	{ diff -rq "$$fresh" dist || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
 

@@ -6,11 +6,13 @@ dependencies:
   - python=3.12
   - anywidget>=0.9,<1
   - chardet>=7.8,<8
+  - conllu>=5,<7
   - distributed>=2025.1
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - jinja2>=3.1.2,<4
   - jupyterlab>=4.4,<5
+  - loky>=3.5,<4
   - matplotlib-base>=3.9,<4
   - nbconvert-core>=7.16.5,<8
   - numba>=0.61,<1

@@ -26,6 +26,12 @@ class Origin(NamedTuple):
     description: str
     path: Path | None
     sha256: str | None  # The checksum of the whole file.
+    positions: list[int | None]  # The column of each row's target, counted from 0.
+    headings: dict[str, str]  # The role of the heading above the sources, and above the targets.
+    sheet: str | None
+    options: dict[str, Any]  # The arguments of `read_dataset` that read the file in this way.
+    wide: bool  # Whether the file is a paradigm sheet.
+    gaps: int  # How many of its targets are missing, if it has any.
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -180,8 +186,17 @@ def match_features(data: RawDataset, name: str, *, use_features: bool) -> RawDat
 
 def place_of(data: RawDataset, row: int) -> str:
     """Say where a user finds this row: its file and line if it was read, or else its index."""
-    origin = data.origin
-    return f"{origin.name}, {origin.unit} {origin.numbers[row]}" if origin else f"row {row}"
+    if not (origin := data.origin):
+        return f"row {row}"
+    column = f", column {column_letters(origin.positions[row])}" if origin.wide else ""
+    return f"{origin.name}, {origin.unit} {origin.numbers[row]}{column}"
+
+
+def column_letters(position: int | None) -> str:
+    """Return a spreadsheet's name for a column: A for 0, and AA for 26. None gives ""."""
+    if position is None or position < 0:
+        return ""
+    return column_letters(position // 26 - 1) + chr(ord("A") + position % 26)
 
 
 def refuse_long_rows(data: RawDataset, limit: int | None, name: str = "The input") -> None:
@@ -205,6 +220,7 @@ def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
     origin = data.origin
     if origin:
         origin = origin._replace(numbers=[origin.numbers[row] for row in rows])
+        origin = origin._replace(positions=[origin.positions[row] for row in rows])
     links = data.links and [data.links[row] for row in rows]
     return RawDataset(**chosen, links=links, layout=data.layout, origin=origin)
 
@@ -213,7 +229,13 @@ def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
     """Return the rows of two datasets with the same columns, one after the other."""
     columns = {name: rows + _columns(second)[name] for name, rows in _columns(first).items()}
     links = [row for data in (first, second) for row in data.links or [None] * len(data)]
-    return RawDataset(**columns, links=links, layout=first.layout, origin=None)
+    origin, other = first.origin, second.origin
+    if origin and other and origin.name == other.name:
+        numbers, positions = origin.numbers + other.numbers, origin.positions + other.positions
+        origin = origin._replace(numbers=numbers, positions=positions)
+    else:
+        origin = None
+    return RawDataset(**columns, links=links, layout=first.layout, origin=origin)
 
 
 def content_hash(data: RawDataset) -> str:

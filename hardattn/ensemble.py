@@ -55,7 +55,8 @@ class Ensemble(Predictor):
     @property
     def _spelling(self) -> Spelling:
         writable = {s for network in self._networks for s in network.vocabularies.target.symbols}
-        return self._members[0]._spelling._replace(writable=writable)
+        tags = {tag for member in self._members for tag in member._spelling.tags}
+        return self._members[0]._spelling._replace(writable=writable, tags=tags)
 
     @property
     def _decoding(self) -> Settings:

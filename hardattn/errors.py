@@ -2,18 +2,38 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import partial
+from typing import TypeVar
+
+Error = TypeVar("Error", bound=Exception)
 
 
-class DataError(ValueError):
+class _UserError(ValueError):
+    def _render_traceback_(self) -> list[str]:
+        """Return what IPython shows: the message, without the code that noticed the mistake."""
+        return _message(self)
+
+
+class DataError(_UserError):
     """A sequence or a file cannot be used as it is."""
 
 
-class SettingsError(ValueError):
+class SettingsError(_UserError):
     """A setting or a parameter is unknown or out of range."""
 
 
-class ModelError(ValueError):
+class ModelError(_UserError):
     """A model is untrained, failed to train or cannot be read."""
+
+
+def plain(error: Error) -> Error:
+    """Make IPython show this error, such as a `FileNotFoundError`, without a traceback too."""
+    vars(error)["_render_traceback_"] = partial(list, _message(error))
+    return error
+
+
+def _message(error: Exception) -> list[str]:
+    return [f"{type(error).__name__}: {error}"]
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -48,9 +49,23 @@ def checkpoint_of(model: Transducer) -> Checkpoint:
     return model._checkpoint
 
 
+def snapshot_step(model: Transducer) -> int | None:
+    """Return the training step of a model from `snapshots`, and None for any other model."""
+    _, separator, step = model._checkpoint.identity.run_id.rpartition("@")
+    return int(step) if separator and step.isdecimal() else None
+
+
 def threads_of(model: Predictor) -> AbstractContextManager[None]:
     """Return the context in which to run a model's network directly."""
     return using_threads(model._decoding.threads)
+
+
+def best_answers(
+    model: Predictor, sources: list[list[str]], features: list[list[str]] | None
+) -> list[tuple[list[str], bool]]:
+    """Return the symbols that `predict` gives for each source, and whether they were cut off."""
+    _, decoded = model._decode(sources, features)
+    return [(model._spelling.for_user(each.symbols), each.truncated) for each in decoded]
 
 
 def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer | Ensemble:
@@ -71,9 +86,13 @@ def reuse(plan: Plan, path: Path) -> Transducer | None:
         [saved] = read_members(path)
     except ModelError:
         return None
-    model = Transducer._restore(saved._replace(settings=plan.settings, layout=plan.layout))
+    read_as: dict[str, Any] = {"layout": plan.layout, "headings": plan.headings}
+    model = Transducer._restore(saved._replace(settings=plan.settings, **read_as))
     own = {name: getattr(saved.settings, name) for name in ("save_path", "verbose", "threads")}
-    if (saved.layout, saved.settings) != (plan.layout, replace(plan.settings, **own)):
+    if (saved.layout, saved.headings, saved.settings) != (
+        *read_as.values(),
+        replace(plan.settings, **own),
+    ):
         model.save(path)
     return model
 

@@ -12,12 +12,20 @@ from hardattn.errors import DataError
 
 @dataclass(frozen=True)
 class Metrics:
-    """Scores over `count` rows. The rates are fractions; `str` prints percentages."""
+    """Scores of predictions. The rates are fractions, and `str` prints them as percentages.
 
-    accuracy: float  # The share of rows that are exactly right.
-    wer: float  # The word error rate, 1 - accuracy.
-    symbol_error_rate: float  # All edits divided by all target symbols.
-    edit_distance: float  # The mean number of edits per row.
+    Attributes:
+        accuracy: The share of rows that are exactly right.
+        wer: The word error rate, 1 - accuracy.
+        symbol_error_rate: All edits divided by all target symbols.
+        edit_distance: The mean number of edits per row.
+        count: The number of rows.
+    """
+
+    accuracy: float
+    wer: float
+    symbol_error_rate: float
+    edit_distance: float
     count: int
 
     def __str__(self) -> str:
@@ -62,11 +70,19 @@ def evaluate(
 
 @dataclass(frozen=True)
 class LinkMetrics:
-    """Scores of alignments over `count` rows. The rates are fractions; `str` prints percentages."""
+    """Scores of alignments. The rates are fractions, and `str` prints them as percentages.
 
-    exact: float  # The share of rows whose links are exactly the gold ones.
-    precision: float  # The share of the found links that are gold.
-    recall: float  # The share of the gold links that were found.
+    Attributes:
+        exact: The share of rows whose links are exactly the gold ones.
+        precision: The share of the found links that are gold.
+        recall: The share of the gold links that were found.
+        f1: The harmonic mean of precision and recall.
+        count: The number of rows.
+    """
+
+    exact: float
+    precision: float
+    recall: float
     f1: float
     count: int
 

@@ -11,7 +11,7 @@ from hardattn.dataset import RawDataset, Rows, match_features
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, Alignment, build_alignment
 from hardattn.models.inputs import encode_rows
-from hardattn.models.network import Network
+from hardattn.models.network import Decoded, Network
 from hardattn.search.beam import Member, beam_search
 from hardattn.search.decoding import decode_greedily, decode_with_beam
 from hardattn.search.scoring import log_mean, score_pairs
@@ -22,20 +22,35 @@ from hardattn.validation import PositiveCount, checked
 
 
 class TransducerPrediction(NamedTuple):
-    """The answer for one source."""
+    """The answer for one source.
+
+    Attributes:
+        prediction: The symbols that were written.
+        alignment: An `AlignedSymbol` for each source position, from SOS to EOS. It is None for the
+            soft-attention baseline.
+    """
 
     prediction: list[str]
-    alignment: Alignment | None  # This is None for the soft-attention baseline.
+    alignment: Alignment | None
 
 
 class Hypothesis(NamedTuple):
-    """One entry of an n-best list."""
+    """One entry of an n-best list.
+
+    Attributes:
+        prediction: The symbols of the string.
+        log_prob: log P(prediction | source), summed over all alignments, as `score` gives it.
+        alignment: The most probable of those alignments.
+        certified: Whether its rank is proven, because it is at least as probable as every prefix
+            that the search gave up. If not, a larger `num_beams` may find a better string.
+        truncated: Whether `max_decoding_length` cut off a more probable prefix.
+    """
 
     prediction: list[str]
-    log_prob: float  # log P(prediction | source), summed over all alignments.
-    alignment: Alignment | None  # The most probable of those alignments.
-    certified: bool  # True if every more probable string is known to be in the list.
-    truncated: bool  # True if max_decoding_length cut off a more probable prefix.
+    log_prob: float
+    alignment: Alignment | None
+    certified: bool
+    truncated: bool
 
 
 class Predictor:
@@ -70,14 +85,7 @@ class Predictor:
             DataError: A row is no sequence or is too long, or tags are missing.
             ModelError: The model is untrained.
         """
-        data, members = self._encode(sources, None, features)
-        settings, limit = self._decoding, self._decoding.max_decoding_length
-        with using_threads(settings.threads):
-            if settings.beam_search:
-                refuse_wide_beam("num_beams", settings.num_beams)
-                decoded = decode_with_beam(members, data.sources, settings.num_beams, limit)
-            else:
-                decoded = decode_greedily(*members[0], data.sources, limit)
+        data, decoded = self._decode(sources, features)
         if cut := [row for row, result in enumerate(decoded) if result.truncated]:
             warnings.warn(
                 f"{len(cut)} of {len(data)} predictions were cut at max_decoding_length "
@@ -151,8 +159,18 @@ class Predictor:
         with using_threads(self._decoding.threads):
             return log_mean(np.stack([score_pairs(*member) for member in members]))
 
+    def _decode(self, sources: Rows, features: Rows | None) -> tuple[RawDataset, list[Decoded]]:
+        """Return the rows as symbols, and the answer that the search finds for each."""
+        data, members = self._encode(sources, None, features, stacklevel=4)
+        settings, limit = self._decoding, self._decoding.max_decoding_length
+        with using_threads(settings.threads):
+            if not settings.beam_search:
+                return data, decode_greedily(*members[0], data.sources, limit)
+            refuse_wide_beam("num_beams", settings.num_beams)
+            return data, decode_with_beam(members, data.sources, settings.num_beams, limit)
+
     def _encode(
-        self, sources: Rows, targets: Rows | None, features: Rows | None
+        self, sources: Rows, targets: Rows | None, features: Rows | None, stacklevel: int = 3
     ) -> tuple[RawDataset, list[Member]]:
         """Return the rows as symbols and as each network's ids, and warn about unseen symbols."""
         data, networks = self._spelling.read(sources, targets, features), self._networks
@@ -168,7 +186,7 @@ class Predictor:
             if unseen := sorted(s for s in given if not any(s in symbols for symbols in known)):
                 notes.append(f"Training never showed these {kind}: {unseen}.")
         if notes:
-            warnings.warn(" ".join(notes), stacklevel=3)
+            warnings.warn(" ".join(notes), stacklevel=stacklevel)
         return data, [(network, encode_rows(data, network.vocabularies)) for network in networks]
 
 

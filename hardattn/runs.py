@@ -6,10 +6,11 @@ from hardattn.lab.runs.comparison import (
     learning_curves,
     report_model,
     train_decoder,
+    train_to_fill,
 )
 from hardattn.lab.runs.corrected import read_corrections, write_corrected
 from hardattn.lab.runs.data import choose_example, load_data
-from hardattn.lab.runs.predictions import check_prediction_files, load_model, predict_file
+from hardattn.lab.runs.predictions import check_prediction_files, load_model, own_gaps, predict_file
 from hardattn.lab.runs.record import write_metrics
 from hardattn.lab.runs.results import train_or_reuse
 from hardattn.lab.runs.sweeps.export import export_table
@@ -24,6 +25,7 @@ __all__ = [
     "learning_curves",
     "load_data",
     "load_model",
+    "own_gaps",
     "predict_file",
     "read_corrections",
     "read_sweep",
@@ -31,6 +33,7 @@ __all__ = [
     "sweep_means",
     "train_decoder",
     "train_or_reuse",
+    "train_to_fill",
     "write_corrected",
     "write_metrics",
 ]

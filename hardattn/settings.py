@@ -36,7 +36,7 @@ def _name_among(names: dict[str, Any]) -> Any:
 
 DecoderName = Annotated[str, _name_among(DECODERS)]
 SlotDecoderName = Annotated[str, _name_among(SLOT_SETTING)]
-Scheduler = Literal["averaged", "one_cycle", "cosine", "constant"]
+Scheduler = Literal["averaged", "one_cycle", "linear", "cosine", "constant"]
 FileName = Annotated[
     str,
     Field(
@@ -62,6 +62,7 @@ Threads = Annotated[
 class Settings:
     """The settings that a user asked for, checked. `make_settings` creates them."""
 
+    effort: Literal["quick", "standard", "best"] = "standard"
     use_features: Flag | None = None
     autoregressive: Flag | None = None
     name: FileName | None = None
@@ -93,7 +94,7 @@ class Settings:
     symbol_dropout: Rate | None = None
     hallucination: Share | None = None
     teachers: Count | None = None
-    optimizer: Literal["adamw", "adam", "sgd"] = "adamw"
+    optimizer: Literal["adamw", "adam", "muon", "sgd"] = "adamw"
     lr: Positive | None = None
     scheduler: Scheduler | None = None
     weight_decay: NotNegative | None = None
@@ -215,6 +216,8 @@ def refuse_wide_beam(name: str, width: int) -> None:
         raise SettingsError(f"{name} is {width:,}, but the limit is {MAX_BEAMS:,}.")
 
 
+# With effort="quick", these replace the defaults that do not depend on the data.
+_QUICK = {"embedding_size": 32, "hidden_size": 64, "optimizer": "muon"}
 # Other toolkits use these names, which are too unlike ours for `suggestion` to match.
 _OUR_NAME_FOR = {"learning_rate": "lr", "early_stopping": "patience", "batch_size": "batch"}
 
@@ -223,7 +226,7 @@ def make_settings(**values: Any) -> Settings:
     """Check settings and fill in the defaults.
 
     Args:
-        **values: Any of the settings that docs/settings.md lists. None of them is required.
+        **values: Any of the settings that the manual lists under Settings. None is required.
 
     Returns:
         Settings for `Transducer`. Those that depend on the data stay None until `fit`.
@@ -238,6 +241,8 @@ def make_settings(**values: Any) -> Settings:
             hint = suggestion(_OUR_NAME_FOR.get(name, name), known)
             hint = hint or f" The settings are: {', '.join(known)}."
             raise SettingsError(f"There is no setting {name!r}.{hint}")
+    if values.get("effort") == "quick":
+        values = _QUICK | values
     settings = Settings(**values)
     # `Settings` itself has no such limit, so that older model files with wider beams still open.
     refuse_wide_beam("num_beams", settings.num_beams)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any, NamedTuple
@@ -45,6 +45,7 @@ class Spelling(NamedTuple):
     split_hangul: bool
     max_length: int | None
     writable: Container[str]  # The symbols that the model can write without copying them.
+    tags: Collection[str] = ()  # The tags that it knows.
 
     def read(self, sources: Rows, targets: Rows | None, features: Rows | None) -> RawDataset:
         """Turn plain strings or lists of symbols into checked rows for the network."""
@@ -52,7 +53,7 @@ class Spelling(NamedTuple):
         data = RawDataset(
             _split(sources, lambda text: split_symbols(self._normal(text), layout.source_sep)),
             _split(targets, lambda text: split_symbols(self._normal(text), layout.target_sep)),
-            _split(features, split_tags),
+            _split(features, lambda text: split_tags(self._normal(text), self.tags)),
         )
         if layout.normalize:
             data = RawDataset(

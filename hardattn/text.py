@@ -1,5 +1,6 @@
 """How text is cut into symbols and tags."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -20,13 +21,30 @@ def split_symbols(text: str, separator: str) -> list[str]:
     return [symbol for symbol in text.split(None if separator == " " else separator) if symbol]
 
 
-def split_tags(text: str) -> list[str]:
-    """Split at semicolons outside parentheses: NOM(1,SG) and ABL(PL;PSS(2)) are one tag each."""
-    tags, depth = [""], 0
+def split_tags(text: str, known: Collection[str] = ()) -> list[str]:
+    """Split tags at semicolons, or if there are none, at bars, commas or spaces.
+
+    Nothing is split inside parentheses, so NOM(1,SG) and ABL(PL;PSS(2)) are one tag each. Given
+    the `known` tags of a model, each of those stays whole and may be typed in any letter case.
+    """
+    tags = [text.strip()]
+    # In Case=Acc,Nom the comma joins two values of one feature.
+    for separator in ";|" if "=" in text else ";|, ":
+        if len(tags) == 1 and tags[0] not in known:
+            tags = _split_outside_parentheses(tags[0], separator)
+    tags = [tag.strip() for tag in tags if tag.strip()]
+    if not known or all(tag in known for tag in tags):
+        return tags
+    spelling = {tag.lower(): tag for tag in sorted(known, reverse=True)}
+    return [tag if tag in known else spelling.get(tag.lower(), tag) for tag in tags]
+
+
+def _split_outside_parentheses(text: str, separator: str) -> list[str]:
+    parts, depth = [""], 0
     for character in text:
         depth = max(0, depth + (character == "(") - (character == ")"))
-        if character == ";" and depth == 0:
-            tags.append("")
+        if character == separator and depth == 0:
+            parts.append("")
         else:
-            tags[-1] += character
-    return [tag.strip() for tag in tags if tag.strip()]
+            parts[-1] += character
+    return parts

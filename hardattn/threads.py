@@ -13,11 +13,11 @@ from hardattn.limits import MAX_THREADS
 def using_threads(threads: int | None) -> Iterator[None]:
     """Run a block on this many threads, and then restore the caller's thread count.
 
-    None means the count in OMP_NUM_THREADS, or else one. PyTorch's own default is a thread per
-    core. That gains little on networks this small, and when another program needs a core too,
-    the threads wait for each other and training becomes many times slower.
+    PyTorch's own default is a thread per core. That gains little on networks this small, and when
+    another program needs a core too, the threads wait for each other and training becomes many
+    times slower.
     """
-    wanted, before = threads or _threads_in_environment(), torch.get_num_threads()
+    wanted, before = thread_count(threads), torch.get_num_threads()
     if wanted != before:
         torch.set_num_threads(wanted)
     try:
@@ -27,7 +27,8 @@ def using_threads(threads: int | None) -> Iterator[None]:
             torch.set_num_threads(before)
 
 
-def _threads_in_environment() -> int:
+def thread_count(threads: int | None) -> int:
+    """Return `threads`. None means the count in OMP_NUM_THREADS, or else one."""
     # OpenMP allows a list such as "4,2", whose first number is for the outermost level.
     first = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
-    return min(max(1, int(first)), MAX_THREADS) if first.isdecimal() else 1
+    return threads or (min(max(1, int(first)), MAX_THREADS) if first.isdecimal() else 1)

@@ -333,7 +333,8 @@ class Transducer(Predictor):
     def _spelling(self) -> Spelling:
         _, settings, vocabularies, layout, *_ = self._checkpoint
         limit = settings.max_sequence_length
-        return Spelling(layout, settings.split_hangul, limit, vocabularies.target)
+        tags = frozenset(vocabularies.features.symbols)
+        return Spelling(layout, settings.split_hangul, limit, vocabularies.target, tags)
 
     def _require_trained(self) -> tuple[Checkpoint, Network]:
         if self._trained is None:

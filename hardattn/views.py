@@ -8,6 +8,8 @@ from hardattn.lab.views.comparison import (
     plot_learning_curves,
     plot_soft_and_hard,
 )
+from hardattn.lab.views.data_chooser import choose_data, pick_data
+from hardattn.lab.views.data_questions import ask
 from hardattn.lab.views.error_browser import browse_errors
 from hardattn.lab.views.error_figures import plot_accuracy, plot_calibration, plot_edits
 from hardattn.lab.views.figures import (
@@ -33,8 +35,11 @@ __all__ = [
     "alignment_table",
     "alignments_table",
     "analyse_errors",
+    "ask",
     "browse_errors",
+    "choose_data",
     "nbest_table",
+    "pick_data",
     "plot_accuracies",
     "plot_accuracy",
     "plot_action_counts",

@@ -10,8 +10,12 @@ import time
 from contextlib import contextmanager
 
 import nbformat
+import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 from playwright.sync_api import sync_playwright
+
+from hardattn import Action
 
 
 @contextmanager
@@ -96,6 +100,18 @@ def run_command(page, name, **arguments):
     page.evaluate(script, [name, arguments])
 
 
+def upload(page, path):
+    with page.expect_file_chooser() as chooser:
+        page.get_by_role("button", name="Upload (").click()
+    chooser.value.set_files(path)
+
+
+def download(page, link):
+    with page.expect_download() as started:
+        link.click()
+    return started.value.path().read_bytes()
+
+
 def point_at(element, *, click=False):
     """Move to the middle of an arc or a square; Playwright cannot hit a line, which has no area."""
     element.scroll_into_view_if_needed()
@@ -115,3 +131,55 @@ def figure(view, name):
 
 def field(page, name):
     return page.get_by_role("textbox", name=name)
+
+
+def open_stage(page, name):
+    page.locator("[role=tab]", has_text=name).click()
+
+
+def drawn(page, selector, key, value, shape):
+    """The values that the matching elements carry, as an array with 0 where there is none."""
+    array = np.zeros(shape)
+    script = f"(all) => all.map(({{ dataset }}) => [dataset.{key}, dataset.{value}])"
+    for place, number in page.locator(selector).evaluate_all(script):
+        array[tuple(map(int, place.split(",")))] = float(number)
+    return array
+
+
+def assert_shows_posterior(page, lattice):
+    def assert_close(shown, wanted):  # what is too faint is left out
+        assert_allclose(shown, np.where(wanted < 0.005, 0, wanted), atol=1e-9)
+
+    posterior = lattice.posterior
+    assert_close(drawn(page, "[data-arc]", "arc", "mass", posterior.shape), posterior)
+    maps = {action.label: posterior[..., action] for action in Action}
+    for name, wanted in (maps | {"counts": posterior.sum(axis=1)}).items():
+        assert_close(squares(page, name, wanted.shape), wanted)
+
+
+def squares(page, name, shape):
+    return drawn(page, f"[data-map={name}] [data-square]", "square", "value", shape)
+
+
+def answer_to(page, source, tags="", target=""):
+    """Type into a saved explorer, and return the target, its log P and the n-best list."""
+    return page.evaluate(
+        """async (texts) => {
+            const all = (selector) => [...document.querySelectorAll(selector)];
+            all(".ha-controls > label > input").forEach((field, at) => {
+                if (at && field.value === texts[at]) return;
+                field.value = texts[at];
+                field.dispatchEvent(new Event("input"));
+            });
+            while (all(".ha-waiting").length) await new Promise((done) => setTimeout(done));
+            const [error] = all(".ha-error");
+            if (error) throw new Error(error.textContent);
+            const entry = (button) => [button.firstChild.textContent, +button.dataset.log];
+            return {
+                target: all(".ha-explorer h3 bdi")[1].textContent,
+                log_prob: +all("[data-figure=probability]")[0].dataset.log,
+                nbest: all(".ha-nbest button").map(entry),
+            };
+        }""",
+        [source, target, tags],
+    )

@@ -20,7 +20,7 @@ CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/*.jinja", "**/sweeps/*
 PACKED = {
     "hardattn": ("hardattn", CODE),
     "data": ("hardattn/data/bundled", ["*/*.tsv", "*/LICENSE"]),
-    "notebooks": ("hardattn/lab/runs/notebooks", ["[0-9][0-9]_*.ipynb"]),
+    "notebooks": ("hardattn/lab/runs/notebooks", ["[0-9][0-9]_*.ipynb", "*.md"]),
 }
 SMALL = ["-p", "max_pairs", "60", "-p", "settings", "{epochs: 1, hidden_size: 16}"]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
@@ -67,7 +67,7 @@ def check(folder, **how):
 
     work = folder / "my course"
     run(scripts / "hardattn", "init", work, cwd=folder)
-    copies = sorted(path.name for path in work.iterdir())
+    copies = sorted(path.name for path in work.glob("*.ipynb"))
     assert copies == sorted(path.name for path in ROOT.glob("notebooks/[0-9][0-9]_*.ipynb"))
     # Without a model file, this notebook reads bundled data, trains and then predicts.
     print(run(scripts / "hardattn", "run", "10", *SMALL, cwd=work))

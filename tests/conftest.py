@@ -34,11 +34,12 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="session")
 def suite(tmp_path_factory):
     """The output folder and the printed text of a small run of every notebook."""
-    from hardattn.lab.runs.suite import run_suite  # The library's own tests do not need Jupyter.
+    # The library's own tests do not need Jupyter.
+    from hardattn.lab.runs.suite import run_notebooks
 
     folder = tmp_path_factory.mktemp("suite")
     with redirect_stdout(io.StringIO()) as printed:
-        run_suite(ROOT / "notebooks", folder, **SMALL_RUN)
+        run_notebooks(sorted(ROOT.glob("notebooks/*.ipynb")), folder, SMALL_RUN)
     return folder, printed.getvalue()
 
 

@@ -25,11 +25,11 @@ def test_the_settings_page_lists_every_setting_with_its_default():
     assert documented == {setting.name: setting.default for setting in fields(Settings)}
 
 
-def test_every_public_name_is_documented():
-    modules = hardattn, hardattn.course, hardattn.runs, hardattn.views
-    names = {name for module in modules for name in module.__all__} - {"__version__"}
-    manual = "".join(map(text, (ROOT / "docs").glob("*.md")))
-    assert names <= set(re.findall(r"`(\w+)", manual))
+def test_everything_public_has_a_docstring_for_the_reference():
+    for module in (hardattn, hardattn.course, hardattn.runs, hardattn.views):
+        assert f".. automodule:: {module.__name__}\n" in text("docs/reference.md")
+        for name in set(module.__all__) - {"__version__"}:
+            assert getattr(module, name).__doc__, name
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")

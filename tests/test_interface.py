@@ -86,7 +86,7 @@ def test_beams_and_alphabets_past_their_limits_are_refused(trained):
     [
         ({"epocs": 3}, "no setting 'epocs'. Did you mean 'epochs'"),
         ({"learning_rate": 3}, "Did you mean 'lr'"),
-        ({"zzz": 3}, "The settings are: use_features"),
+        ({"zzz": 3}, "The settings are: effort"),
         ({"epochs": 0}, "epochs must be a whole number of at least 1, or None, not 0"),
         ({"epochs": True}, "epochs must be a whole number"),
         ({"lr": "1e-3"}, "lr must be a number above 0, or None, not the text '1e-3'"),

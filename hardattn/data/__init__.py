@@ -1,5 +1,5 @@
 """Read users' files and corpora, and write predictions.
 
-`formats` opens any input as a `Table` of text. `long` or `wide` finds its sources, targets and
-tags, and `reading` splits them into symbols.
+`formats` opens any input as a `Table` of text. `headings` finds its header, `roles` decides what
+each column holds, and `reading` splits the cells into symbols.
 """

@@ -1,9 +1,10 @@
 """A model's answers as text, ready to be shown or written."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hardattn.data.entries import Entry
+from hardattn.data.reading import Entry
 
 
 class AlignmentEntry(NamedTuple):
@@ -18,14 +19,14 @@ class Candidate(NamedTuple):
     """One entry of an n-best list, with its symbols joined into text."""
 
     prediction: str
-    log_prob: float
+    log_prob: float | None  # An answer from a lexicon or from greedy decoding has none.
     certified: bool = False
     truncated: bool = False
     alignment: list[AlignmentEntry] | None = None
 
     @property
-    def probability(self) -> float:
-        return math.exp(self.log_prob)
+    def probability(self) -> float | None:
+        return None if self.log_prob is None else math.exp(self.log_prob)
 
     @property
     def alignment_text(self) -> str:
@@ -45,6 +46,13 @@ class PredictedRow(NamedTuple):
 
     entry: Entry
     candidates: list[Candidate]  # The most probable comes first.
+    remarks: Sequence[str] = ()
+    asides: Mapping[str, str] = {}  # The row's cells that were not read, by their heading.
+    guessed: bool | None = None  # If there is a lexicon, this says whether it lacked the word.
+
+    @property
+    def remark(self) -> str:
+        return "; ".join(self.remarks)
 
     @property
     def best(self) -> Candidate:
@@ -54,7 +62,7 @@ class PredictedRow(NamedTuple):
 def answer_rows(
     answers: list[PredictedRow], alternatives: bool = True
 ) -> list[list[str | float | None]]:
-    """Return a header and a row for each answer. Columns that would be empty are left out."""
+    """Return a header and a row for each answer: our columns that have text, then the user's."""
     columns: dict[str, list[str | float | None]] = {
         "source": [a.entry.source.strip(" ") for a in answers],
         "tags": [a.entry.tags.strip(" ") for a in answers],
@@ -62,12 +70,16 @@ def answer_rows(
         "prediction": [a.best.prediction for a in answers],
         "probability": [a.best.probability for a in answers],
         "alignment": [a.best.alignment_text for a in answers],
-        "remark": ["cut at the length limit" if a.best.truncated else "" for a in answers],
+        "remark": [a.remark for a in answers],
+        "from": [{True: "guessed", False: "lexicon", None: ""}[a.guessed] for a in answers],
     }
     for rank in range(1, max((len(a.candidates) for a in answers), default=0) * alternatives):
         ranked = [a.candidates[rank] if rank < len(a.candidates) else None for a in answers]
         columns[f"prediction {rank + 1}"] = [c and c.prediction for c in ranked]
         columns[f"probability {rank + 1}"] = [c and c.probability for c in ranked]
-    optional = ("tags", "target", "alignment", "remark")
+    optional = ("tags", "target", "alignment", "remark", "from")
     kept = {name: cells for name, cells in columns.items() if name not in optional or any(cells)}
+    for name in answers[0].asides if answers else ():
+        is_ours = name in columns or name.startswith(("prediction ", "probability "))
+        kept |= {} if is_ours else {name: [a.asides[name] for a in answers]}
     return [list(kept), *map(list, zip(*kept.values(), strict=True))]

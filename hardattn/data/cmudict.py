@@ -6,46 +6,37 @@ Their lines look like `READ(1)  R IY1 D`, `read(2) R IY1 D # comment` or `read 0
 import re
 from collections.abc import Iterator
 
-_PHONE = r"(?i:(?:A[AEHOWXY]|E[HRY]|I[HXY]|O[WY]|U[HW])[012]?|[CDHJSTZ]H|NG|[BDFGKLMNPRSTVWYZ])\b"
-_WEIGHTS = r"(?:\s+\d+\.\d+(?=\s))"  # Kaldi and MFA put probabilities after the word.
-# ARPAbet phones are known by name. Other phones are known by being short and following a tab.
-_ENTRY = re.compile(
-    rf"\s*+\S++{_WEIGHTS}*+(?:(?:\s++{_PHONE})+|\t\S{{1,4}}(?: \S{{1,4}})+)\s*+(?:#.*)?"
-)
-_CSV_ROW = re.compile(rf"\s*\S+\s*[,;|]\s*{_PHONE}")
-_WORD_SUFFIX = re.compile(rf"(?<=\S)(?:\(\d+\)(?=\s)|{_WEIGHTS}){_WEIGHTS}*")
+from hardattn.data.cells import are_phones, holds_tags
 
-
-def _is_comment(line: str) -> bool:
-    # ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and not comments.
-    start = line.lstrip()
-    return start.startswith(";;;") or (bool(re.match(r"#+(\s|$)", start)) and not _is_entry(line))
-
-
-def _is_entry(line: str) -> bool:
-    return bool(_ENTRY.fullmatch(line))
+# ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and "#" can be one too.
+_COMMENT = re.compile(r"\s*(;;;|#+(\s*$|\s.*\w{5}))")
+# Kaldi and MFA put probabilities after the word.
+_WEIGHTS = re.compile(r"(?<=\S)(?:\s++(?:\d++\.\d++(?:e-\d++)?|[01])(?=\s))+")
+_DICTIONARY_MARK = re.compile(r";;;|\S+(\(\d+\)\s|\s\d+\.\d)")
 
 
 def looks_like_cmudict(lines: dict[int, str]) -> bool:
     """Return whether these lines are a pronouncing dictionary rather than a plain table."""
-    entries = [line[:1000] for line in lines.values() if not _is_comment(line[:1000])]
-    if 2 * sum(map(_is_entry, entries)) <= len(entries):
+    sample = {number: lines[number][:1000] for number in list(lines)[:: 1 + len(lines) // 2000]}
+    rows = [row for _, row in cmudict_rows(sample)]
+    sounds = [phones for _, phones in rows]
+    tokens = " ".join(sounds).split()
+    if len(tokens) <= len(rows) or not are_phones(tokens) or any("\t" in s.strip() for s in sounds):
         return False
-    if all(re.fullmatch(_PHONE, line.split()[0]) for line in entries if line.strip()):
-        return False  # These are pronunciations without words.
-    if any("\t" in line.strip() for line in entries):
+    if any("\t" in line.strip() for line in sample.values()):
         # With tabs it is an ordinary table, unless it has comments, variants or weights.
-        commented = any(line.startswith(";;;") for line in lines.values())
-        return commented or any(map(_WORD_SUFFIX.search, entries))
-    # "Haus N" is a word with its tag, and "cat,K AE1 T" is CSV.
-    spaced = any(len(line.split()) > 2 for line in entries)
-    return spaced and 2 * sum(bool(_CSV_ROW.match(line)) for line in entries) < len(entries)
+        return any(map(_DICTIONARY_MARK.match, lines.values()))
+    # "K AE1 T" is a pronunciation without a word, "Tag N DAT" has tags, and "cat,K AE1 T" is CSV.
+    inventory = set(tokens)
+    wordless = sum(word in inventory or (len(word) == 1 and word < "\u2e80") for word, _ in rows)
+    delimited = sum(bool(set(word[1:] + phones) & set(",;|")) for word, phones in rows)
+    return 2 * max(wordless, delimited) < len(rows) and not holds_tags(sounds)
 
 
 def cmudict_rows(lines: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each entry's line number, and its word and phones without the dictionary's marks."""
+    """Yield each entry's line number, and its word and phones without weights and comments."""
     for number, line in lines.items():
-        if not _is_comment(line):
-            entry = _WORD_SUFFIX.sub("", line.lstrip(), count=1)
+        if not _COMMENT.match(line[:1000]):
+            entry = _WEIGHTS.sub("", line.lstrip(), count=1)
             word, *rest = entry.split("\t" if "\t" in entry.split("#")[0].rstrip() else None, 1)
             yield number, [word, re.split(r"(?:^|\s)#", "".join(rest))[0]]

@@ -82,7 +82,7 @@ class CorrectionsFile:
         if not self.path.exists():
             return []
         check_bytes(str(self.path), self.path.stat().st_size)
-        text = decode(self.path.read_bytes(), str(self.path), None)[0].rstrip("\r\n")
+        text = decode(self.path.read_bytes(), str(self.path), _OPTIONS)[0].rstrip("\r\n")
         return text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if text.strip() else []
 
     def _parse(self, lines: list[str]) -> RawDataset:

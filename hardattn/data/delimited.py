@@ -1,22 +1,24 @@
-"""Split text into cells: TSV, CSV, pronouncing dictionaries and word lists."""
+"""Split text into cells: TSV, CSV, pronouncing dictionaries, treebanks and word lists."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import islice
 from statistics import mode
 
+from hardattn.data.cells import holds_tags, is_tags
 from hardattn.data.cmudict import cmudict_rows, looks_like_cmudict
-from hardattn.data.headings import find_header, has_headings, names_roles, role_of
-from hardattn.data.layout import holds_tags
+from hardattn.data.headings import has_headings, names_roles, role_of, top_rows
 from hardattn.data.options import ReadOptions
+from hardattn.data.pasted import TYPED, looks_typed, typed_row
 from hardattn.data.table import CELL_TOO_LONG, Grid, Table, check_size, columns_of, filled
+from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
 from hardattn.limits import MAX_CELLS
 
 TAB_SEPARATED = "tab-separated text"
-CMUDICT = "CMUdict"
+CMUDICT = "a pronouncing dictionary"
 _NAMES = {",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_LINES = 1000
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *')
@@ -39,21 +41,33 @@ def numbered_lines(text: str) -> dict[int, str]:
     return {number: line for number, line in lines if line.strip()}
 
 
-def text_table(text: str, name: str, options: ReadOptions) -> Table:
-    """Return the cells of `text`, detecting its format unless `options` gives it."""
+def text_table(text: str, name: str, options: ReadOptions, tags: Collection[str] = ()) -> Table:
+    """Return the cells of `text`, detecting its format unless `options` gives it.
+
+    With the `tags` of a model, a line may also be a word followed by tags, as people type them.
+    """
     lines, delimiter = numbered_lines(text), options.delimiter
+    if is_treebank(text, name, options):
+        return treebank_table(lines, name)
     named_csv = name.lower().endswith(".csv")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel reads this as a hint.
         delimiter, text = delimiter or declared[1], text[declared.end() :]
         del lines[1]
     tabbed = sum("\t" in line.strip() for line in lines.values())
+    if tags and not (tabbed or delimiter or options.layout) and looks_typed(lines, tags):
+        return Table(name, TYPED, ((n, typed_row(line, tags)) for n, line in lines.items()))
     plain_columns = options.positions and (tabbed or len(options.positions) == 1)
     if options.layout == "cmudict" or (
         not (options.layout or delimiter or plain_columns) and looks_like_cmudict(lines)
     ):
         return Table(name, CMUDICT, cmudict_rows(lines))
     if options.layout == "words":
-        return Table(name, "a word list", ((n, [line]) for n, line in lines.items()))
+        return Table(
+            name,
+            "a word list",
+            delimiter="\n",
+            numbered_rows=((n, [line]) for n, line in lines.items()),
+        )
 
     if delimiter is None and tabbed <= named_csv * len(lines) / 2:
         single = options.positions == ["source"] and not named_csv
@@ -61,7 +75,20 @@ def text_table(text: str, name: str, options: ReadOptions) -> Table:
     if delimiter is None or delimiter == "\t":
         return _tab_table(lines, name, options, named_csv)
     kind = f"{_NAMES.get(delimiter, repr(delimiter))}-separated text"
-    return Table(name, kind, _csv_rows(text, delimiter, name), spreadsheet=True)
+    return Table(
+        name, kind, _csv_rows(text, delimiter, name), spreadsheet=True, delimiter=delimiter
+    )
+
+
+def split_line(table: Table, number: int, line: str, tags: Collection[str]) -> list[str]:
+    """Return the cells of one more line of the file that `table` is the start of."""
+    if table.format == CMUDICT:
+        return dict(cmudict_rows({number: line}) if line.strip() else ()).get(number, [])
+    if table.format == TYPED or (table.delimiter == "\t" and "\t" not in line):
+        return typed_row(line, tags)
+    if table.delimiter in "\t\n":
+        return line.split(table.delimiter)
+    return dict(_csv_rows(line, table.delimiter, table.name, number)).get(number, [])
 
 
 def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv: bool) -> Table:
@@ -80,7 +107,7 @@ def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv
         table = Table(name, table.format, rows, spreadsheet=named_csv)
         table.guesses.append(
             f"{name}: the quotes around {len(quoted):,} cell(s) were removed. "
-            "If they are part of the text, pass delimiter='\\t'."
+            f"If they are part of the text, {options.advice(delimiter=chr(9))}."
         )
     return table
 
@@ -90,7 +117,10 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-def _csv_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
+def _csv_rows(
+    text: str, delimiter: str, name: str, first: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with the number of its line, given that of the first."""
     # The csv module allows stray spaces before a quoted cell, but not after it.
     mark = re.escape(delimiter)
     if delimiter != " " and '" ' in text:
@@ -98,11 +128,11 @@ def _csv_rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[
     reader = csv.reader(
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
     )
-    number = 1
+    number = first
     try:
         for row in reader:
             yield number, row
-            number = reader.line_num + 1
+            number = reader.line_num + first
     except csv.Error as error:
         if "field limit" in str(error):
             raise DataError(f"{name}, line {number}: {CELL_TOO_LONG}") from None
@@ -134,10 +164,13 @@ def _guess_delimiter(
         for mark in ",;|"
         if mark != options.source_sep and any(mark in line for line in sample.values())
     }
-    is_header = has_headings(options.headings.values()) if options.headings else names_roles
+    if any(re.search(r"=\w+\|\w+=", line) for line in sample.values()):
+        grids.pop("|", None)  # It joins features, as in Case=Nom|Number=Plur.
+    wanted = [name for names in options.headings.values() for name in names]
     for mark, rows in grids.items():
-        if (header := find_header(rows, is_header)) is not None and len(rows[header]) > 1:
-            return mark
+        for row in top_rows(rows).values():
+            if len(row) > 1 and (has_headings(row, wanted) if wanted else names_roles(row)):
+                return mark
 
     least_share = 0.5 if named_csv else 0.6
     unquoted = [_QUOTED.sub("", line) for line in sample.values()]
@@ -159,13 +192,14 @@ def _guess_delimiter(
     if len(marks) > 1:
         raise DataError(
             f"{name}, line {next(iter(grids[marks[0]]))}: cannot tell whether {marks[0]!r} or "
-            f"{marks[1]!r} separates the columns. Pass delimiter={marks[0]!r} or "
-            f"delimiter={marks[1]!r}, or layout='words' if each line is one word."
+            f"{marks[1]!r} separates the columns. For the first, "
+            f"{options.advice(delimiter=marks[0])}. "
+            f"If each line is one word, {options.advice(layout='words')}."
         )
     if not marks and ";" in grids and _cuts_tags_from_words(grids[";"], ";"):
         raise DataError(
             f"{name}, line {next(iter(grids[';']))}: there are tags, but no tab or comma before "
-            "them. Pass delimiter=' ' if spaces separate the columns, or save the file with tabs."
+            f"them. If spaces separate the columns, {options.advice(delimiter=' ')}."
         )
     return marks[0] if marks else None
 
@@ -191,4 +225,5 @@ def _has_a_column_of_tags(rows: Grid) -> bool:
     """Return whether semicolons join tags within a column, or within the headings of a paradigm."""
     columns = [cells for position, cells in columns_of(rows).items() if position]
     groups = [*columns, *(row[1:] for row in islice(rows.values(), 3))]
-    return any(holds_tags(cells) and ";" in "".join(cells) for cells in groups)
+    joined = (cells for cells in groups if holds_tags(cells) and ";" in "".join(cells))
+    return any(any(map(is_tags, ";".join(cells[:20]).split(";"))) for cells in joined)

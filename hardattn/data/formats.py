@@ -1,11 +1,11 @@
 """Open a file of any supported format, or a DataFrame, as a table."""
 
-import hashlib
 import json
 import os
 import sys
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Collection
+from io import BufferedIOBase
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -13,7 +13,8 @@ from hardattn.data.delimited import check_text_size, numbered_lines, text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, check_bytes, check_size, row_of
-from hardattn.errors import DataError
+from hardattn.errors import DataError, plain
+from hardattn.limits import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -28,23 +29,19 @@ def is_dataframe(value: object) -> bool:
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def open_table(file: Readable, options: ReadOptions) -> Table:
-    """Return the cells of a file or a DataFrame. Raise `DataError` if it has none."""
+def open_table(file: Readable, options: ReadOptions, tags: Collection[str] = ()) -> Table:
+    """Return the cells of a file or a DataFrame. `tags` are those of the model that reads it."""
     if isinstance(file, str | os.PathLike):
-        table = _file_table(Path(file).expanduser(), options)
-    elif is_dataframe(file):
-        table = _frame_table(file)
-    else:
+        path = Path(file).expanduser()
+        return table_of(_content(path), path, options, tags)
+    if not is_dataframe(file):
         raise DataError(f"Expected the path of a file or a DataFrame, not {type(file).__name__}.")
-    if not table.width:
-        raise DataError(f"{table.name} is empty.")
-    return table
+    return _not_empty(_frame_table(file))
 
 
-def _file_table(path: Path, options: ReadOptions) -> Table:
-    if not path.exists():
-        raise FileNotFoundError(f"There is no file {path} (looked for {path.resolve()}).")
-    content, name = b"".join(_blocks(path)), str(path)
+def table_of(content: bytes, path: Path, options: ReadOptions, tags: Collection[str] = ()) -> Table:
+    """Return the cells of the file that has this content."""
+    check_bytes(name := str(path), len(content))
     if content.startswith(_OLD_OFFICE):
         raise DataError(f"{path} is an old .xls file, or has a password. Save it as plain .xlsx.")
     if content.startswith(_GZIP):
@@ -52,25 +49,46 @@ def _file_table(path: Path, options: ReadOptions) -> Table:
     if content.startswith(_ZIP):
         from hardattn.data.workbook import sheet_table
 
-        table = sheet_table(content, name, options.sheet)
+        table = sheet_table(content, name, options)
     else:
-        text, encoding, guesses = decode(content, name, options.encoding)
+        text, encoding, guesses = decode(content, name, options)
         check_text_size(text, name, options.delimiter)
         is_json = path.suffix.lower() == ".jsonl"
-        table = _json_table(text, name) if is_json else text_table(text, name, options)
-        table.format += f" in {encoding}"
-        table.guesses += guesses
-    table.path, table.sha256 = path, hashlib.sha256(content).hexdigest()
-    return table
+        table = _json_table(text, name) if is_json else text_table(text, name, options, tags)
+        table.encoding, table.guesses = encoding, guesses + table.guesses
+    table.path, table.content = path, content
+    return _not_empty(table)
 
 
-def _blocks(path: Path) -> Iterator[bytes]:
-    """Yield the content of a file, and stop with an error at the limit on its size."""
-    size = 0  # A pipe does not know its size, so the bytes are counted as they come.
+def is_binary(start: bytes) -> bool:
+    """Return whether a file that starts with these bytes is a workbook or an archive."""
+    return start.startswith((_ZIP, _OLD_OFFICE, _GZIP))
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return the names of a workbook's sheets. Any other file has none."""
+    from hardattn.data.xlsx import XlsxFile
+
+    content = _content(path)
+    return list(XlsxFile(content, str(path)).members) if content.startswith(_ZIP) else []
+
+
+def _content(path: Path) -> bytes:
+    if not path.exists() or path.is_dir():
+        raise plain(FileNotFoundError(f"There is no file {path} (looked for {path.resolve()})."))
     with path.open("rb") as file:
-        while block := file.read(2**20):
-            check_bytes(str(path), size := size + len(block))
-            yield block
+        return read_bytes(file)
+
+
+def read_bytes(file: BufferedIOBase) -> bytes:
+    """Read a file or a pipe, but stop just past the limit on its size."""
+    return b"".join(islice(iter(lambda: file.read(2**20), b""), MAX_FILE_BYTES // 2**20 + 1))
+
+
+def _not_empty(table: Table) -> Table:
+    if not table.width:
+        raise DataError(f"{table.name} is empty.")
+    return table
 
 
 def _json_table(text: str, name: str) -> Table:

@@ -1,150 +1,182 @@
-"""Find the header of a table, which may stand below a title."""
+"""Find the header of a table, which may stand below a title and span several rows."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Mapping
 from itertools import islice
 
-from hardattn.data.layout import guess_separator, is_tags
+from hardattn.data import cells
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import Grid, Table, columns_of, filled
+from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of
 from hardattn.errors import suggestion
+from hardattn.text import split_tags
 
+# A "category" holds one of a row's tags, and an "aside" is for the user alone.
 _HEADINGS = {
     "source": "source, lemma, word, input, headword, lexeme, spelling, orthography, graphemes",
     "target": "target, form, pronunciation, phones, output, prediction, inflected form, "
     "word form, inflection, ipa, phonemes, transcription",
     "features": "features, tags, msd, tag, feats",
+    "category": "case, number, person, tense, mood, aspect, voice, gender, definiteness, polarity",
+    "aside": "id, no, nr, gloss, meaning, translation, note, notes, comment, comments, remark, "
+    "remarks, count, freq, frequency, probability, alignment, date, speaker",
 }
 _ROLE_OF = {name: role for role, names in _HEADINGS.items() for name in names.split(", ")}
-_FORM_NAMES = {"singular", "plural", "infinitive", "present", "past", "participle"}
-_MOST_TITLE_ROWS = 10
-BY_POSITION = "columns=['source', 'target', 'features'] in the order of the file"
+# hardattn adds columns with these headings to its copies of a sheet.
+PROBABILITY_OF, SUGGESTION_FOR = "probability of ", "suggestion for "
+REMARKS = "remarks on the predictions"
+_MOST_TITLE_ROWS, _ROWS_BELOW = 10, 200
 
 
 def heading_key(heading: str) -> str:
     """Return a heading as it is compared: in lower case, and without extra spaces, # or :."""
     text = unicodedata.normalize("NFC", heading).casefold()
-    return re.sub(r"[\s_\u200b\ufeff]+", " ", text).strip(" #:*")
+    return re.sub(r"[\s_\u200b\ufeff]+", " ", text).strip(" #:*.")
 
 
-def role_of(heading: str) -> str | None:
-    """Return "source", "target" or "features" for a known heading, and None for any other."""
-    return _ROLE_OF.get(heading_key(heading))
-
-
-def find_header(rows: Grid, is_header: Callable[[list[str]], bool]) -> int | None:
-    """Return the number of the first row that passes `is_header` and has only a title above it.
-
-    The rows of a title have fewer cells than the header.
-    """
-    widest = 0
-    for number, row in islice(rows.items(), _MOST_TITLE_ROWS + 1):
-        if len(filled(row)) > widest and is_header(row):
-            return number
-        widest = max(widest, len(filled(row)))
-    return None
-
-
-def _first_row_that(rows: Grid, is_header: Callable[[list[str]], bool]) -> int | None:
-    """Return the same as `find_header`, but allow a title that commas have split into cells."""
-    top = islice(rows.items(), _MOST_TITLE_ROWS + 1)
-    return next((number for number, row in top if is_header(row)), None)
+def role_of(heading: str, taught: Mapping[str, str] | None = None) -> str | None:
+    """Return the role that a heading names, if any. `taught` has a training file's own headings."""
+    key = heading_key(heading)
+    added = key.startswith((PROBABILITY_OF, SUGGESTION_FOR, REMARKS))
+    return (taught or {}).get(key) or _ROLE_OF.get(key, "aside" if added else None)
 
 
 def names_roles(row: list[str]) -> bool:
-    """Return whether a row has two known headings and no tags. One alone may be just a word."""
-    roles = set(map(role_of, row)) - {None}
-    return len(roles) > 1 and not any(";" in cell and is_tags(cell) for cell in row)
+    """Return whether a row has two of the main headings and no tags. One may be just a word."""
+    roles = set(map(role_of, row)) - {None, "aside", "category"}
+    return len(roles) > 1 and not any(";" in cell for cell in row)
 
 
-def has_headings(wanted: Collection[str]) -> Callable[[list[str]], bool]:
-    """Return a test of whether a row has all of these headings."""
-    return lambda row: set(map(heading_key, wanted)) <= set(map(heading_key, row))
+def has_headings(row: list[str], wanted: Collection[str]) -> bool:
+    """Return whether a row has all of these headings."""
+    return set(map(heading_key, wanted)) <= set(map(heading_key, row))
 
 
-def _unknown_header(rows: Grid) -> int | None:
-    """Return the number of a row that has a plain word above a column of tags or phones."""
-    number = find_header(rows, lambda row: len(filled(row)) > 1)
-    body = {n: row for n, row in rows.items() if number is not None and n > number}
-    if number is None or len(body) < 2 or any(";" in cell for cell in rows[number]):
-        return None
-    columns = columns_of(body)
-    for position in filled(rows[number])[1:]:
-        top, below = rows[number][position].strip(), columns[position]
-        if not re.fullmatch(r"[^\W\d]{3,}( [^\W\d]+)*", top):
-            continue
-        if below and all(map(is_tags, below)):
-            if not is_tags(top) or (all(";" in cell for cell in below) and len(top) > 5):
-                return number
-        elif guess_separator(below) == " " and len(top.split()[0]) > 5 and top.isascii():
+def top_rows(rows: Grid) -> Grid:
+    """Return the rows among which a header is looked for."""
+    return dict(islice(rows.items(), _MOST_TITLE_ROWS + 1))
+
+
+def header_rows(
+    table: Table, options: ReadOptions, taught: Mapping[str, str], tags: Collection[str]
+) -> list[int]:
+    """Return the numbers of the header's rows. `taught` and `tags` are those of a model, if any."""
+    if options.header_rows is not None:
+        for number in set(options.header_rows) - table.rows.keys():
+            table.refuse(number, "header_rows names this one, but it is empty.")
+        return sorted(options.header_rows)
+    if (first := _first_header_row(table, options, taught, tags)) is None:
+        return []
+    numbers, later = [first], (number for number in table.rows if number > first)
+    for number in islice(later, 2):
+        if not _continues_header(table.rows[numbers[-1]], table.rows[number]):
+            break
+        numbers.append(number)
+    return numbers
+
+
+def joined_headings(rows: list[list[str]]) -> list[str]:
+    """Return one heading for each column, such as PL;NOM where PL stands above NOM."""
+    headings, *others = rows or [[]]
+    for lower in others:
+        joined, upper = dict(enumerate(headings)), ""
+        for at in filled(lower):  # A heading that spans several columns is only in the first.
+            upper = cell_at(headings, at).strip() or upper
+            parts = dict.fromkeys([*split_tags(upper), *split_tags(lower[at])])
+            joined[at] = lower[at] if role_of(lower[at]) or not upper else ";".join(parts)
+        headings = row_of(joined)
+    return headings
+
+
+def _first_header_row(
+    table: Table, options: ReadOptions, taught: Mapping[str, str], tags: Collection[str]
+) -> int | None:
+    top = top_rows(table.rows)
+    widths = {number: len({row[at] for at in filled(row)}) for number, row in top.items()}
+    first = next(iter(top))
+    full = next((number for number in top if len(filled(top[number])) > 1), first)
+    if wanted := [name for names in options.headings.values() for name in names]:
+        for number in filter(lambda number: has_headings(top[number], wanted), top):
             return number
-    return None
-
-
-def choose_header(table: Table, options: ReadOptions) -> int | None:
-    """Return the number of the header row of a long table, or None if it has no header."""
-    first, top = next(iter(table.rows.items()))
-    if options.headings:
-        header = _first_row_that(table.rows, has_headings(options.headings.values()))
-        if header is None:
-            widest = find_header(table.rows, lambda row: len(filled(row)) > 1)
-            found = [cell.strip() for cell in table.rows.get(widest or first, top) if cell]
-            missing = next(h for h in options.headings.values() if not has_headings([h])(found))
-            table.refuse(
-                max(widest or first, 0),
-                f"columns= names the heading {missing!r}, but there are only {found}."
-                + suggestion(missing, found),
-            )
-        return header
+        found = [cell.strip() for cell in top[max(top, key=widths.__getitem__)] if cell]
+        missing = next(name for name in wanted if not has_headings(found, [name]))
+        problem = f"there is no heading {missing!r}, only {found}.{suggestion(missing, found)}"
+        table.refuse(max(full, 0), problem)
     if table.headed:
         return first
-    if (header := find_header(table.rows, names_roles)) is not None:
-        return header
-    if table.spreadsheet and (header := _first_row_that(table.rows, names_roles)) is not None:
-        table.guesses.append(f"{table.place(header)} is a header; what is above it was left out.")
-        return header
 
-    words = [top[position].strip() for position in filled(top)]
-    by_name = "columns={'source': HEADING, 'target': HEADING, ...}"
-    if all(len(filled(row)) == 1 for row in table.rows.values()):
-        heads_words = role_of(words[0]) in ("source", "target")
-        if table.spreadsheet and heads_words and options.layout != "words":
-            table.guesses.append(
-                f"{table.place(first)}: {words[0]!r} was taken for a heading. "
-                "If it is a word, pass layout='words'."
-            )
-            return first
-    elif (header := _unknown_header(table.rows)) is not None and not options.positions:
+    def verdict(number: int) -> str | None:
+        later = (item for item in table.rows.items() if item[0] > number)
+        return _judge_row(top[number], dict(islice(later, _ROWS_BELOW)), taught, tags)
+
+    # The rows of a title have fewer cells than the header, unless commas have split them.
+    below_title = [n for n in top if all(widths[n] > widths[m] for m in top if m < n)]
+    for number in filter(lambda number: verdict(number) == "sure", below_title):
+        return number
+    if options.layout == "wide":
+        return next((number for number, row in top.items() if any(row[1:])), None)
+    number, judged = full, verdict(full)
+    if split := next((number for number, row in top.items() if names_roles(row)), None):
+        number, judged = split, "likely" if table.spreadsheet else "possible"
+    elif table.width == 1 and table.spreadsheet and options.layout != "words":
+        judged = "likely" if role_of(top[first][0], taught) in ("source", "target") else None
+    header, data = (options.advice(header_rows=rows) for rows in ([number], []))
+    if judged == "likely" and (split or table.width == 1 or not options.positions):
         table.guesses.append(
-            f"{table.place(header)} was taken for a header: {table.rows[header]}. To confirm "
-            f"that, pass {by_name}; if it is data, {BY_POSITION}."
+            f"{table.place(number)} was taken for a header. To confirm that, {header}. "
+            f"If it is data, {data}."
         )
-        return header
-    elif (header := header or _first_row_that(table.rows, names_roles)) or _might_be_header(words):
+        return number
+    if judged and not options.positions:
         table.guesses.append(
-            f"{table.place(header or first)} was read as data, but may be a header. "
-            f"If it is one, pass {by_name}."
+            f"{table.place(number)} was read as data, but may be a header. If it is one, {header}. "
+            f"If not, {data}."
         )
     return None
 
 
-def _might_be_header(words: list[str]) -> bool:
-    """Return True for "lemma, plural", but False for "word, words" or "word, W ER1 D"."""
-    return (
-        len(words) > 1
-        and any(role_of(word) or heading_key(word) in _FORM_NAMES for word in words)
-        and all(word.isalpha() for word in words)
-        and heading_key(words[0])[:2] != heading_key(words[1])[:2]
-    )
+def _judge_row(
+    row: list[str], below: Grid, taught: Mapping[str, str], tags: Collection[str]
+) -> str | None:
+    """Say whether a row is a "sure", "likely" or "possible" header, by how it differs from those
+    below it. A header has known headings, tags above words, or words above anything but words.
+    """
+    columns, own = columns_of(below), {at: row[at].strip() for at in filled(row)}
+    first = min(own, default=0)
+    known = {at for at, cell in own.items() if role_of(cell, taught)}
+    akin = {at for at in own if at != first and cells.resembles(below, at, first)}
+    over_tags = {at for at in own.keys() - akin if cells.holds_tags(columns[at], tags)}
+    tagged = {at for at in own.keys() - known if cells.is_surely_tags(own[at], tags)}
+    if len(own) < 2 or tagged & over_tags:
+        return None
+    capitals = {at for at in own.keys() - over_tags if cells.is_tags(own[at])}
+    if len(capitals) > 1 and first not in capitals:
+        tagged |= capitals
+    if len({heading_key(own[at]) for at in known | (tagged if below else set())}) > 1:
+        return "sure"
+
+    words = {at for at, cell in own.items() if re.fullmatch(r"[^\W\d]{2,}( [^\W\d]+)*", cell)}
+    unlike = {at for at in words - {first} if not cells.resembles({0: row}, at, first)}
+    marked = {
+        at
+        for at in words
+        if (at in over_tags - {first} and (len(own[at]) > 5 or not own[at].isupper()))
+        or cells.holds_numbers(columns[at])
+        or (cells.holds_phones(columns[at]) and len(own[at].split()[0]) > 5 and own[at].isascii())
+    }
+    if (len(below) > 1 and marked) or (below and unlike & (known | tagged)):
+        return "likely"
+    if len(unlike & akin) > 1:
+        return "likely"
+    is_titled = all(own[at].istitle() for at in own)
+    return "possible" if unlike and (known or (is_titled and unlike & akin)) else None
 
 
-def without_repeated_header(table: Table, header: int, body: Grid) -> Grid:
-    """Return `body` without the copies of the header that joining several files leaves in it."""
-    top = [cell.strip() for cell in table.rows[header]]
-    if table.headed or not names_roles(top):
-        return body
-    repeats = {n for n, row in body.items() if [cell.strip() for cell in row] == top}
-    if repeats:
-        table.guesses.append(f"{table.place(min(repeats))} repeats the header and was left out.")
-    return {number: row for number, row in body.items() if number not in repeats}
+def _continues_header(upper: list[str], lower: list[str]) -> bool:
+    """Return whether a row has tags for several columns, and no lemma."""
+    new = [at for at in filled(lower) if lower[at] != cell_at(upper, at) and not role_of(lower[at])]
+    start = filled(upper)[0] if filled(upper) else 0
+    has_lemma = start in new and not cells.is_tags(upper[start])
+    new = [at for at in new if at >= start]
+    are_tags = all(cells.is_tags(lower[at]) or lower[at].strip() in "123" for at in new)
+    return len(new) > 1 and are_tags and not has_lemma and not names_roles(upper)

@@ -1,5 +1,6 @@
 """The options that say how a file is read. They are checked before the file is opened."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Annotated, Any, Self
@@ -10,7 +11,8 @@ from hardattn.errors import DataError, SettingsError, suggestion
 from hardattn.validation import check_fields
 
 ROLES = ("source", "target", "features")
-Columns = Sequence[str | None] | Mapping[str, str]
+Columns = Sequence[str | None] | Mapping[str, str | Sequence[str]]
+FLAGS, CONTROLS = "the command", "the widget"
 
 
 def _text_encoding(name: str) -> str:
@@ -22,18 +24,21 @@ def _text_encoding(name: str) -> str:
 
 
 _ROLES_WANTED = (
-    "a list of 'source' and, at most once each, 'target' and 'features', with None for a column "
-    "to leave out; or a dict from those names to the file's headings"
+    "a list of 'source' and any of 'target' and 'features', with None for a column to leave "
+    "out; or a dict from those names to the file's headings"
 )
 _ENCODINGS = "a text encoding, such as 'utf-8', 'utf-16', 'cp1252', 'cp1250' or 'cp1251'"
-_LAYOUTS = "one of 'long', 'wide', 'cmudict', 'words', 'aligned'"
+_LAYOUTS = ("long", "wide", "cmudict", "words", "aligned", "conllu")
 _NORMAL_FORMS = "one of 'NFC', 'NFD', 'NFKC', 'NFKD', or None (spelt null in YAML)"
 _Role = Annotated[str, Field(pattern="^(source|target|features|)$")]
 _Columns = Annotated[Sequence[_Role | None] | Mapping[_Role, Any], Field(description=_ROLES_WANTED)]
 _Text = Annotated[str, Field(description="text")]
 _Encoding = Annotated[str, AfterValidator(_text_encoding), Field(description=_ENCODINGS)]
 _Delimiter = Annotated[str, Field(pattern=r'^[^"\r\n]$', description="one character, such as ','")]
-_Layout = Annotated[str, Field(pattern="^(long|wide|cmudict|words|aligned)$", description=_LAYOUTS)]
+_Layout = Annotated[
+    str, Field(pattern=f"^({'|'.join(_LAYOUTS)})$", description=f"one of {_LAYOUTS}")
+]
+_Rows = Annotated[Sequence[int], Field(description="a list of row numbers, such as [1] or []")]
 _Sheet = Annotated[str | int, Field(description="a name, or a position from 0")]
 _NormalForm = Annotated[str | None, Field(pattern="^NFK?[CD]$", description=_NORMAL_FORMS)]
 
@@ -50,24 +55,43 @@ class ReadOptions:
     layout: _Layout | None = None
     sheet: _Sheet | None = None
     normalize: _NormalForm = "NFC"
+    header_rows: _Rows | None = None
+    # This is how the user gave them: as arguments, as FLAGS or CONTROLS, or in a dict of this name.
+    given_as: _Text = ""
 
     @classmethod
     def from_dict(cls, options: Mapping[str, Any], parameter: str) -> Self:
         """Return the options in a dict. Errors call the dict `parameter`."""
-        known = [option.name for option in fields(cls)]
+        known = [option.name for option in fields(cls) if option.name != "given_as"]
         for name in options:
             if name not in known:
                 raise SettingsError(
                     f"{parameter} takes {', '.join(known)}, not {name!r}.{suggestion(name, known)}"
                 )
-        return cls(**options)
+        return cls(**options, given_as=parameter)
 
     def __post_init__(self) -> None:
         check_fields(self, DataError)
-        # A paradigm sheet has many columns of targets, so this rule depends on two options.
-        once = [r for r in self.columns or () if r and (r, self.layout) != ("target", "wide")]
-        if self.columns is not None and ("source" not in once or len(set(once)) < len(once)):
+        if self.columns is not None and list(self.columns).count("source") != 1:
             raise DataError(f"columns must be {_ROLES_WANTED}, not {self.columns!r}.")
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        values = {f.name: v for f in fields(self) if (v := getattr(self, f.name)) != f.default}
+        return {name: value for name, value in values.items() if name != "given_as"}
+
+    def advice(self, **changes: Any) -> str:
+        """Say how to ask for these options, in the form in which this user gives options."""
+        if self.given_as == FLAGS:
+            flags = (f"--{k.replace('_', '-')}={shlex.quote(_flag(v))}" for k, v in changes.items())
+            return f"pass {' '.join(flags)}"
+        if self.given_as == CONTROLS:
+            names = (name.replace("_sep", " symbols").replace("_", " ") for name in changes)
+            return f"choose the {' and '.join(names)} in the form"
+        if self.given_as:
+            return f"set {self.given_as} = {self.chosen | changes}"
+        return "pass " + ", ".join(f"{name}={value!r}" for name, value in changes.items())
 
     @property
     def positions(self) -> list[str | None] | None:
@@ -77,7 +101,14 @@ class ReadOptions:
         return [role or None for role in self.columns]
 
     @property
-    def headings(self) -> dict[str, str]:
-        """The heading of each role, or {} if `columns` is not such a dict."""
+    def headings(self) -> dict[str, list[str]]:
+        """The headings of each role, or {} if `columns` is not such a dict."""
         named = self.columns if isinstance(self.columns, Mapping) else {}
-        return {role: str(heading) for role, heading in named.items()}
+        lists = {k: v if isinstance(v, list | tuple) else [v] for k, v in named.items()}
+        return {role: list(map(str, names)) for role, names in lists.items()}
+
+
+def _flag(value: object) -> str:
+    if isinstance(value, list):
+        return ",".join(str(item or "skip") for item in value) or "none"
+    return "none" if value is None else str(value).replace("\t", "tab")

@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from hardattn.errors import plain
 from hardattn.files import write_atomically
 
 LOG = ".hardattn-outputs"
@@ -51,7 +52,9 @@ class Output:
         if not self.path.exists():
             return "ours"
         if any(file.exists() and file.samefile(self.path) for file in self.inputs):
-            raise FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
+            raise plain(
+                FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
+            )
         log = self._read_log()
         if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
             return "ours"
@@ -64,9 +67,11 @@ class Output:
             with suppress(Exception):  # A file in an unknown format can fail in any way.
                 if (owner := self.recognise(old)) != "theirs":
                     return owner
-        raise FileExistsError(
-            f"{self.path} {problem}. Move that file or write somewhere else. To replace it, pass "
-            "overwrite=True, or --overwrite to the hardattn command."
+        raise plain(
+            FileExistsError(
+                f"{self.path} {problem}. Move that file or write somewhere else. To replace it, "
+                "pass overwrite=True, or --overwrite to the hardattn command."
+            )
         )
 
     def write(self, content: bytes) -> None:

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hardattn.errors import DataError
+from hardattn.errors import DataError, plain
 from hardattn.text import Layout
 
 _HOST = "https://raw.githubusercontent.com"
@@ -82,9 +82,11 @@ def fetch(file: str) -> Path:
 def _from_mirror(mirror: Path, file: str) -> Path:
     path = mirror / file
     if not path.is_file():
-        raise FileNotFoundError(
-            f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}. "
-            "Put the file there, or unset HARDATTN_DATA to download it."
+        raise plain(
+            FileNotFoundError(
+                f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}. "
+                "Put the file there, or unset HARDATTN_DATA to download it."
+            )
         )
     if hashlib.sha256(path.read_bytes()).hexdigest() != _checksums()[file]:
         warnings.warn(

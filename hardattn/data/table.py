@@ -49,9 +49,10 @@ class Table:
     headed: bool = False  # The first row is a header, whatever it says.
     spreadsheet: bool = False  # A lone first cell such as "word" is a heading, not a word.
     path: Path | None = None
-    workbook: bytes | None = None  # The xlsx file, kept for making a copy with the gaps filled.
+    content: bytes = b""  # The whole file, which is kept for making a copy with the gaps filled.
+    encoding: str = ""
+    delimiter: str = "\t"
     sheet: str | None = None
-    sha256: str | None = None
     guesses: list[str] = field(default_factory=list)  # Each of these becomes a warning.
 
     def __post_init__(self, numbered_rows: Iterable[tuple[int, list[str]]]) -> None:
@@ -122,10 +123,3 @@ def columns_of(rows: Grid) -> ColumnCells:
         for position in filled(row):
             columns[position].append(row[position].strip())
     return columns
-
-
-def split_at_header(table: Table, header: int | None) -> tuple[list[str], Grid]:
-    """Return the headings and the rows below them. With no header, return [] and all rows."""
-    if header is None:
-        return [], table.rows
-    return table.rows[header], {n: row for n, row in table.rows.items() if n > header}

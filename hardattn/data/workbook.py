@@ -8,19 +8,20 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 
-from hardattn.data.headings import find_header, names_roles
+from hardattn.data.headings import names_roles, top_rows
+from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, cell_at, filled, row_of
 from hardattn.data.xlsx import StoredCell, XlsxFile
 from hardattn.errors import DataError, suggestion
 
-ANSWERS_SHEET = "predictions"
+ANSWERS_SHEET, SUSPECTS_SHEET = "predictions", "suspects"
 # Excel stores a control character, such as a carriage return, as _x000D_.
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
 
 
-def sheet_table(content: bytes, name: str, sheet: str | int | None) -> Table:
-    """Return the sheet with this name or position. With None, return the only one with a table."""
-    file = XlsxFile(content, name)
+def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
+    """Return the sheet that the options name, or else the only one with a table."""
+    file, sheet = XlsxFile(content, name), options.sheet
     titles = list(file.members)
     titles = (file.visible or titles) if sheet is None else [_title(titles, name, sheet)]
     tables = {title: table for title in titles if (table := _read_sheet(file, title)).rows}
@@ -28,16 +29,17 @@ def sheet_table(content: bytes, name: str, sheet: str | int | None) -> Table:
         raise DataError(f"{name} is empty." if sheet is None else f"{name}: {sheet!r} is empty.")
 
     chosen = [title for title, table in tables.items() if _is_table(table)] or list(tables)
-    chosen = [title for title in chosen if not _lists_answers(tables[title])] or chosen
+    chosen = [title for title in chosen if not _is_ours(tables[title])] or chosen
     if len(chosen) > 1:
         raise DataError(
-            f"{name} has data on the sheets {chosen}. Choose one, such as sheet={chosen[0]!r}."
+            f"{name} has data on the sheets {chosen}. To read the first, "
+            f"{options.advice(sheet=chosen[0])}."
         )
     table = tables.pop(chosen[0])
-    if tables:
+    if tables := {title: other for title, other in tables.items() if not _is_ours(other)}:
         table.guesses.append(
             f"{name}: the sheet {chosen[0]!r} was read, and {list(tables)} left out. "
-            f"To read another, name it, as in sheet={next(iter(tables))!r}."
+            f"To confirm that, {options.advice(sheet=chosen[0])}."
         )
     return table
 
@@ -55,20 +57,21 @@ def merged_cells(table: Table, ranges: Iterable[CellRange]) -> Iterator[tuple[Ce
 def _title(titles: list[str], name: str, sheet: str | int) -> str:
     if str(sheet) in titles:
         return str(sheet)
-    if isinstance(sheet, int) and 0 <= sheet < len(titles):
-        return titles[sheet]
+    if str(sheet).isdecimal() and int(sheet) < len(titles):
+        return titles[int(sheet)]
     raise DataError(f"{name} has no sheet {sheet!r}, only {titles}.{suggestion(sheet, titles)}")
 
 
 def _is_table(table: Table) -> bool:
     """Return whether a sheet holds a table rather than notes."""
     wide_rows = sum(len(filled(row)) > 1 for row in table.rows.values())
-    return wide_rows > 1 or find_header(table.rows, names_roles) is not None
+    return wide_rows > 1 or any(map(names_roles, top_rows(table.rows).values()))
 
 
-def _lists_answers(table: Table) -> bool:
-    """Return whether this is the sheet that hardattn adds to a filled copy of a paradigm sheet."""
-    return str(table.sheet).startswith(ANSWERS_SHEET) and "probability" in table.rows.get(1, [])
+def _is_ours(table: Table) -> bool:
+    """Return whether this is a sheet that hardattn adds to its copy of a workbook."""
+    named = str(table.sheet).startswith((ANSWERS_SHEET, SUSPECTS_SHEET))
+    return named and bool({"probability", "log_odds"} & set(table.rows.get(1, [])))
 
 
 def _read_sheet(file: XlsxFile, title: str) -> Table:
@@ -77,7 +80,7 @@ def _read_sheet(file: XlsxFile, title: str) -> Table:
         for number, cells in file.rows(title)
     )
     table = Table(f"{file.name}, sheet {title!r}", "xlsx", rows, unit="row", spreadsheet=True)
-    table.workbook, table.sheet = file.content, title
+    table.sheet = title
     first = min((filled(row)[0] for row in table.rows.values()), default=0)
     for span, number, position in merged_cells(table, file.merged[title]):
         # A lemma or a form stands for every cell that it spans. A title across the top does not.

@@ -1,4 +1,4 @@
-"""Write predictions as TSV, JSON Lines or xlsx, in the order of their input."""
+"""Write predictions as TSV, JSON Lines, xlsx or CoNLL-U, in the order of their input."""
 
 import io
 import json
@@ -10,24 +10,28 @@ from typing import Any
 from hardattn.data.answers import Candidate, PredictedRow
 from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
+from hardattn.data.treebank import CONLLU, with_lemmas
 from hardattn.errors import DataError
 from hardattn.text import Layout
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")
+TREEBANK = ".conllu"
 _NAME_OF_DATA = re.compile(r"(.*[._ -])?(train|trn|dev|test|tst|gold)", re.IGNORECASE)
 
 
 def suffix_of(path: Path) -> str:
     """Return the suffix in lower case, or raise `DataError` if it names none of our formats."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise DataError(f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)}.")
+    if path.suffix.lower() not in (*SUFFIXES, TREEBANK):
+        raise DataError(
+            f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)} or {TREEBANK}."
+        )
     return path.suffix.lower()
 
 
 def output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
     """Return the input's columns. If it has no target, that goes where the training file had it."""
     own = reading.layout.columns
-    if "target" in own and not reading.arrangement.wide:
+    if "target" in own and not reading.schema.wide:
         return own
     order = dict.fromkeys((*trained.columns, "target", *own))
     return tuple(role for role in order if role in own or role == "target")
@@ -38,12 +42,17 @@ def format_answers(
 ) -> bytes:
     """Return the content of a file with this suffix. `columns` is the order of a TSV file."""
     if suffix == ".tsv":
-        return _tsv(reading, answers, columns)
+        return "".join("\t".join(tsv_cells(reading, a, columns)) + "\n" for a in answers).encode()
     if suffix == ".jsonl":
-        return _json_lines(reading, answers)
+        return "".join(json_line(json_record(reading, a)) + "\n" for a in answers).encode()
+    if suffix == TREEBANK:
+        if (table := reading.table).format != CONLLU:
+            raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
+        lemmas = {answer.entry.number: answer.best.prediction for answer in answers}
+        return with_lemmas(table.content, table.encoding, lemmas)
     from hardattn.data.sheets import answers_workbook, filled_paradigms
 
-    return (filled_paradigms if reading.arrangement.wide else answers_workbook)(reading, answers)
+    return (filled_paradigms if reading.schema.wide else answers_workbook)(reading, answers)
 
 
 def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, ...]) -> bool:
@@ -52,6 +61,8 @@ def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, .
     A TSV file of answers has the form of training data. It counts only if its JSON Lines twin is
     beside it, or if it has the same questions as `new` and is not named like a data file.
     """
+    if suffix_of(path) == TREEBANK:
+        return False
     if suffix_of(path) == ".jsonl":
         return all({"prediction", "nbest"} <= json.loads(line).keys() for line in old.splitlines())
     if suffix_of(path) == ".xlsx":
@@ -74,37 +85,38 @@ def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, .
     return len(best) == len(rows) and all(cell in row for cell, row in zip(best, rows, strict=True))
 
 
-def _tsv(reading: Reading, answers: list[PredictedRow], columns: tuple[str, ...]) -> bytes:
-    """Return the shared tasks' format: no header, no quoting, and the input's own cells."""
-    verbatim = reading.table.format.startswith(TAB_SEPARATED)
-    lines = []
-    for answer in answers:
-        entry = answer.entry
-        echoed = {"source": entry.source, "features": entry.tags}
-        cells = {role: text if verbatim else text.strip(" \r\n") for role, text in echoed.items()}
-        cells["target"] = answer.best.prediction
-        if any(mark in cell for cell in cells.values() for mark in "\t\r\n"):
-            reading.table.refuse(
-                entry.number, "TSV cannot hold a tab or a line break in a cell. Write .jsonl."
-            )
-        lines.append("\t".join(cells[role] for role in columns) + "\n")
-    return "".join(lines).encode()
+def tsv_cells(reading: Reading, answer: PredictedRow, columns: tuple[str, ...]) -> list[str]:
+    """Return a line of the shared tasks' format, which has the input's own cells and no quoting."""
+    entry, verbatim = answer.entry, reading.table.format == TAB_SEPARATED
+    echoed = {"source": entry.source, "features": entry.tags}
+    cells = {role: text if verbatim else text.strip(" \r\n") for role, text in echoed.items()}
+    cells["target"] = answer.best.prediction
+    if any(mark in cell for cell in cells.values() for mark in "\t\r\n"):
+        reading.table.refuse(
+            entry.number, "TSV cannot hold a tab or a line break in a cell. Write .jsonl."
+        )
+    return [cells[role] for role in columns]
 
 
-def _json_lines(reading: Reading, answers: list[PredictedRow]) -> bytes:
-    lines = []
-    for answer in answers:
-        entry = answer.entry
-        record: dict[str, Any] = {"source": entry.source.strip(" ")}
-        if "features" in reading.layout.columns:
-            record["features"] = entry.tags.strip(" ")
-        if reading.has_target(entry):
-            record["target"] = entry.target.strip(" ")
-        record |= _plain(answer.best) | {"nbest": list(map(_plain, answer.candidates))}
-        line = json.dumps(record, ensure_ascii=False, allow_nan=False)
-        # Escape the Unicode line separators, at which some readers would split the record.
-        lines.append(line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}) + "\n")
-    return "".join(lines).encode()
+def json_record(reading: Reading, answer: PredictedRow) -> dict[str, Any]:
+    """Return an answer as the object that JSON Lines has for it."""
+    entry = answer.entry
+    record: dict[str, Any] = {"source": entry.source.strip(" ")}
+    if "features" in reading.layout.columns:
+        record["features"] = entry.tags.strip(" ")
+    if reading.has_target(entry):
+        record["target"] = entry.target.strip(" ")
+    record |= _plain(answer.best) | {"nbest": list(map(_plain, answer.candidates))}
+    record |= {} if answer.guessed is None else {"guessed": answer.guessed}
+    record |= {"remark": answer.remark} if answer.remarks else {}
+    return dict(answer.asides) | record
+
+
+def json_line(record: dict[str, Any]) -> str:
+    """Return an object as one line of JSON."""
+    line = json.dumps(record, ensure_ascii=False, allow_nan=False)
+    # Escape the Unicode line separators, at which some readers would split the record.
+    return line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
 
 
 def _plain(candidate: Candidate) -> dict[str, Any]:
@@ -112,7 +124,7 @@ def _plain(candidate: Candidate) -> dict[str, Any]:
     return {
         "prediction": candidate.prediction,
         "probability": candidate.probability,
-        "log_prob": candidate.log_prob if math.isfinite(candidate.log_prob) else None,
+        "log_prob": None if candidate.log_prob == -math.inf else candidate.log_prob,
         "certified": candidate.certified,
         "truncated": candidate.truncated,
         "alignment": alignment and [step._asdict() for step in alignment],

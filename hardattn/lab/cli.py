@@ -1,28 +1,35 @@
-"""The `hardattn` command, which copies notebooks, runs them and runs sweeps.
+"""The `hardattn` command, which trains and applies models, and runs notebooks and sweeps.
 
 Each subcommand imports what it needs, so that `--help` and most refusals come at once.
 """
 
 import argparse
+import gc
 import io
+import os
 import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from hardattn.errors import SettingsError
+from hardattn.lab.commands.flags import add_reading_flags
 from hardattn.lab.runs.catalogue import copy_notebooks, find_notebooks
 from hardattn.version import __version__
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="hardattn", description="Set up and run the notebooks.")
+    parser = argparse.ArgumentParser(
+        prog="hardattn", description="Train and apply edit transducers, and run the notebooks."
+    )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    _add_model_commands(commands)
 
     init = commands.add_parser("init", help="copy the notebooks to a folder; replaces no file")
     init.add_argument("folder", nargs="?", default="notebooks", help="default: notebooks")
@@ -64,16 +71,78 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _add_model_commands(commands: Any) -> None:
+    train = commands.add_parser(
+        "train",
+        help="train a model on the pairs of a file",
+        epilog="Any setting is a flag too, as in --effort quick --decoder position --beam-search.",
+        allow_abbrev=False,
+    )
+    train.add_argument("file", help="pairs in any format that hardattn reads; - is standard input")
+    train.add_argument("-o", "--output", default="model.safetensors", help="default: %(default)s")
+    train.add_argument("--dev", metavar="FILE", help="pairs that choose the best epoch")
+    predict = commands.add_parser("predict", help="answer each line of a file or a pipe")
+    align = commands.add_parser("align", help="align each pair of a file or a pipe")
+    for command in (predict, align):
+        command.add_argument("model", help="a file that `hardattn train` or a notebook wrote")
+        command.add_argument("file", nargs="?", default="-", help="default: standard input")
+    predict.add_argument(
+        "-n",
+        "--nbest",
+        "--n-best",
+        type=int,
+        metavar="N",
+        help="N answers with their probabilities",
+    )
+    predict.add_argument("--format", choices=["tsv", "jsonl"], help="default: tsv")
+    predict.add_argument(
+        "--jsonl", dest="format", action="store_const", const="jsonl", help="as --format jsonl"
+    )
+    predict.add_argument("--lexicon", metavar="FILE", help="answer known words from this file")
+    predict.add_argument(
+        "-o", "--output", metavar="FILE", help="write a .xlsx, .conllu, .tsv or .jsonl file instead"
+    )
+    align.add_argument(
+        "--format", choices=["aligned", "pharaoh", "phonetisaurus"], default="aligned"
+    )
+    for command in (train, predict):
+        command.add_argument("--overwrite", action="store_true", help="replace a file of yours")
+    for name, command in {"train": train, "predict": predict, "align": align}.items():
+        add_reading_flags(command)
+        command.set_defaults(command=partial(_run_module, name))
+
+
+def _run_module(name: str, options: argparse.Namespace) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The answers are data, whatever the locale.
+        sys.stdout.reconfigure(encoding="utf-8", newline="\n")
+    # Importing PyTorch makes many objects and no garbage, so collecting would only take time.
+    gc.disable()
+    module = import_module(f"hardattn.lab.commands.{name}")
+    gc.freeze()
+    gc.enable()
+    failed = module.run(options)
+    sys.stdout.flush()
+    if failed:
+        sys.exit(f"hardattn: {failed:,} line(s) got no answer.")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run the command. A user's mistake ends it with a message and no traceback."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console may lack the user's letters.
             stream.reconfigure(errors="backslashreplace")
-    options = _parser().parse_args(arguments)
+    parser = _parser()
+    options, others = parser.parse_known_args(arguments)
+    options.settings = others
+    if options.settings and "dev" not in options:  # Only `train` takes settings as flags.
+        parser.error(f"unrecognized arguments: {' '.join(options.settings)}")
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             options.command(options)
+    except BrokenPipeError:
+        # The reader has had enough, as `head` does. Python must not flush to it on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (OSError, ValueError) as error:
         sys.exit(f"hardattn: {error}")
     except KeyboardInterrupt:
@@ -146,6 +215,8 @@ def _typed(text: str, default: object) -> object:
 
 
 def _from_yaml(text: str) -> object:
+    import yaml
+
     try:
         return yaml.safe_load(text)
     except yaml.YAMLError as error:

@@ -92,11 +92,17 @@ def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
 
 
 class AlignedSymbol(NamedTuple):
-    """The actions that a path takes at one source position, and what they write."""
+    """The actions that a path takes at one source position, and what they write.
 
-    symbol: str | None  # This is None at SOS and EOS.
+    Attributes:
+        symbol: The source symbol, or None at SOS and EOS.
+        actions: The actions, of which the last moves on.
+        predictions: The symbols that they write.
+    """
+
+    symbol: str | None
     actions: list[Action]
-    predictions: list[str]  # The symbols that are written at this position.
+    predictions: list[str]
 
 
 Alignment = list[AlignedSymbol]

@@ -5,11 +5,10 @@ The kernel is serial on purpose, because a parallel one can reset PyTorch's thre
 
 import math
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit
 
 ACTIONS = 5
 _DELETE, _LAST_ADVANCING = 0, 2
@@ -21,12 +20,34 @@ _UNVISITED = 1e-14
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+_uncompiled: list[tuple[Any, dict[str, Any]]] = []
+
+
 def compiled(function: Function, **options: Any) -> Function:
     """Compile `function` with Numba on its first call, and cache the result on disk if possible."""
-    try:
-        return njit(cache=True, **options)(function)
-    except RuntimeError:  # Numba found no writable folder, so each process compiles afresh.
-        return njit(**options)(function)
+    _uncompiled.append((function, options))
+
+    # Numba is imported only now, because that is slow and greedy decoding needs no kernel.
+    @wraps(function)
+    def on_first_call(*arguments: Any, **named: Any) -> Any:
+        _hand_to_numba()
+        return function.__globals__[function.__name__](*arguments, **named)
+
+    return cast(Function, on_first_call)
+
+
+def _hand_to_numba() -> None:
+    """Put Numba's version of each kernel in its module, where the others look for it."""
+    from numba import njit
+
+    while _uncompiled:
+        function, options = _uncompiled[-1]
+        try:
+            kernel = njit(cache=True, **options)(function)
+        except RuntimeError:  # Numba found no writable folder, so each process compiles afresh.
+            kernel = njit(**options)(function)
+        function.__globals__[function.__name__] = kernel
+        _uncompiled.pop()
 
 
 @partial(compiled, inline="always")

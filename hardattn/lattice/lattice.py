@@ -27,7 +27,14 @@ from hardattn.lattice.actions import (
 
 
 class PathStep(NamedTuple):
-    """An action and the state in which it is taken."""
+    """An action and the state in which it is taken.
+
+    Attributes:
+        i: The source position. SOS is 0.
+        j: The number of target symbols written.
+        q: The slot, counted from 0.
+        action: The action.
+    """
 
     i: int
     j: int
@@ -36,11 +43,18 @@ class PathStep(NamedTuple):
 
 
 class LatticePath(NamedTuple):
-    """One sequence of actions that rewrites the source as the target."""
+    """One sequence of actions that rewrites the source as the target.
+
+    Attributes:
+        steps: Each action with the state in which it is taken, as a `PathStep`.
+        log_prob: log P(path, target | source).
+        share: P(path | source, target).
+        alignment: The same actions, grouped into an `AlignedSymbol` for each source position.
+    """
 
     steps: list[PathStep]
-    log_prob: float  # log P(path, target | source)
-    share: float  # P(path | source, target)
+    log_prob: float
+    share: float
     alignment: Alignment
 
 
@@ -55,7 +69,13 @@ class Lattice:
     """All action sequences that rewrite `source` (m symbols) as `target` (n symbols).
 
     Get one from `Transducer.lattice` or `Lattice.from_policy`. Axis i runs down the source
-    (0 is SOS, m+1 is EOS), j counts the target symbols written, and q is the slot.
+    (0 is SOS, m+1 is EOS), j counts the target symbols written, and q is the slot. An
+    autoregressive model's lattice has one slot. Any other has as many as the pair can use, which
+    is at most n+1.
+
+    Attributes:
+        source: The source symbols.
+        target: The target symbols.
     """
 
     source: tuple[str, ...]

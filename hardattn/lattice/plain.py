@@ -2,8 +2,7 @@
 
 Every function takes `arcs` of shape (m+2, n+1, slots, 5). `arcs[i, j, q, action]` is the
 log-probability of taking that action in state (i, j, q), or -inf if it would write a wrong symbol.
-The sum over all paths follows Yu, Buys and Blunsom (2016), "Online Segment to Segment Neural
-Transduction".
+The sum over all paths follows Yu et al. (2016), "Online Segment to Segment Neural Transduction".
 """
 
 from collections.abc import Callable, Iterator

@@ -12,6 +12,9 @@ from hardattn.validation import PositiveCount, checked
 class MultiheadAttention(nn.Module):
     """Scaled dot-product attention in several slices of the embedding (Vaswani et al. 2017).
 
+    Its four projections are the layers `q_linear`, `k_linear`, `v_linear` and `out_linear`. Only
+    the last has a bias.
+
     Args:
         embed_dim: The size of the queries, keys, values and outputs.
         num_heads: The number of slices, which must divide `embed_dim`.

@@ -1,45 +1,51 @@
 """Sequence-level knowledge distillation (Kim and Rush 2016) on synthetic sources.
 
-On little data, models with different seeds make different errors, so their ensemble beats each of
-them. A model can learn most of that gain by training on the ensemble's answers to new sources.
+Models with different seeds make different errors, so their ensemble beats each of them. A model
+can learn most of that gain by training on the ensemble's answers to new sources.
 """
 
+import math
 from collections.abc import Callable, Sequence
-from copy import deepcopy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import torch
 
-from hardattn.dataset import RawDataset
+from hardattn.dataset import RawDataset, select_rows
 from hardattn.models.inputs import Example, encode_rows
-from hardattn.models.network import Network
-from hardattn.search.decoding import decode_with_beam
+from hardattn.models.registry import make_network
+from hardattn.parallel import side_by_side
 from hardattn.settings import ResolvedSettings
+from hardattn.threads import thread_count
 from hardattn.training import recipe
 from hardattn.training.history import Weights
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
-from hardattn.training.trainer import Trainer, keeping_random_state
+from hardattn.training.teachers import Teacher, agreed_answers, train_teacher
+from hardattn.training.trainer import keeping_random_state
 
-_BEAM_WIDTH = 2
+_ROWS_ANSWERED_AT_ONCE = 2000
+_ANSWERS_PER_STEP = 100  # One teacher gives about this many answers in the time of one step.
 
 
 class DistillationStage(Stage):
     """Train on the real pairs together with the teachers' answers to synthetic sources.
 
-    The first teacher is the model itself, as the supervised stage left it. The others are trained
-    in the same way from other seeds.
+    Teacher 0 is the model itself, as the supervised stage left it. The others are trained in the
+    same way from other seeds, and those with odd numbers read from right to left.
     """
 
     def __init__(self, supervised: Stage, settings: ResolvedSettings) -> None:
         data = supervised.data
-        self.teacher_settings = supervised.settings
         self.rng = np.random.default_rng([settings.seed, 0, 1])
-        self.seeds = self.rng.integers(2**63, size=settings.teachers - 1).tolist()
-        self.preparation_steps = len(self.seeds) * supervised.steps
-        count, self.repeats = recipe.distillation_sizes(len(data))
+        other = recipe.teacher_settings(supervised.settings, len(data))
+        seeds = self.rng.integers(2**63, size=settings.teachers - 1).tolist()
+        self.teacher_settings = [supervised.settings, *(replace(other, seed=s) for s in seeds)]
+        count, self.repeats = recipe.distillation_sizes(settings, len(data))
         self.synthetic, self.origins = synthetic_sources(data, count, self.rng)
+        self.steps_per_teacher = supervised.steps
+        self.answering_steps = math.ceil(settings.teachers * count / _ANSWERS_PER_STEP)
+        self.preparation_steps = len(seeds) * supervised.steps + self.answering_steps
         super().__init__(supervised.network, settings, data)
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
@@ -50,35 +56,50 @@ class DistillationStage(Stage):
         rows = self.with_repeats(real + encode_rows(self.synthetic, self.network.vocabularies))
         return shuffled_epochs(rows, costs, self.settings, self.rng)
 
-    def prepare(self, weights: Weights, epochs_before: int, on_step: Callable[[], None]) -> None:
-        """Train the other teachers, and let all the teachers answer the synthetic sources."""
-        first_teacher = deepcopy(self.network).eval()
-        first_teacher.load_state_dict(weights)
-        with keeping_random_state(self.network.device):
-            others = [self._train_teacher(seed, epochs_before, on_step) for seed in self.seeds]
-        self.answered = self._answer([first_teacher, *others])
+    def prepare(
+        self,
+        teachers: dict[int, Weights],
+        epochs_before: int,
+        on_progress: Callable[[int], None],
+        save: Callable[[], None],
+    ) -> None:
+        """Train the teachers that are missing, and let all of them answer the synthetic sources."""
+        done = (len(teachers) - 1) * self.steps_per_teacher
+        on_progress(done)
+
+        def count_step() -> None:
+            nonlocal done
+            on_progress(done := done + 1)
+
+        missing = [number for number in range(self.settings.teachers) if number not in teachers]
+        jobs = [self._job(number, epochs_before) for number in missing]
+        for index, weights in side_by_side(jobs, thread_count(self.settings.threads), count_step):
+            teachers[missing[index]] = weights
+            save()
+        panel = [self._teacher(number, teachers[number]) for number in sorted(teachers)]
+        self.answered: list[Example] = []
+        for start in range(0, count := len(self.synthetic), _ROWS_ANSWERED_AT_ONCE):
+            on_progress(done + self.answering_steps * start // count)
+            self.answered += self._answer(panel, range(count)[start:][:_ROWS_ANSWERED_AT_ONCE])
 
     def examples(self, epoch: int) -> Sequence[Example]:
         return self.with_repeats(self.real_examples * self.repeats + self.answered)
 
-    def _train_teacher(self, seed: int, epochs: int, on_step: Callable[[], None]) -> Network:
-        torch.manual_seed(seed)
-        pairs = len(self.data)
-        settings = replace(self.teacher_settings, seed=seed, epochs=epochs, snapshots=0)
-        settings = recipe.teacher_settings(settings, pairs)
-        network = recipe.untrained_network(self.network.vocabularies, settings, pairs)
-        stage = Stage(network.to(self.network.device), settings, self.data)
-        trainer = Trainer([stage], show=lambda _: on_step())
-        trainer.train()
-        return trainer.kept_network
+    def _job(self, number: int, epochs: int) -> Callable[[Callable[[], None]], Weights]:
+        settings = replace(self.teacher_settings[number], epochs=epochs, snapshots=0)
+        vocabularies, right_to_left = self.network.vocabularies, number % 2 == 1
+        return partial(train_teacher, vocabularies, settings, self.data, right_to_left)
 
-    def _answer(self, teachers: list[Network]) -> list[Example]:
-        """Label the synthetic rows. A row whose answer never ends is replaced by its origin."""
-        data, real, vocabularies = self.synthetic, self.real_examples, self.network.vocabularies
-        limit = 2 * max(len(example.target_ids) for example in real)
-        examples = encode_rows(data, vocabularies)
-        members = [(teacher, examples) for teacher in teachers]
-        answers = decode_with_beam(members, data.sources, _BEAM_WIDTH, limit)
-        pairs = RawDataset(data.sources, [answer.symbols for answer in answers], data.features)
-        rows = zip(self.encode(pairs), answers, self.origins, strict=True)
-        return [real[origin] if answer.truncated else new for new, answer, origin in rows]
+    def _teacher(self, number: int, weights: Weights) -> Teacher:
+        with keeping_random_state(self.network.device):
+            network = make_network(self.network.vocabularies, self.teacher_settings[number])
+        network.load_state_dict(weights)
+        return Teacher(network.to(self.network.device).eval(), number % 2 == 1)
+
+    def _answer(self, teachers: Sequence[Teacher], rows: Sequence[int]) -> list[Example]:
+        """Label some synthetic rows. A row whose answer never ends is replaced by its origin."""
+        data, real = select_rows(self.synthetic, rows), self.real_examples
+        answers = agreed_answers(teachers, data, 2 * max(len(each.target_ids) for each in real))
+        pairs = RawDataset(data.sources, [answer or () for answer in answers], data.features)
+        labelled = zip(self.encode(pairs), answers, rows, strict=True)
+        return [real[self.origins[row]] if said is None else new for new, said, row in labelled]

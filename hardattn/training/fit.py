@@ -51,9 +51,8 @@ def train(plan: Plan) -> Checkpoint:
     def checkpoint(finished: bool) -> Checkpoint:
         result = trainer.result()
         kept = trainer.stages[0].kept_conventions
-        return Checkpoint(
-            plan.identity, settings, plan.vocabularies, plan.layout, result, finished, kept
-        )
+        described = plan.identity, settings, plan.vocabularies, plan.layout
+        return Checkpoint(*described, result, finished, kept, plan.headings)
 
     def save_progress() -> None:
         try:
@@ -62,7 +61,8 @@ def train(plan: Plan) -> Checkpoint:
         except OSError as error:
             warnings.warn(f"Training goes on, but could not be resumed: {error}", stacklevel=1)
 
-    with using_threads(settings.threads), keeping_random_state(device):
+    # With teachers, more threads train more teachers at once, and do not change the model.
+    with using_threads(1 if settings.teachers else settings.threads), keeping_random_state(device):
         torch.manual_seed(settings.seed)
         network = recipe.untrained_network(plan.vocabularies, settings, len(plan.train_data))
         check_guidance(plan.train_data, network.to(device), settings)

@@ -15,9 +15,18 @@ class EpochRecord:
 
     A loss is the mean of -log P(target | source) over the reachable pairs, and a rate is a
     fraction. The dev fields are None for an epoch without an evaluation.
+
+    Attributes:
+        epoch: The epoch, counted from 1.
+        train_loss: The loss on the real training pairs.
+        train_unreachable: The number of training pairs that no path writes.
+        dev_loss: The loss on the dev pairs.
+        dev_wer: The word error rate of greedy decoding on them.
+        dev_symbol_error_rate: Its symbol error rate.
+        dev_unreachable: The number of dev pairs that no path writes.
     """
 
-    epoch: int  # Epochs are counted from 1.
+    epoch: int
     train_loss: float
     train_unreachable: int
     dev_loss: float | None = None
@@ -38,19 +47,22 @@ class TrainingResult(NamedTuple):
 class Progress(NamedTuple):
     """The state of training. It is reported after every step and epoch, and at the end."""
 
+    decoder: str
     step: int
     steps: int
     history: Sequence[EpochRecord]
     best_epoch: int | None
     finished: bool
+    resumed_steps: int = 0  # These were taken before an interrupt, and cost no time in this run.
 
     def summary(self) -> str:
-        """Describe the latest epoch and the latest evaluation in a few words."""
-        if not self.history:
+        """Describe the latest epoch and evaluation, or at the end the epoch that is kept."""
+        history = self.history[: self.best_epoch] if self.finished else self.history
+        if not history:
             return ""
-        last = self.history[-1]
-        parts = [f"epoch {last.epoch}", f"loss {last.train_loss:.2f}"]
-        for record in [r for r in self.history if r.dev_wer is not None][-1:]:
+        last = history[-1]
+        parts = [f"{'kept ' * self.finished}epoch {last.epoch}", f"loss {last.train_loss:.2f}"]
+        for record in [r for r in history if r.dev_wer is not None][-1:]:
             parts.append(f"dev WER {record.dev_wer:.1%}")
             if record.dev_unreachable:
                 parts.append(f"unreachable dev targets: {record.dev_unreachable}")

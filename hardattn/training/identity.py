@@ -25,6 +25,7 @@ FORMAT_1_IMPLIES = {
     "hallucination": 0.0,
     "teachers": 0,
     "alignment_prior": None,
+    "effort": "standard",
 }
 # These settings do not decide what a model learns. Up to format 3, the search settings did.
 _INCIDENTAL = {"name", "save_path", "verbose", "overwrite", "max_sequence_length", "threads"}

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import safetensors.torch
 import torch
 from safetensors import SafetensorError, safe_open
 
-from hardattn.errors import ModelError
+from hardattn.errors import ModelError, plain
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
 from hardattn.spelling import layout_for
@@ -21,7 +21,7 @@ from hardattn.training.history import EpochRecord, TrainingResult, Weights
 from hardattn.training.identity import FORMAT_1_IMPLIES, RunIdentity, digest
 from hardattn.version import __version__
 
-FORMAT_VERSION = 5
+FORMAT_VERSION = 6
 RELEASE = {"format_version": FORMAT_VERSION, "written_by": __version__}
 _METADATA_KEY = "hardattn"
 
@@ -36,6 +36,7 @@ class Checkpoint(NamedTuple):
     result: TrainingResult
     finished: bool  # False for the best model so far of an interrupted run.
     conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
+    headings: Mapping[str, str] = {}  # The roles of the training file's headings.
 
 
 class ModelFile(NamedTuple):
@@ -58,6 +59,7 @@ def pack(checkpoint: Checkpoint, trainer_state: Weights | None = None) -> ModelF
         "finished": checkpoint.finished,
         "settings": asdict(checkpoint.settings),
         "layout": checkpoint.layout._asdict(),
+        "headings": dict(checkpoint.headings),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
         "history": [asdict(record) for record in result.history],
         "best_epoch": result.best_epoch,
@@ -104,8 +106,10 @@ def read_file(path: Path) -> ModelFile:
 def read_metadata(path: Path) -> dict[str, Any]:
     """Read only the metadata, and raise `ModelError` unless this release knows its format."""
     if not path.is_file():
-        raise FileNotFoundError(
-            f"There is no model file at {path}. fit writes <save_path>/<name>.safetensors."
+        raise plain(
+            FileNotFoundError(
+                f"There is no model file at {path}. fit writes <save_path>/<name>.safetensors."
+            )
         )
     try:
         with safe_open(path, framework="pt") as file:
@@ -172,6 +176,7 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
             Conventions(*(tensors[f"conventions/{n}/{k}"].numpy() for k in Conventions._fields))
             for n in range(metadata.get("conventions", 0))
         ),
+        metadata.get("headings", {}),
     )
 
 

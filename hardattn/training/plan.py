@@ -26,6 +26,11 @@ class Plan(NamedTuple):
     dev_data: RawDataset | None
     identity: RunIdentity
 
+    @property
+    def headings(self) -> dict[str, str]:
+        """The roles of the training file's headings, by which other files are read."""
+        return self.train_data.origin.headings if self.train_data.origin else {}
+
 
 def make_plan(asked: Settings, train_data: RawDataset, dev_data: RawDataset | None) -> Plan:
     """Check the data against the settings, and choose every setting that was left open."""

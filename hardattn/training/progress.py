@@ -21,10 +21,10 @@ def progress_display() -> Callable[[Progress], None]:
     if in_notebook():
         # The curves need matplotlib, so they are loaded by name and only in a notebook.
         return pkgutil.resolve_name("hardattn.lab.views.progress:NotebookProgress")()
-    bar = tqdm(unit="step", mininterval=0.5)
+    bar = tqdm(unit="step", mininterval=0.5, miniters=1, smoothing=0)
 
     def show(progress: Progress) -> None:
-        bar.total = progress.steps
+        bar.total, bar.initial = progress.steps, progress.resumed_steps
         bar.set_postfix_str(progress.summary(), refresh=False)
         bar.update(progress.step - bar.n)
         if progress.finished:

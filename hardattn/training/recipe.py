@@ -29,10 +29,13 @@ _EPOCHS = {
 }
 # Teachers share the training time, so each one gets fewer epochs.
 _TEACHER_EPOCHS = {100: 72, 1000: 20}
+_QUICK_EPOCHS = {100: 60, 1000: 16, 8000: 2}
 _DISTILLATION_EPOCHS = 3
 _EVALUATIONS_WITH_TEACHERS = 3
 _SHORT_RUN = 0.75  # A run is short if it has less than this share of the default epochs.
-_SYNTHETIC_PER_PAIR, _MAX_SYNTHETIC, _MIN_REAL_ROWS = 30, 5000, 1500
+# These are the synthetic sources for each pair, and the most in all unless there are more pairs.
+_SYNTHETIC = {"quick": (30, 5000), "standard": (30, 5000), "best": (100, 20_000)}
+_MIN_REAL_ROWS = 1500
 # Fine-tuning takes a share of the steps of training, within bounds.
 _FINE_TUNING_SHARE, _FINE_TUNING_STEPS = 0.1, (150, 400)
 _FINE_TUNING_EPOCHS = 10
@@ -75,8 +78,22 @@ _TIERS = {
 }
 
 
+# Each effort changes these defaults in the three tiers.
+_QUICK = {"hidden_layers": 1, "scheduler": "linear", "teachers": 0, "embedding_scale": 1.0}
+_CHANGES: dict[str, list[dict[str, Any]]] = {
+    "quick": [
+        _QUICK | {"batch": 16, "lr": 0.02},
+        _QUICK | {"batch": 40, "lr": 0.025, "dropout": 0.15},
+        _QUICK | {"batch": 96, "lr": 0.03, "dropout": 0.0},
+    ],
+    "standard": [{}, {}, {}],
+    "best": [{"teachers": 10}, {"teachers": 4}, {"teachers": 4}],
+}
+
+
 def _tier(settings: Settings, pairs: int) -> _Tier:
-    return next(tier for tier in _TIERS[bool(settings.use_features)] if pairs < tier.pairs_under)
+    tiers = zip(_TIERS[bool(settings.use_features)], _CHANGES[settings.effort], strict=True)
+    return next(tier._replace(**changes) for tier, changes in tiers if pairs < tier.pairs_under)
 
 
 def _interpolated(epochs_by_pairs: dict[int, int], pairs: int) -> int:
@@ -99,23 +116,24 @@ def short_epochs(pairs: int, seen: int, least: int = 1) -> int:
 
 def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     """Choose every setting that is still None, for this training set."""
-    pairs, use_features = len(data), bool(settings.use_features)
+    pairs = len(data)
     tier, decoder = _tier(settings, pairs), settings.decoder_entry
     teachers = _teachers(settings, pairs)
-    epochs = settings.epochs or default_epochs(pairs, use_features=use_features, teachers=teachers)
+    epochs = settings.epochs or _epochs(settings, pairs, teachers)
     evaluations = _EVALUATIONS_WITH_TEACHERS if teachers else _EVALUATIONS_BEYOND
+    lr = tier.lr if settings.optimizer == "muon" else min(tier.lr, decoder.max_lr)
     recipe: dict[str, Any] = {
         "split_hangul": False,
         "hidden_layers": tier.hidden_layers,
         "epochs": epochs,
         "batch": tier.batch,
-        "lr": min(tier.lr, decoder.max_lr) * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
+        "lr": lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
         "scheduler": tier.scheduler,
         "dropout": tier.dropout,
         "symbol_dropout": 0.01,
         "hallucination": tier.hallucination,
-        # Only AdamW decouples decay from the gradient. Elsewhere this much decay would swamp it.
-        "weight_decay": tier.weight_decay if settings.optimizer == "adamw" else 0.0,
+        # Adam and SGD add the decay to the gradient, which this much decay would swamp.
+        "weight_decay": tier.weight_decay if settings.optimizer in ("adamw", "muon") else 0.0,
         "evaluate_every": 1 if epochs <= _ALL_EVALUATED_UP_TO else math.ceil(epochs / evaluations),
     }
     if decoder.slot_setting:
@@ -125,6 +143,19 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     chosen["teachers"] = teachers
     return ResolvedSettings(**asdict(settings) | chosen)
+
+
+def _epochs(settings: Settings, pairs: int, teachers: int) -> int:
+    distilling = _DISTILLATION_EPOCHS if teachers else 0
+    if settings.effort == "quick":
+        return _interpolated(_QUICK_EPOCHS, pairs) + distilling
+    use_features = bool(settings.use_features)
+    if (
+        settings.effort == "best"
+        and not _tier(replace(settings, effort="standard"), pairs).teachers
+    ):
+        return default_epochs(pairs, use_features=use_features) + distilling
+    return default_epochs(pairs, use_features=use_features, teachers=teachers)
 
 
 def _teachers(settings: Settings, pairs: int) -> int:
@@ -140,6 +171,7 @@ def _teachers(settings: Settings, pairs: int) -> int:
     # Teachers multiply the training time, which would defeat the purpose of a short run.
     is_short = (settings.epochs or math.inf) < _SHORT_RUN * default_epochs(pairs, teachers=1)
     gains = settings.decoder_entry.has_lattice and not is_short
+    gains |= settings.effort == "best" and settings.epochs != 1
     return _tier(settings, pairs).teachers if gains else 0
 
 
@@ -156,9 +188,10 @@ def distillation_settings(settings: ResolvedSettings) -> ResolvedSettings:
     )
 
 
-def distillation_sizes(pairs: int) -> tuple[int, int]:
+def distillation_sizes(settings: Settings, pairs: int) -> tuple[int, int]:
     """Return the number of synthetic sources, and how often an epoch repeats the real pairs."""
-    synthetic = min(_SYNTHETIC_PER_PAIR * pairs, max(_MAX_SYNTHETIC, pairs))
+    per_pair, most = _SYNTHETIC[settings.effort]
+    synthetic = min(per_pair * pairs, max(most, pairs))
     return synthetic, min(3, math.ceil(_MIN_REAL_ROWS / pairs))
 
 
@@ -180,6 +213,8 @@ def fine_tuning_settings(settings: ResolvedSettings, new: int) -> ResolvedSettin
         patience=None,
         snapshots=0,
     )
+    if settings.optimizer == "muon":  # Muon takes full steps even when little is left to learn.
+        settings = replace(settings, optimizer="adamw", lr=settings.lr / 2)
     if new > FEW_NEW_ROWS:
         return replace(settings, lr=0.5 * settings.lr)
     # A few rows should move the model only as far as they must, and noise would move it further.

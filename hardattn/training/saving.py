@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hardattn.errors import ModelError
+from hardattn.errors import ModelError, plain
 from hardattn.files import write_atomically
 from hardattn.training.identity import same_call
 from hardattn.training.model_file import RELEASE, ModelFile, read_file, read_metadata
@@ -19,7 +19,9 @@ def save_model(file: ModelFile, path: Path, *, overwrite: bool) -> None:
         FileExistsError: `overwrite` is False, and `path` holds anything else but the same run.
     """
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder: name a file, such as model.safetensors.")
+        raise plain(
+            IsADirectoryError(f"{path} is a folder: name a file, such as model.safetensors.")
+        )
     content = file.to_bytes()
     if not overwrite:
         if not path.exists():
@@ -39,14 +41,18 @@ def check_replaceable(path: Path, new: dict[str, Any]) -> dict[str, Any]:
     with suppress(ModelError, FileNotFoundError, AttributeError, KeyError, TypeError):
         old = read_metadata(path)
         if old["run_id"] == new["run_id"] and _finished(old) and not _finished(new):
-            raise FileExistsError(
-                f"{path} holds the finished model of this run, and this one is only partly "
-                f"trained. {advice}"
+            raise plain(
+                FileExistsError(
+                    f"{path} holds the finished model of this run, and this one is only partly "
+                    f"trained. {advice}"
+                )
             )
         if old["run_id"] == new["run_id"] or same_call(old, new):
             return old
-    raise FileExistsError(
-        f"{path} exists and is not from this run (its data or settings differ). {advice}"
+    raise plain(
+        FileExistsError(
+            f"{path} exists and is not from this run (its data or settings differ). {advice}"
+        )
     )
 
 

@@ -68,8 +68,21 @@ class Stage:
         rows = repeated_rows(self.data, self.settings, len(examples))
         return examples + [examples[row] for row in rows]
 
-    def prepare(self, weights: Weights, epochs_before: int, on_step: Callable[[], None]) -> None:
-        """Get ready to train, given the weights that the stage before it ended with."""
+    def prepare(
+        self,
+        teachers: dict[int, Weights],
+        epochs_before: int,
+        on_progress: Callable[[int], None],
+        save: Callable[[], None],
+    ) -> None:
+        """Get ready to train. Only distillation has anything to do here.
+
+        Args:
+            teachers: The weights of the finished teachers by number, to which it adds the others.
+            epochs_before: The epochs that earlier stages have trained.
+            on_progress: This is told how many of the `preparation_steps` are done.
+            save: This saves the run, and is called whenever a teacher is finished.
+        """
 
     def examples(self, epoch: int) -> Sequence[Example]:
         """Return the rows for one epoch. The first of them stand for the user's pairs."""

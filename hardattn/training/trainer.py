@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 import torch
@@ -17,7 +18,7 @@ from hardattn.models.inputs import encode_rows
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
 from hardattn.training.history import EpochRecord, Progress, TrainingResult, Weights
-from hardattn.training.optimizer import learning_rate, make_optimizer, take_step, update_average
+from hardattn.training.optimizer import Optimizer, learning_rate, take_step, update_average
 from hardattn.training.recipe import weight_dropout
 from hardattn.training.stages import Stage
 
@@ -39,7 +40,7 @@ class Trainer:
         self.stages, self.dev_data, self.show = stages, dev_data, show
         self.network, self.settings = stages[0].network, stages[0].settings
         self.dev_examples = encode_rows(dev_data, self.network.vocabularies) if dev_data else []
-        self.optimizer = make_optimizer(self.network, self.settings)
+        self.optimizer = Optimizer(self.network, self.settings)
         # This is the network that is evaluated and kept.
         averaged = self.settings.scheduler == "averaged"
         self.kept_network = deepcopy(self.network).eval() if averaged else self.network
@@ -49,10 +50,12 @@ class Trainer:
         self.history: list[EpochRecord] = []
         self.snapshots: dict[int, Weights] = {}
         self.best: tuple[int, Weights] | None = None  # The best epoch on dev, and its weights.
-        self.stage_start: Weights = {}  # The weights with which a later stage began.
+        # Teacher 0 has the weights with which the second stage began.
+        self.teachers: dict[int, Weights] = {}
+        self.resumed_steps = 0  # The steps that were taken before an interrupt.
 
-    def train(self, between_epochs: Callable[[], None] = lambda: None) -> None:
-        """Train every epoch that is not yet in the history."""
+    def train(self, save: Callable[[], None] = lambda: None) -> None:
+        """Train every epoch that is not yet in the history. `save` is called between epochs."""
         epoch, resumed_after = 0, len(self.history)
         try:
             for stage in self.stages:
@@ -61,11 +64,12 @@ class Trainer:
                     epoch += 1
                     if epoch <= resumed_after:
                         self.step += len(batches)
+                        self.resumed_steps += len(batches)
                     else:
                         if epoch > resumed_after + 1:
-                            between_epochs()
+                            save()
                         if epoch == max(epochs_before, resumed_after) + 1:
-                            self._enter(stage, epochs_before)
+                            self._enter(stage, epochs_before, save)
                         record = self._train_epoch(stage, epoch, batches, first_step)
                         self._record(record, epochs_before, batches is self.stages[-1].epochs[-1])
                     waited = self._evaluations_since_best(self.history[epochs_before:epoch])
@@ -81,10 +85,11 @@ class Trainer:
 
     def state(self) -> Weights:
         """Return what `resume` needs besides the result so far."""
-        groups = {"network": copy_weights(self.network), "untaught": self.stage_start}
+        groups = {"network": copy_weights(self.network)}
+        groups |= {f"teacher/{number}": weights for number, weights in self.teachers.items()}
         if self.kept_network is not self.network:
             groups["average"] = copy_weights(self.kept_network)
-        for number, values in self.optimizer.state_dict()["state"].items():
+        for number, values in enumerate(self.optimizer.state):
             groups[f"optimizer/{number}"] = values
         state = {f"{group}/{k}": v.cpu() for group in groups for k, v in groups[group].items()}
         return state | {"random": _random_state(self.network.device)}
@@ -97,27 +102,33 @@ class Trainer:
             groups[group][name] = value
         self.kept_network.load_state_dict(groups["average"] or groups["network"])
         self.network.load_state_dict(groups["network"])
-        self.stage_start = groups["untaught"]
-        moments = {int(k.split("/")[1]): v for k, v in groups.items() if k.startswith("optimizer/")}
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        if "untaught" in groups:  # Up to format 5, this was the name of teacher 0.
+            groups["teacher/0"] = groups["untaught"]
+        self.teachers = {int(k.split("/")[1]): v for k, v in groups.items() if "teacher/" in k}
+        for number, values in enumerate(self.optimizer.state):
+            for name, value in groups[f"optimizer/{number}"].items():
+                values[name].copy_(value)
         _set_random_state(state["random"], self.network.device)
         self.history, self.snapshots = list(result.history), dict(result.snapshots)
         if any(record.dev_wer is not None for record in self.history):
             self.best = result.best_epoch, result.weights
 
-    def _enter(self, stage: Stage, epochs_before: int) -> None:
+    def _enter(self, stage: Stage, epochs_before: int, save: Callable[[], None]) -> None:
         """Prepare a stage, whether it starts now or is being resumed."""
         if 0 < epochs_before == len(self.history):
-            self.stage_start = copy_weights(self.kept_network)
-            self.network.load_state_dict(self.stage_start)
+            self.teachers[0] = copy_weights(self.kept_network)
+            self.network.load_state_dict(self.teachers[0])
+        reports = count()
 
-        def count_step() -> None:
-            self.preparation_step = min(self.preparation_step + 1, stage.preparation_steps)
+        def show_preparation(done: int) -> None:
+            if next(reports) == 0:  # The first report tells what an earlier run has done.
+                self.resumed_steps += done
+            self.preparation_step = min(done, stage.preparation_steps)
             self._report()
 
-        stage.prepare(self.stage_start, epochs_before, count_step)
+        stage.prepare(self.teachers, epochs_before, show_preparation, save)
         self.preparation_step = stage.preparation_steps
-        self.optimizer.param_groups[0]["weight_decay"] = stage.settings.weight_decay
+        self.optimizer.weight_decay = stage.settings.weight_decay
         for module in self.network.modules():
             if isinstance(module, Dropout):
                 module.rate = stage.settings.dropout
@@ -128,18 +139,18 @@ class Trainer:
         examples, settings, steps = stage.examples(epoch), stage.settings, stage.steps
         log_probs = np.empty(len(examples))
         dropped = weight_dropout(settings, len(stage.data))
+        averages = list(self.kept_network.parameters())
         self.network.train()
         for rows in batches:
             if self.step in self.snapshot_steps:
                 self.snapshots[self.step] = copy_weights(self.kept_network)
-            rate = learning_rate(settings, self.step - first_step, steps)
-            self.optimizer.param_groups[0]["lr"] = rate
+            self.optimizer.lr = learning_rate(settings, self.step - first_step, steps)
             batch = [examples[row] for row in rows]
             clip = settings.grad_clip
             log_probs[rows] = take_step(self.network, self.optimizer, batch, clip, dropped)
             self.step += 1
             if self.kept_network is not self.network:
-                update_average(self.kept_network, self.network, self.step - first_step)
+                update_average(averages, self.optimizer.parameters, self.step - first_step)
             self._report()
         self.network.eval()
         return EpochRecord(epoch, *_mean_loss(log_probs[: len(stage.data)]))
@@ -181,7 +192,8 @@ class Trainer:
         best_epoch = self.best[0] if self.best else len(self.history) if finished else None
         steps = self.steps + sum(stage.preparation_steps for stage in self.stages)
         step = self.step + self.preparation_step
-        self.show(Progress(step, steps, self.history, best_epoch, finished))
+        decoder, resumed = str(self.stages[0].settings.decoder), self.resumed_steps
+        self.show(Progress(decoder, step, steps, self.history, best_epoch, finished, resumed))
 
 
 def _mean_loss(log_probs: np.ndarray) -> tuple[float, int]:
@@ -191,10 +203,10 @@ def _mean_loss(log_probs: np.ndarray) -> tuple[float, int]:
     return loss, len(log_probs) - len(reachable)
 
 
-def snapshot_steps(count: int, steps: int) -> set[int]:
+def snapshot_steps(wanted: int, steps: int) -> set[int]:
     """Choose steps from 0 on that lie closer together at first, when alignments change fastest."""
-    count = min(count, steps)
-    return {index + int((steps - count) * (index / count) ** 3) for index in range(count)}
+    taken = min(wanted, steps)
+    return {index + int((steps - taken) * (index / taken) ** 3) for index in range(taken)}
 
 
 def copy_weights(network: torch.nn.Module) -> Weights:

@@ -93,8 +93,7 @@ def test_any_symbols_read_back_as_they_were_written(tmp_path_factory, source, ta
 def test_corrections_replace_their_own_pair_and_keep_the_users_lines(tmp_path):
     own = "source\ttarget\tnote\n\nk n i g h t\tn - aɪ - - t\nc a t\tk æ t\tchecked twice\n"
     file = CorrectionsFile(save(tmp_path / "c.tsv", own), has_tags=False)
-    with pytest.warns(UserWarning, match="note"):
-        file.keep(select_rows(DATA, [0]))
+    file.keep(select_rows(DATA, [0]))
     assert file.path.read_text() == (
         "source\ttarget\tnote\n\nc a t\tk æ t\tchecked twice\nk n i g h t\t- n aɪ - - t\n"
     )

@@ -218,10 +218,20 @@ def test_dev_files_follow_their_own_header_and_the_training_files_symbols(tmp_pa
 def test_a_lemmatiser_reads_the_forms_of_its_input(fit, tmp_path):
     model = fit(tsv([HEADER, *ROWS]), columns=["target", "source", "features"])
     covered = [["", form, tags] for _, form, tags in ROWS]
-    for rows in (ROWS, covered, [HEADER, *covered], [row[1:] for row in (HEADER, *ROWS)]):
+    for rows in (
+        ROWS,
+        covered,
+        [HEADER, *covered],
+        [row[1:] for row in (HEADER, *ROWS)],
+        [HEADER, *ROWS],
+        [row[::-1] for row in (HEADER, *ROWS)],
+    ):
         table = predict_file(model, save(tmp_path / "input", tsv(rows))).table()
         assert list(table["source"]) == [row[1] for row in ROWS]
-    with pytest.raises(ValueError, match=r"another order than the model's training file.*columns="):
+
+    # A training file without a header leaves the direction in doubt.
+    model = fit(tsv(ROWS), columns=["target", "source", "features"])
+    with pytest.warns(UserWarning, match=r"'lemma' was read as the source.*'columns': \['target'"):
         predict_file(model, save(tmp_path / "input", tsv([HEADER, *ROWS])))
 
 

@@ -66,9 +66,10 @@ def test_a_file_is_read_the_same_however_it_was_saved(read, variant, name):
         (as_csv(ROWS, "\t", quoting=csv.QUOTE_ALL), "quotes around 9 cell"),
         (NOUNS.replace("N;PL", '"N;PL"'), "quotes around 1 cell"),
         ("Wort\tWortform\tMerkmale\n" + NOUNS, "line 1 was taken for a header"),
-        ("Nouns, verbs, others\n" + as_csv(HEADED), "line 2 is a header; what is above"),
+        ("Nouns, verbs, others\n" + as_csv(HEADED), "line 2 was taken for a header"),
         (tsv([HEADER, ROWS[0], HEADER, *ROWS[1:]]), "line 3 repeats the header"),
-        (tsv([[*row, "gloss"] for row in HEADED]), r"\['gloss'\] were left out"),
+        (tsv([[*row, "other"] for row in HEADED]), r"\['other'\] were left out"),
+        ("Nouns\n" + NOUNS, "line 1 has one cell, like a title"),
         (pd.DataFrame(ROWS, columns=HEADER).to_csv(), r"\[1\] were left out"),
         (workbook(notes=[["About these words"]], words=HEADED), r"'words' was read.*'notes'"),
     ],
@@ -154,11 +155,11 @@ def test_a_pair_that_starts_with_a_heading_is_data(read, first):
 
 def test_a_row_that_may_be_a_header_is_kept_and_named(read):
     with pytest.warns(UserWarning, match="line 1 was read as data, but may be a header"):
-        assert len(read("lemma\tplural\nEi\tEier\n")) == 2
+        assert len(read("lemma\tMehrzahl\nEi\tEier\n")) == 2
 
 
 def test_a_doubtful_tokenisation_is_named(read):
-    with pytest.warns(UserWarning, match="many look like spaced symbols. Pass target_sep=' '"):
+    with pytest.warns(UserWarning, match="many look like spaced symbols. .* pass target_sep=' '"):
         assert read("eau\to\nbon\tb ɔ\nchat\tʃ a\n").targets[1] == list("b ɔ")
 
 
@@ -204,8 +205,8 @@ def test_a_paradigm_sheet_may_have_plain_headings_or_other_columns(read):
     plain = read("noun\tsingular\tplural\nEi\tEi\tEier\n", layout="wide")
     assert plain.features == [["singular"], ["plural"]]
     glossed = tsv([lemma, "gloss", *forms] for lemma, *forms in PARADIGMS)
-    with pytest.warns(UserWarning, match=r"\['gloss'\] were left out"):
-        assert read(glossed) == WIDE_READ
+    assert read(glossed) == WIDE_READ
+    assert "not read: gloss" in read(glossed).description
     assert read(glossed, layout="wide", columns=["source", None, "target", "target"]) == WIDE_READ
 
 
@@ -235,15 +236,13 @@ def with_cell(value):
 @pytest.mark.parametrize(
     ("content", "options", "message"),
     [
-        (NOUNS + "\nHaus\tHäuser\n", {}, r"data.tsv, line 5: 2 .* but line 1 has 3.*layout="),
-        (NOUNS + "Haus\t\tN;PL\n", {}, "data.tsv, line 4: the target is empty.*columns="),
+        (NOUNS + "\nHaus\tHäuser\n", {}, r"data.tsv, line 5: 2 .* but 3 are needed"),
+        (NOUNS + "Haus\t\tN;PL\n", {}, "data.tsv, line 4: the target is empty"),
         (NOUNS + "\tHäuser\tN;PL\n", {}, "line 4: the source is empty"),
-        ("Nouns\n" + NOUNS, {}, "line 1: 1 column.*if it is a title"),
         ("lemma;form;tags\nEi;Eier;N;PL\n", {}, "line 2: 4 columns, but the header has 3"),
         ("form\ttags\nEier\tN\n", {}, r"line 1: none of \['form', 'tags'\] is the source"),
         ("word\tlemma\ttags\nEier\tEi\tN\n", {}, "line 1: both 'word' and 'lemma'.*columns="),
-        ("a\tb\tplural\n", {}, "line 1: cannot tell which column.*columns="),
-        ("a\tb\tN\t7\n", {}, "line 1: there are 4 columns.*columns="),
+        ("a\tb\tc\n", {}, r"line 1: cannot tell which of the columns \[2, 3\].*columns="),
         ("a,b;c\nd,e;f\n", {}, "line 1: cannot tell whether ',' or ';'.*delimiter="),
         ("Ei Eier N;PL\n", {}, "line 1: there are tags.*delimiter=' '"),
         ('a,b\n"c,d\ne,f\n', {}, "line 2: a quote is not closed"),
@@ -253,9 +252,7 @@ def with_cell(value):
         (NOUNS.encode("cp1252"), {"encoding": "utf-8"}, "line 1: this is not utf-8"),
         (NOUNS + "a\0\tb\tN\n", {}, "line 4: NUL bytes"),
         ("A  AH0\nAN  AE1 N\nAT  AE1 T\nLOST\n", {}, "line 4: "),
-        ("N;SG\tN;PL\nEi\tEier\n", {}, "no column of lemmas"),
         (workbook(a=[["IPA"], ["ʃ a"]]), {}, r"none of \['IPA'\] is the source"),
-        ("N;SG\tN;PL\tN;DU\nEi\tEier\tEie\n", {}, "no column of lemmas"),
         ("lemma\tN;SG\tN;PL\nEi\tEi\tEier\tx\n", {}, "line 2: column 4 has no tags above it"),
         (workbook(a=HEADED, b=HEADED), {}, r"sheets \['a', 'b'\].*sheet='a'"),
         (workbook(nouns=HEADED), {"sheet": "Nouns"}, "no sheet 'Nouns'.*Did you mean 'nouns'"),

@@ -14,8 +14,9 @@ from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 
 from hardattn import Ensemble, RawDataset, read_dataset
 from hardattn.data.answers import Candidate, PredictedRow
-from hardattn.data.entries import Arrangement, Entry
-from hardattn.data.reading import Reading
+from hardattn.data.options import ReadOptions
+from hardattn.data.reading import Entry, Reading
+from hardattn.data.roles import Schema, Training
 from hardattn.data.table import Table
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
@@ -197,7 +198,7 @@ def datasets(draw, suffix):
     columns = draw(
         st.permutations(["source", "target", *draw(st.sampled_from([[], ["features"]]))])
     )
-    tags = st.one_of(symbols(";", ";()"), st.just(["V", "ABL(PL;PSS(1,SG))", "V"]))
+    tags = st.one_of(symbols(";", ";()|,"), st.just(["V", "ABL(PL;PSS(1,SG))", "V"]))
     rows = draw(
         st.lists(st.tuples(symbols(source_sep), symbols(target_sep), tags), min_size=1, max_size=4)
     )
@@ -220,7 +221,8 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
         )
         for source, target, tags in rows
     ]
-    reading = Reading(Table("drawn", "", {}), Arrangement([], layout.columns, None), layout)
+    schema = Schema([], [], dict(enumerate(layout.columns)), wide=False)
+    reading = Reading(Table("drawn", "", {}), ReadOptions(), Training(), schema, {}, layout, [])
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
     path.write_bytes(format_answers(suffix, reading, answers, layout.columns))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs

@@ -4,43 +4,20 @@ import re
 
 import numpy as np
 import pytest
-from browser import figure, open_page, point_at
-from helpers import EDIT_DECODERS, plurals, random_model
+from browser import assert_shows_posterior, field, figure, open_stage, point_at, squares
+from helpers import EDIT_DECODERS, random_model
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from hardattn import Action, Lattice, RawDataset, explore, inner
-from hardattn.lab.views.assets import save_page, saved_script
+from hardattn.lab.views.assets import saved_script
 from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import attention_by_row, surprisal
-from hardattn.views import analyse_errors, browse_errors
 
 expect.set_options(timeout=30_000)
 POLICY = dict(zip(Action, [0.1, 0.4, 0.2, 0.05, 0.15], strict=True))
 PAIR = list("ab"), list("aba"), ["X", "Y"]
 STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
-
-
-@pytest.fixture(scope="module")
-def _chromium():
-    with open_page() as opened:
-        yield opened
-
-
-@pytest.fixture
-def show(_chromium, tmp_path):
-    """Opens a widget's saved page. Console errors and requests fail the test."""
-    page, problems = _chromium
-    problems.clear()
-
-    def opened(widget):
-        widget.save_html(tmp_path / "page.html")
-        page.mouse.move(0, 0)
-        page.goto((tmp_path / "page.html").as_uri())
-        return page
-
-    yield opened
-    assert problems == []
 
 
 @pytest.fixture(scope="module")
@@ -51,34 +28,6 @@ def models(tmp_path_factory):
         name: random_model(tmp_path_factory.mktemp(name), data, decoder=name, **chosen)
         for name in EDIT_DECODERS
     }
-
-
-def open_stage(page, name):
-    page.locator("[role=tab]", has_text=name).click()
-
-
-def drawn(page, selector, key, value, shape):
-    """The values that the matching elements carry, as an array with 0 where there is none."""
-    array = np.zeros(shape)
-    script = f"(all) => all.map(({{ dataset }}) => [dataset.{key}, dataset.{value}])"
-    for place, number in page.locator(selector).evaluate_all(script):
-        array[tuple(map(int, place.split(",")))] = float(number)
-    return array
-
-
-def assert_shows_posterior(page, lattice):
-    def assert_close(shown, wanted):  # what is too faint is left out
-        assert_allclose(shown, np.where(wanted < 0.005, 0, wanted), atol=1e-9)
-
-    posterior = lattice.posterior
-    assert_close(drawn(page, "[data-arc]", "arc", "mass", posterior.shape), posterior)
-    maps = {action.label: posterior[..., action] for action in Action}
-    for name, wanted in (maps | {"counts": posterior.sum(axis=1)}).items():
-        assert_close(squares(page, name, wanted.shape), wanted)
-
-
-def squares(page, name, shape):
-    return drawn(page, f"[data-map={name}] [data-square]", "square", "value", shape)
 
 
 @pytest.mark.parametrize("decoder", EDIT_DECODERS)
@@ -204,23 +153,105 @@ def test_hovering_previews_and_a_click_locks(show):
     expect(inspector).to_contain_text("State (1, 0)")
 
 
-def test_a_saved_page_moves_its_sliders(show):
-    page = show(explore({**POLICY, Action.COPY: 0}, "ab", "aab"))
-    page.get_by_role("slider", name="Copy", exact=True).fill("0.32")
-    moved = {action: 0.8 * p for action, p in POLICY.items()} | {Action.COPY: 0.32}
-    lattice = Lattice.from_policy(list("ab"), list("aab"), moved)
-    expect(figure(page, "probability")).to_have_text(probability(lattice.log_prob))
-    assert_shows_posterior(page, lattice)
+def test_the_sliders_show_the_numbers_used_and_can_be_moved_back(show):
+    page = show(explore(POLICY, "ab", "aab"))
+
+    def expect_policy(policy, pair=("ab", "aab")):
+        expect(page.locator("output")).to_have_text([f"{p:.2f}" for p in policy])
+        lattice = Lattice.from_policy(*map(list, pair), policy)
+        expect(figure(page, "probability")).to_have_text(probability(lattice.log_prob))
+        assert_shows_posterior(page, lattice)
+
+    copy = page.get_by_role("slider", name="Copy", exact=True)
+    for value, policy in [
+        ("0.6", [0.05, 0.19, 0.09, 0.6, 0.07]),
+        ("1", [0, 0, 0, 1, 0]),
+        ("0.05", list(POLICY.values())),
+    ]:
+        copy.fill(value)
+        expect_policy(policy)
+    copy.fill("1")
+    page.get_by_role("slider", name="Delete").fill("0.5")
+    expect_policy([0.5, 0, 0, 0.5, 0])
+    page.get_by_role("button", name="Reset").click()
+    field(page, "Source").fill("ba")
+    expect_policy(list(POLICY.values()), ("ba", "aab"))
 
 
-def test_a_saved_page_switches_models_and_hypotheses(show, models):
+@pytest.mark.parametrize("live", [True, False])
+def test_a_saved_page_switches_models_and_hypotheses(show, models, live):
     models = {name: models[name] for name in ("fixed", "position")}
-    page = show(explore(models, PAIR[0], None, PAIR[2]))
+    page = show(explore(models, PAIR[0], None, PAIR[2]), live=live)
+    expect(field(page, "Source")).to_have_count(int(live))
+    assert ("head.output.weight" in page.content()) == live
     for name, model in models.items():
         page.get_by_role("combobox").select_option(name)
         for rank, hypothesis in enumerate(model.nbest([PAIR[0]], [PAIR[2]], n=5)[0][:2]):
             page.locator(".ha-nbest button").nth(rank).click()
             expect(figure(page, "probability")).to_have_text(probability(hypothesis.log_prob))
+
+
+def test_a_cell_with_slots_shows_their_totals(show, models):
+    widget = explore(models["position"], *PAIR)
+    lattice, widget.selection = widget.lattice, (1, 2, 0, Action.DELETE)
+    page, total = show(widget), f"{lattice.posterior[1, 2, Action.DELETE]:.1%}"
+    expect(figure(page, "total-0")).to_have_text(total)
+    expect(figure(page, "arc-total")).to_have_text(total)
+    expect(figure(page, "arc")).not_to_have_text(total)
+    open_stage(page, "Forward")
+    page.keyboard.press("End")
+    dots = [float(text) for text in page.locator(".ha-value").all_text_contents()]
+    sums = np.exp(lattice.log_forward).sum(axis=2)
+    assert_allclose([dot for dot in dots if dot > 0.02], sums[:-1][sums[:-1] > 0.0205], rtol=0.05)
+
+
+def test_after_a_ban_no_other_number_is_called_the_probability_of_the_target(show, models):
+    model = models["autoregressive"]
+    page = show(explore(model, *PAIR))
+    page.keyboard.press("b")
+    action = model.lattice(*PAIR).posterior[0, 0].argmax()
+    for stage in STAGES:
+        open_stage(page, stage)
+        for key in ("Home", "End"):
+            page.keyboard.press(key)
+            assert "P(target | source)" not in page.locator(".ha-side").inner_text()
+    assert_shows_posterior(page, model.lattice(*PAIR).ban(0, 0, action))  # This is still Learn.
+    open_stage(page, "Decode")
+    expect(page.locator(".ha-constraints")).to_have_count(0)
+
+
+def test_the_keyboard_reaches_every_arc_and_keeps_its_focus(show, models):
+    lattice, page = models["position"].lattice(*PAIR), show(explore(models["position"], *PAIR))
+    second = np.argsort(-lattice.posterior[1, 0])[1]
+    for key in ["Shift+ArrowDown", "a", "a", "p"]:
+        page.keyboard.press(key)
+    pinned = lattice.pin(1, 0, second)
+    expect(figure(page, "remaining")).to_have_text(probability(pinned.log_prob))
+    for key in ["Shift+ArrowRight", "Shift+ArrowRight", "q"]:
+        page.keyboard.press(key)
+    ban = page.get_by_role("button", name="ban", exact=True).first
+    ban.focus()
+    for is_pressed in ("true", "false"):
+        page.keyboard.press("Enter")
+        expect(ban).to_have_attribute("aria-pressed", is_pressed)
+        expect(ban).to_be_focused()
+    page.keyboard.press("2")
+    expect(page.get_by_role("tab", selected=True)).to_have_text("Forward")
+
+
+@pytest.mark.parametrize("size", [(1366, 650), (1024, 768), (600, 650), (390, 700)])
+def test_controls_and_their_results_are_in_view_together(show, models, size):
+    page = show(explore(models["position"], *PAIR))
+    page.set_viewport_size(dict(zip(["width", "height"], size, strict=True)))
+    page.locator(".ha-toolbar").evaluate("(toolbar) => toolbar.scrollIntoView()")
+    for key in ["Shift+ArrowDown", "b"]:
+        page.keyboard.press(key)
+    for part in [".ha-lattice", ".ha-current .ha-ban", "[data-figure=remaining]"]:
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+    for key in ["b", "2", *["ArrowRight"] * 5]:
+        page.keyboard.press(key)
+    for part in ["[aria-label=Next]", ".ha-total", ".ha-value >> nth=0"]:
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
 
 
 def test_symbols_show_as_typed(show):
@@ -238,13 +269,11 @@ def test_a_bundle_cannot_break_out_of_its_script_element(view):
 
 
 def test_an_error_without_a_message_is_still_shown_as_an_error(show):
-    class FailedExplorer:
-        def save_html(self, path):
-            state = {"stage": "Posterior", "selection": None, "constraints": []}
-            saved = {"state": state, "traces": [["", [{"error": ""}]]], "shown": 0, "policy": None}
-            save_page(path, "explorer", "Failed", saved, overwrite=False)
-
-    assert show(FailedExplorer()).get_by_role("alert").count() == 1
+    widget = explore(Lattice.from_policy(["a"], ["b"], POLICY))
+    saved = widget._saved()
+    saved.saved["tracers"][0]["trace"] = {"error": ""}
+    widget._saved = lambda live: saved
+    assert show(widget).get_by_role("alert").count() == 1
 
 
 @pytest.mark.parametrize(
@@ -272,43 +301,3 @@ def test_the_theme_follows_the_reader(show):
     for theme, paper in (("dark", "rgb(21, 23, 27)"), ("light", "rgb(255, 255, 255)")):
         page.emulate_media(color_scheme=theme)
         expect(page.locator(".ha-explorer")).to_have_css("background-color", paper)
-
-
-def test_the_error_browser_filters_sorts_and_opens_rows(show, trained):
-    data, early = plurals(9, seed=2), next(iter(trained.snapshots.values()))
-    data = RawDataset(
-        [*data.sources, list("bad")], [*data.targets, list("bod")], [*data.features, ["N", "PL"]]
-    )
-    analysis, baseline = (analyse_errors(m, data, train=plurals(30)) for m in (trained, early))
-    table, page = analysis.compare(baseline), show(browse_errors(analysis, baseline))
-
-    def listed():
-        return list(map(int, page.locator("[data-row] td:first-child").all_inner_texts()))
-
-    assert listed() == list(table.index[table["change"] != "unchanged"])
-    page.get_by_label("change", exact=True).select_option("")
-    for name, value, passing in [
-        ("verdict", "model error", table["verdict"] == "model error"),
-        ("tag", "SG", table["tags"] == "N;SG"),
-        ("edit", "a→ä", table["edits"].map(lambda edits: "a→ä" in edits)),
-        ("change", "fixed", table["change"] == "fixed"),
-    ]:
-        page.get_by_label(name, exact=True).select_option(value)
-        assert listed() == list(table.index[passing])
-        page.get_by_label(name, exact=True).select_option("")
-    page.get_by_role("button", name="P(target)").click()
-    assert listed() == list(table["target_log_prob"].argsort(kind="stable"))
-    page.get_by_label("Search").fill("BOD")
-    assert listed() == [9]
-
-    page.locator('[data-row="9"]').click()
-    for name in ("target", "prediction"):
-        pane = page.locator(f"[data-pane={name}]")
-        lattice = trained.lattice("bad", table[name][9], ["N", "PL"])
-        expect(figure(pane, "probability")).to_have_text(probability(lattice.log_prob))
-        expect(pane.locator(".ha-current")).to_contain_text(table[name][9][1])
-    expect(pane.locator(".ha-precedents td").last).to_contain_text("ä")
-    page.get_by_role("button", name="baseline").last.click()
-    expect(pane.locator("h4").first).to_contain_text(
-        probability(baseline.rows["prediction_log_prob"][9])
-    )

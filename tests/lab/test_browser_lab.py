@@ -13,7 +13,7 @@ from browser import (
 )
 from playwright.sync_api import expect
 
-from hardattn import Action
+from hardattn import Action, Lattice
 from hardattn.lab.views.labels import probability
 
 expect.set_options(timeout=30_000)
@@ -36,26 +36,33 @@ def tell(_):
 
 display(ask, answer, explorer, browser)
 """
+POLICY_CELL = """
+from hardattn import Action, explore
+
+explore({Action.DELETE: 0.5, Action.INSERTION: 0.25}, "a", "b")
+"""
 
 
 @pytest.fixture(scope="module")
-def _lab(trained, tmp_path_factory):
+def lab(trained, tmp_path_factory):
     folder = tmp_path_factory.mktemp("lab")
     trained.save(folder / "model.safetensors")
     write_notebook(folder / "n.ipynb", CELL)
+    write_notebook(folder / "policy.ipynb", POLICY_CELL)
     with open_page() as (page, problems), jupyter_lab(folder) as address:
         open_notebook(page, address("n.ipynb"))
         run_command(page, "notebook:run-all-cells")
-        yield page, problems
+        yield page, problems, address
 
 
 @pytest.fixture
-def page(_lab, trained):
+def page(lab, trained):
     """With bad → bäder in the Posterior stage. Console errors and requests fail the test."""
-    page, problems = _lab
+    page, problems, _ = lab
     field(page, "Source").fill("bad")
     field(page, "Target").fill("bäder")
     field(page, "Tags").fill("N;PL")
+    expect(page.locator(".ha-waiting")).to_have_count(0)
     expect(page.locator(".ha-explorer h3")).to_have_text("bad → bäder")
     page.get_by_role("tab", name="Posterior").click()
     yield page
@@ -79,7 +86,6 @@ def test_the_keys_step_through_forward(page, trained):
 def test_typing_and_the_nbest_list_ask_the_model(page, trained):
     shown = figure(page.locator(".ha-explorer"), "probability")
     field(page, "Source").fill("kalb")
-    field(page, "Target").fill("")
     [[best, second]] = trained.nbest(["kalb"], [TAGS], n=2)
     expect(shown).to_have_text(probability(best.log_prob))
     page.locator(".ha-nbest button").nth(1).click()
@@ -97,7 +103,8 @@ def test_a_ban_and_the_selection_reach_python(page, trained):
     page.keyboard.press("b")
     expect(figure(page, "remaining")).to_have_text(probability(left.log_prob))
     expect_in_python(page, f"i=1, j=0, q=None, action={Action.COPY_SHIFT!r}) {left.log_prob:.4f}")
-    page.get_by_role("button", name="Remove all").click()
+    page.get_by_role("button", name="Remove all").press("Enter")  # JupyterLab must not take it.
+    expect(figure(page, "remaining")).to_have_count(0)
 
 
 def test_learn_fetches_the_snapshots(page, trained):
@@ -114,6 +121,48 @@ def test_an_error_row_opens(page, trained):
     expect_in_python(page, "row 1")
 
 
+def test_both_views_say_when_they_wait_for_a_busy_kernel(page, tmp_path):
+    busy = f"import os, time\nwhile not os.path.exists({str(tmp_path / 'go')!r}): time.sleep(0.1)"
+    kernel = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+    page.evaluate(f"(code) => void {kernel}.requestExecute({{ code }})", busy)
+    page.locator("[data-row][aria-selected=false]").click()
+    field(page, "Source").press_sequentially("ok")
+    for view in (".ha-detail", ".ha-controls"):
+        expect(page.locator(view).get_by_text("Waiting for the model")).to_be_visible()
+    expect(page.locator(".ha-detail .ha-verdict")).to_have_count(0)
+    (tmp_path / "go").touch()
+    expect(page.locator(".ha-waiting")).to_have_count(0)
+    expect(page.locator(".ha-explorer h3 bdi").first).to_have_text(
+        field(page, "Source").input_value()
+    )
+    expect(page.locator(".ha-detail .ha-verdict")).to_have_count(1)
+
+
 def test_the_views_follow_the_dark_theme(page):
     run_command(page, "apputils:change-theme", theme="JupyterLab Dark")
     expect(page.locator(".ha-browser")).to_have_css("background-color", "rgb(21, 23, 27)")
+
+
+def test_a_quick_drag_ends_on_its_value_and_a_reopened_notebook_has_a_still(lab):
+    page, _, address = lab
+    own = page.context.browser.new_page()
+    url = address("policy.ipynb").replace("/lab/", "/lab/workspaces/policy/")
+    open_notebook(own, url)
+    run_command(own, "notebook:run-all-cells")
+    slider = own.get_by_role("slider", name="Delete")
+    slider.focus()
+    for key in ["End", *["ArrowLeft"] * 40]:
+        own.keyboard.press(key)
+    wanted = Lattice.from_policy(["a"], ["b"], [0.6, 0, 0, 0, 0.25])
+    expect(figure(own, "probability")).to_have_text(probability(wanted.log_prob))
+    expect(slider).to_have_value("0.6")
+    expect(own.get_by_alt_text("The edit lattice")).to_be_hidden()
+
+    own.evaluate("jupyterapp.shell.currentWidget.sessionContext.shutdown()")
+    run_command(own, "docmanager:save")
+    open_notebook(own, url)
+    error = own.get_by_text("model not found")
+    expect(error).to_be_attached()
+    expect(error).to_be_hidden()
+    expect(own.get_by_alt_text("The edit lattice")).to_be_visible()
+    own.close()

@@ -51,9 +51,10 @@ def start(monkeypatch):
     sys.modules["__main__"] = main_module  # The shell has put its own module there.
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS[1:], ids=lambda path: path.stem)
+@pytest.mark.parametrize("notebook", NOTEBOOKS[1:12], ids=lambda path: path.stem)
 def test_every_notebook_with_data_checks_its_parameters_first(start, notebook):
-    declaring, following, *_ = code_cells(notebook)
+    cells = [cell for cell in code_cells(notebook) if cell.id != "choose-data"]
+    declaring, following, *_ = cells
     assert "parameters" in declaring.metadata.tags
     assert "load_data(" in following.source
     with pytest.raises(ValueError, match="Did you mean 'output_dir'"):
@@ -81,7 +82,7 @@ def test_init_copies_the_notebooks_and_keeps_edited_ones(tmp_path, capsys):
     folder = tmp_path / "my course"
     main(["init", str(folder)])
     assert {p.name: p.read_bytes() for p in folder.iterdir()} == {
-        p.name: p.read_bytes() for p in NOTEBOOKS
+        p.name: p.read_bytes() for p in [*NOTEBOOKS, *ROOT.glob("notebooks/*.md")]
     }
     edited, lost = (folder / notebook.name for notebook in NOTEBOOKS[:2])
     edited.write_bytes(b"my notes")

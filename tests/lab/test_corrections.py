@@ -78,8 +78,9 @@ def test_typing_a_source_brings_up_its_own_target(speller, tmp_path):
     data = RawDataset([list("ma"), list("to")], [list("MA"), list("TEL")])
     explorer = explore(speller, "ma", "MA", corrections=tmp_path / "c.tsv", data=data)
     for source, field, shown in [("to", "TEL", "TEL"), ("lalo", "", "LALO")]:
-        explorer._fields["source"].value = source
-        assert (explorer._fields["target"].value, explorer.lattice.target) == (field, tuple(shown))
+        explorer._type(source=source, target="")
+        assert explorer._controls.answer["values"]["target"] == field
+        assert explorer.lattice.target == tuple(shown)
 
 
 def test_problems_are_shown_in_the_panel(speller, tmp_path):

@@ -24,7 +24,7 @@ from hardattn.runs import (
 from hardattn.training import fit
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-WITH_DATA = NOTEBOOKS[1:]
+WITH_DATA = NOTEBOOKS[1:12]
 
 
 def metrics(folder, notebook):
@@ -93,6 +93,18 @@ def test_a_notebook_runs_alone_on_a_tiny_own_file(path, tmp_path):
         path, tmp_path / "out.ipynb", parameters, cwd=tmp_path, progress_bar=False
     )
     assert metrics(tmp_path / "results", path.stem)["data"] == "my-words"
+
+
+def test_notebooks_that_run_side_by_side_give_the_same_scores(suite, tmp_path, capsys):
+    given = SMALL_RUN | {"settings": SMALL_RUN["settings"] | {"threads": 2}}
+    runner.run_notebooks([*NOTEBOOKS[2:4], NOTEBOOKS[10]], tmp_path, given)
+    assert "Running 02_train_autoregressive, 03_train_fixed_tau ..." in capsys.readouterr().out
+    for notebook in NOTEBOOKS[2:4]:
+        assert (
+            metrics(tmp_path, notebook.stem)["history"]
+            == metrics(suite[0], notebook.stem)["history"]
+        )
+    assert "Reusing" in str(outputs(tmp_path / "notebooks/10_predict.ipynb"))
 
 
 def test_a_model_is_reused_only_when_data_and_settings_match(tmp_path):

@@ -2,7 +2,7 @@ import re
 from urllib.parse import unquote
 
 import papermill
-from browser import figure, open_page, write_notebook
+from browser import answer_to, field, figure, open_page, write_notebook
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
@@ -32,6 +32,12 @@ model = Transducer.load("model.safetensors")
 data = RawDataset([list("bad"), list("kol")], [list("bod"), list("kal")], [["N", "SG"]] * 2)
 browse_errors(analyse_errors(model, data))
 """
+EXPLORERS = """
+from hardattn import Transducer, explore
+
+for _ in range(2):
+    display(explore(Transducer.load("model.safetensors"), "bad", None, "N;PL"))
+"""
 
 
 def lesson(folder, stem, *cells):
@@ -44,9 +50,13 @@ def text(path):
 
 
 def links(page):
-    """The local files that a page links to, by the text of the link."""
+    """The local files that a page links to, by the text of the link, without the appendices."""
     found = re.findall(r'<a [^>]*href="([^":#]+)"[^>]*>(.*?)</a>', text(page))
-    return {label: (page.parent / unquote(address)).resolve() for address, label in found}
+    return {
+        label: (page.parent / unquote(address)).resolve()
+        for address, label in found
+        if label not in ("glossary", "bibliography")
+    }
 
 
 def test_pages_link_to_their_neighbours_and_the_index_shows_scores(tmp_path):
@@ -81,7 +91,7 @@ def test_a_later_run_of_one_notebook_keeps_the_others_linked(tmp_path):
     write_report([first], ["01_a on x: new"], index)
     assert re.findall("<td>(.*?)</td>", text(index)) == ["new", "kept"]
     assert text(index).count("earlier run") == 2  # the third notebook, and its score
-    for page in (index, *pages.glob("*.html")):
+    for page in (index, *pages.glob("0*.html")):
         assert len(links(page)) == 2
         assert all(target.is_file() for target in links(page).values())
 
@@ -125,6 +135,38 @@ def test_equations_solutions_and_views_work_offline(trained, tmp_path):
         assert problems == []
 
 
+def test_the_index_opens_with_a_live_explorer_and_pages_share_their_models(trained, tmp_path):
+    def run(stem, model):
+        model.save(tmp_path / "model.safetensors", overwrite=True)
+        notebook = lesson(tmp_path, stem, EXPLORERS)
+        papermill.execute_notebook(notebook, notebook, cwd=tmp_path, progress_bar=False)
+        return notebook
+
+    index, models = tmp_path / "my report.html", tmp_path / "my report/models"
+    write_report([run("01_a", next(iter(trained.snapshots.values())))], [], index)
+    (models / "mine.js").write_text("// This file is not a model.")
+    write_report([run("01_a", trained), run("02_b", trained)], [], index)
+    write_report([lesson(tmp_path, "03_c")], ["03_c on x: 50%"], index)
+    [model] = set(models.iterdir()) - {models / "mine.js"}
+    assert (models / "mine.js").exists()
+    assert not any("head.output.weight" in text(page) for page in tmp_path.rglob("*.html"))
+
+    with open_page(color_scheme="dark") as (page, problems):
+        page.goto(index.as_uri())
+        assert answer_to(page, "lad", "N;PL")["target"] == "läder"
+        tops = [page.locator(part).bounding_box()["y"] for part in (".ha-explorer", ".scores")]
+        assert tops == sorted(tops)
+        for part, colour in {"body": "rgb(14, 16, 19)", ".ha-explorer": "rgb(21, 23, 27)"}.items():
+            expect(page.locator(part)).to_have_css("background-color", colour)
+        page.goto((models.parent / "02_b.html").as_uri() + "#view=1&source=dak")
+        expect(page.locator(".ha-explorer h3")).to_have_text(["bad → bäder", "dak → däker"])
+        assert problems == []
+        model.unlink()
+        page.goto(index.as_uri())
+        field(page, "Source").fill("lad")
+        expect(page.get_by_role("alert")).to_contain_text("Keep the report’s folder")
+
+
 def test_every_page_of_the_course_is_whole(suite):
     pages = links(suite[0] / "report.html").values()
     assert {page.stem for page in pages} == {n.stem for n in suite[0].glob("notebooks/*.ipynb")}
@@ -132,7 +174,13 @@ def test_every_page_of_the_course_is_whole(suite):
     with open_page() as (page, problems):
         for path in pages:
             page.goto(path.as_uri())
-            stills = text(path).count('<div class="view"><img ')
-            expect(page.locator(".view > :is(.ha-explorer, .ha-browser)")).to_have_count(stills)
+            stills = text(path).count('<div class="ha-saved">')
+            expect(page.locator(".ha-saved > :is(.ha-explorer, .ha-browser)")).to_have_count(stills)
             assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+            for alt in page.eval_on_selector_all("img", "(all) => all.map((image) => image.alt)"):
+                assert len(alt.split()) > 2
+                assert "Figure size" not in alt
+            assert "docs/" not in page.locator("main").inner_text()
+            assert (path.parent / "glossary.html").exists()
+            assert 'href="glossary.html"' in text(path)
         assert problems == []

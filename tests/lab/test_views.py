@@ -14,7 +14,7 @@ from matplotlib.font_manager import findfont
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Ensemble, Lattice, RawDataset, TransducerPrediction, explore
-from hardattn.lab.views import fonts
+from hardattn.lab.views import fonts, page_model
 from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import surprisal
 from hardattn.threads import using_threads
@@ -60,6 +60,12 @@ def texts(svg):
     return [element.text for element in ElementTree.fromstring(svg).findall(".//{*}text")]
 
 
+def type_into(widget, **texts):
+    """Do what the controls' script does when the user changes them."""
+    values, serial = widget._controls.answer["values"], widget._controls.answer["serial"]
+    widget._controls.request = {"values": values | texts, "serial": serial + 1}
+
+
 def still(widget):
     return texts(widget._repr_mimebundle_()["image/svg+xml"])
 
@@ -86,29 +92,59 @@ def test_the_explorer_follows_typing_and_says_what_is_wrong_with_it(trained):
     widget = explore(trained, list("bad"), features=["N", "PL"])
     assert widget.lattice.target == tuple("bäder")
     widget.selection = (1, 0)
-    widget._fields["source"].value = "lakx"
+    type_into(widget, source="lakx ")
     assert widget.lattice.source == tuple("lakx")
     assert widget.selection is None
     assert "Training never showed" in widget._view.trace["notes"][0]
     for typed, message in [("", "needs a source"), ("a" * 201, "201 symbols")]:
-        widget._fields["source"].value = typed
+        type_into(widget, source=typed)
         assert widget.lattice is None
         assert message in widget._view.trace["error"]
         assert message in " ".join(still(widget))
+        with pytest.raises(ValueError, match=message):
+            _ = widget.pair
+
+
+def test_the_pair_is_the_one_on_show_and_keeps_its_bans_while_tags_are_retyped(trained):
+    widget = explore(trained, "kol", "kol", "N;SG")
+    type_into(widget, source="bad", target="", tags="N;PL")
+    widget._view.constraints = [{"kind": "ban", "i": 1, "j": 0, "action": 1}]
+    for tags in ("", "N;SG", "N;PL"):
+        type_into(widget, tags=tags)
+    source, target, tags, lattice, constraints = widget.pair
+    assert (source, target, tags) == (list("bad"), list("bäder"), ["N", "PL"])
+    assert constraints == [("ban", 1, 0, Action.COPY_SHIFT)]
+    assert widget.lattice.log_prob < lattice.log_prob == trained.lattice(*widget.pair[:3]).log_prob
+    assert plot_lattice(widget.lattice).get_title().startswith("P(paths left) = ")
 
 
 def test_the_explorer_switches_between_models(trained):
     pair = list("bad"), list("bäder"), ["N", "PL"]
     widget = explore(trained.snapshots, *pair)
     for step, model in trained.snapshots.items():
-        widget._model.value = str(step)
+        type_into(widget, model=str(step))
         assert widget.lattice.log_prob == model.lattice(*pair).log_prob
 
 
-def test_sliders_keep_the_probabilities_within_one():
+def test_the_sliders_set_the_policy():
     widget = explore({Action.DELETE: 0.6, Action.INSERTION: 0.2}, "a", "b")
-    widget.children[1].children[Action.SUBSTITUTION].value = 0.6
+    type_into(widget, policy=[0.3, 0, 0.6, 0, 0.1])
     assert_allclose(widget.lattice.policy[1, 0, 0], [0.3, 0, 0.6, 0, 0.1])
+
+
+def test_saving_says_when_a_page_holds_weights(trained, tmp_path, capsys):
+    widget, path = explore(trained, "bad", None, "N;PL"), tmp_path / "page.html"
+    for live in (True, False):
+        widget.save_html(path, live=live)
+        assert ("holds the model's weights" in capsys.readouterr().out) == live
+        assert ("head.output.weight" in path.read_text(encoding="utf-8")) == live
+        assert trained.settings.save_path not in path.read_text(encoding="utf-8")
+
+
+def test_a_decoder_that_pages_cannot_run_is_saved_with_its_nbest_list(trained, monkeypatch):
+    monkeypatch.setattr(page_model, "_DECODERS", ())
+    _, saved, models, _ = explore(trained, "bad", None, "N;PL")._saved()
+    assert (models, saved["form"]["fields"], len(saved["tracers"][0]["nbest"])) == ({}, [], 5)
 
 
 def test_hangul_is_typed_as_syllables_and_drawn_as_the_model_reads_it(tmp_path):
@@ -144,7 +180,7 @@ def test_a_saved_page_replaces_only_its_own_kind(tmp_path):
     assert path.read_text() == "mine"
     widget.save_html(path, overwrite=True)
     explore(LATTICES["empty"]).save_html(path)
-    assert "aab" not in path.read_text(encoding="utf-8")
+    assert '"target":"aab"' not in path.read_text(encoding="utf-8")
     path.write_bytes(path.read_bytes() + b"<p>My notes</p>")
     with pytest.raises(ValueError, match="has been changed"):
         widget.save_html(path)
@@ -267,7 +303,7 @@ def test_a_malformed_selection_is_refused(selection):
 def test_a_saved_page_escapes_its_title_and_data(tmp_path):
     explore(LATTICES["markup"]).save_html(tmp_path / "page.html")
     page = (tmp_path / "page.html").read_text(encoding="utf-8")
-    assert "<title>&lt;b&gt; &lt;/script&gt; &amp;" in page
+    assert "<title>\u2068&lt;b&gt; &lt;/script&gt; &amp;" in page
     assert page.count("</script>") == 2
 
 

@@ -31,6 +31,7 @@ VARIANTS = {
     "soft": {"decoder": "soft"},
     "averaged": {"scheduler": "averaged", "hallucination": 0.5, "hidden_layers": 2},
     "taught": {"teachers": 2, "batch": 4, "snapshots": 2},
+    "quick": {"effort": "quick"},
     "guided": {"alignment_prior": "phonetic"},
 }
 ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")

@@ -7,6 +7,7 @@ from helpers import DECODERS, plurals, resolved, tiny_settings
 from hardattn import RawDataset, Transducer, evaluate
 from hardattn.training import distillation
 from hardattn.training.synthetic import synthetic_sources
+from hardattn.training.teachers import Teacher, agreed_answers, mirrored
 
 
 def synthetic(data):
@@ -41,6 +42,10 @@ def test_a_word_gets_new_tags_only_of_its_own_part_of_speech():
         (100, {"decoder": "soft"}, False),
         (100, {"teachers": 0}, False),
         (1000, {"teachers": 2, "epochs": 5}, True),
+        (100, {"effort": "quick"}, False),
+        (1000, {"effort": "best"}, True),
+        (1000, {"effort": "best", "epochs": 5, "decoder": "soft"}, True),
+        (1000, {"effort": "best", "teachers": 0}, False),
     ],
 )
 def test_teachers_are_for_little_data_unless_the_run_is_short(tmp_path, pairs, changes, taught):
@@ -79,14 +84,42 @@ def test_the_model_learns_what_distinct_teachers_answer(tmp_path, monkeypatch):
     """The teachers are made to answer with a suffix that the real pairs hardly show."""
     weights = []
 
-    def with_suffix(members, sources, *search, real=distillation.decode_with_beam):
-        weights.extend(network.head.output.weight.sum().item() for network, _ in members)
-        answers = zip(real(members, sources, *search), sources, strict=True)
-        return [a._replace(symbols=[*source, "r"], truncated=False) for a, source in answers]
+    def with_suffix(teachers, data, limit):
+        weights.extend(network.head.output.weight.sum().item() for network, _ in teachers)
+        assert [teacher.right_to_left for teacher in teachers] == [False, True, False]
+        return [(*source, "r") for source in data.sources]
 
-    monkeypatch.setattr(distillation, "decode_with_beam", with_suffix)
+    monkeypatch.setattr(distillation, "agreed_answers", with_suffix)
     settings = tiny_settings(tmp_path, teachers=3, epochs=5, hidden_size=16, lr=0.03)
     model, new = Transducer(settings).fit(plurals(30)), plurals(30, seed=7)
     wanted = [[*source, "r"] for source in new.sources]
     assert len(set(weights)) == 3
     assert evaluate(model.predict(new.sources, new.features), wanted).accuracy > 0.8
+
+
+def test_a_teacher_that_reads_right_to_left_answers_in_the_usual_direction(tmp_path):
+    settings = tiny_settings(tmp_path, epochs=8, hidden_size=24, lr=0.03)
+    model, new = Transducer(settings).fit(mirrored(plurals(120))), plurals(20, seed=7)
+    teacher = Teacher(model._network, right_to_left=True)
+    assert evaluate(list(map(list, teacher.answers(new, 20))), new.targets).accuracy > 0.8
+    backwards = mirrored(new)
+    wanted = model.score(backwards.sources, backwards.targets, new.features)
+    assert teacher.scores(new) == pytest.approx(wanted)
+
+
+def test_a_majority_wins_and_otherwise_the_highest_mean_probability():
+    probabilities = {"x": 0.1, "y": 0.6, "z": 0.3}
+
+    class Scripted:
+        def __init__(self, said):
+            self.said = said
+
+        def answers(self, data, limit):
+            return [None if letter == "-" else (letter,) for letter in self.said]
+
+        def scores(self, data):
+            return np.log([probabilities[letter] for [letter] in data.targets])
+
+    teachers = [Scripted("xx--"), Scripted("xy--"), Scripted("yzz-")]
+    answers = agreed_answers(teachers, RawDataset([["a"]] * 4), 9)
+    assert answers == [("x",), ("y",), ("z",), None]

@@ -8,7 +8,7 @@ import torch
 from helpers import ROOT, plurals, tiny_settings
 
 from hardattn import Transducer, transducer
-from hardattn.training import recipe, trainer
+from hardattn.training import fit, recipe, trainer
 from hardattn.training.saving import holds_finished_run
 
 TRAIN, DEV = plurals(24), plurals(8, seed=1)  # three steps an epoch
@@ -76,6 +76,7 @@ def test_a_killed_run_resumes_and_ends_as_an_unbroken_one(tmp_path, monkeypatch,
         ({"scheduler": "averaged"}, DEV, 11),
         ({"scheduler": "averaged"}, None, 8),
         ({"decoder": "lstm", "optimizer": "sgd"}, None, 8),
+        ({"effort": "quick"}, None, 8),
         ({"decoder": "soft", "patience": 1}, DEV, 11),
     ],
 )
@@ -106,6 +107,30 @@ def test_a_run_with_teachers_goes_on_from_any_of_its_stages(
     assert len(model.history) == epochs_done
     unbroken = Transducer(tiny_settings(tmp_path / "other", **taught)).fit(TRAIN, DEV)
     assert_same(model.fit(TRAIN, DEV), unbroken)
+
+
+def test_finished_teachers_are_not_trained_again(tmp_path, monkeypatch, steps):
+    """Each of the four teachers takes six steps, and the last one is interrupted."""
+    taught, shown = RUN | {"teachers": 4}, []
+    unbroken = Transducer(tiny_settings(tmp_path / "other", **taught)).fit(TRAIN, DEV)
+    whole, steps.taken, steps.interrupt_at = steps.taken, 0, 20
+    model = interrupted(Transducer(tiny_settings(tmp_path, verbose=True, **taught)), TRAIN, DEV)
+    monkeypatch.setattr(fit, "progress_display", lambda: shown.append)
+    assert_same(model.fit(TRAIN, DEV), unbroken)
+    assert steps.taken == 20 + whole - 18
+    assert (shown[0].step, shown[0].resumed_steps) == (18, 18)
+    assert [each.step for each in shown] == sorted(each.step for each in shown)
+    assert shown[-1].step == shown[-1].steps
+    assert shown[-1].summary().startswith(f"kept epoch {model.best_epoch},")
+
+
+@pytest.mark.slow
+def test_teachers_that_train_side_by_side_give_the_same_model(tmp_path, steps):
+    alone = Transducer(tiny_settings(tmp_path, teachers=3, **RUN)).fit(TRAIN, DEV)
+    whole, steps.taken = steps.taken, 0
+    together = Transducer(tiny_settings(tmp_path / "two", teachers=3, threads=2, **RUN))
+    assert_same(together.fit(TRAIN, DEV), alone)
+    assert steps.taken == whole - 12  # Two teachers took their steps in other processes.
 
 
 def test_an_interrupt_keeps_the_best_epoch_and_never_replaces_a_finished_model(tmp_path, steps):

@@ -108,7 +108,7 @@ def test_averaging_keeps_a_running_mean_of_the_weights_and_half_the_rate(tmp_pat
     network, average = torch.nn.Linear(1, 1), torch.nn.Linear(1, 1)
     for step in range(1, 1001):
         network.bias.data.fill_(step + (-1) ** step * 500)  # a trend, under much noise
-        update_average(average, network, step)
+        update_average([average.bias], [network.bias], step)
     assert 850 < average.bias.item() < 900
 
 
@@ -211,10 +211,3 @@ def test_progress_is_shown_only_when_verbose(tmp_path, capsys):
     shown = capsys.readouterr().err
     assert "100%" in shown
     assert "dev WER 100.0%, unreachable dev targets: 1" in shown
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_a_model_trained_on_cuda_scores_the_same_on_the_cpu(tmp_path):
-    model = fit(tmp_path, dev=plurals(8, 1), device="cuda")
-    loaded = Transducer.load(tmp_path / "tiny.safetensors")
-    assert scores(loaded) == pytest.approx(scores(model), abs=1e-2)

@@ -1,21 +1,33 @@
 """Find likely annotation errors by cross-validation."""
 
+import hashlib
+import math
+import os
 import random
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 import pandas as pd
 from pydantic import Field
 
 from hardattn import inner
-from hardattn.dataset import RawDataset, select_rows
+from hardattn.data.formats import open_table
+from hardattn.data.options import ReadOptions
+from hardattn.data.outputs import Output
+from hardattn.data.reading import read_table
+from hardattn.dataset import Origin, RawDataset, column_letters, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.lab.analysis.checks import require_targets
 from hardattn.metrics import input_keys
+from hardattn.parallel import side_by_side
 from hardattn.settings import make_settings
+from hardattn.threads import thread_count
+from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import short_epochs
 from hardattn.transducer import Transducer
 from hardattn.validation import Count, checked
@@ -26,6 +38,7 @@ _EPOCHS, _MIN_PAIRS_SEEN = 3, 4000
 _SMALL_MODEL = {"embedding_size": 32, "hidden_size": 64, "hidden_layers": 1, "verbose": False}
 # A tag or symbol is rare if it occurs in at most this many rows, or in this share of all rows.
 _RARE_ROWS, _RARE_SHARE = 3, 0.001
+_SUSPECT = math.log(10)
 
 _Folds = Annotated[int, Field(ge=2, description="a whole number of at least 2")]
 _SettingValues = Annotated[Mapping[str, Any], Field(description="a dict such as {'seed': 1}")]
@@ -37,12 +50,57 @@ class Audit:
 
     Attributes:
         rows: Each audited row with the model's `suggestion`, and the `log_odds` of that suggestion
-            against the given target. The most suspect row is first.
-        rare: The tags and symbols that few rows have, with the numbers of those rows.
+            against the given target. The most suspect row is first. `row` is its index in the
+            data. If that was read from a file, `sheet`, `file_row` and `file_column` say where the
+            target stands there.
+        rare: The tags and symbols that few rows have, with those rows and their places.
     """
 
     rows: pd.DataFrame
     rare: pd.DataFrame
+    _origin: Origin | None = None
+
+    def write(
+        self, path: str | os.PathLike[str], *, most: int = 100, overwrite: bool = False
+    ) -> Path:
+        """Write a copy of the audited file in which the suspects are marked, as a workbook.
+
+        A suspect is a target whose suggestion is at least ten times as probable. The suggestions
+        stand in new columns to the right, and the sheet "suspects" lists them by rank.
+
+        Args:
+            path: The file to write, whose name ends in .xlsx.
+            most: How many suspects to mark at most.
+            overwrite: Whether to replace a file that the user made or edited, except the data.
+
+        Returns:
+            The file that was written.
+
+        Raises:
+            DataError: The name has another suffix, or the data's file has changed.
+            FileExistsError: The path holds a file that may not be replaced.
+        """
+        from hardattn.data.sheets import marked_suspects
+
+        path, origin, reading, cells = Path(path).expanduser(), self._origin, None, []
+        if path.suffix.lower() != ".xlsx":
+            raise DataError(f"Cannot write {path}: its name must end in .xlsx.")
+        table = self.rows[self.rows["log_odds"] >= _SUSPECT].head(checked("most", most, Count))
+        if origin and origin.path:
+            options = ReadOptions(**origin.options)
+            with warnings.catch_warnings(action="ignore", category=UserWarning):
+                reading = read_table(open_table(origin.path, options), options)
+            if hashlib.sha256(reading.table.content).hexdigest() != origin.sha256:
+                raise DataError(f"{origin.path} has changed since it was read: audit it again.")
+            found = zip(table["row"], table["suggestion"], strict=True)
+            cells = [(origin.numbers[r], origin.positions[r] or 0, text) for r, text in found]
+        # A target that the model cannot write has infinite log-odds, which a sheet cannot hold.
+        listed = table.drop(columns="row" if origin else []).replace(math.inf, "infinite")
+        rows = [list(listed.columns), *listed.to_dict("split")["data"]]
+        inputs = [origin.path] if origin and origin.path else []
+        output = Output(path, "audit", lambda _: "theirs", overwrite, inputs)
+        output.write(marked_suspects(reading, cells, rows))
+        return path
 
     def __repr__(self) -> str:
         return f"{self.rows.head(10)}\n\nRare tags and symbols:\n{self.rare.head(10)}"
@@ -63,7 +121,8 @@ def audit(
             that was trained on the other parts.
         sample: If above 0, only this many rows are trained on and scored. Rare tags and symbols
             are still counted in all rows.
-        settings: Settings for the models, which are small by default and are never saved.
+        settings: Settings for the models, which are small by default and are never saved. With
+            `threads` above 1, that many folds are audited at once.
 
     Returns:
         The ranked rows, and the rare tags and symbols.
@@ -76,16 +135,20 @@ def audit(
     folds, sample = checked("folds", folds, _Folds), checked("sample", sample, Count)
     settings = checked("settings", settings, _SettingValues | None) or {}
     parts = _split_into_folds(data, _sample_rows(data, sample), folds)
+    asked = make_settings(**{**_SMALL_MODEL, **settings})
+    jobs = [partial(_audit_fold, data, parts, held_out, settings) for held_out in parts]
     lines: list[dict[str, object]] = []
-    for held_out in parts:
-        others = sorted(row for part in parts if part is not held_out for row in part)
-        # Held-out rows often have unseen symbols, so warnings about those would only be noise.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            model = _train(select_rows(data, others), settings)
-            lines += _score_rows(model, data, held_out)
+    for done, (_, own) in enumerate(side_by_side(jobs, thread_count(asked.threads)), start=1):
+        lines += own
+        if in_notebook():
+            print(f"Audited fold {done} of {len(parts)}.")
     table = pd.DataFrame(lines).sort_values(["log_odds", "row"], ascending=[False, True])
     table = table.drop(columns="tags") if data.features is None else table
-    return Audit(table.reset_index(drop=True), _rare_items(data))
+    if origin := data.origin:
+        table = table.assign(**{"sheet": origin.sheet} if origin.sheet else {})
+        table["file_row"] = [origin.numbers[row] for row in table["row"]]
+        table["file_column"] = [column_letters(origin.positions[row]) for row in table["row"]]
+    return Audit(table.reset_index(drop=True), _rare_items(data), origin)
 
 
 def _sample_rows(data: RawDataset, count: int) -> list[int]:
@@ -113,10 +176,24 @@ def _split_into_folds(data: RawDataset, rows: list[int], count: int) -> list[lis
     return [[row for group in fold for row in group] for fold in folds]
 
 
+def _audit_fold(
+    data: RawDataset,
+    parts: list[list[int]],
+    held_out: list[int],
+    settings: Mapping[str, Any],
+    _on_step: object,
+) -> list[dict[str, Any]]:
+    """Train on the other folds, and return the lines of `Audit.rows` for this one."""
+    others = sorted(row for part in parts if part != held_out for row in part)
+    # Held-out rows often have unseen symbols, so warnings about those would only be noise.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        return list(_score_rows(_train(select_rows(data, others), settings), data, held_out))
+
+
 def _train(data: RawDataset, settings: Mapping[str, Any]) -> Transducer:
     epochs = short_epochs(len(data), _MIN_PAIRS_SEEN, least=_EPOCHS)
     defaults = {"epochs": epochs, "teachers": 0, **_SMALL_MODEL}
-    forced = {"name": None, "save_path": None, "patience": None, "snapshots": 0}
+    forced = {"name": None, "save_path": None, "patience": None, "snapshots": 0, "threads": 1}
     return Transducer(make_settings(**{**defaults, **settings, **forced})).fit(data)
 
 
@@ -148,4 +225,10 @@ def _rare_items(data: RawDataset) -> pd.DataFrame:
                 rows_with[kind, item].append(row)
     lines = [(*key, len(rows), rows) for key, rows in rows_with.items() if len(rows) <= limit]
     table = pd.DataFrame(lines, columns=["kind", "item", "count", "rows"])
+    if data.origin:
+        start = len(data.origin.name) + 2
+        places = (
+            dict.fromkeys(place_of(data, row)[start:] for row in own) for own in table["rows"]
+        )
+        table["places"] = ["; ".join(own) for own in places]
     return table.sort_values(["count", "kind", "item"]).reset_index(drop=True)

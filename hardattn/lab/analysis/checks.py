@@ -30,6 +30,14 @@ def require_edit_model(model: object, caller: str) -> Transducer:
     return transducer
 
 
+def require_edit_models(model: object, caller: str) -> list[Transducer]:
+    """Return an ensemble's members that have a lattice, or a model that has one as a list."""
+    if not isinstance(model, Ensemble):
+        return [require_edit_model(model, caller)]
+    members = [each for each in model.models if each.settings.decoder_entry.has_lattice]
+    return members or [require_edit_model(model.models[0], caller)]
+
+
 def require_targets(data: RawDataset, name: str) -> list[list[str]]:
     """Return the targets of the argument `name`, or raise `DataError` if it has none."""
     if not (targets := targets_of(data, name)):

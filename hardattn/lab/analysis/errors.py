@@ -3,16 +3,17 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pandas as pd
 from pydantic import Field, InstanceOf
 
 from hardattn import inner
-from hardattn.dataset import RawDataset, select_rows
+from hardattn.dataset import RawDataset, place_of, select_rows
+from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
-from hardattn.lab.analysis.checks import require_edit_model, require_targets
+from hardattn.lab.analysis.checks import require_edit_models, require_targets
 from hardattn.lab.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.lab.analysis.precedents import Precedents
 from hardattn.lattice.lattice import Lattice
@@ -31,6 +32,7 @@ class ScoredString(NamedTuple):
     log_prob: float
     steps: list[EditStep]  # The best path. It is empty if the string is unreachable.
     expected_edits: Counter[Edit]  # The count of each edit, averaged over all paths.
+    member: int = 0  # In an ensemble, the index in `members` of the model whose path `steps` is.
 
 
 class JudgedRow(NamedTuple):
@@ -41,6 +43,12 @@ class JudgedRow(NamedTuple):
     target: ScoredString
     prediction: ScoredString
     verdict: str
+
+    @property
+    def strings(self) -> dict[str, ScoredString]:
+        """The "target", and the "prediction" if it differs."""
+        differing = {} if self.prediction is self.target else {"prediction": self.prediction}
+        return {"target": self.target, **differing}
 
     @property
     def divergence(self) -> tuple[EditStep, EditStep] | None:
@@ -55,14 +63,20 @@ class JudgedRow(NamedTuple):
 
 
 def analyse_errors(
-    model: Transducer, data: RawDataset, *, train: RawDataset | None = None
+    model: Transducer | Ensemble,
+    data: RawDataset,
+    *,
+    train: RawDataset | None = None,
+    name: str | None = None,
 ) -> "ErrorAnalysis":
     """Predict every row, and judge it as correct, a search error, a model error or unreachable.
 
     Args:
-        model: A trained model with one of the four edit decoders.
+        model: A trained model with one of the four edit decoders, or an ensemble that has such a
+            member. An ensemble's edits are those of the member that scores each string highest.
         data: The rows to judge. Rows with the same source and tags are alternatives.
         train: The training data. With it, the error browser lists pairs that use the same edits.
+        name: What the error browser calls the model. By default, that is its name and its decoder.
 
     Returns:
         The analysis. Read its tables, or pass it to `browse_errors` or to a plotting function.
@@ -71,35 +85,57 @@ def analyse_errors(
         DataError: The model has no lattice, or a dataset is empty or lacks targets or tags.
         ModelError: The model is untrained.
     """
-    model = require_edit_model(model, "analyse_errors")
+    members = require_edit_models(model, "analyse_errors")
+    name = checked("name", name, str | None, DataError) or _name_of(model)
     require_targets(data, "data")
     if train is not None:
         require_targets(train, "train")
-    return ErrorAnalysis(model, data, train)
+    return ErrorAnalysis(model, members, name, data, train)
 
 
-def _score_targets(model: Transducer, pairs: RawDataset) -> list[ScoredString]:
+def _name_of(model: Transducer | Ensemble) -> str:
+    if isinstance(model, Ensemble):
+        return f"ensemble of {len(model.models)}"
+    name, decoder, step = model.settings.name, model.settings.decoder, inner.snapshot_step(model)
+    details = str(decoder) if step is None else f"{decoder}, at step {step:,}"
+    return f"{name} ({details})" if name else details
+
+
+def _score_by_member(model: Transducer, member: int, pairs: RawDataset) -> list[ScoredString]:
     scored, targets = {}, pairs.targets or []
     for row, lattice in inner.each_lattice(model, pairs):
         path = lattice.best_path()
-        steps = edit_steps(path.alignment) if path else []
-        scored[row] = ScoredString(targets[row], lattice.log_prob, steps, expected_edits(lattice))
+        steps, edits = edit_steps(path.alignment) if path else [], expected_edits(lattice)
+        scored[row] = ScoredString(targets[row], lattice.log_prob, steps, edits, member)
     return [scored[row] for row in range(len(pairs))]
 
 
-def _judge_rows(model: Transducer, data: RawDataset) -> list[JudgedRow]:
+def _score_targets(
+    model: Transducer | Ensemble, members: list[Transducer], pairs: RawDataset
+) -> list[ScoredString]:
+    by_member = [_score_by_member(each, member, pairs) for member, each in enumerate(members)]
+    best = [max(row, key=lambda scored: scored.log_prob) for row in zip(*by_member, strict=True)]
+    if isinstance(model, Transducer) or not best:
+        return best
+    log_probs = model.score(pairs.sources, pairs.targets or [], pairs.features).tolist()
+    return [scored._replace(log_prob=p) for scored, p in zip(best, log_probs, strict=True)]
+
+
+def _judge_rows(
+    model: Transducer | Ensemble, members: list[Transducer], data: RawDataset
+) -> list[JudgedRow]:
     sources, targets, features = data.sources, data.targets or [], data.features
     predictions = [each.prediction for each in model.predict(sources, features)]
     # A prediction that equals its target shares that target's lattice, so it is not scored again.
     differing = [row for row, target in enumerate(targets) if predictions[row] != target]
     wrong = select_rows(RawDataset(sources, predictions, features), differing)
-    scored_predictions = dict(zip(differing, _score_targets(model, wrong), strict=True))
+    scored_predictions = dict(zip(differing, _score_targets(model, members, wrong), strict=True))
 
     keys, accepted = input_keys(targets, sources, features), defaultdict(list)
     for key, symbols in zip(keys, targets, strict=True):
         accepted[key].append(symbols)
     judged = []
-    for row, target in enumerate(_score_targets(model, data)):
+    for row, target in enumerate(_score_targets(model, members, data)):
         prediction = scored_predictions.get(row, target)
         if prediction.symbols in accepted[keys[row]]:
             verdict = "correct"
@@ -115,17 +151,22 @@ def _judge_rows(model: Transducer, data: RawDataset) -> list[JudgedRow]:
 class ErrorAnalysis:
     """The result of `analyse_errors`. Each of its tables is a DataFrame.
 
-    The members `layout`, `judged`, `detail_cache`, `precedents` and `lattices` are the interface
-    for the error browser. They are not public, and may change in any release.
+    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents` and `lattices` are
+    the interface for the error browser. They are not public, and may change in any release.
     """
 
-    def __init__(self, model: Transducer, data: RawDataset, train: RawDataset | None) -> None:
-        self._model, self._data, self._train = model, data, train
-        self.judged = _judge_rows(model, data)
+    def __init__(
+        self,
+        model: Transducer | Ensemble,
+        members: list[Transducer],
+        name: str,
+        data: RawDataset,
+        train: RawDataset | None,
+    ) -> None:
+        self.members = members  # The model itself, or an ensemble's members that have a lattice.
+        self.name, self.data, self._train = name, data, train
+        self.judged = _judge_rows(model, members, data)
         self.layout = inner.spelling_of(model).layout
-        # Error browsers keep each row's JSON here, because a notebook saves one analysis several
-        # times: alone, in a comparison, and as a file.
-        self.detail_cache: dict[int, dict[str, Any]] = {}
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
@@ -138,7 +179,10 @@ class ErrorAnalysis:
 
     @property
     def rows(self) -> pd.DataFrame:
-        """Each row of the data with its prediction, verdict, log-probabilities and edits."""
+        """Each row of the data with its prediction, verdict, log-probabilities and edits.
+
+        If the data was read from a file, the column `place` says where each row stands in it.
+        """
 
         def line(row: JudgedRow) -> dict[str, object]:
             target_edit, prediction_edit = map(str, row.divergence or ("", ""))
@@ -156,7 +200,9 @@ class ErrorAnalysis:
             }
 
         table = pd.DataFrame(map(line, self.judged)).rename_axis("row")
-        return table.drop(columns="tags") if self._data.features is None else table
+        if self.data.origin:
+            table["place"] = [place_of(self.data, row) for row in range(len(table))]
+        return table.drop(columns="tags") if self.data.features is None else table
 
     def compare(self, baseline: "ErrorAnalysis") -> pd.DataFrame:
         """Find the rows that this model fixed or broke, relative to another model.
@@ -171,7 +217,7 @@ class ErrorAnalysis:
         Raises:
             DataError: `baseline` is not an analysis of the same data.
         """
-        if checked("baseline", baseline, AnalysisArgument, DataError)._data != self._data:
+        if checked("baseline", baseline, AnalysisArgument, DataError).data != self.data:
             raise DataError("The baseline has other rows: run analyse_errors on the same data.")
         table, before = self.rows, baseline.rows
         is_right, was_right = table["verdict"] == "correct", before["verdict"] == "correct"
@@ -233,18 +279,20 @@ class ErrorAnalysis:
     @cached_property
     def precedents(self) -> Precedents | None:
         """The search for training pairs with a given edit, or None if `train` was not given."""
-        return Precedents(self._model, self._train) if self._train else None
+        return Precedents(self.members[0], self._train) if self._train else None
 
-    def lattices(self, rows: list[int]) -> list[dict[str, Lattice]]:
-        """Return each row's "target" lattice, and its "prediction" lattice if that differs."""
-        judged, pairs = [self.judged[row] for row in rows], select_rows(self._data, rows)
-        wrong = [index for index, row in enumerate(judged) if row.prediction is not row.target]
-        predictions = [row.prediction.symbols for row in judged]
-        predicted = select_rows(RawDataset(pairs.sources, predictions, pairs.features), wrong)
-        found = {index: {"target": each} for index, each in inner.each_lattice(self._model, pairs)}
-        for index, lattice in inner.each_lattice(self._model, predicted):
-            found[wrong[index]]["prediction"] = lattice
-        return [found[index] for index in range(len(rows))]
+    def lattices(self, rows: Sequence[int]) -> list[dict[str, Lattice]]:
+        """Return the lattice of each of the `strings` of each row."""
+        found: dict[tuple[int, str], Lattice] = {}
+        strings = [(row, *each) for row in rows for each in self.judged[row].strings.items()]
+        for member, model in enumerate(self.members):
+            own = [
+                (row, name, each.symbols) for row, name, each in strings if each.member == member
+            ]
+            inputs = select_rows(self.data, [row for row, _, _ in own])
+            pairs = RawDataset(inputs.sources, [symbols for *_, symbols in own], inputs.features)
+            found |= {own[at][:2]: lattice for at, lattice in inner.each_lattice(model, pairs)}
+        return [{name: found[row, name] for name in self.judged[row].strings} for row in rows]
 
     def _accuracy_by(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
         """Return the size and accuracy of each group. `groups` lists the groups of each row."""

@@ -1,12 +1,12 @@
 """The test cases of the exercises. Where possible, the library computes the expected answers.
 
 Each generator in this file has the name of an exercise. It yields pairs of the arguments for the
-student's function and the answer that is expected.
+student's function and the answer that is expected. Where many answers are right, the second is a
+function that says what is wrong with one, or returns "".
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
-from inspect import isgeneratorfunction
 from itertools import product
 from typing import Any
 
@@ -14,6 +14,7 @@ import numpy as np
 import torch
 
 from hardattn.data.aligned import links_between
+from hardattn.lab.analysis.significance import permutation_p
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.lattice.links import link_mask
@@ -57,6 +58,19 @@ def delete_posterior() -> Cases:
         alpha, beta = np.exp(lattice.log_forward[..., 0]), np.exp(lattice.log_backward[..., 0])
         arguments = alpha, beta, _POLICY[Action.DELETE], i, j
         yield arguments, lattice.posterior[i, j, Action.DELETE]
+
+
+def lattice_size() -> Cases:
+    for source, target in [("Ei", "Eier"), ("ox", ["AA1", "K", "S"]), ("Haus", "")]:
+        posterior = _without_copies(len(source), len(target)).posterior
+        yield ([list(source)], [list(target)]), posterior[..., 0].size
+    yield ([["a"], ["a", "b"]], [["c"], ["c"]]), 14
+
+
+def share_seen() -> Cases:
+    yield (["Hund", "Tag"], ["Tag", "Weg"]), 0.5
+    yield (["Hund", "Hund", "Tag"], ["Hund", "Hund", "Hund", "Weg"]), 0.75
+    yield (["Hund"], ["Tag"]), 0.0
 
 
 def replay() -> Cases:
@@ -144,6 +158,11 @@ def sign_test() -> Cases:
         yield (only_a, only_b), float(np.mean(abs(leads) >= abs(only_a - only_b)))
 
 
+def swap_test() -> Cases:
+    for leads in [[1, 1, 1], [3, -1, 1, 1], [4, 2, -1, 0, 1], [2, -2]]:
+        yield (leads,), permutation_p(np.array(leads))
+
+
 def attention_weights() -> Cases:
     for targets, sources, size in [(2, 3, 4), (3, 3, 9)]:
         q, k = _random(targets, size), _random(sources + 1, size)[1:]
@@ -156,6 +175,17 @@ def split_heads() -> Cases:
     for length, batch, size, heads in [(3, 2, 8, 4), (2, 2, 4, 2)]:
         states = _random(length, batch, size)
         yield (states, heads), attention.split_heads(states, heads)
+
+
+def accuracy_in_top() -> Cases:
+    ranked = [["Häuser", "Hause", "Hausen"], ["Tägen", "Tage"], ["Eie", "Eis", "Eier"], ["Wege"]]
+    for k, share in [(1, 0.25), (2, 0.5), (3, 0.75)]:
+        yield (ranked, ["Häuser", "Tage", "Eier", "Weges"], k), share
+
+
+def errors_found() -> Cases:
+    for checked, errors in [(1, 0.7), (2, 1.1), (3, 1.2), (0, 0.0)]:
+        yield ([0.9, 0.3, 0.99, 0.6], checked), errors
 
 
 def links_of_row() -> Cases:
@@ -175,6 +205,3 @@ def link_f1() -> Cases:
     gold = [(0, 0), (2, 1), (3, 2)]
     for found in [gold, [(0, 0), (1, 1), (3, 2)], [(0, 0)], [(0, 0), (1, 1), (2, 2), (3, 3)]]:
         yield (found, gold), evaluate_links([found], [gold]).f1
-
-
-EXERCISES = {name: value for name, value in globals().items() if isgeneratorfunction(value)}

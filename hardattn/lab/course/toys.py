@@ -18,7 +18,7 @@ _TASKS: dict[str, Callable[[str, random.Random], str]] = {
     "two answers": lambda word, rng: rng.choice([f"ge{word}t", f"be{word}n"]),
 }
 _Seed = Annotated[int, Field(description="a whole number")]
-_TRAINING_PAIRS = 400
+_TRAINING_PAIRS = 3000
 _SPELLINGS = """
     bat B A T, tab T A B, bit B I T, tin T I N, net N E T, ten T E N, not N O T, top T O P,
     pin P I N, nap N A P, sit S I T, pet P E T, kit K I T, lip L I P, pal P A L, lot L O T,
@@ -83,12 +83,12 @@ def train_toy(task: str, decoder: str) -> Transducer:
     """
     data = toy_task(task, _TRAINING_PAIRS, seed=0)
     settings = make_settings(
+        effort="quick",
         decoder=decoder,
         embedding_size=24,
         hidden_size=48,
-        hidden_layers=1,
-        epochs=12,
-        batch=16,
+        epochs=3,
+        batch=32,
         lr=0.02,
         weight_decay=0.0,
         dropout=0.0,

@@ -6,7 +6,7 @@ from hardattn.errors import SettingsError, suggestion
 from hardattn.files import write_atomically
 
 
-def notebooks_in(folder: Path) -> list[Path]:
+def _notebooks_in(folder: Path) -> list[Path]:
     """Return the numbered notebooks of a folder, in order."""
     return sorted(folder.glob("[0-9]*.ipynb"))
 
@@ -14,13 +14,20 @@ def notebooks_in(folder: Path) -> list[Path]:
 def packaged_notebooks() -> list[Path]:
     """Return our notebooks, which a wheel has inside the package and a checkout has beside it."""
     here = Path(__file__).resolve().parent
-    return notebooks_in(here / "notebooks") or notebooks_in(here.parents[2] / "notebooks")
+    return _notebooks_in(here / "notebooks") or _notebooks_in(here.parents[2] / "notebooks")
+
+
+def appendices() -> list[Path]:
+    """Return the Markdown pages to which our notebooks link."""
+    return [
+        packaged_notebooks()[0].with_name(f"{name}.md") for name in ("glossary", "bibliography")
+    ]
 
 
 def copy_notebooks(folder: Path) -> dict[str, str]:
-    """Copy the notebooks that `folder` lacks, and return what happened to each, by name."""
+    """Copy the notebooks and appendices that `folder` lacks, and say what happened to each."""
     outcomes = {}
-    for notebook in packaged_notebooks():
+    for notebook in packaged_notebooks() + appendices():
         copy, content = folder / notebook.name, notebook.read_bytes()
         if not copy.exists():
             write_atomically(copy, content)
@@ -38,7 +45,7 @@ def find_notebooks(names: list[str]) -> list[Path]:
     The user's copies, in ./notebooks or the current folder, are preferred to the packaged ones.
     """
     known = {notebook.name: notebook for notebook in packaged_notebooks()}
-    folders = map(notebooks_in, (Path("notebooks"), Path()))
+    folders = map(_notebooks_in, (Path("notebooks"), Path()))
     own = next((found for found in folders if any(n.name in known for n in found)), [])
     if not names:
         return own or list(known.values())
@@ -48,8 +55,8 @@ def find_notebooks(names: list[str]) -> list[Path]:
         path = Path(name).expanduser()
         if path.is_file():
             chosen.append(path)
-        elif path.is_dir() and notebooks_in(path):
-            chosen += notebooks_in(path)
+        elif path.is_dir() and _notebooks_in(path):
+            chosen += _notebooks_in(path)
         elif matches := [known[key] for key in sorted(known) if key.startswith(name)]:
             chosen += matches
         else:

@@ -18,6 +18,7 @@ from pydantic import Field, PositiveInt
 from hardattn import inner
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
+from hardattn.lab.analysis.significance import permutation_p
 from hardattn.lab.runs.data import RunData
 from hardattn.lab.runs.parameters import Options, require
 from hardattn.lab.runs.record import UNFINISHED, write_metrics
@@ -25,7 +26,7 @@ from hardattn.lab.runs.results import train_or_reuse
 from hardattn.metrics import Metrics, edit_distances, evaluate
 from hardattn.predictor import Predictor
 from hardattn.settings import settings_for
-from hardattn.training.optimizer import make_optimizer, take_step
+from hardattn.training.optimizer import Optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
 from hardattn.transducer import Transducer
@@ -77,6 +78,38 @@ def _score(model: Predictor, data: RawDataset) -> Metrics:
     return evaluate(predictions, data.targets or [], data.sources, data.features)
 
 
+def train_to_fill(
+    data: RunData, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
+) -> tuple[Transducer, Path, Metrics | None]:
+    """Estimate the accuracy on the held-out lemmas, and then train on all the forms of the file.
+
+    Args:
+        data, settings, output_dir, full_training: As for `train_or_reuse`.
+
+    Returns:
+        The model that has learnt all forms, its file, and the estimate. If the file is too small
+        for any lemma to be held out, the estimate is None.
+    """
+    run: dict[str, Any] = {"output_dir": output_dir, "full_training": full_training}
+    whole, held_out, estimate = data.whole, data.test or data.dev, None
+    if held_out:
+        # A model in the user's own folder must be the final one.
+        unplaced = {key: value for key, value in settings.items() if key != "save_path"}
+        trial, _ = train_or_reuse(
+            data, unplaced if len(whole) > len(data.train) else settings, **run
+        )
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            estimate = _score(trial, held_out)
+        print(f"{data.name}, estimate from lemmas that a first model never saw: {estimate}")
+    else:
+        print(f"{data.name} has too few lemmas to estimate the accuracy.")
+    print(f"The model that fills the gaps learns from all {len(whole):,} forms of {data.name}.")
+    if len(whole) > len(data.train):
+        data = replace(data, train=whole, dev=select_rows(data.dev, []), held_out=())
+        settings = settings | {"patience": None}
+    return *train_or_reuse(data, settings, **run), estimate
+
+
 def report_model(
     model: Transducer,
     model_file: Path,
@@ -101,7 +134,8 @@ def report_model(
     finished, scores = inner.checkpoint_of(model).finished, {}
     for name, split in {"dev": data.dev, "test": data.test}.items():
         scores[name] = _score(model, split) if split else None
-        print(f"{name}{'' if finished else UNFINISHED}: {scores[name] or 'no rows to score'}")
+        label = f"{data.name}, {name}{'' if finished else UNFINISHED}"
+        print(f"{label}: {scores[name] or 'no rows to score'}")
     write_metrics(
         output_dir,
         notebook,
@@ -128,7 +162,8 @@ def compare_accuracy(
         data: The pairs to score them on.
 
     Returns:
-        A table of accuracies with 95% bootstrap intervals, and one of paired permutation tests.
+        A table of accuracies with 95% intervals from 5,000 bootstrap samples, and a table of exact
+        paired permutation tests, whose column `ahead` names the model with more right answers.
 
     Raises:
         DataError: `data` has no rows with targets.
@@ -156,19 +191,13 @@ def compare_accuracy(
             other,
             int((right[one] & ~right[other]).sum()),
             int((right[other] & ~right[one]).sum()),
-            _permutation_p(hits[a] - hits[b], rng),
+            permutation_p(hits[a] - hits[b]),
+            {1: one, 0: "neither", -1: other}[np.sign(hits[a].sum() - hits[b].sum())],
         )
         for (a, one), (b, other) in combinations(enumerate(right), 2)
     ]
-    columns = ["A", "B", "only A right", "only B right", "p"]
+    columns = ["A", "B", "only A right", "only B right", "p", "ahead"]
     return pd.DataFrame(accuracy, index=list(right)), pd.DataFrame(tests, columns=columns)
-
-
-def _permutation_p(leads: np.ndarray, rng: np.random.Generator) -> float:
-    """Return the probability of so large a lead if each source's results are swapped at random."""
-    leads = leads[leads != 0]
-    by_chance = rng.choice([-1, 1], size=(_RESAMPLES, len(leads))) @ leads
-    return float((1 + (abs(by_chance) >= abs(leads.sum())).sum()) / (1 + _RESAMPLES))
 
 
 def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataFrame:
@@ -186,7 +215,9 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
     """
     sample = select_rows(data, range(0, len(data), max(1, len(data) // _TIMED_WORDS)))
 
-    def cost(model: Transducer) -> dict[str, int]:
+    def cost(name: str, model: Transducer) -> dict[str, int]:
+        print(f"Timing {name} ...")
+
         def words_per_second(method: Any) -> int:
             # The first call compiles the kernels, so it is not timed.
             method(sample.sources[:1], sample.features and sample.features[:1])
@@ -200,7 +231,7 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
             "5-best words/s": words_per_second(model.nbest),
         }
 
-    return pd.DataFrame.from_dict({name: cost(m) for name, m in models.items()}, orient="index")
+    return pd.DataFrame.from_dict({n: cost(n, m) for n, m in models.items()}, orient="index")
 
 
 def _training_rate(model: Transducer, data: RawDataset) -> int:
@@ -208,7 +239,7 @@ def _training_rate(model: Transducer, data: RawDataset) -> int:
     settings = replace(inner.checkpoint_of(model).settings, epochs=1)
     with inner.threads_of(model), torch.random.fork_rng([]):
         network = deepcopy(inner.networks_of(model)[0]).train()
-        stage, optimizer = Stage(network, settings, rows), make_optimizer(network, settings)
+        stage, optimizer = Stage(network, settings, rows), Optimizer(network, settings)
         batches = [[stage.real_examples[row] for row in b] for b in stage.epochs[0][:_TIMED_STEPS]]
         for _ in range(2):  # The first round warms up.
             started = time.perf_counter()
@@ -227,6 +258,9 @@ def learning_curves(
     full_training: bool = False,
 ) -> pd.DataFrame:
     """Measure each decoder's accuracy after training on nested samples, and on all pairs.
+
+    The samples are trained without hallucination and teachers. Unless `full_training` is set,
+    training on a sample stops after about 6,000 pairs have been seen.
 
     Args:
         data, settings, output_dir, full_training: As for `train_or_reuse`.
@@ -255,10 +289,11 @@ def learning_curves(
             # All short runs take equally many steps. Data hallucination and teachers are off,
             # because they would hide the effect of the size.
             brief = {"epochs": short, "batch": 10, "scheduler": "one_cycle"}
-            recipe: dict[str, Any] = {"hallucination": 0.0, "teachers": 0}
+            recipe: dict[str, Any] = {"effort": "standard", "hallucination": 0.0, "teachers": 0}
             recipe |= {} if full_training else brief
             chosen = recipe | chosen | {"patience": None, "snapshots": 0}
         for decoder in decoders:
+            print(f"{decoder}, {size:,} pairs")
             model, _ = train_decoder(
                 part, decoder, chosen, output_dir=output_dir, full_training=full_training
             )

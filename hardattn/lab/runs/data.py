@@ -7,28 +7,45 @@ import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from hardattn.data.catalogue import load_corpus
+from hardattn.data.choices import SUFFIX, read_choice
 from hardattn.data.formats import Readable, is_dataframe, open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_table, tidy
+from hardattn.data.reading import read_pairs, tidy
 from hardattn.data.split import Corpus, overlaps, split_dataset
-from hardattn.dataset import RawDataset, select_rows
-from hardattn.errors import DataError, SettingsError
+from hardattn.dataset import RawDataset, concatenate, select_rows
+from hardattn.errors import SettingsError
 from hardattn.lab.runs.parameters import FilePath, Text, require, running_parameters
 from hardattn.lab.runs.record import DataName, RunRecord, describe_data
-from hardattn.text import Layout, split_symbols, split_tags
+from hardattn.text import split_symbols, split_tags
 
 _HELD_OUT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class RunData(Corpus):
-    """A corpus with a name for its files. The name also carries the record of the run."""
+    """A corpus, with `train`, `dev` and `test`, as `load_data` returns it.
+
+    Attributes:
+        name: The name for its files. It also carries the record of the run to `write_metrics`.
+    """
 
     name: DataName
+    held_out: tuple[str, ...] = ()  # The splits that were cut from the training file.
+
+    @property
+    def whole(self) -> RawDataset:
+        """The training rows, followed by those that were held out from the same file."""
+        return reduce(concatenate, (getattr(self, split) for split in self.held_out), self.train)
+
+    @property
+    def is_sheet(self) -> bool:
+        """Whether the training file is a paradigm sheet, or has rows with gaps."""
+        return bool(self.train.origin and (self.train.origin.wide or self.train.origin.gaps))
 
     @property
     def description(self) -> str:
@@ -45,6 +62,7 @@ def load_data(
     test_file: Readable = "",
     read_options: dict[str, Any] | None = None,
     max_pairs: int = 0,
+    data_file: str | Path = "",
 ) -> RunData:
     """Load the user's own files if `train_file` is given, and otherwise the named corpus.
 
@@ -56,9 +74,10 @@ def load_data(
             splits are held out from the training file.
         read_options: Arguments of `read_dataset`. A named corpus takes only `normalize`.
         max_pairs: If above 0, each split is a fixed random sample of at most this many rows.
+        data_file: A choice file from `choose_data`, in place of `train_file` and `read_options`.
 
     Returns:
-        The data, with `.train`, `.dev`, `.test`, `.name` and `.description`.
+        The data, with `.train`, `.dev`, `.test`, `.whole`, `.is_sheet`, `.name` and `.description`.
 
     Raises:
         SettingsError: A parameter is unknown or has the wrong type.
@@ -70,9 +89,14 @@ def load_data(
     require(read_options=read_options, max_pairs=max_pairs)
     read_options = read_options or {}
     files = given_files(train_file=train_file, dev_file=dev_file, test_file=test_file)
+    name = file_stem(train_file)
+    if given_files(data_file=data_file):
+        if "train_file" in files:
+            raise SettingsError("Both data_file and train_file are set: clear one of them.")
+        files["train_file"], chosen = read_choice(choice := Path(data_file).expanduser())
+        name, read_options = choice.name.removesuffix(SUFFIX), chosen | read_options
     options = ReadOptions.from_dict(read_options, "read_options")
     if "train_file" in files:
-        name = file_stem(train_file)
         splits = read_own_files(files, options)
     elif files or read_options.keys() - {"normalize"}:
         raise SettingsError("dev_file, test_file and read_options need a train_file.")
@@ -83,7 +107,8 @@ def load_data(
         warnings.warn(message, stacklevel=2)
     kept = {split: sample(getattr(splits, split), max_pairs) for split in ("train", "dev", "test")}
     record = RunRecord(parameters, describe_data(**kept))
-    return RunData(**kept, name=DataName(safe_name(name), record))
+    held_out = tuple(s for s in ("dev", "test") if files and f"{s}_file" not in files)
+    return RunData(**kept, name=DataName(safe_name(name), record), held_out=held_out)
 
 
 def given_files(**files: Readable) -> dict[str, Readable]:
@@ -118,21 +143,9 @@ def read_own_files(
 ) -> Corpus:
     """Read all files in the layout of the training file, and hold out the missing splits."""
 
-    def read(parameter: str, how: ReadOptions, like: Layout | None = None) -> RawDataset:
-        reading = read_table(open_table(files[parameter], how), how, like)
-        data = reading.dataset()
-        if data.targets is None:
-            raise DataError(
-                f"{reading.table.name} has no targets: its columns were read as "
-                f"{list(reading.layout.columns)}. If that is wrong, name them under columns in "
-                "read_options. A file without targets belongs in the notebook 10_predict."
-            )
-        if like and "features" in like.columns and data.features is None:
-            raise DataError(f"{reading.table.name} has no tags, but the training file has.")
-        return data
-
-    train = read("train_file", options)
-    given = {name: read(name, options, train.layout) for name in files if name != "train_file"}
+    train = read_pairs(open_table(files["train_file"], options), options)
+    others = {name: file for name, file in files.items() if name != "train_file"}
+    given = {k: read_pairs(open_table(file, options), options, train) for k, file in others.items()}
     # A user who gives a dev file has already split the data, so nothing more is held out.
     share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
     hold_out_test = hold_out_test and "test_file" not in given

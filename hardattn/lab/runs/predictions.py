@@ -12,28 +12,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hardattn import inner
-from hardattn.data.answers import AlignmentEntry, Candidate, PredictedRow, answer_rows
+from hardattn.data.answers import PredictedRow, answer_rows
 from hardattn.data.formats import Readable, open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output, Owner
-from hardattn.data.pasted import dataset_table, pasted_table
+from hardattn.data.pasted import OWN_HEADINGS, dataset_table, pasted_table
 from hardattn.data.reading import Reading, read_table
-from hardattn.data.wide import is_headed_by
+from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import (
     SUFFIXES,
+    TREEBANK,
     format_answers,
     looks_like_answers,
     output_columns,
     suffix_of,
 )
-from hardattn.dataset import refuse_long_rows
 from hardattn.ensemble import Ensemble
-from hardattn.errors import DataError, SettingsError
+from hardattn.errors import SettingsError
+from hardattn.lab.analysis.answering import answer, options_for, questions_of, training_of
 from hardattn.lab.runs.data import RunData, file_stem, given_files, safe_name
 from hardattn.lab.runs.parameters import FilePath, Options, Switch, require
 from hardattn.lab.runs.record import DataName, RunRecord, describe_data, describe_model
 from hardattn.metrics import Metrics, evaluate
-from hardattn.predictor import Hypothesis
+from hardattn.text import split_symbols
 from hardattn.transducer import Transducer
 
 if TYPE_CHECKING:
@@ -44,10 +45,15 @@ _SAMPLE_ROWS = 200
 
 @dataclass(frozen=True, repr=False)
 class Predictions:
-    """A model's ranked answers, in the order of the input."""
+    """A model's ranked answers, in the order of the input.
+
+    Attributes:
+        name: The name of the input.
+        scores: The `Metrics`, if every row came with its target, and otherwise None.
+    """
 
     name: DataName
-    scores: Metrics | None  # This is None unless every row came with its target.
+    scores: Metrics | None
     _reading: Reading
     _answers: list[PredictedRow]
     _columns: tuple[str, ...]
@@ -84,9 +90,11 @@ class Predictions:
         """Write the answers. They may replace earlier answers that nobody has edited.
 
         Args:
-            output_dir: Without a `file`, all three formats go to predictions/ in this folder.
-            file: The one file to write. Its name ends in .tsv, .jsonl or .xlsx.
+            output_dir: Without a `file`, all formats go to predictions/ in this folder.
+            file: The one file to write. Its name ends in .tsv, .jsonl, .xlsx or, for a treebank,
+                .conllu.
             overwrite: Whether to replace any other file, except an input of these predictions.
+                If there are no answers, no file is replaced.
 
         Returns:
             The files that were written.
@@ -96,7 +104,11 @@ class Predictions:
             DataError: The suffix is unknown, or its format cannot hold one of the cells.
         """
         files = []
-        for path in _paths(self.name, output_dir, file, overwrite):
+        paths = _paths(self.name, output_dir, file, overwrite)
+        if self._reading.table.format == CONLLU and not file:
+            paths.append(paths[0].with_suffix(TREEBANK))
+        # Having no answers is no reason to empty the files of an earlier run.
+        for path in (path for path in paths if self._answers or not path.exists()):
             content = format_answers(suffix_of(path), self._reading, self._answers, self._columns)
             recognise = partial(_owner, path, output_dir, content, self._columns)
             files.append((Output(path, "answers", recognise, overwrite, self._inputs), content))
@@ -187,7 +199,7 @@ def predict_file(
     n_best: int = 3,
     sample_of: RunData | None = None,
 ) -> Predictions:
-    """Predict each row of a file, each gap of a paradigm sheet, or each line of a pasted list.
+    """Predict each row of a file, each gap of a sheet or treebank, or each pasted line.
 
     Args:
         model: A trained model. The input is read as its training file was.
@@ -207,45 +219,54 @@ def predict_file(
     input_options = {} if input_options is None else input_options
     require(Options, input_options=input_options)
     require(n_best=n_best)
+    options = options_for(model, input_options, "input_options")
+    return predict_input(model, input_file, words, options, n_best, sample_of)
+
+
+def predict_input(
+    model: Transducer | Ensemble,
+    input_file: Readable,
+    words: str | Sequence[str],
+    options: ReadOptions,
+    n_best: int,
+    sample_of: RunData | None,
+) -> Predictions:
+    """Do the work of `predict_file`, with its arguments checked."""
     name, inputs = _describe_input(input_file, lines := _lines(words), sample_of)
-    layout = inner.spelling_of(model).layout
-    chosen = {"normalize": layout.normalize} | input_options
-    options = ReadOptions.from_dict(chosen, "input_options")
-    tags = {
-        tag for network in inner.networks_of(model) for tag in network.vocabularies.features.symbols
-    }
+    training, layout = training_of(model), inner.spelling_of(model).layout
     if lines:
-        table = pasted_table(lines, has_tags=bool(tags))
+        table = pasted_table(lines, training.tags)
     elif sample_of and not given_files(input_file=input_file):
         rows = sample_of.test or sample_of.dev or sample_of.train
         table = dataset_table(rows, layout.columns, _SAMPLE_ROWS)
+        training = training._replace(headings=OWN_HEADINGS)
     else:
-        table = open_table(input_file, options)
-    if options.layout is None and options.columns is None and is_headed_by(table, tags):
-        options = replace(options, layout="wide")
-    reading = read_table(table, options, layout, to_predict=True)
-    entries = reading.gaps if reading.arrangement.wide else reading.arrangement.entries
-    data = reading.dataset(entries)
-
-    refuse_long_rows(data, inner.spelling_of(model).max_length)
-    try:
-        ranked = model.nbest(data.sources, data.features, n=n_best)
-    except DataError as error:
-        raise DataError(f"{error} It was read as: {reading.description}.") from error
-    separator = reading.layout.target_sep
-    answers = [
-        PredictedRow(entry, [_candidate(hypothesis, separator) for hypothesis in hypotheses])
-        for entry, hypotheses in zip(entries, ranked, strict=True)
-    ]
+        table = open_table(input_file, options, training.tags)
+    reading = read_table(table, options, training)
+    entries = questions_of(reading)
+    answers, data = answer(model, reading, entries, n_best), reading.dataset(entries)
     scores = None
     if data.targets:
-        best = [hypotheses[0] for hypotheses in ranked]
+        best = [split_symbols(a.best.prediction, reading.layout.target_sep) for a in answers]
         scores = evaluate(best, data.targets, data.sources, data.features)
     record = sample_of.name.record if sample_of else RunRecord()
     splits = record.data if sample_of and sample_of.name == name else {}
     record = replace(record, data=splits | describe_data(input=data))
     columns = output_columns(reading, layout)
     return Predictions(DataName(name, record), scores, reading, answers, columns, inputs)
+
+
+def own_gaps(data: RunData) -> tuple[Readable, dict[str, Any]]:
+    """Return the `input_file` and `input_options` that fill the gaps of the training file.
+
+    Args:
+        data: The result of `load_data`.
+
+    Returns:
+        The file and its options, or "" and {} if it has no gaps.
+    """
+    origin = data.train.origin
+    return (origin.path, origin.options) if origin and origin.path and origin.gaps else ("", {})
 
 
 def _lines(words: str | Sequence[str]) -> Sequence[str]:
@@ -265,21 +286,13 @@ def _describe_input(
         if lines:
             raise SettingsError("Both input_file and words are set: clear one of them.")
         if isinstance(input_file, str | os.PathLike):
-            inputs.append(Path(input_file).expanduser().resolve())
+            inputs.append(path := Path(input_file).expanduser().resolve())
+            # The data's name tells the sheets of one workbook apart.
+            if sample_of and path == sample_of.name.record.data.get("train", {}).get("file"):
+                return sample_of.name, inputs
         return safe_name(file_stem(input_file)), inputs
     if lines:
         return "words", inputs
     if sample_of is None:
         raise SettingsError("There is nothing to predict: give input_file or words.")
     return sample_of.name, inputs
-
-
-def _candidate(hypothesis: Hypothesis, separator: str) -> Candidate:
-    steps = [
-        AlignmentEntry(symbol, [action.label for action in actions], written)
-        for symbol, actions, written in hypothesis.alignment or []
-    ]
-    text, log_prob = separator.join(hypothesis.prediction), float(hypothesis.log_prob)
-    return Candidate(
-        text, log_prob, bool(hypothesis.certified), bool(hypothesis.truncated), steps or None
-    )

@@ -13,6 +13,7 @@ from hardattn.data.outputs import Output, Owner
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import ModelError
 from hardattn.lab.runs.parameters import FilePath, Parameters, require
+from hardattn.lab.views.downloads import has_a_user, show_downloads
 from hardattn.version import __version__
 
 UNFINISHED = " (training unfinished)"  # This marks the scores of an interrupted run.
@@ -91,6 +92,8 @@ def write_metrics(
 ) -> None:
     """Write `output_dir`/`notebook`.json. JSON has no infinity, so that is written as null.
 
+    In JupyterLab, it shows links that download this file and each file that `metrics` names.
+
     Args:
         output_dir: The output folder.
         notebook: The name of the file, without its suffix.
@@ -110,6 +113,13 @@ def write_metrics(
         metrics.setdefault("run", run)
     path = Path(output_dir).expanduser() / f"{notebook}.json"
     metrics_output(path, overwrite).write(as_json(metrics))
+    if has_a_user():
+        files: Any = metrics.get("files") or []
+        named = [value for key, value in metrics.items() if key.endswith("_file")]
+        named[:0] = (
+            files.values() if isinstance(files, dict) else files if isinstance(files, list) else []
+        )
+        show_downloads([*(Path(file) for file in named if isinstance(file, str | Path)), path])
 
 
 def _summary(record: RunRecord, model_file: object) -> dict[str, Any]:

@@ -14,8 +14,16 @@ import nbformat
 from pygments.formatters import HtmlFormatter
 
 from hardattn.data.outputs import Output, Owner
-from hardattn.lab.runs.report_cells import FILTERS, saved_views, shown_cells
-from hardattn.lab.views.assets import SAVED_VIEW, offline_page, saved_script, style_sheet
+from hardattn.lab.runs.catalogue import appendices
+from hardattn.lab.runs.report_cells import FILTERS, shown_cells
+from hardattn.lab.runs.report_views import (
+    MODELS,
+    remove_unused_models,
+    saved_views,
+    view_html,
+    write_models,
+)
+from hardattn.lab.views.assets import SAVED_VIEW, offline_page, saved_script, saved_style_sheet
 
 _CONTENTS = "contents.json"
 _NAVIGATION = re.compile(r'<nav class="pages">.*?</nav>', re.DOTALL)
@@ -29,6 +37,7 @@ class _Chapter(NamedTuple):
     question: str  # This is Markdown.
     scores: list[str]
     written: str
+    explorer: str = ""  # The HTML of the page's first explorer that runs a model, if it has one.
 
     @property
     def address(self) -> str:
@@ -41,7 +50,7 @@ class _Chapter(NamedTuple):
 
 def check_report(notebooks: Sequence[Path], path: Path, overwrite: bool) -> None:
     """Raise `FileExistsError` if the report of these notebooks would replace a user's file."""
-    names = _CONTENTS, *(f"{notebook.stem}.html" for notebook in notebooks)
+    names = _CONTENTS, *(f"{file.stem}.html" for file in (*notebooks, *appendices()))
     for file in (path, *(path.with_suffix("") / name for name in names)):
         _output(file, overwrite).check()
 
@@ -59,6 +68,14 @@ def write_report(
     earlier = [chapter for chapter in _earlier_chapters(folder) if chapter.stem not in read]
     chapters = sorted(fresh + earlier) if earlier else fresh
     addresses = {f"{chapter.stem}.ipynb": chapter.address for chapter in chapters}
+    addresses |= {file.name: f"{file.stem}.html" for file in appendices()}
+    for file in appendices():
+        links = parts.navigation(None, None, path.name)
+        body = parts.appendix_page(file.read_text("utf-8"), links, addresses)
+        _output(folder / addresses[file.name], overwrite).write(
+            _page(file.stem.title(), body, [], "")
+        )
+    write_models((view for notebook in read.values() for view in saved_views(notebook)), folder)
 
     for previous, chapter, following in zip(
         [None, *chapters], chapters, [*chapters[1:], None], strict=False
@@ -68,19 +85,29 @@ def write_report(
             parts.navigation(previous, following, path.name),
         )
         if chapter.stem in read:
-            views, cells = saved_views(read[chapter.stem]), shown_cells(read[chapter.stem])
-            body = str(parts.notebook_page(chapter.stem, cells, links, addresses))
-            body += "".join(map(saved_script, views))
-            style = _style() + (style_sheet(*views) if views else "")
-            _output(page, overwrite).write(offline_page(chapter.title, style, body))
+            notebook = read[chapter.stem]
+            views = sorted({each.view for each in saved_views(notebook)})
+            body = parts.notebook_page(chapter.stem, shown_cells(notebook), links, addresses)
+            _output(page, overwrite).write(_page(chapter.title, body, views, MODELS))
         else:
             relinked = str(links).join(_NAVIGATION.split(page.read_text("utf-8")))
             with suppress(FileExistsError):  # A page that the user has edited keeps its old links.
                 _output(page, overwrite=False).write(relinked.encode())
     _output(folder / _CONTENTS, overwrite).write(json.dumps(chapters).encode())
     others = [score for score in scores if not any(score in each.scores for each in fresh)]
-    index = str(parts.index(chapters, earlier, others, folder.name))
-    _output(path, overwrite).write(offline_page("hardattn report", _style(), index))
+    opening = next((chapter for chapter in chapters if chapter.explorer), None)
+    index = parts.index(chapters, earlier, others, folder.name, opening)
+    views, models = ["explorer"] if opening else [], quote(f"{folder.name}/{MODELS}")
+    _output(path, overwrite).write(_page("hardattn report", index, views, models))
+    remove_unused_models(folder, path)
+
+
+def _page(title: str, body: object, views: Sequence[str], models: str) -> bytes:
+    """Return a page with what its kinds of view need. `models` is the address of the models."""
+    if not views:
+        return offline_page(title, _style(), str(body))
+    style, scripts = _style() + saved_style_sheet(*views), "".join(map(saved_script, views))
+    return offline_page(title, style, str(body) + scripts, models_folder=models)
 
 
 def _template() -> Any:
@@ -105,12 +132,14 @@ def _chapter(stem: str, notebook: nbformat.NotebookNode, scores: Sequence[str]) 
     opening = next((cell.source for cell in notebook.cells if cell.cell_type == "markdown"), "")
     title = re.search(r"^# +(.+)", opening, re.MULTILINE)
     question = re.search(r"^\*\*(.+?)\*\*", opening, re.MULTILINE | re.DOTALL)
+    explorers = (each for each in saved_views(notebook) if each.view == "explorer" and each.models)
     return _Chapter(
         stem,
         title[1] if title else stem,
         question[1] if question else "",
         [score for score in scores if re.match(rf"{re.escape(stem)}\b", score)],
         f"{datetime.now():%Y-%m-%d %H:%M}",
+        next(map(view_html, explorers), ""),
     )
 
 
@@ -124,4 +153,9 @@ def _earlier_chapters(folder: Path) -> list[_Chapter]:
 
 def _style() -> str:
     own = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    return HtmlFormatter().get_style_defs(".highlight") + own
+    code = (
+        f"@media (prefers-color-scheme: {scheme}) {{"
+        f"{HtmlFormatter(style=style).get_style_defs('.highlight')}}}"
+        for scheme, style in {"light": "default", "dark": "github-dark"}.items()
+    )
+    return "".join(code) + own

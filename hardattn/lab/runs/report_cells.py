@@ -15,7 +15,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from hardattn.lab.views.assets import SAVED_VIEW
+from hardattn.lab.runs.report_views import view_html
+from hardattn.lab.views.assets import SavedView
 
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
 # These functions need a space after them, or "log P" would be typeset as "logP".
@@ -61,7 +62,7 @@ class _Renderer(IPythonRenderer):
         return self.link(code, file) if file in self.pages else code
 
     def link(self, text: str, url: str, title: str | None = None) -> str:
-        """Link a notebook to its page. Drop links to other local files, which the report lacks."""
+        """Link a file to its page. Drop links to local files that the report lacks."""
         parts = urlsplit(url)
         if text.startswith("<a "):  # `codespan` has already linked this notebook's name.
             return text
@@ -73,7 +74,7 @@ class _Renderer(IPythonRenderer):
 def _markdown(
     source: str, pages: Mapping[str, str], attachments: dict[str, dict[str, str]] | None = None
 ) -> str:
-    """Convert Markdown to HTML. `pages` maps the notebooks' file names to their addresses."""
+    """Convert Markdown to HTML. `pages` maps file names to the addresses of their pages."""
     return MarkdownWithMath(renderer=_Renderer(pages, attachments or {})).render(source)
 
 
@@ -81,12 +82,6 @@ def shown_cells(notebook: NotebookNode) -> list[NotebookNode]:
     """Return the cells that belong on a notebook's page."""
     cells = (cell for cell in notebook.cells if cell.source.strip())
     return [cell for cell in cells if _LEFT_OUT.isdisjoint(cell.metadata.get("tags", []))]
-
-
-def saved_views(notebook: NotebookNode) -> list[str]:
-    """Return the kinds of interactive view, such as "explorer", that the outputs hold."""
-    bundles = (each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", []))
-    return sorted({data[SAVED_VIEW]["view"] for data in bundles if SAVED_VIEW in data})
 
 
 def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
@@ -100,15 +95,14 @@ def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
     return joined
 
 
-def _picture(output: NotebookNode) -> tuple[str | None, int | None]:
-    """Return the data URL and the width of an output's image, or None for what it lacks."""
+def _picture(output: NotebookNode) -> tuple[str | None, dict[str, Any]]:
+    """Return the data URL of an output's image, or None, and its metadata such as `alt`."""
     for kind in ("image/svg+xml", "image/png", "image/jpeg"):
         if content := output.data.get(kind):
             # An SVG written into the page would impose its style sheet on all the others.
             encoded = base64.b64encode(content.encode()).decode() if "svg" in kind else content
-            width = output.get("metadata", {}).get(kind, {}).get("width")
-            return f"data:{kind};base64,{encoded}", width
-    return None, None
+            return f"data:{kind};base64,{encoded}", output.get("metadata", {}).get(kind, {})
+    return None, {}
 
 
 def _final_text(text: str) -> str:
@@ -123,4 +117,5 @@ FILTERS: dict[str, Any] = {
     "join_streams": _join_streams,
     "markdown": _markdown,
     "picture": _picture,
+    "view": lambda saved: view_html(SavedView(**saved)),
 }

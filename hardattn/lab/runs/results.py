@@ -16,13 +16,12 @@ from hardattn.settings import make_settings
 from hardattn.training.identity import RunIdentity
 from hardattn.training.plan import make_plan, unfinished_path
 from hardattn.training.progress import in_notebook
-from hardattn.training.recipe import default_epochs, short_epochs
+from hardattn.training.recipe import default_epochs
 from hardattn.training.saving import holds_finished_run
 from hardattn.transducer import Transducer
 
-# Short training stops after about this many pairs, which takes about a minute.
+# A standard run that sees at most this many pairs is short enough for any notebook.
 _SHORT_TRAINING_PAIRS = 40_000
-_FEW_EPOCHS = 10
 _SNAPSHOTS = 8
 
 
@@ -40,7 +39,8 @@ def train_or_reuse(
         settings: Arguments of `make_settings`. Those that do not affect training, such as
             `beam_search` and `threads`, can change without a new training.
         output_dir: The output folder. Each run has its own folder under models/ there.
-        full_training: Whether to run the full recipe, and not stop after about 40,000 pairs.
+        full_training: Whether the default `effort` is "standard". Otherwise it is "quick", unless
+            there are fewer than about 670 training pairs.
 
     Returns:
         The model and its file.
@@ -53,7 +53,7 @@ def train_or_reuse(
     require(Options, settings=settings)
     require(FilePath, output_dir=output_dir)
     require(Switch, full_training=full_training)
-    asked = make_settings(**({} if full_training else _short_recipe(len(data.train))) | settings)
+    asked = make_settings(**{"effort": _default_effort(len(data.train), full_training)} | settings)
     # The explorer needs snapshots. In a user's own folder, adding them would make it another run.
     if asked.decoder_entry.has_lattice and asked.save_path is None and "snapshots" not in settings:
         asked = replace(asked, snapshots=_SNAPSHOTS)
@@ -70,8 +70,8 @@ def train_or_reuse(
 
     if reused := None if asked.overwrite else inner.reuse(plan, path):
         print("Reusing the model that was trained on this data with these settings.")
-        if asked.verbose and in_notebook():
-            display(curves_picture(reused.history, reused.best_epoch))
+        if asked.verbose and in_notebook() and reused.history:
+            display(curves_picture(str(asked.decoder), reused.history, reused.best_epoch))
     else:
         beside_model.check()
     model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)
@@ -94,11 +94,6 @@ def _model_name(name: str, folder: Path, identity: RunIdentity) -> str:
     return name
 
 
-def _short_recipe(pairs: int) -> dict[str, Any]:
-    epochs = short_epochs(pairs, _SHORT_TRAINING_PAIRS)
-    if epochs == default_epochs(pairs):
-        return {}  # The full recipe is short enough.
-    if epochs > _FEW_EPOCHS:
-        return {"epochs": epochs}
-    # With so few epochs, many cheap steps do better than the full recipe for large data.
-    return {"epochs": epochs, "hidden_layers": 1, "batch": 32, "scheduler": "one_cycle"}
+def _default_effort(pairs: int, full_training: bool) -> str:
+    is_short = pairs * default_epochs(pairs) <= _SHORT_TRAINING_PAIRS
+    return "standard" if full_training or is_short else "quick"

@@ -3,21 +3,19 @@
 import json
 import tempfile
 from collections.abc import Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from hardattn.data.outputs import Output, Owner
-from hardattn.lab.runs.catalogue import notebooks_in
 from hardattn.lab.runs.execution import execute
 from hardattn.lab.runs.parameters import Parameters, check_names, check_types, declared_parameters
 from hardattn.lab.runs.record import UNFINISHED, metrics_output
 from hardattn.lab.runs.report import check_report, write_report
 from hardattn.metrics import Metrics
-
-
-def run_suite(notebooks: Path, output_dir: Path, **parameters: Any) -> Path:
-    """Run a folder's notebooks, print their test scores, and return the path of the report."""
-    return run_notebooks(notebooks_in(notebooks), output_dir, parameters)
+from hardattn.parallel import side_by_side
+from hardattn.settings import make_settings
+from hardattn.threads import thread_count
 
 
 def run_notebooks(
@@ -25,7 +23,8 @@ def run_notebooks(
 ) -> Path:
     """Run each notebook with the parameters that it declares, and return the report's path.
 
-    The parameters and the files to be written are checked before the first notebook starts.
+    The parameters and the files to be written are checked before the first notebook starts. If
+    the settings give several `threads`, that many independent notebooks run at once.
     """
     declared = {notebook: declared_parameters(notebook) for notebook in notebooks}
     if None not in declared.values():
@@ -42,21 +41,24 @@ def run_notebooks(
         copy.check()
         metrics_output(output_dir / f"{notebook.stem}.json", overwrite).check()
 
-    scores = []
-    for notebook, defaults in declared.items():
-        print(f"Running {notebook.stem} ...", flush=True)
-        own = {name: v for name, v in parameters.items() if defaults is None or name in defaults}
-        written = output_dir / f"{notebook.stem}.json"
-        if overwrite:
-            written.unlink(missing_ok=True)  # Most notebooks cannot be told to replace it.
-            own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
-        _execute_into(copies[notebook], notebook, {**own, "output_dir": str(output_dir)})
-        metrics = json.loads(written.read_bytes()) if written.exists() else {}
-        if metrics.get("test"):
-            mark = "" if metrics.get("finished", True) else UNFINISHED
-            scores.append(
-                f"{notebook.stem} on {metrics['data']}{mark}: {Metrics(**metrics['test'])}"
-            )
+    threads = thread_count(_asked_threads(parameters))
+    scores: list[str] = []
+    for wave in _waves(list(declared)) if threads > 1 else [[notebook] for notebook in declared]:
+        print(f"Running {', '.join(notebook.stem for notebook in wave)} ...", flush=True)
+        given = parameters
+        if len(wave) > 1:
+            given = {**parameters, "settings": parameters.get("settings", {}) | {"threads": 1}}
+        jobs = []
+        for notebook in wave:
+            defaults = declared[notebook]
+            own = {name: v for name, v in given.items() if defaults is None or name in defaults}
+            if overwrite:  # Most notebooks cannot be told to replace their JSON.
+                (output_dir / f"{notebook.stem}.json").unlink(missing_ok=True)
+                own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
+            own["output_dir"] = str(output_dir)
+            jobs.append(partial(_execute_into, copies[notebook], notebook, own))
+        list(side_by_side(jobs, threads))
+        scores += filter(None, (_test_score(output_dir / f"{each.stem}.json") for each in wave))
     write_report([copy.path for copy in copies.values()], scores, report, overwrite)
     if scores:
         print("\nTest scores", *scores, sep="\n")
@@ -64,7 +66,29 @@ def run_notebooks(
     return report
 
 
-def _execute_into(copy: Output, notebook: Path, parameters: Parameters) -> None:
+def _asked_threads(parameters: Parameters) -> int | None:
+    return make_settings(threads=parameters.get("settings", {}).get("threads")).threads
+
+
+def _waves(notebooks: Sequence[Path]) -> list[list[Path]]:
+    """Group the neighbours whose metadata names the same wave. They need nothing of each other."""
+
+    def wave_of(notebook: Path) -> object:
+        metadata = json.loads(notebook.read_bytes())["metadata"]
+        return metadata.get("hardattn", {}).get("wave", notebook)
+
+    return [list(wave) for _, wave in groupby(notebooks, wave_of)]
+
+
+def _test_score(written: Path) -> str | None:
+    metrics = json.loads(written.read_bytes()) if written.exists() else {}
+    if not metrics.get("test"):
+        return None
+    mark = "" if metrics.get("finished", True) else UNFINISHED
+    return f"{written.stem} on {metrics['data']}{mark}: {Metrics(**metrics['test'])}"
+
+
+def _execute_into(copy: Output, notebook: Path, parameters: Parameters, _on_step: object) -> None:
     # papermill rewrites its file after every cell, so it works on a temporary one.
     copy.path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:

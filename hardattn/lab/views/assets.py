@@ -1,13 +1,13 @@
 """Build widgets and offline pages from the scripts in web/ and the HTML in templates/.
 
-A *view* is "explorer" or "browser", or the explorer's parts "editor" and "corrections". Neither a
-widget nor a saved file can import a neighbouring module, so `make bundle` builds self-contained
-scripts for each view in web/dist.
+A *view* is "explorer" or "browser", or one of the explorer's parts "controls", "editor" and
+"corrections". Neither a widget nor a saved file can import a neighbouring module, so `make bundle`
+builds self-contained scripts for each view in web/dist.
 """
 
 import os
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -16,13 +16,22 @@ from hardattn.errors import DataError
 from hardattn.lab.views.labels import COLOURS
 
 _WEB = Path(__file__).with_name("web")
-# The MIME type under which a widget's output holds its view's name and the HTML of its saved data.
+# The MIME type under which a widget's output holds what the report needs to draw it.
 SAVED_VIEW = "application/vnd.hardattn.view+json"
 _GENERATOR = '<meta name="generator" content="hardattn">'
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+
+
+class SavedView(NamedTuple):
+    """Everything with which a view works without a kernel."""
+
+    view: str  # "explorer" or "browser"
+    saved: dict[str, Any]  # web/types.js describes this for each view.
+    models: dict[str, str]  # The scripts of the models that `saved` refers to, by their keys.
+    still: str  # The HTML that stands in the view's place while scripts are off.
 
 
 def render(template: str, **values: object) -> str:
@@ -46,6 +55,11 @@ def style_sheet(*views: str) -> str:
     return f".ha{{{colours}}}\n" + "".join(_read(f"{part}.css") for part in parts)
 
 
+def saved_style_sheet(*views: str) -> str:
+    """Return the CSS for a saved page with these views."""
+    return style_sheet(*views, "controls", "saved")
+
+
 def saved_script(view: str) -> str:
     """Return a script element that draws each saved view of this kind on its page.
 
@@ -54,19 +68,22 @@ def saved_script(view: str) -> str:
     return render("saved_script", script=_read(f"dist/saved_{view}.js"))
 
 
-def offline_page(title: str, style: str, body: str) -> bytes:
-    """Return a complete HTML page whose security policy forbids all network requests.
+def offline_page(title: str, style: str, body: str, *, models_folder: str = "") -> bytes:
+    """Return a complete HTML page whose security policy forbids all requests to other sites.
 
     `title` is text and is escaped. `style` is CSS and `body` is HTML, so they are not.
+    `models_folder` is the relative address from which the page may load the scripts of models.
     """
-    page = render("page", generator=_GENERATOR, title=title, style=style, body=body)
-    return page.encode(errors="replace")
+    parts = {"title": title, "style": style, "body": body, "models_folder": models_folder}
+    return render("page", generator=_GENERATOR, **parts).encode(errors="replace")
 
 
 def save_page(
-    path: str | os.PathLike[str], view: str, title: str, saved: dict[str, Any], *, overwrite: bool
+    path: str | os.PathLike[str], title: str, saved: SavedView, *, overwrite: bool
 ) -> None:
-    """Write one HTML file that draws `view` from `saved`, with no kernel and no network.
+    """Write a view as one HTML file that needs no kernel and no network.
+
+    If the file holds a model, a printed line says so.
 
     Raises:
         DataError: `path` holds anything but an unedited saved page, and `overwrite` is false.
@@ -75,9 +92,15 @@ def save_page(
     def recognise(old: bytes) -> Owner:
         return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
 
-    body = render("saved_body", view=view, saved=saved, script=_read(f"dist/saved_{view}.js"))
+    body = render("saved_body", **saved._asdict(), script=_read(f"dist/saved_{saved.view}.js"))
+    page = offline_page(title, saved_style_sheet(saved.view), body)
     output = Output(Path(path).expanduser(), "page", recognise, overwrite)
     try:
-        output.write(offline_page(title, style_sheet(view), body))
+        output.write(page)
     except FileExistsError as error:
         raise DataError(str(error)) from None  # Released programs catch a ValueError here.
+    if saved.models:
+        print(
+            f"{output.path.name} ({len(page) / 1e6:.1f} MB) holds the model's weights, so whoever "
+            "has the file has the model. To leave them out, pass live=False."
+        )

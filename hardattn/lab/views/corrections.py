@@ -81,29 +81,29 @@ class CorrectingExplorer(Explorer):
 
     @property
     def _survey(self) -> Survey:
-        return self._surveys[self._model.value]
+        return self._surveys[self._shown_model]
 
     def _parts(self) -> list[Any]:
         *above, view = super()._parts()
         return [*above, self._panel, view]
 
-    def _type(self, name: str, text: str) -> None:
+    def _type(self, **texts: str) -> None:
         """Take typed text. A new source or new tags get the data's target, if it has one."""
-        if name != "target":
-            given, data = self._input._replace(**{name: text}), self._survey.data
+        given, data = self._input._replace(**texts), self._survey.data
+        if texts.keys() & {"source", "tags"} and not texts.get("target"):
             source, tags = given.source, given.tags or []
             if isinstance(source, str):
-                source = split_symbols(source, self._tracer.separators[0])
-            tags = sorted(split_tags(tags) if isinstance(tags, str) else tags)
+                source = split_symbols(source.strip(), self._tracer.separators[0])
+            known = inner.spelling_of(self.model).tags
+            tags = sorted(split_tags(tags, known) if isinstance(tags, str) else tags)
             targets = (
                 target
                 for row, target in enumerate(data.targets or [])
                 if data.sources[row] == source
                 if not (tags and data.features) or sorted(data.features[row]) == tags
             )
-            self._input = given._replace(target=next(targets, ""))
-            self._set_silently({self._fields["target"]: self._text("target")})
-        super()._type(name, text)
+            given = given._replace(target=next(targets, ""))
+        self._enter(given)
 
     def _obey(self, command: str, argument: Any = None) -> None:
         """Carry out a click in the panel."""
@@ -177,15 +177,15 @@ class CorrectingExplorer(Explorer):
         self._surveys[_AFTER], self._taught_rows = Survey(taught, first.data, first.dev), kept
         first.rows_moved_in(self._surveys[_AFTER])  # Do this now, while the progress bar shows.
         self._tracers[_AFTER] = ModelTracer(taught)
-        self._model.options = list(self._tracers)
         self._switch_model(_AFTER)
-        self._refresh()  # After an earlier Teach, the model has changed but its name has not.
         self._open_tab("What changed")
         return f"Taught {len(kept):,} correction(s)."
 
     def _switch_model(self, name: str) -> None:
         self._cell, self._view.constraints = None, []
-        self._model.value = name
+        self._constraints_by_pair.clear()
+        self._shown_model = name
+        self._refresh()
 
     def _open(self, index: int) -> None:
         data, row, is_kept = self._listed[index]
@@ -217,7 +217,7 @@ class CorrectingExplorer(Explorer):
             "canUndo": self._file.can_undo,
             "kept": len(self._kept),
             "models": list(self._surveys),
-            "model": self._model.value,
+            "model": self._shown_model,
         }
 
     def _show_list(self) -> None:
@@ -271,7 +271,7 @@ class CorrectingExplorer(Explorer):
         entries = [
             self._entry(self._kept, row, is_kept=True) | {"canRemove": True} for row in latest_first
         ]
-        hint = f"These are the lines of {self._file.path}, which you can also edit by hand."
+        hint = f"These are the lines of {self._file.path.name}, which you can also edit by hand."
         return {"hint": hint} | _page(entries, len(self._kept))
 
     def _changes(self) -> Trace:

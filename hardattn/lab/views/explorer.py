@@ -1,8 +1,8 @@
-"""The lattice explorer: ipywidgets controls around the view that web/explorer.js draws."""
+"""The lattice explorer: its controls, its two rows of symbols, and web/explorer.js's view."""
 
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
 import anywidget
@@ -21,9 +21,12 @@ from hardattn.lab.views.alignment_editor import (
     toggled,
     trace_alignment,
 )
-from hardattn.lab.views.assets import save_page, style_sheet, widget_script
-from hardattn.lab.views.labels import COLOURS
-from hardattn.lab.views.static import StaticFallback, lattices_svg, message_svg
+from hardattn.lab.views.assets import SavedView, save_page, style_sheet, widget_script
+from hardattn.lab.views.controls import Controls
+from hardattn.lab.views.labels import pair_label
+from hardattn.lab.views.quantities import probability_name
+from hardattn.lab.views.saved_explorer import saved_tracer
+from hardattn.lab.views.static import StaticFallback, Still, lattices_svg, message_svg
 from hardattn.lab.views.trace import Trace
 from hardattn.lab.views.tracers import (
     LatticeTracer,
@@ -32,15 +35,13 @@ from hardattn.lab.views.tracers import (
     PolicyTracer,
     TracedPair,
     Tracer,
+    try_trace,
 )
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
 from hardattn.validation import Count, checked
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
-# If a lattice has more arcs than this, its n-best list is saved without snapshots.
-_MAX_ARCS_WITH_SNAPSHOTS = 10_000
-_FULL_LABEL = {"description_width": "initial"}
 _SelectionArgument = Annotated[
     Sequence[Any], Field(min_length=2, max_length=4, description="(i, j) or (i, j, q, action)")
 ]
@@ -53,6 +54,24 @@ class Selection(NamedTuple):
     j: int
     q: int | None = None  # This is None unless a slot is selected.
     action: Action | None = None  # This is None unless an arc is selected.
+
+
+class ShownPair(NamedTuple):
+    """The pair that the explorer shows.
+
+    Attributes:
+        source: The source symbols.
+        target: The target symbols, or the model's prediction if the target field is empty.
+        tags: The tags, or None.
+        lattice: The whole lattice, without pins and bans.
+        constraints: The pins and bans, each as ("pin" or "ban", i, j, action).
+    """
+
+    source: list[str]
+    target: list[str]
+    tags: list[str] | None
+    lattice: Lattice
+    constraints: list[tuple[str, int, int, Action]]
 
 
 class _View(anywidget.AnyWidget):
@@ -75,26 +94,25 @@ class Explorer(StaticFallback, widgets.VBox):
             a cell that the lattice lacks raises `DataError`.
     """
 
-    _view_kind = "explorer"
     selection = traitlets.Any(None)
     stage = traitlets.Enum(_STAGES, "Posterior")
 
     def __init__(self, tracers: dict[str, Tracer], given: PairInput) -> None:
         self._tracers, self._input = tracers, given
-        self._model = widgets.Dropdown(
-            options=list(tracers), description="Model", style=_FULL_LABEL
-        )
+        self._shown_model = next(iter(tracers))
         # A bad argument raises here. Only text that is typed later gets a message in the widget.
         self._pair: TracedPair | None = self._tracer.trace(given, with_snapshots=False)
         self._view = _View(trace=self._pair.trace, layout={"width": "100%"})
-        self._fields = {name: self._field(name) for name in PairInput._fields}
-        self._ignores_changes = False
+        self._controls = Controls(self._form(), self._obey_controls)
+        self._controls.show(self._values())
+        # A pair keeps its pins and bans, so they are back when typing leads to that pair again.
+        self._constraints_by_pair: dict[object, list[Trace]] = {}
         # These are set only while the user's links are ones that no pins can stand for.
         self._unreachable_links: Links | None = None
         self._editor = AlignmentEditor(layout={"width": "100%"})
         super().__init__(self._parts())
 
-        self._model.observe(lambda _: self._refresh(), "value")
+        self.add_class("ha-answered")
         self._view.on_msg(lambda _, message, __: self._choose(message["choose"]))
         self._view.observe(self._read_selection, "selection")
         traitlets.link((self, "stage"), (self._view, "stage"))
@@ -103,14 +121,21 @@ class Explorer(StaticFallback, widgets.VBox):
         self._show_links()
 
     @property
+    def pair(self) -> ShownPair:
+        """The current pair. While the input is invalid, reading this raises `DataError`."""
+        if (pair := self._pair) is None:
+            raise DataError(f"The explorer shows no pair. {self._view.trace['error']}")
+        arcs = [(c["kind"], c["i"], c["j"], Action(c["action"])) for c in self._view.constraints]
+        return ShownPair(pair.source, pair.target, pair.tags, pair.lattice, arcs)
+
+    @property
     def lattice(self) -> Lattice | None:
         """The current pair's lattice with its pins and bans, or None while the input is invalid."""
         if self._pair is None:
             return None
         lattice = self._pair.lattice
-        for arc in self._view.constraints:
-            constrain = lattice.pin if arc["kind"] == "pin" else lattice.ban
-            lattice = constrain(arc["i"], arc["j"], arc["action"])
+        for kind, i, j, action in self.pair.constraints:
+            lattice = (lattice.pin if kind == "pin" else lattice.ban)(i, j, action)
         return lattice
 
     @property
@@ -123,147 +148,108 @@ class Explorer(StaticFallback, widgets.VBox):
         links = best_links(self._with_prior(lattice))
         return links_by_edit_distance(lattice.source, lattice.target) if links is None else links
 
-    def save_html(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+    def save_html(
+        self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
+    ) -> None:
         """Write the explorer as one page that needs neither a kernel nor a network.
 
-        The page holds the current pair, and every model's n-best list for its source.
+        The page holds the weights of every model, so that its reader can type any word.
 
         Args:
             path: The file to write.
             overwrite: Whether to replace a file that is not a page saved by hardattn.
+            live: If False, the page holds no weights, but only the current pair and every model's
+                n-best list for its source.
 
         Raises:
             DataError: The current input is invalid, or `path` holds another file and `overwrite`
                 is False.
         """
-        trace = self._view.trace
         if self._pair is None:
-            raise DataError(f"There is nothing to save. {trace['error']}")
-        title = f"{trace['source']} → {trace['target']}"
-        save_page(path, self._view_kind, title, self._saved(), overwrite=overwrite)
+            raise DataError(f"There is nothing to save. {self._view.trace['error']}")
+        save_page(path, self._title, self._saved(live=live), overwrite=overwrite)
 
-    def _saved(self) -> dict[str, Any]:
-        tracer = self._tracer
-        policy = None
-        if isinstance(tracer, PolicyTracer) and self._pair:
-            policy = tracer.trace_sliders(self._pair.lattice)
-        return {
+    def _saved(self, *, live: bool = True) -> SavedView:
+        models: dict[str, str] = {}
+        tracers = [
+            saved_tracer(name, tracer, self._input, models if live else None)
+            for name, tracer in self._tracers.items()
+        ]
+        form = self._form()
+        if not live or any(each["nbest"] for each in tracers):
+            form["fields"] = []
+        saved = {
             "state": self._view.get_state(["stage", "selection", "constraints"]),
-            "traces": [[name, self._traces(each)] for name, each in self._tracers.items()],
-            "shown": self._model.index,
-            "policy": policy,
+            "form": form,
+            "values": self._values(),
+            "given": self._input._asdict(),
+            "tracers": tracers,
         }
+        return SavedView("explorer", saved, models, self._still().html())
 
-    def _traces(self, tracer: Tracer) -> list[Trace | None]:
-        """Return the pair's trace and then each hypothesis's, or None where that is the same."""
-        pair, trace = _try_trace(tracer, self._input, with_snapshots=True)
-        if pair is None:
-            return [trace]
-        is_small = pair.lattice.policy.size <= _MAX_ARCS_WITH_SNAPSHOTS
-        traces: list[Trace | None] = [trace]
-        for target, listed in zip(pair.hypotheses, trace["nbest"], strict=True):
-            given = self._input._replace(target=target)
-            other = None if listed["isShown"] else _try_trace(tracer, given, is_small)[1]
-            traces.append(other and other | {"isSaved": True})
-        return traces
+    def _still(self) -> Still:
+        if (lattice := self.lattice) is None:
+            return Still("The explorer shows no pair.", message_svg(self._view.trace["error"]))
+        return Still(self._title, lattices_svg({probability_name(lattice): lattice}))
 
-    def _static_output(self) -> dict[str, str]:
-        lattice, error = self.lattice, self._view.trace.get("error")
-        picture = lattices_svg({"P(target | source)": lattice}) if lattice else message_svg(error)
-        return {"image/svg+xml": picture, "text/plain": "<lattice explorer>"}
+    @property
+    def _title(self) -> str:
+        return pair_label(self._view.trace["source"], self._view.trace["target"])
 
     @property
     def _tracer(self) -> Tracer:
-        return self._tracers[self._model.value]
+        return self._tracers[self._shown_model]
 
     def _parts(self) -> list[Any]:
+        controls = [] if isinstance(self._tracer, LatticeTracer) else [self._controls]
         editors = [self._editor] if isinstance(self._tracer, ModelTracer) else []
-        return [*self._controls(), *editors, self._view]
+        return [*controls, *editors, self._view]
 
-    def _controls(self) -> list[widgets.Box]:
-        tracer = self._tracer
-        if isinstance(tracer, LatticeTracer):
-            return []
-        row = [self._fields["source"], self._fields["target"]]
+    def _form(self) -> Trace:
+        """Say which controls there are."""
+        tracer, fields = self._tracer, ["source", "target"]
         if any(each.takes_tags for each in self._tracers.values()):
-            row.append(self._fields["tags"])
-        if len(self._tracers) > 1:
-            row.append(self._model)
-        for control in row:
-            control.layout = {"flex": "1 1 170px", "width": "auto", "margin": "2px 12px 6px 0"}
-        rows = [row, self._sliders(tracer)] if isinstance(tracer, PolicyTracer) else [row]
-        return [widgets.Box(each, layout={"flex_flow": "row wrap"}) for each in rows]
-
-    def _text(self, name: str) -> str:
-        """Return the current source, target or tags as the text for their field."""
-        index = PairInput._fields.index(name)
-        value, separator = self._input[index], (*self._tracer.separators, ";")[index]
-        return value if isinstance(value, str) else separator.join(value or [])
-
-    def _field(self, name: str) -> widgets.Text:
-        predicts = name == "target" and not isinstance(self._tracer, PolicyTracer)
-        field = widgets.Text(self._text(name), description=name.title(), style=_FULL_LABEL)
-        field.placeholder = "the model’s prediction" if predicts else ""
-
-        def typed(change: Any) -> None:
-            if not self._ignores_changes:
-                self._type(name, change.new)
-
-        field.observe(typed, "value")
-        return field
-
-    def _type(self, name: str, text: str) -> None:
-        self._input = self._input._replace(**{name: text})
-        self._refresh()
-
-    def _sliders(self, tracer: PolicyTracer) -> list[widgets.FloatSlider]:
-        sliders = {
-            action: widgets.FloatSlider(
-                tracer.policy.get(action, 0.0),
-                max=1,
-                step=0.01,
-                description=action.label,
-                style={"handle_color": COLOURS[action]},
-            )
-            for action in Action
+            fields.append("tags")
+        return {
+            "fields": [] if isinstance(tracer, LatticeTracer) else fields,
+            "models": list(self._tracers),
+            "policy": tracer.probabilities if isinstance(tracer, PolicyTracer) else None,
         }
 
-        def moved(change: Any) -> None:
-            if self._ignores_changes:
-                return
-            # Scale the other sliders down, so that the five never sum to more than 1.
-            others = [slider for slider in sliders.values() if slider is not change.owner]
-            total = sum(slider.value for slider in others)
-            if total > 1 - change.new:
-                self._set_silently(
-                    {slider: slider.value * (1 - change.new) / total for slider in others}
-                )
-            tracer.policy = {action: slider.value for action, slider in sliders.items()}
-            self._refresh()
+    def _values(self) -> Trace:
+        """Return what the controls show: the three texts, the model's name and any policy."""
+        tracer = self._tracer
+        inputs = zip(PairInput._fields, self._input, (*tracer.separators, ";"), strict=True)
+        texts = {
+            name: value if isinstance(value, str) else separator.join(value or [])
+            for name, value, separator in inputs
+        }
+        policy = tracer.probabilities if isinstance(tracer, PolicyTracer) else None
+        return texts | {"model": self._shown_model, "policy": policy}
 
-        for slider in sliders.values():
-            slider.observe(moved, "value")
-        return list(sliders.values())
+    def _obey_controls(self, values: Trace) -> None:
+        shown = self._values()
+        typed = {name: values[name] for name in PairInput._fields if values[name] != shown[name]}
+        if "source" in typed:  # An empty list of symbols looks the same as an emptied field.
+            typed["target"] = values["target"]
+        self._shown_model = values["model"]
+        if isinstance(tracer := self._tracer, PolicyTracer):
+            tracer.policy = dict(zip(Action, values["policy"], strict=True))
+        self._type(**typed)
 
-    def _set_silently(self, values: Mapping[widgets.Widget, object]) -> None:
-        """Set the values of controls without treating the change as the user's input."""
-        self._ignores_changes = True
-        try:
-            for control, value in values.items():
-                control.value = value
-        finally:
-            self._ignores_changes = False
+    def _type(self, **texts: str) -> None:
+        """Take the text of the fields that have changed."""
+        self._enter(self._input._replace(**texts))
 
     def _choose(self, rank: int) -> None:
         """Make the hypothesis of this rank the target."""
         # A click can arrive after typing has replaced the list that it was meant for.
-        if self._pair and rank < len(self._pair.hypotheses):
-            self._enter(self._input._replace(target=self._pair.hypotheses[rank]))
+        for chosen in self._view.trace.get("nbest", [])[rank : rank + 1]:
+            self._enter(self._input._replace(target=chosen["symbols"]))
 
     def _enter(self, given: PairInput) -> None:
         """Show another input, as if the user had typed it."""
         self._input = given
-        self._set_silently({field: self._text(name) for name, field in self._fields.items()})
         self._refresh()
 
     def _with_prior(self, lattice: Lattice) -> Lattice:
@@ -308,15 +294,17 @@ class Explorer(StaticFallback, widgets.VBox):
         self._editor.alignment = alignment | {"note": note, "isEdited": is_edited}
 
     def _refresh(self) -> None:
-        """Trace the current input. If the pair has changed, drop the selection, pins and bans."""
-        before = self._pair
-        self._pair, trace = _try_trace(self._tracer, self._input, self.stage == "Learn")
+        """Trace the current input. Another pair brings its own pins and bans, and no selection."""
+        before = _strings_of(self._pair)
+        self._pair, trace = try_trace(self._tracer, self._input, self.stage == "Learn")
         with self._view.hold_sync():
-            if _strings_of(before) != _strings_of(self._pair):
-                self._view.selection, self._view.constraints = None, []
-                self._unreachable_links = None
+            if before != (after := _strings_of(self._pair)):
+                self._constraints_by_pair[before] = self._view.constraints
+                self._view.selection = self._unreachable_links = None
+                self._view.constraints = self._constraints_by_pair.pop(after, [])
             self._view.trace = trace
         self._show_links()
+        self._controls.show(self._values())
 
     @traitlets.observe("stage")
     def _fetch_snapshots(self, change: Any) -> None:
@@ -343,18 +331,6 @@ class Explorer(StaticFallback, widgets.VBox):
     def _show_selection(self, change: Any) -> None:
         given = change.new._asdict().items() if change.new else ()
         self._view.selection = {key: int(n) for key, n in given if n is not None} or None
-
-
-def _try_trace(
-    tracer: Tracer, given: PairInput, with_snapshots: bool
-) -> tuple[TracedPair | None, Trace]:
-    """Return the traced pair and its trace, or None and a trace that holds the error message."""
-    try:
-        pair = tracer.trace(given, with_snapshots)
-    # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
-    except Exception as error:
-        return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
-    return pair, pair.trace
 
 
 def _strings_of(pair: TracedPair | None) -> object:

@@ -37,6 +37,13 @@ def word_label(symbols: Sequence[str], separator: str | None = None) -> str:
     return "".join(visible(c) if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
 
 
+def pair_label(source: str, target: str) -> str:
+    """Join two words by an arrow. Each is isolated, so a right-to-left script cannot swap them."""
+    return " → ".join(
+        f"\N{FIRST STRONG ISOLATE}{word}\N{POP DIRECTIONAL ISOLATE}" for word in (source, target)
+    )
+
+
 def probability(log_prob: float) -> str:
     """Format a probability with three digits, even if it is too small for a float."""
     if log_prob == -math.inf:

@@ -13,6 +13,7 @@ from hardattn.errors import DataError
 from hardattn.lab.analysis.checks import LatticeArgument
 from hardattn.lab.views.fonts import rotate_wide_labels, use_fallback_fonts
 from hardattn.lab.views.labels import COLOURS, LETTERS, probability, source_labels, visible
+from hardattn.lab.views.quantities import probability_name
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.validation import checked
@@ -47,12 +48,12 @@ def plot_lattice(lattice: Lattice, *, ax: Axes | None = None) -> Axes:
     """
     checked("lattice", lattice, LatticeArgument, DataError)
     ax = ax or plt.subplots(figsize=lattice_size(lattice), layout="constrained")[1]
-    draw_lattice(ax, lattice)
+    draw_lattice(ax, lattice, probability_name(lattice))
     use_fallback_fonts(ax)
     return ax
 
 
-def draw_lattice(ax: Axes, lattice: Lattice, name: str = "P(target | source)") -> None:
+def draw_lattice(ax: Axes, lattice: Lattice, name: str) -> None:
     """Draw a lattice on `ax`, under a title that calls its probability `name`."""
     rows, columns, _ = lattice.posterior.shape
     cell = min(ax.bbox.width / max(columns, 3), ax.bbox.height / rows) / ax.figure.dpi

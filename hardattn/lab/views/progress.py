@@ -19,12 +19,13 @@ _LOSSES = {"train_loss": ("train", BLUE), "dev_loss": ("dev", ORANGE)}
 _ERRORS = {"dev_wer": ("words", ORANGE), "dev_symbol_error_rate": ("symbols", GREEN)}
 
 
-def curves_picture(history: Sequence[EpochRecord], best_epoch: int | None) -> Image:
+def curves_picture(decoder: str, history: Sequence[EpochRecord], best_epoch: int | None) -> Image:
     """Draw the losses by epoch, and the error rates if there are dev scores."""
     panels = {"Loss: −log P per pair": _LOSSES}
     if any(record.dev_wer is not None for record in history):
         panels["Dev error rate"] = _ERRORS
-    figure = Figure(figsize=(4.2 * len(panels), 2.8), layout="constrained")
+    figure = Figure(figsize=(4.2 * len(panels), 3.0), layout="constrained")
+    figure.suptitle(f"Training the {decoder} decoder", fontweight="bold")
     for index, (title, curves) in enumerate(panels.items(), start=1):
         ax = figure.add_subplot(1, len(panels), index, title=title, xlabel="epoch")
         for name, (label, colour) in curves.items():
@@ -42,7 +43,12 @@ def curves_picture(history: Sequence[EpochRecord], best_epoch: int | None) -> Im
         ax.legend(frameon=False)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
-    return Image(picture.getvalue(), alt="Training curves")
+    first, last = history[0], history[-1]
+    alt = (
+        f"Training curves of the {decoder} decoder. The training loss is {first.train_loss:.2f} "
+        f"in epoch {first.epoch} and {last.train_loss:.2f} in epoch {last.epoch}."
+    )
+    return Image(picture.getvalue(), alt=alt)
 
 
 class NotebookProgress:
@@ -64,11 +70,19 @@ class NotebookProgress:
         if due or (progress.finished and progress.history):
             self.curves_due = elapsed + _SECONDS_BETWEEN_CURVES
             self.epochs_drawn = len(progress.history)
-            self.curves.update(curves_picture(progress.history, progress.best_epoch))
+            self.curves.update(
+                curves_picture(progress.decoder, progress.history, progress.best_epoch)
+            )
 
     def _show_bar(self, progress: Progress, elapsed: float) -> None:
         layout = "{percentage:.0f}% [{elapsed}, {remaining} left] "
-        text = tqdm.format_meter(progress.step, progress.steps, elapsed, bar_format=layout)
+        text = tqdm.format_meter(
+            progress.step,
+            progress.steps,
+            elapsed,
+            bar_format=layout,
+            initial=progress.resumed_steps,
+        )
         text += progress.summary()
         html = render("progress", progress=progress, text=text)
         self.bar.update({"text/html": html, "text/plain": text}, raw=True)

@@ -3,7 +3,13 @@
 import numpy as np
 
 from hardattn.lattice.actions import WRITING
-from hardattn.lattice.lattice import Lattice
+from hardattn.lattice.lattice import Lattice, lattice_of_policy
+
+
+def probability_name(lattice: Lattice) -> str:
+    """Return what to call the sum over a lattice's paths, which pins and bans may have reduced."""
+    whole = lattice_of_policy(lattice.source, lattice.target, lattice.log_policy)
+    return "P(target | source)" if np.array_equal(whole.arcs, lattice.arcs) else "P(paths left)"
 
 
 def surprisal(lattice: Lattice) -> np.ndarray:

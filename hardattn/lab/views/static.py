@@ -1,42 +1,69 @@
 """Give widgets something to show without a kernel: a static picture, and data for the report."""
 
+import base64
 import io
 import textwrap
 import warnings
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib
+import pandas as pd
 from IPython.core.getipython import get_ipython
+from IPython.display import publish_display_data
 from matplotlib.figure import Figure
 
-from hardattn.lab.views.assets import SAVED_VIEW, render
+from hardattn.lab.views.assets import SAVED_VIEW, SavedView, render
 from hardattn.lab.views.lattice_figure import draw_lattice, lattice_size
 from hardattn.lattice.lattice import Lattice
 
+_WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+class Still(NamedTuple):
+    """What stands in a view's place where it cannot run."""
+
+    caption: str
+    svg: str
+    table: pd.DataFrame | None = None
+
+    def html(self) -> str:
+        """Return the caption, the table and the picture as HTML."""
+        picture = base64.b64encode(self.svg.encode(errors="replace")).decode()
+        return render("still", caption=self.caption, table=self.table, picture=picture)
+
 
 class StaticFallback:
-    """A mixin that adds a widget's static picture and saved data to its notebook output."""
+    """A mixin that adds a widget's still picture and saved data to its notebook output."""
 
-    _view_kind: str  # The script in web/ that draws the widget: "explorer" or "browser".
-
-    def _static_output(self) -> dict[str, str]:
-        """Return what a notebook shows in place of the widget, by MIME type."""
+    def _still(self) -> Still:
+        """Return a picture of the view's present state."""
         raise NotImplementedError
 
-    def _saved(self) -> dict[str, Any]:
-        """Return the data with which the view works without a kernel."""
+    def _saved(self, *, live: bool = True) -> SavedView:
+        """Return the view for a saved page. If `live`, it includes the models."""
         raise NotImplementedError
 
-    def _repr_mimebundle_(self, **kwargs: Any) -> Any:
+    def _repr_mimebundle_(self: Any, **kwargs: Any) -> Any:
         bundle = super()._repr_mimebundle_(**kwargs)  # type: ignore[misc]
         # anywidget returns the data and the metadata, while ipywidgets returns only the data.
-        data, metadata = bundle if isinstance(bundle, tuple) else (bundle, None)
-        data |= self._static_output()
+        data, still = bundle[0] if isinstance(bundle, tuple) else bundle, self._still()
+        self.add_class(f"ha-live-{self.model_id}")
+        data |= {
+            "text/html": render("notebook_still", id=self.model_id, still=still.html()),
+            "image/svg+xml": still.svg,
+            "text/plain": still.caption,
+        }
         # Only the report needs the saved data. It is slow to compute, so skip it in live sessions.
         if _is_unattended():
-            html = render("saved_view", view=self._view_kind, saved=self._saved())
-            data[SAVED_VIEW] = {"view": self._view_kind, "html": html}
-        return (data, metadata) if metadata else data
+            data[SAVED_VIEW] = self._saved()._asdict()
+        return data
+
+    def _ipython_display_(self, **kwargs: Any) -> None:
+        # JupyterLab never falls back from a dead widget to another type in the same output, so
+        # the still picture gets an output of its own.
+        data = self._repr_mimebundle_(**kwargs)
+        publish_display_data({_WIDGET: data.pop(_WIDGET), "text/plain": ""})
+        publish_display_data(data)
 
 
 def lattices_svg(lattices: dict[str, Lattice]) -> str:

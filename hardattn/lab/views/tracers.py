@@ -16,15 +16,15 @@ from hardattn.lab.analysis.checks import require_edit_model
 from hardattn.lab.views.alignment_editor import best_links
 from hardattn.lab.views.labels import separator_for, tag_labels, word_label
 from hardattn.lab.views.trace import Trace, finite, pack_array, trace_lattice, trace_step
-from hardattn.lattice.actions import Action
+from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice
 from hardattn.search.beam import length_limits
-from hardattn.text import split_symbols, split_tags
+from hardattn.text import split_symbols
 from hardattn.transducer import Transducer
 
 # A list of symbols is used as it is. Text is split anew for each model, in that model's way.
 TextOrSymbols = str | Sequence[str] | None
-_MAX_TYPED_SYMBOLS = 200
+_MAX_TYPED_SYMBOLS, _MAX_TYPED_CHARACTERS = 200, 2000
 _HYPOTHESES = 5
 # If a pair's snapshots hold more numbers than this in total, some of them are skipped.
 _MAX_SNAPSHOT_NUMBERS = 1_000_000
@@ -39,11 +39,12 @@ class PairInput(NamedTuple):
 
 
 class TracedPair(NamedTuple):
-    """A pair's lattice, the JSON that draws it, the strings of its n-best list, and its tags."""
+    """A pair's lattice, the JSON that draws it, and its symbols and tags as the user gave them."""
 
     lattice: Lattice
     trace: Trace
-    hypotheses: Sequence[Sequence[str]] = ()
+    source: list[str]
+    target: list[str]
     tags: list[str] | None = None
 
 
@@ -60,7 +61,7 @@ class Tracer:
     def _split_pair(self, given: PairInput) -> tuple[list[str], list[str] | None]:
         source, target = map(_split, given[:2], self.separators, ("source", "target"))
         if source is None:
-            raise DataError("The explorer needs a source: type one, or call explore(model, word).")
+            raise DataError("The explorer needs a source word.")
         return source, target
 
 
@@ -80,7 +81,7 @@ class PolicyTracer(Tracer):
     """A tracer that uses the same five hand-set probabilities in every state."""
 
     def __init__(self, policy: Mapping[Action, float], given: PairInput) -> None:
-        self.policy = dict(policy)
+        self.policy = {checked_action(action): value for action, value in policy.items()}
         source, target = ([] if isinstance(each, str | None) else list(each) for each in given[:2])
         self.separators = separator_for([source]), separator_for([target])
 
@@ -90,11 +91,10 @@ class PolicyTracer(Tracer):
             raise DataError("Hand-set probabilities predict nothing, so they need a target.")
         return _without_model(Lattice.from_policy(source, target, self.policy))
 
-    def trace_sliders(self, lattice: Lattice) -> Trace:
-        """Return what a saved page needs to recompute the lattice when a slider moves."""
-        allowed = Lattice.from_policy(lattice.source, lattice.target, [0.2] * len(Action))
-        probabilities = [float(self.policy.get(action, 0)) for action in Action]
-        return {"probabilities": probabilities, "allowed": trace_lattice(allowed)}
+    @property
+    def probabilities(self) -> list[float]:
+        """The probability of each action, in the order of `Action`."""
+        return [float(self.policy.get(action, 0)) for action in Action]
 
 
 class ModelTracer(Tracer):
@@ -124,7 +124,9 @@ class ModelTracer(Tracer):
             return None
         if not isinstance(given, str):
             return checked_sequence(given, "features")
-        if not (tags := split_tags(given)):
+        row = inner.spelling_of(self.model).read([[]], None, [_typed(given, "tags")])
+        [tags] = row.features or [[]]
+        if not tags:
             known = ", ".join(inner.checkpoint_of(self.model).vocabularies.features.symbols[:12])
             raise DataError(f"This model needs tags, with ; between them. It knows {known}.")
         return tags
@@ -171,6 +173,7 @@ class ModelTracer(Tracer):
             "lattice": with_attention(model, lattice),
             "nbest": [
                 {
+                    "symbols": each.prediction,
                     "text": word_label(each.prediction, separator),
                     "logProb": finite(each.log_prob),
                     "certified": bool(each.certified),
@@ -194,7 +197,7 @@ class ModelTracer(Tracer):
                 {"step": step, "lattice": with_attention(old, old.lattice(source, target, tags))}
                 for step, old in self._snapshots[:: stride or 1]
             ]
-        return TracedPair(lattice, trace, [each.prediction for each in hypotheses], tags)
+        return TracedPair(lattice, trace, source, target, tags)
 
 
 def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:
@@ -208,11 +211,32 @@ def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:
     return {str(name): ModelTracer(each) for name, each in model.items()}
 
 
+def try_trace(
+    tracer: Tracer, given: PairInput, with_snapshots: bool
+) -> tuple[TracedPair | None, Trace]:
+    """Return the traced pair and its trace, or None and a trace that holds the error message."""
+    try:
+        pair = tracer.trace(given, with_snapshots)
+    # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
+    except Exception as error:
+        return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
+    return pair, pair.trace
+
+
+def _typed(text: str, name: str) -> str:
+    """Return a field's text without the white space around it, and refuse a very long text."""
+    if len(text) > _MAX_TYPED_CHARACTERS:
+        raise DataError(
+            f"The {name} field has more than {_MAX_TYPED_CHARACTERS:,} characters. Shorten it."
+        )
+    return text.strip()
+
+
 def _split(value: TextOrSymbols, separator: str, name: str) -> list[str] | None:
     """Return the symbols in a field, or None if it is empty."""
     if not isinstance(value, str):
         return None if value is None else checked_sequence(value, name)
-    symbols = split_symbols(value, separator)
+    symbols = split_symbols(_typed(value, name), separator)
     if len(symbols) > _MAX_TYPED_SYMBOLS:
         raise DataError(
             f"The {name} has {len(symbols):,} symbols, but the limit for text is "
@@ -226,4 +250,4 @@ def _without_model(lattice: Lattice) -> TracedPair:
     source, target = word_label(lattice.source), word_label(lattice.target)
     empty: Trace = {"tags": [], "nbest": [], "decode": None, "snapshots": [], "notes": []}
     trace = {"source": source, "target": target, "lattice": trace_lattice(lattice), **empty}
-    return TracedPair(lattice, trace)
+    return TracedPair(lattice, trace, list(lattice.source), list(lattice.target))

@@ -26,6 +26,9 @@ def export_table(
 ) -> Path:
     """Write a table with its row labels. It may replace an earlier export that nobody has edited.
 
+    LaTeX's special characters are escaped. In CSV, an apostrophe goes before any text that a
+    spreadsheet would take for a formula.
+
     Args:
         table: Any DataFrame, such as the result of `sweep_means`.
         path: A name that ends in .csv, or in .tex for a tabular that needs LaTeX's booktabs.

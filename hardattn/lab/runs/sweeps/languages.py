@@ -13,8 +13,9 @@ from hardattn.data.answers import Candidate, PredictedRow
 from hardattn.data.catalogue import corpus_files, corpus_names
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.pasted import dataset_table
+from hardattn.data.pasted import OWN_HEADINGS, dataset_table
 from hardattn.data.reading import Reading, read_table
+from hardattn.data.roles import training_on
 from hardattn.data.split import overlaps
 from hardattn.data.writing import format_answers, output_columns
 from hardattn.dataset import RawDataset, content_hash
@@ -50,8 +51,8 @@ class Language:
         """Return the content of the prediction file."""
         separator = self.asked.layout.target_sep
         answers = [
-            PredictedRow(entry, [Candidate(separator.join(symbols), log_prob=float("nan"))])
-            for entry, symbols in zip(self.asked.arrangement.entries, predictions, strict=True)
+            PredictedRow(entry, [Candidate(separator.join(symbols), log_prob=None)])
+            for entry, symbols in zip(self.asked.entries, predictions, strict=True)
         ]
         return format_answers(".tsv", self.asked, answers, self.columns)
 
@@ -70,7 +71,7 @@ def read_languages(grid: Grid, folder: Path) -> list[Language]:
         paths, layout = corpus_files(name)
         if "normalize" in grid.read_options:
             layout = layout._replace(normalize=options.normalize)
-        known = ReadOptions(delimiter="\t", **layout._asdict())
+        known = ReadOptions(delimiter="\t", header_rows=[], **layout._asdict())
         found.append((name, dict(zip(_FILES, paths, strict=True)), known))
     found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
@@ -118,14 +119,16 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
     corpus = read_own_files(labelled, options, hold_out_test="test_file" not in files)
     layout = corpus.train.layout
     assert layout is not None
+    training = training_on(corpus.train)
     if "test_file" in files:
         table = open_table(files["test_file"], options)
     else:
         rows = corpus.test or corpus.dev or corpus.train
         table = dataset_table(rows, layout.columns, len(rows))
         options = ReadOptions(normalize=layout.normalize)
-    asked = read_table(table, options, layout, to_predict=True)
-    test = asked.dataset(asked.arrangement.entries)
+        training = training._replace(headings=OWN_HEADINGS)
+    asked = read_table(table, options, training._replace(to_predict=True))
+    test = asked.dataset(asked.entries)
     if corpus.train.features and not test.features:
         raise DataError(f"{table.name} has no tags, but the training file has.")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hardattn.errors import DataError, SettingsError, suggestion
+from hardattn.errors import DataError, SettingsError, plain, suggestion
 from hardattn.lab.runs.parameters import FilePath, require
 from hardattn.lab.runs.sweeps.export import unguarded
 
@@ -35,7 +35,9 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
     path = Path(sweep_file).expanduser()
     path = path / TABLE if path.is_dir() else path
     if not path.is_file():
-        raise FileNotFoundError(f"There is no sweep table {path} (looked for {path.resolve()}).")
+        raise plain(
+            FileNotFoundError(f"There is no sweep table {path} (looked for {path.resolve()}).")
+        )
     try:
         # Read every cell as text, because "nan" is the code of a language.
         results = pd.read_csv(io.BytesIO(path.read_bytes()), dtype=str, keep_default_na=False)

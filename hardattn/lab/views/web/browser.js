@@ -4,10 +4,11 @@
 // Python answers with that row's `_detail`.
 import { button, fill, html, keyboardRoot } from "./dom.js";
 import { rowDetail } from "./browser_detail.js";
+import { FilterBar, firstFilters } from "./browser_filters.js";
 import { RowTable, verdictBadge } from "./browser_table.js";
-import { figure, percent } from "./notation.js";
+import { countWithNoun, figure, percent, symbol } from "./notation.js";
 
-/** @import { BrowserState, Row, WidgetModel } from "./types.js" */
+/** @import { BrowserState, Filters, Row, WidgetModel } from "./types.js" */
 
 /**
  * Show how many rows have each of `values` in one column.
@@ -24,12 +25,51 @@ function tally(rows, key, values) {
 }
 
 /**
+ * Name the data and the models, with their accuracies and the counts of each verdict.
+ * @param {BrowserState["_about"]} about
+ * @param {Row[]} rows
+ */
+function heading({ data, models: [own, baseline] }, rows) {
+  const size = countWithNoun(rows.length, "row");
+  return [
+    html(
+      "div",
+      { class: "ha-headline" },
+      html("h3", null, symbol(own.name), `: ${percent(own.accuracy)} correct`),
+      html("span", { class: "ha-hint" }, `on ${size}`, data && [" of ", symbol(data)]),
+      html(
+        "span",
+        { class: "ha-figures" },
+        tally(rows, "verdict", ["search error", "model error", "unreachable"]),
+      ),
+    ),
+    baseline &&
+      html(
+        "div",
+        { class: "ha-headline" },
+        html(
+          "h4",
+          null,
+          "Baseline ",
+          symbol(baseline.name),
+          `: ${percent(baseline.accuracy)} correct`,
+        ),
+        html(
+          "span",
+          { class: "ha-figures" },
+          tally(rows, "change", ["fixed", "broken", "unchanged"]),
+        ),
+      ),
+  ];
+}
+
+/**
  * Draw an error browser into `el`.
  * @param {{ model: WidgetModel<BrowserState>, el: HTMLElement }} context
  */
 function render({ model, el }) {
   const rows = model.get("_rows");
-  const isComparison = "change" in rows[0];
+  const about = model.get("_about");
   /** @type {typeof model.set} */
   const set = (name, value) => {
     model.set(name, value);
@@ -37,45 +77,59 @@ function render({ model, el }) {
   };
   /** @param {number} row */
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
-  const listing = new RowTable(rows, { onOpen: open, onShow: (shown) => set("_shown", shown) });
+  const filters = () => model.get("_filters") ?? firstFilters(rows);
+  /** @param {Partial<Filters>} changes */
+  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filterBar = new FilterBar(rows, filter);
+  const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
   const root = keyboardRoot("ha-browser", "Error browser", ({ key }) => {
     const stride = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (stride) listing.openNeighbour(stride);
     return Boolean(stride);
   });
-  const accuracy = rows.filter(({ verdict }) => verdict === "correct").length / rows.length;
-  const heading = html(
-    "div",
-    { class: "ha-headline" },
-    html("h3", null, `${percent(accuracy)} of ${rows.length.toLocaleString("en")} rows correct`),
-    html(
-      "span",
-      { class: "ha-figures" },
-      tally(rows, "verdict", ["search error", "model error", "unreachable"]),
-      isComparison && tally(rows, "change", ["fixed", "broken", "unchanged"]),
-    ),
-  );
-  el.append(fill(root, heading, listing.element, opened));
+  el.append(fill(root, heading(about, rows), filterBar.element, listing.element, opened));
 
+  const showRows = () => {
+    listing.show(filterBar.apply(filters()), filters());
+    set(
+      "_shown",
+      listing.shown.map(({ row }) => row),
+    );
+  };
   const showDetail = () => {
-    const detail = model.get("_detail");
-    if (!detail) {
-      fill(opened);
+    const [wanted, detail] = [model.get("_opened"), model.get("_detail")];
+    if (!wanted || !detail) return;
+    const isWaiting = wanted.row !== detail.row || wanted.side !== detail.side;
+    // Keeping the height while the answer is awaited stops the page from jumping.
+    opened.style.minHeight = isWaiting ? `${opened.offsetHeight}px` : "";
+    opened.classList.toggle("ha-waiting", isWaiting);
+    if (isWaiting) {
+      const note = "Waiting for the model. If other cells are running, it answers after them.";
+      fill(
+        opened,
+        html("h3", null, symbol(rows[wanted.row].source)),
+        html("p", { class: "ha-wait", role: "status" }, note),
+      );
       return;
     }
-    const choices = ["model", "baseline"].map((name, side) =>
-      button(name, () => open(detail.row, side), { "aria-pressed": side === detail.side }),
+    const choices = about.models.map(({ name }, side) =>
+      button([side ? "baseline: " : "model: ", symbol(name)], () => open(detail.row, side), {
+        "aria-pressed": side === detail.side,
+      }),
     );
-    const modelSwitch = isComparison && html("span", { class: "ha-sides" }, choices);
+    const modelSwitch = choices.length > 1 && html("span", { class: "ha-sides" }, choices);
     fill(opened, rowDetail(detail, root.clientWidth || 900, modelSwitch));
   };
-  const markRow = () => listing.mark(model.get("_opened")?.row ?? null);
+  const showOpened = () => {
+    listing.mark(model.get("_opened")?.row ?? null);
+    showDetail();
+  };
+  model.on("change:_filters", showRows);
   model.on("change:_detail", showDetail);
-  model.on("change:_opened", markRow);
-  listing.refresh();
-  markRow();
-  showDetail();
+  model.on("change:_opened", showOpened);
+  showRows();
+  showOpened();
 }
 
 export default { render };

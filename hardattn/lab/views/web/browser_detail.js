@@ -4,19 +4,20 @@ import { verdictBadge } from "./browser_table.js";
 import { inspector } from "./inspector.js";
 import { Lattice } from "./lattice.js";
 import { LatticeView, fittingSpacing, posteriorScene } from "./lattice_view.js";
-import { figure, legend, probability, symbol } from "./notation.js";
+import { editLabel, errorMessage, figure, legend, probability, symbol } from "./notation.js";
+import { obstacle } from "./obstacle.js";
+import { placeAfterKey } from "./selection_keys.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Spacing } from "./geometry.js" */
 /** @import { Failure, Place, Precedents, RowDetail, Side } from "./types.js" */
 
+const MAX_WIDTH_FOR_STACKING = 562; // This includes the padding that browser.css does not count.
 const MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
   "search error":
     "The model prefers the target, but decoding missed it. A wider beam can fix this.",
   "model error": "The model prefers its own prediction, so no better search would fix this.",
-  unreachable:
-    "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots.",
 };
 
 /**
@@ -24,17 +25,18 @@ const MEANINGS = {
  * @param {Precedents} found
  */
 function precedents({ edit, pairs }) {
-  const lines = pairs.map(({ source, tags, target }) => [
+  const lines = pairs.map(({ source, tags, target, place }) => [
     symbol(source),
     html("small", null, tags),
     symbol(target),
+    html("small", null, place),
   ]);
   return html(
     "div",
     { class: "ha-precedents" },
-    html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
+    html("h4", null, "Training pairs with the same edit: ", editLabel(edit)),
     pairs.length
-      ? table(["source", "", "target"], lines, 3)
+      ? table(["source", "", "target", ""], lines, 3)
       : hint("None of the most similar training pairs makes this edit."),
   );
 }
@@ -46,7 +48,8 @@ function precedents({ edit, pairs }) {
  * @param {Spacing} spacing
  */
 function pane(side, lattice, spacing) {
-  let selection = side.selection;
+  const first = lattice.reachable ? side.selection : obstacle(lattice).cell;
+  let selection = first;
   const inspectorBox = html("div", { class: "ha-inspector" });
   /** @param {Place | null} hover */
   const inspect = (hover) => {
@@ -55,12 +58,22 @@ function pane(side, lattice, spacing) {
   };
   /** @param {Place | null} place */
   const select = (place) => {
-    selection = place && place.i < lattice.rows ? place : side.selection;
+    selection = place && place.i < lattice.rows ? place : first;
     view.draw(lattice, posteriorScene(lattice), spacing, selection);
     inspect(null);
   };
   const view = new LatticeView({ onHover: inspect, onPick: select });
   select(selection);
+  view.element.tabIndex = 0;
+  view.element.addEventListener("keydown", (event) => {
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    const moved = !hasModifier && placeAfterKey(lattice, selection ?? { i: 0, j: 0 }, event);
+    if (!moved) return;
+    event.preventDefault();
+    event.stopPropagation();
+    select(moved);
+    view.reveal(moved);
+  });
   // Scroll in the next frame, because the pane has no size until it has been added to the page.
   requestAnimationFrame(() => selection && view.reveal(selection));
   const heading = html(
@@ -68,7 +81,9 @@ function pane(side, lattice, spacing) {
     null,
     `${side.name} `,
     symbol(side.text),
-    html("span", null, "P = ", figure("probability", probability(lattice.logProb))),
+    html("span", null, "P = ", figure("probability", probability(side.logProb))),
+    side.member &&
+      hint(`The lattice is that of ${side.member}, with P = ${probability(lattice.logProb)}.`),
   );
   return html(
     "div",
@@ -87,9 +102,10 @@ function pane(side, lattice, spacing) {
  * @param {Child} modelSwitch The buttons that switch between the model and the baseline.
  */
 export function rowDetail(detail, width, modelSwitch) {
-  if ("error" in detail) return html("p", { class: "ha-error", role: "alert" }, detail.error);
+  if ("error" in detail) return errorMessage(detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
-  const spacing = fittingSpacing(lattices, (width - 60) / lattices.length, 440, 22);
+  const sideBySide = width > MAX_WIDTH_FOR_STACKING ? lattices.length : 1;
+  const spacing = fittingSpacing(lattices, (width - 60) / sideBySide, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
   return [
     html(
@@ -102,16 +118,17 @@ export function rowDetail(detail, width, modelSwitch) {
         detail.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag)),
       ),
       verdictBadge(detail.verdict),
+      html("span", { class: "ha-hint" }, detail.place),
       modelSwitch,
     ),
     paragraph(
-      MEANINGS[detail.verdict],
+      detail.verdict === "unreachable" ? obstacle(lattices[0]).text : MEANINGS[detail.verdict],
       wanted &&
         made && [
           " The two strings first differ at the selected arcs: the target needs ",
-          symbol(wanted),
+          editLabel(wanted),
           " where the model has ",
-          symbol(made),
+          editLabel(made),
           ".",
         ],
     ),

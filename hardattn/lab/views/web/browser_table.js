@@ -1,9 +1,9 @@
-// The error browser's table. It sorts, searches and filters the rows, and shows one page of them.
+// The error browser's table. It sorts the rows that pass the filters, and shows one page of them.
 import { button, clamp, fill, html } from "./dom.js";
-import { probability, symbol } from "./notation.js";
+import { editLabel, probability, symbol } from "./notation.js";
 
 /** @import { Child } from "./dom.js" */
-/** @import { Row } from "./types.js" */
+/** @import { Filters, Row } from "./types.js" */
 
 /**
  * A column of the table. `key` names the value by which it sorts, and `cell` shows that value.
@@ -12,8 +12,6 @@ import { probability, symbol } from "./notation.js";
 
 const PAGE_ROWS = 10;
 const collator = new Intl.Collator(undefined, { numeric: true });
-/** @param {string} text */
-const searchable = (text) => text.normalize("NFC").toLowerCase();
 
 /**
  * Show a verdict, or a change from the baseline, as a coloured label.
@@ -22,7 +20,7 @@ const searchable = (text) => text.normalize("NFC").toLowerCase();
 export const verdictBadge = (verdict) =>
   html("span", { class: `ha-verdict ha-${verdict.split(" ")[0]}` }, verdict);
 
-/** @type {(key: "source" | "target" | "prediction" | "baseline" | "divergence") => Column} */
+/** @type {(key: "source" | "target" | "prediction" | "baseline") => Column} */
 const textColumn = (key) => ({ key, cell: (row) => symbol(row[key] ?? "") });
 /** @type {(key: "targetLogProb" | "predictionLogProb") => Column} */
 const probabilityColumn = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
@@ -34,6 +32,7 @@ const isBlank = (value) =>
 /** @type {Record<string, Column>} */
 const COLUMNS = {
   row: { key: "row", isNumber: true, cell: (row) => row.row },
+  place: { key: "place", cell: (row) => row.place },
   source: textColumn("source"),
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
   target: textColumn("target"),
@@ -41,27 +40,15 @@ const COLUMNS = {
   baseline: textColumn("baseline"),
   change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": textColumn("divergence"),
+  "wanted / made": { key: "divergence", cell: (row) => editLabel(row.divergence) },
   "P(target)": probabilityColumn("targetLogProb"),
   "P(prediction)": probabilityColumn("predictionLogProb"),
 };
 
-/**
- * For each filter, a function that returns the choices under which a row is shown.
- * @type {Record<string, (row: Row) => string[]>}
- */
-const FILTERS = {
-  verdict: (row) => (row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict]),
-  tag: (row) => row.tags,
-  edit: (row) => row.edits,
-  change: ({ change }) =>
-    !change ? [] : change === "unchanged" ? [change] : ["any change", change],
-};
-
 export class RowTable {
   page = 0;
-  /** The column to sort by, with a sign of 1 for ascending order and -1 for descending order. */
-  order = { column: COLUMNS.row, sign: 1 };
+  /** @type {Pick<Filters, "column" | "sign">} */
+  order = { column: "row", sign: 1 };
   /** @type {number | null} */
   opened = null;
   /** @type {Row[]} */
@@ -71,77 +58,35 @@ export class RowTable {
    * @param {Row[]} rows
    * @param {object} handlers
    * @param {(row: number) => void} handlers.onOpen Called when the user opens a row.
-   * @param {(rows: number[]) => void} handlers.onShow Called after each filtering or sorting.
+   * @param {(order: RowTable["order"]) => void} handlers.onSort Called when a heading is clicked.
    */
-  constructor(rows, { onOpen, onShow }) {
-    this.rows = rows;
+  constructor(rows, { onOpen, onSort }) {
     this.onOpen = onOpen;
-    this.onShow = onShow;
-    this.texts = rows.map((row) =>
-      searchable([row.source, row.target, row.prediction, row.baseline].join("\n")),
-    );
+    this.onSort = onSort;
+    // The place in the user's file replaces the index, which counts the rows of a hidden split.
     this.columns = Object.entries(COLUMNS).filter(([, { key }]) =>
-      rows.some((row) => !isBlank(row[key])),
+      key === "row" ? !rows[0].place : rows.some((row) => !isBlank(row[key])),
     );
-    const oninput = () => this.refresh();
-    this.search = html("input", {
-      type: "search",
-      placeholder: "Search the words",
-      "aria-label": "Search",
-      oninput,
-    });
-    this.filters = Object.entries(FILTERS).flatMap(([name, valuesOf]) => {
-      /** @type {Map<string, number>} */
-      const counts = new Map();
-      for (const value of rows.flatMap((row) => [...new Set(valuesOf(row))]))
-        counts.set(value, (counts.get(value) ?? 0) + 1);
-      const options = [...counts]
-        .sort((a, b) => b[1] - a[1])
-        .map(([value, count]) => html("option", { value }, `${value} (${count})`));
-      const select = html(
-        "select",
-        { "aria-label": name, oninput },
-        html("option", { value: "" }, "all"),
-        options,
-      );
-      // Start by showing the errors. If two models are compared, start with the changed rows
-      // instead, because the error filter would hide the rows that were fixed.
-      const first = rows[0].change ? "any change" : "any error";
-      if (counts.has(first)) select.value = first;
-      return counts.size ? [{ name, valuesOf, select }] : [];
-    });
     this.grid = html("div", { class: "ha-rows" });
     this.pager = html("div", { class: "ha-pager" });
-    const controls = this.filters.map(({ name, select }) => html("label", null, name, select));
-    this.element = html(
-      "div",
-      null,
-      html("div", { class: "ha-filters" }, this.search, controls),
-      this.grid,
-      this.pager,
-    );
+    this.element = html("div", null, this.grid, this.pager);
   }
 
-  /** Apply the search, the filters and the sort order, and show the first page. */
-  refresh() {
-    const query = searchable(this.search.value.trim());
-    const { column, sign } = this.order;
-    const { key, isNumber } = column;
+  /**
+   * Sort some rows, and show their first page.
+   * @param {Row[]} rows
+   * @param {RowTable["order"]} order
+   */
+  show(rows, order) {
+    this.order = order;
+    const { key, isNumber } = COLUMNS[order.column];
     // Null stands for a log-probability of −∞. A finite number replaces it, as ∞ − ∞ is NaN.
     /** @type {(a: Row[keyof Row], b: Row[keyof Row]) => number} */
     const compare = isNumber
       ? (a, b) => Number(a ?? -1e300) - Number(b ?? -1e300)
       : (a, b) => collator.compare(String(a), String(b));
-    this.shown = this.rows
-      .filter((row) => this.texts[row.row].includes(query))
-      .filter((row) =>
-        this.filters.every(
-          ({ valuesOf, select }) => !select.value || valuesOf(row).includes(select.value),
-        ),
-      )
-      .sort((a, b) => sign * compare(a[key], b[key]));
+    this.shown = [...rows].sort((a, b) => order.sign * compare(a[key], b[key]));
     this.#turnTo(0);
-    this.onShow(this.shown.map(({ row }) => row));
   }
 
   /**
@@ -169,11 +114,8 @@ export class RowTable {
    * @param {[name: string, column: Column]} entry
    */
   #heading([name, column]) {
-    const sign = this.order.column === column ? this.order.sign : 0;
-    const sort = () => {
-      this.order = { column, sign: sign === 1 ? -1 : 1 };
-      this.refresh();
-    };
+    const sign = this.order.column === name ? this.order.sign : 0;
+    const sort = () => this.onSort({ column: name, sign: sign === 1 ? -1 : 1 });
     const attributes = {
       class: column.isNumber ? "ha-number" : null,
       "aria-sort": ["descending", "none", "ascending"][sign + 1],

@@ -26,12 +26,26 @@ function withAttributes(element, attributes) {
 }
 
 /**
+ * Return the controls inside an element that can take the keyboard's focus.
+ * @param {Element} element
+ * @returns {HTMLElement[]}
+ */
+const controlsIn = (element) =>
+  [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+    (control) => control instanceof HTMLElement,
+  );
+
+/**
  * Replace an element's content. Arrays are flattened, and null, undefined and false are skipped.
+ * If the old content had the focus, it passes to the control at the same place in the new one.
  * @template {Element} E
  * @param {E} element
  * @param {Child[]} children
  */
 export function fill(element, ...children) {
+  const focused = element.isConnected
+    ? controlsIn(element).findIndex((control) => control === document.activeElement)
+    : -1;
   const fragment = document.createDocumentFragment();
   /** @param {Child} child */
   const add = (child) => {
@@ -41,6 +55,13 @@ export function fill(element, ...children) {
   };
   add(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir =
+      controlsIn(element)
+        .slice(0, focused + 1)
+        .pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 
@@ -128,20 +149,27 @@ export function required(value) {
 }
 
 /**
+ * Keep JupyterLab from taking the keys that are pressed in an element, to move between cells or to
+ * edit them. It looks for this attribute on the focused element, before it looks at its parents.
+ * @param {HTMLElement} root
+ */
+export function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+  });
+  return root;
+}
+
+/**
  * Create the outermost element of a view, which receives its keyboard shortcuts.
  * @param {string} className
  * @param {string} label The name that screen readers announce.
  * @param {(event: KeyboardEvent) => boolean} onKey Returns whether it handled the key.
  */
 export function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true",
-  });
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label }),
+  );
   root.addEventListener("keydown", (event) => {
     const target = /** @type {Element} */ (event.target);
     const typing = target.matches("select, input:not([type=range])");
@@ -153,10 +181,10 @@ export function keyboardRoot(className, label, onKey) {
     }
   });
   root.addEventListener("click", (event) => {
-    // A click often redraws the button that was clicked. Take the focus, so that keys still work.
+    // After a click by mouse, the space bar should play rather than press that button again.
     const target = /** @type {Element} */ (event.target);
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }

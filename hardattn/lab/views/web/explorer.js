@@ -7,9 +7,10 @@ import { arcKey } from "./geometry.js";
 import { Heatmaps } from "./heatmaps.js";
 import { inspector } from "./inspector.js";
 import { Lattice } from "./lattice.js";
-import { LatticeView, fittingSpacing } from "./lattice_view.js";
-import { legend } from "./notation.js";
+import { LatticeView, MIN_SPACING_FOR_VALUES, fittingSpacing } from "./lattice_view.js";
+import { errorMessage, legend } from "./notation.js";
 import { Player } from "./player.js";
+import { placeAfterKey, rankedActions } from "./selection_keys.js";
 import { DecodeStage } from "./stage_decode.js";
 import { LearnStage } from "./stage_learn.js";
 import { PathsStage } from "./stage_paths.js";
@@ -30,16 +31,23 @@ const STAGES = {
   Decode: (context) => new DecodeStage(context),
   Learn: (context) => new LearnStage(context),
 };
-const STAGE_NAMES = /** @type {StageName[]} */ (Object.keys(STAGES));
+export const STAGE_NAMES = /** @type {StageName[]} */ (Object.keys(STAGES));
 const SMALLEST_READABLE_SPACING = 24;
-/** @type {Record<string, [down: number, across: number]>} */
-const CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+const KEYS = [
+  ["1–6", "stage"],
+  ["← →", "step"],
+  ["space", "play"],
+  ["Shift + arrows", "select a cell"],
+  ["a", "next arc"],
+  ["q", "next slot"],
+  ["p", "pin"],
+  ["b", "ban"],
+];
 
 class Explorer {
   /**
-   * The pair being shown, with its lattice before and after pins and bans. It is null while an
-   * error message is shown instead.
-   * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
+   * The pair being shown, with its lattice. It is null while an error message is shown instead.
+   * @type {Pick<StageContext, "trace" | "lattice"> | null}
    */
   pair = null;
   /** @type {Stage | null} */
@@ -84,6 +92,8 @@ class Explorer {
       zoom("+", "Zoom in", 1.3),
       zoom("fit", "Fit the whole lattice"),
     );
+    const beside = [parts.panel, parts.inspector, parts["constraint-bar"]];
+    this.side = html("div", { class: "ha-side" }, beside);
     this.body = [
       parts.summary,
       html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.player.element),
@@ -96,9 +106,13 @@ class Explorer {
           this.view.element,
           html("div", { class: "ha-foot" }, legend(), zooms),
         ),
-        html("div", { class: "ha-side" }, parts.panel, parts.inspector),
+        this.side,
       ),
-      parts["constraint-bar"],
+      html(
+        "p",
+        { class: "ha-hint ha-keys" },
+        KEYS.map(([key, does]) => html("span", null, html("kbd", null, key), ` ${does}`)),
+      ),
       this.heatmaps.element,
     ];
     this.element = keyboardRoot("ha-explorer", "Lattice explorer", (event) => this.#press(event));
@@ -125,7 +139,7 @@ class Explorer {
     if ("error" in trace) {
       this.player.pause();
       this.pair = this.#openedStage = null;
-      fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+      fill(this.element, errorMessage(trace.error));
       return;
     }
     const before = this.pair;
@@ -141,23 +155,14 @@ class Explorer {
     this.stageName = stageName;
     if (isNewPair) this.zoomedSpacing = null;
 
-    const unconstrained = isNewTrace ? new Lattice(trace.lattice) : before.unconstrained;
+    const lattice = isNewLattice ? new Lattice(trace.lattice, constraints) : before.lattice;
+    this.pair = { trace, lattice };
     if (isNewTrace) {
       fill(
         this.parts.summary,
-        summary(trace, unconstrained, (rank) => this.model.send({ choose: rank })),
+        summary(trace, lattice.whole, (rank) => this.model.send({ choose: rank })),
       );
       if (!before) fill(this.element, this.body);
-    }
-    if (isNewLattice) {
-      const lattice = constraints.length ? new Lattice(trace.lattice, constraints) : unconstrained;
-      this.pair = { trace, unconstrained, lattice };
-      /** @param {Constraint} constraint */
-      const constrain = (constraint) => this.#constrain(constraint);
-      fill(
-        this.parts["constraint-bar"],
-        constraintBar(lattice, unconstrained, constrain, () => this.#set("constraints", [])),
-      );
     }
     if (isNewLattice || isNewStage)
       this.#openStage(isNewStage || stageName === "Paths" ? null : this.step);
@@ -170,13 +175,21 @@ class Explorer {
    */
   #openStage(step) {
     const { best, stageName } = this;
+    const pair = required(this.pair);
     this.player.pause();
     this.hover = this.otherWordSelection = null;
     this.#openedStage = STAGES[stageName]({
-      ...required(this.pair),
+      ...pair,
       best,
       go: (to) => this.player.move(to - this.step),
     });
+    /** @param {Constraint} constraint */
+    const constrain = (constraint) => this.#constrain(constraint);
+    fill(
+      this.parts["constraint-bar"],
+      !this.#stage.ignoresConstraints &&
+        constraintBar(pair.lattice, constrain, () => this.#set("constraints", [])),
+    );
     /** @param {StageName} name */
     const tab = (name) =>
       button(name, () => this.#set("stage", name), {
@@ -259,7 +272,8 @@ class Explorer {
   /** Draw the current step. */
   draw() {
     if (!this.pair) return;
-    const spacing = this.zoomedSpacing ?? this.#fit(SMALLEST_READABLE_SPACING);
+    const least = this.#stage.showsValues ? MIN_SPACING_FOR_VALUES : SMALLEST_READABLE_SPACING;
+    const spacing = this.zoomedSpacing ?? this.#fit(least);
     const width = this.element.clientWidth || 900;
     this.view.draw(
       this.#shown,
@@ -280,6 +294,8 @@ class Explorer {
     const place = hover ?? selection ?? this.view.scene.cursor;
     this.view.mark(hover, selection);
     this.heatmaps.mark(place);
+    const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
+    this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
     const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
@@ -323,19 +339,23 @@ class Explorer {
    * Handle a key, and return whether it is one that the explorer uses.
    * @param {KeyboardEvent} event
    */
-  #press({ key, shiftKey }) {
+  #press(event) {
     if (!this.pair) return false;
+    const { key } = event;
     /** @type {Place} */
-    const { i, j, action } = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
-    const { rows, columns } = this.#shown;
-    if (shiftKey && key in CELL_MOVES) {
-      const [down, across] = CELL_MOVES[key];
+    const from = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
+    const moved = placeAfterKey(this.#shown, from, event);
+    if (moved) {
       this.hover = null;
-      const cell = { i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) };
-      this.#select(cell);
-      this.view.reveal(cell);
-    } else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && action != null && !this.#stage.hidesInspector) {
+      this.#select(moved);
+      this.view.reveal(moved);
+    } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
+    else if (key === "Escape" && this.#selection) this.#select(null);
+    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+      // If only a cell is selected, its most probable arc is meant.
+      const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
+      if (action === undefined) return false;
+      this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
     return true;
@@ -354,12 +374,14 @@ function render({ model, el }) {
     model.on(`change:${name}`, update);
   update();
   // Redraw in the next frame, because drawing changes the size that the observer is watching.
-  let width = explorer.element.clientWidth;
+  const frame = explorer.view.element;
+  const sizeOfFrame = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
+  let size = sizeOfFrame();
   const resizes = new ResizeObserver(() => {
-    if (width !== explorer.element.clientWidth) requestAnimationFrame(() => explorer.draw());
-    width = explorer.element.clientWidth;
+    if (size !== sizeOfFrame()) requestAnimationFrame(() => explorer.draw());
+    size = sizeOfFrame();
   });
-  resizes.observe(explorer.element);
+  resizes.observe(frame);
   return () => {
     resizes.disconnect();
     explorer.player.pause();

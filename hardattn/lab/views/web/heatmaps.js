@@ -309,6 +309,7 @@ function surprisalChart(lattice, size, events) {
     "figcaption",
     { title: "−log P(symbol | source, the symbols before it), without pins and bans" },
     "Surprisal, in nats",
+    lattice.constraints.length > 0 && ", without pins and bans",
   );
   return {
     element: html("figure", { "data-map": "surprisal" }, caption, picture),

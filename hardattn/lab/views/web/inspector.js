@@ -3,6 +3,7 @@ import { button, hint, html, range, table } from "./dom.js";
 import { arcKey } from "./geometry.js";
 import { arcOf, unpack } from "./lattice.js";
 import { DELETE, actionLabel, figure, percent, probability, symbol } from "./notation.js";
+import { actionsOf } from "./selection_keys.js";
 
 /** @import { Lattice } from "./lattice.js" */
 /** @import { Constraint, Place } from "./types.js" */
@@ -63,6 +64,7 @@ export function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  const hasSlots = lattice.slots > 1;
   /** @type {(kind: Constraint["kind"], action: number) => HTMLElement} */
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
@@ -71,6 +73,7 @@ export function inspector(lattice, place, { select, constrain }) {
     return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
       class: `ha-${kind}`,
+      title: `${kind === "pin" ? "Keep only" : "Remove"} the paths that take this arc (${kind[0]})`,
     });
   };
   /** @param {number} action */
@@ -80,10 +83,14 @@ export function inspector(lattice, place, { select, constrain }) {
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
       figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
       figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
+      ...(hasSlots ? [figure(`total-${action}`, percent(lattice.share(i, j, action)))] : []),
       constrain && [toggle("pin", action), toggle("ban", action)],
     ],
   });
-  const actions = range(5).filter((action) => (lattice.open[state] >> action) & 1);
+  const actions = actionsOf(lattice, place);
+  /** @param {string} where */
+  const posteriorIn = (where) => ["posterior", html("br"), where];
+  const posteriors = hasSlots ? [`slot ${q}`, "all slots"].map(posteriorIn) : ["posterior"];
   const weights = tagWeights(lattice, i, j);
   const attention =
     weights &&
@@ -102,10 +109,11 @@ export function inspector(lattice, place, { select, constrain }) {
         ? [", with ", symbol(lattice.target[j]), " next"]
         : ", with the whole target written",
     ),
-    lattice.slots > 1 && slotChoice(lattice, place, q, select),
+    hasSlots && slotChoice(lattice, place, q, select),
     actions.length
-      ? table(["", "policy", "posterior", ""], actions.map(line))
+      ? table(["", "policy", ...posteriors, ""], actions.map(line))
       : hint("No action here leads on to the target."),
+    hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
     attention && hint("Attention: ", attention),
   ];
 }

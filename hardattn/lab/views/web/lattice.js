@@ -26,7 +26,7 @@ export function unpack(packed) {
  * @param {number} a
  * @param {number} b
  */
-function logAdd(a, b) {
+export function logAdd(a, b) {
   const [high, low] = a > b ? [a, b] : [b, a];
   return low === -Infinity ? high : high + Math.log1p(Math.exp(low - high));
 }
@@ -238,6 +238,19 @@ export class Lattice {
     return this.backward()[0];
   }
 
+  /** What to call `logProb`'s sum, which pins and bans make smaller than P(target | source). */
+  get probabilityName() {
+    return this.constraints.length ? "P(paths left)" : "P(target | source)";
+  }
+
+  /**
+   * This lattice without its pins and bans.
+   * @returns {Lattice}
+   */
+  get whole() {
+    return this.constraints.length ? this.remember("whole", () => new Lattice(this.data)) : this;
+  }
+
   /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
@@ -322,7 +335,7 @@ export class Lattice {
    * @returns {(number | null)[]}
    */
   get surprisal() {
-    if (this.constraints.length) return new Lattice(this.data).surprisal;
+    if (this.constraints.length) return this.whole.surprisal;
     const alpha = this.forward();
     // masses[j] is the log-probability that the output begins with the first j target symbols.
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);

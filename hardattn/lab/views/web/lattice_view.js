@@ -25,6 +25,7 @@ import { ACTIONS, visibleLength } from "./notation.js";
  */
 
 export const MIN_ARC_MASS = 0.005;
+export const MIN_SPACING_FOR_VALUES = 40;
 const MIN_MASS_FOR_LETTER = 0.08;
 const SHADES = 12;
 const AXIS_HEIGHT = 46;
@@ -84,7 +85,7 @@ export function fittingSpacing(lattices, width, height, least = 1) {
   );
   const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
-  return { dx, dy: clamp(down, 0.8 * least, dx) };
+  return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
 
 /** The picture of a lattice. Call `draw` before any other method. */
@@ -311,10 +312,10 @@ export class LatticeView {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= 40 && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text),
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text),
           );
       }
     }

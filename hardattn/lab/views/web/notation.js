@@ -61,6 +61,23 @@ export const visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "
  * @param {string} text
  */
 export const symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
+
+const RIGHT_TO_LEFT_RUN =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+
+/**
+ * Isolate each right-to-left word in a list, an edit or a message, so that the whole still reads
+ * from left to right. Otherwise a→b would appear as b→a in Arabic or Hebrew letters.
+ * @param {string} text
+ */
+export const inOrder = (text) => text.replace(RIGHT_TO_LEFT_RUN, "\u2068$&\u2069");
+
+/**
+ * Show an edit such as a→b.
+ * @param {string} edit
+ */
+export const editLabel = (edit) => html("bdi", { class: "ha-symbol", dir: "ltr" }, inOrder(edit));
+
 /**
  * Show text in an action's colour.
  * @type {(action: number, ...text: Child[]) => HTMLElement}
@@ -68,10 +85,18 @@ export const symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
 export const inActionColour = (action, ...text) =>
   html("span", { class: `ha-ink ha-a${action}` }, text);
 /**
- * Show a number in bold, with a name by which tests can find it.
- * @type {(name: string, text: string) => HTMLElement}
+ * Show a number in bold, with a name by which tests can find it, and perhaps its unrounded log.
+ * @type {(name: string, text: string, log?: number) => HTMLElement}
  */
-export const figure = (name, text) => html("b", { "data-figure": name }, text);
+export const figure = (name, text, log) =>
+  html("b", { "data-figure": name, "data-log": log }, text);
+
+/**
+ * Show the message that stands in place of a result.
+ * @param {string} message
+ */
+export const errorMessage = (message) =>
+  html("p", { class: "ha-error", role: "alert" }, inOrder(message));
 
 /**
  * Show an action's name in its colour, followed by the symbol that it writes.

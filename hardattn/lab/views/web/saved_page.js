@@ -1,5 +1,5 @@
-// Runs a view in a saved page. The view is drawn by the same code as in a notebook, but its data
-// was computed beforehand and stored in the page.
+// Runs a view in a saved page. The view is drawn by the same code as in a notebook, but the page
+// itself answers in the kernel's place.
 
 import { required } from "./dom.js";
 
@@ -68,20 +68,19 @@ export class SavedModel {
 
 /**
  * Draw every saved view of one kind, each in place of the still picture next to its data.
- * @template Saved, State
+ * @template Saved
  * @param {"explorer" | "browser"} view
- * @param {(saved: Saved, el: HTMLElement) => WidgetModel<State>} modelOf
- * @param {(context: { model: WidgetModel<State>, el: HTMLElement }) => unknown} render
+ * @param {(saved: Saved, el: HTMLElement, place: number) => void} draw
  */
-export function drawSaved(view, modelOf, render) {
-  for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
+export function drawSaved(view, draw) {
+  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
     const el = required(data.parentElement);
     el.replaceChildren();
-    render({ model: modelOf(JSON.parse(data.textContent), el), el });
+    draw(JSON.parse(data.textContent), el, place);
     // Only a view that has the page to itself takes the focus. In a report, the space bar and the
     // arrow keys must keep scrolling the page until the reader clicks a view.
-    if (el.matches(".ha-page") && el.lastChild instanceof HTMLElement) {
+    if (el.closest(".ha-page") && el.lastChild instanceof HTMLElement) {
       el.lastChild.focus({ preventScroll: true });
     }
-  }
+  });
 }

@@ -10,7 +10,6 @@
  * @typedef {object} StageContext
  * @property {Trace} trace
  * @property {Lattice} lattice The pair's lattice with its pins and bans.
- * @property {Lattice} unconstrained The pair's lattice without pins and bans.
  * @property {boolean} best Whether to keep only the best path, instead of summing all paths.
  * @property {(step: number) => void} go Moves the explorer to a step.
  */
@@ -29,6 +28,8 @@
  *   returns true if the click should not also select the place.
  * @property {number} [interval] The milliseconds between steps while playing.
  * @property {boolean} [hasMax] Whether to offer the switch between sum and max.
+ * @property {boolean} [showsValues] Whether the dots have numbers, which need room.
+ * @property {boolean} [ignoresConstraints] Whether there are pins or bans that it leaves out.
  * @property {boolean} [hidesInspector] Whether the panel describes the cell, so that the inspector
  *   is not needed.
  * @property {boolean} [showsOtherWord] Whether the lattice is that of a word other than the target.

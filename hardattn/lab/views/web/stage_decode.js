@@ -15,14 +15,15 @@ export class DecodeStage {
   hidesInspector = true;
 
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.decode = trace.decode;
     this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     // If the model writes a word other than the target, its steps lie in that word's lattice.
     this.showsOtherWord = Boolean(this.decode?.lattice);
-    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : unconstrained;
+    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
   }
 
   /**
@@ -103,6 +104,8 @@ export class DecodeStage {
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),
+      this.ignoresConstraints &&
+        html("p", { class: "ha-note" }, "Decoding is not told the target, nor your pins and bans."),
       this.showsOtherWord &&
         html(
           "p",
@@ -129,7 +132,9 @@ export class DecodeStage {
             ),
           ],
       step === 0 &&
-        hint("Step forward to follow the decoding. An arc’s width is its probability under the policy."),
+        hint(
+          "Step forward to follow the decoding. An arc’s width is its probability under the policy.",
+        ),
     ];
   }
 }

@@ -75,23 +75,24 @@ export class LearnStage {
   interval = 900;
 
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = unconstrained;
+    this.lattice = lattice;
     this.go = go;
+    const earlier = trace.snapshots ?? [];
     this.lattices = [
-      ...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)),
-      unconstrained,
+      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
+      lattice,
     ];
     this.length = this.lattices.length;
     // Until the user selects a cell, show the first one in which the best path changes the word.
-    const steps = topPaths(unconstrained, 1)
+    const steps = topPaths(lattice, 1)
       .flat()
-      .map((arc) => unconstrained.arcPlace(arc));
+      .map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
       ({ i, action }) => action !== COPY_SHIFT && !(action === DELETE && i === 0),
     );
-    const { i, j, q } = firstEdit ?? unconstrained.place(0);
+    const { i, j, q } = firstEdit ?? lattice.place(0);
     this.defaultCell = { i, j, q };
   }
 
@@ -179,8 +180,9 @@ export class LearnStage {
     const when = snapshot
       ? `After ${snapshot.step.toLocaleString("en")} training steps`
       : "The model that was kept";
+    const { probabilityName, logProb } = this.lattices[step];
     return [
-      html("h4", null, `${when}: P = `, figure("learnt", probability(this.lattices[step].logProb))),
+      html("h4", null, `${when}: ${probabilityName} = `, figure("learnt", probability(logProb))),
       this.#curve(step),
     ];
   }
@@ -217,7 +219,7 @@ export class LearnStage {
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
       hint(
-        `The gradient of log P on a logit is posterior − occupancy × policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`,
+        `The gradient of log ${lattice.probabilityName} on a logit is posterior − occupancy × policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`,
       ),
     ];
   }

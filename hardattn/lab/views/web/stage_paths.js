@@ -145,7 +145,7 @@ export class PathsStage {
   }
 
   /**
-   * Return a path's share of P(target | source).
+   * Return a path's share of the sum over all paths that are left.
    * @param {Path} path
    */
   #share(path) {
@@ -218,7 +218,7 @@ export class PathsStage {
               product,
               ", which is ",
               figure("share", percent(this.#share(taken))),
-              " of the sum.",
+              ` of ${lattice.probabilityName}.`,
             ),
             html(
               "div",

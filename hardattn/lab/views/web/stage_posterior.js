@@ -50,7 +50,7 @@ export class PosteriorStage {
   }
 
   /**
-   * Write out an arc's posterior as α × policy × β / P(target | source).
+   * Write out an arc's posterior as α × policy × β over the sum of all paths that are left.
    * @param {Place & CellArc} place
    */
   #formula(place) {
@@ -92,11 +92,17 @@ export class PosteriorStage {
             "span",
             null,
             probability(lattice.logProb),
-            html("small", null, "P(target | source)"),
+            html("small", null, lattice.probabilityName),
           ),
         ),
         html("span", null, "= ", figure("arc", percent(lattice.posterior[arc]))),
       ),
+      lattice.slots > 1 &&
+        paragraph(
+          `That is slot ${lattice.place(state).q} alone. All slots together, as drawn: `,
+          figure("arc-total", percent(lattice.share(place.i, place.j, place.action))),
+          ".",
+        ),
     ];
   }
 

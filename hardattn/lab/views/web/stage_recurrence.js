@@ -1,7 +1,7 @@
 // The Forward and Backward stages. They fill in the table of α or β one state at a time, and write
 // out the sum for each state.
 import { hint, html, paragraph, range, table } from "./dom.js";
-import { actionOf, arcOf, originOf } from "./lattice.js";
+import { actionOf, arcOf, logAdd, originOf } from "./lattice.js";
 import { actionLabel, figure, probability, inActionColour } from "./notation.js";
 import { topPaths } from "./paths.js";
 
@@ -18,6 +18,7 @@ const MAX_TERMS = 7;
 /** @implements {Stage} */
 class RecurrenceStage {
   hasMax = true;
+  showsValues = true;
   start = 0;
 
   /**
@@ -103,11 +104,14 @@ class RecurrenceStage {
    */
   scene(step) {
     const { lattice, values, order } = this;
-    // Each cell holds the largest value among its finished slots, or NaN if none is finished yet.
+    // Each cell holds the value of its finished slots, or NaN if there is none yet.
     const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
-    for (let done = 0; done <= step; done++) {
-      const cell = Math.floor(order[done] / lattice.slots);
-      if (!(filled[cell] > values[order[done]])) filled[cell] = values[order[done]];
+    for (const state of order.slice(0, step + 1)) {
+      const cell = Math.floor(state / lattice.slots);
+      // A β is conditional on its slot, so the βs of a cell do not add up to a probability.
+      if (!this.isForward && state % lattice.slots) continue;
+      const before = Number.isNaN(filled[cell]) ? -Infinity : filled[cell];
+      filled[cell] = this.#combine(before, values[state]);
     }
     /** @type {(i: number, j: number) => number} */
     const at = (i, j) => filled[i * lattice.columns + j];
@@ -134,6 +138,27 @@ class RecurrenceStage {
         Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
       cursor: lattice.place(order[step]),
     };
+  }
+
+  /** @type {(a: number, b: number) => number} */
+  #combine = (a, b) => (this.best ? Math.max(a, b) : logAdd(a, b));
+
+  /**
+   * Say what the dot of a state's cell shows, since it stands for all the cell's slots.
+   * @param {number} state
+   */
+  #dotNote(state) {
+    const { slots } = this.lattice;
+    if (!this.isForward)
+      return hint("A dot shows slot 0, in which a path enters its cell from above.");
+    const first = state - (state % slots);
+    const total = this.values.subarray(first, first + slots).reduce(this.#combine);
+    return hint(
+      `A dot shows the ${this.best ? "largest" : "sum"} of its finished slots. With all of them, `,
+      "this one shows ",
+      figure("cell", probability(total)),
+      ".",
+    );
   }
 
   /** @param {number} state */
@@ -194,7 +219,8 @@ class RecurrenceStage {
     const state = hover ? this.#stateAt(hover) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "Σ"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
-    const whole = this.best ? "the probability of the best path (Viterbi)" : "P(target | source)";
+    const { probabilityName, slots } = this.lattice;
+    const whole = this.best ? "the probability of the best path (Viterbi)" : probabilityName;
     return [
       html(
         "h4",
@@ -213,6 +239,7 @@ class RecurrenceStage {
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`),
       ),
       this.#termTable(state),
+      slots > 1 && this.#dotNote(state),
       step === 0 &&
         !hover &&
         hint(

@@ -5,10 +5,12 @@ import {
   bar,
   countWithNoun,
   figure,
+  inOrder,
   percent,
   probability,
   symbol,
 } from "./notation.js";
+import { obstacle } from "./obstacle.js";
 
 /** @import { Lattice } from "./lattice.js" */
 /** @import { Constraint, Hypothesis, Trace } from "./types.js" */
@@ -53,7 +55,7 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
       bar(Math.exp(logProb ?? -Infinity)),
     ],
     choose,
-    { "aria-pressed": isShown, title: remarks.join(" ").trim() },
+    { "aria-pressed": isShown, title: remarks.join(" ").trim(), "data-log": logProb },
   );
 }
 
@@ -91,7 +93,7 @@ export function summary(trace, unconstrained, choose) {
           "span",
           null,
           "P(target | source) = ",
-          figure("probability", probability(unconstrained.logProb)),
+          figure("probability", probability(unconstrained.logProb), unconstrained.logProb),
         ),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
@@ -110,24 +112,18 @@ export function summary(trace, unconstrained, choose) {
         html("span", { class: "ha-hint" }, "n-best"),
         trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank))),
       ),
-    trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
-    !unconstrained.reachable &&
-      html(
-        "p",
-        { class: "ha-note" },
-        "No path reaches this target. It may need a symbol that can be neither copied nor written, or more slots than the model has. Forward shows how far the paths get.",
-      ),
+    trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),
+    !unconstrained.reachable && html("p", { class: "ha-note" }, obstacle(unconstrained).text),
   ];
 }
 
 /**
  * List the pins and bans, with the share of the probability that they leave.
  * @param {Lattice} lattice
- * @param {Lattice} unconstrained
  * @param {(constraint: Constraint) => void} constrain Called to remove one constraint.
  * @param {() => void} clear Called to remove all constraints.
  */
-export function constraintBar(lattice, unconstrained, constrain, clear) {
+export function constraintBar(lattice, constrain, clear) {
   if (!lattice.constraints.length) return null;
   /** @param {Constraint} constraint */
   const chip = (constraint) => {
@@ -135,21 +131,22 @@ export function constraintBar(lattice, unconstrained, constrain, clear) {
     const label = [
       kind === "pin" ? "pinned " : "banned ",
       actionLabel(action, lattice.target[j]),
-      ` at (${i}, ${j}) ×`,
+      ` at (${i}, ${j})${lattice.slots > 1 ? ", all slots" : ""} ×`,
     ];
     return button(label, () => constrain(constraint), { title: "Remove this pin or ban" });
   };
-  const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
+  const share = lattice.reachable ? Math.exp(lattice.logProb - lattice.whole.logProb) : 0;
   return html(
     "div",
     { class: "ha-constraints", role: "status" },
     html(
       "span",
       null,
-      bar(share),
-      figure("remaining-share", percent(share)),
-      " of the probability remains: P = ",
+      `${lattice.probabilityName} = `,
       figure("remaining", probability(lattice.logProb)),
+      ", or ",
+      figure("remaining-share", percent(share)),
+      " of the whole",
       !lattice.reachable && ". No path satisfies all these pins and bans.",
     ),
     lattice.constraints.map(chip),

@@ -14,8 +14,9 @@
 // Lattices, from trace.py
 
 /**
- * A flattened array. Python sends its bytes; the sliders of a saved page pass the values directly.
- * @typedef {{ type: "u1" | "f4" | "f8", base64: string } | { values: Float64Array }} PackedArray
+ * A flattened array. Python sends its bytes, and the model of a saved page passes the values.
+ * @typedef {{ type: "u1" | "f4" | "f8", base64: string } | { values: Float64Array | Uint8Array }}
+ *   PackedArray
  */
 
 /**
@@ -35,6 +36,7 @@
 /**
  * One entry of the n-best list.
  * @typedef {object} Hypothesis
+ * @property {string[]} symbols
  * @property {string} text
  * @property {number | null} logProb
  * @property {boolean} certified Whether no string that the search left out can be more probable.
@@ -72,8 +74,8 @@
  * @property {boolean} [isPrediction] Whether the target is the model's own prediction.
  * @property {boolean} [sharesRows] Whether the policy is the same for every j, as it is in a
  *   non-autoregressive decoder.
- * @property {boolean} [isSaved] Whether this is an n-best entry of a saved page, for which no
- *   kernel can supply missing snapshots.
+ * @property {boolean} [isSaved] Whether the trace belongs to a saved page, where no kernel can
+ *   supply missing snapshots.
  */
 
 /** @typedef {{ error: string }} Failure The message that Python sends in place of a result. */
@@ -88,21 +90,63 @@
  * @property {Constraint[]} constraints
  */
 
+// The explorer's controls, from controls.py
+
+/** @typedef {"source" | "target" | "tags"} FieldName */
+/** @typedef {Record<FieldName, string> & { model: string, policy: number[] | null }} ControlValues */
+
 /**
- * A policy that was set by hand.
- * @typedef {object} HandSetPolicy
- * @property {number[]} probabilities The probability of each action.
- * @property {LatticeData} allowed The pair's lattice when no action has probability 0.
+ * Which controls there are. `policy` holds the first probabilities, if they are set by hand.
+ * @typedef {{ fields: FieldName[], models: string[], policy: number[] | null }} Form
+ */
+
+/**
+ * The user's requests are numbered. An answer has the number of the last request that it obeys.
+ * @typedef {object} ControlsState
+ * @property {Form} form
+ * @property {{ values: ControlValues, serial: number } | null} request
+ * @property {{ values: ControlValues, serial: number }} answer
+ */
+
+// Saved explorers and their models, from saved_explorer.py and page_model.py
+
+/** @typedef {string | string[] | null} TextOrSymbols Each model cuts text in its own way. */
+/** @typedef {Record<FieldName, TextOrSymbols>} PairInput */
+
+/**
+ * One entry of a saved explorer's model menu.
+ * @typedef {object} SavedTracer
+ * @property {string} name
+ * @property {string[]} separators What goes between source symbols, and between target symbols.
+ * @property {Trace | Failure} trace The trace of the saved input.
+ * @property {string | null} model The key of the model, if the page has it.
+ * @property {(Trace | Failure)[]} nbest If it has not, the trace of each n-best entry.
  */
 
 /**
  * What a saved page holds for one explorer.
  * @typedef {object} SavedExplorer
  * @property {Omit<ExplorerState, "trace">} state
- * @property {[string, [Trace | Failure, ...(Trace | Failure | null)[]]][]} traces Each model's name
- *   and traces: first the saved pair, then each n-best entry, with null if it is that same pair.
- * @property {number} shown The index of the model to show first.
- * @property {HandSetPolicy | null} policy
+ * @property {Form} form
+ * @property {ControlValues} values
+ * @property {PairInput} given The input that `values` shows as text.
+ * @property {SavedTracer[]} tracers
+ */
+
+/**
+ * The settings that inference reads. docs/settings.md says what each one means.
+ * @typedef {{ decoder: string, slots: number | null, embedding_size: number, hidden_size: number,
+ *   allow_copy: boolean, enforce_copy: boolean, use_features: boolean, features_pooling: string,
+ *   num_heads: number | null, split_hangul: boolean, max_sequence_length: number | null,
+ *   beam_search: boolean, num_beams: number, max_decoding_length: number | null }} ModelSettings
+ */
+
+/**
+ * @typedef {object} ModelData
+ * @property {ModelSettings} settings
+ * @property {{ source_sep: string, target_sep: string, normalize: string | null }} layout
+ * @property {Record<"source" | "target" | "features", string[]>} vocabularies
+ * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */
 
 // The error browser, from error_browser.py
@@ -113,6 +157,7 @@
  * One row of the error browser's table.
  * @typedef {object} Row
  * @property {number} row The row's index in the data.
+ * @property {string} [place] Where the row stands in the user's file, if it was read from one.
  * @property {string} source
  * @property {string[]} tags
  * @property {string} target
@@ -128,7 +173,8 @@
 
 /**
  * Training pairs that use a given edit.
- * @typedef {{ edit: string, pairs: { source: string, tags: string, target: string }[] }} Precedents
+ * @typedef {{ source: string, tags: string, target: string, place: string }} Precedent
+ * @typedef {{ edit: string, pairs: Precedent[] }} Precedents
  */
 
 /**
@@ -136,18 +182,33 @@
  * @typedef {object} Side
  * @property {"target" | "prediction"} name
  * @property {string} text
+ * @property {number | null} logProb
  * @property {LatticeData} lattice
+ * @property {string | null} member For an ensemble, the member whose lattice this is.
  * @property {string | null} edit This string's edit at the place where the two strings diverge.
  * @property {Place | null} selection The place where the two strings diverge.
  * @property {Precedents | null} precedents
  */
 
-/** @typedef {{ source: string, tags: string[], verdict: Verdict, sides: Side[] }} RowDetail */
+/**
+ * @typedef {{ source: string, tags: string[], place: string, verdict: Verdict, sides: Side[] }}
+ *   RowDetail
+ */
+
 /** @typedef {{ row: number, side: number }} OpenedRow Side 0 is the model, and 1 the baseline. */
+
+/**
+ * How the table is narrowed and sorted. `sign` is 1 for ascending order and -1 for descending.
+ * @typedef {{ search: string, chosen: Record<string, string>, column: string, sign: number }}
+ *   Filters
+ */
 
 /**
  * The values that the error browser shares with Python.
  * @typedef {object} BrowserState
+ * @property {{ data: string, models: { name: string, accuracy: number }[] }} _about The names of
+ *   the data, of the model and of any baseline.
+ * @property {Filters | null} _filters Null until the user changes them.
  * @property {Row[]} _rows
  * @property {number[] | null} [_shown] The rows that pass the filters, in the order shown.
  * @property {OpenedRow | null} _opened
@@ -155,10 +216,17 @@
  */
 
 /**
+ * A row's detail in a saved page. In place of a lattice it can name the model that computes it.
+ * @typedef {LatticeData | { model: string, source: string[], target: string[] }} SavedLattice
+ * @typedef {Omit<Side, "lattice"> & { lattice: SavedLattice }} SavedSide
+ * @typedef {Omit<RowDetail, "sides"> & { sides: SavedSide[] }} SavedDetail
+ */
+
+/**
  * What a saved page holds for one error browser.
  * @typedef {object} SavedBrowser
  * @property {BrowserState} state
- * @property {Record<number, RowDetail | undefined>[]} details For the model and for the baseline,
+ * @property {Record<number, SavedDetail | undefined>[]} details For the model and for the baseline,
  *   the details of as many rows as the file had room for.
  */
 

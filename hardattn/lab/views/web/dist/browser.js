@@ -15,7 +15,11 @@ function withAttributes(element, attributes) {
   }
   return element;
 }
+var controlsIn = (element) => [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+  (control) => control instanceof HTMLElement
+);
 function fill(element, ...children) {
+  const focused = element.isConnected ? controlsIn(element).findIndex((control) => control === document.activeElement) : -1;
   const fragment = document.createDocumentFragment();
   const add = (child) => {
     if (Array.isArray(child)) child.forEach(add);
@@ -24,6 +28,10 @@ function fill(element, ...children) {
   };
   add(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir = controlsIn(element).slice(0, focused + 1).pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 function html(tag, attributes, ...children) {
@@ -36,13 +44,13 @@ function svg(tag, attributes, ...children) {
 function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
-function table(heading, rows, numbersFrom = 1) {
+function table(heading2, rows, numbersFrom = 1) {
   const cells = (tag, row) => row.map((cell, n) => html(tag, { class: n >= numbersFrom ? "ha-number" : null }, cell));
   const line = (row) => Array.isArray(row) ? html("tr", null, cells("td", row)) : html("tr", row.attributes, cells("td", row.cells));
   return html(
     "table",
     { class: "ha-table" },
-    html("thead", null, html("tr", null, cells("th", heading))),
+    html("thead", null, html("tr", null, cells("th", heading2))),
     html("tbody", null, rows.map(line))
   );
 }
@@ -56,15 +64,16 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true"
+function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
   });
+  return root;
+}
+function keyboardRoot(className, label, onKey) {
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
+  );
   root.addEventListener("keydown", (event) => {
     const target = (
       /** @type {Element} */
@@ -84,7 +93,7 @@ function keyboardRoot(className, label, onKey) {
       event.target
     );
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -111,10 +120,18 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+function countWithNoun(count, noun) {
+  const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
+  return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
+}
 var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
+var RIGHT_TO_LEFT_RUN = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+var inOrder = (text) => text.replace(RIGHT_TO_LEFT_RUN, "\u2068$&\u2069");
+var editLabel = (edit) => html("bdi", { class: "ha-symbol", dir: "ltr" }, inOrder(edit));
 var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
-var figure = (name, text) => html("b", { "data-figure": name }, text);
+var figure = (name, text, log) => html("b", { "data-figure": name, "data-log": log }, text);
+var errorMessage = (message) => html("p", { class: "ha-error", role: "alert" }, inOrder(message));
 function actionLabel(action, written) {
   return html(
     "span",
@@ -133,13 +150,13 @@ function legend() {
 // browser_table.js
 var PAGE_ROWS = 10;
 var collator = new Intl.Collator(void 0, { numeric: true });
-var searchable = (text) => text.normalize("NFC").toLowerCase();
 var verdictBadge = (verdict) => html("span", { class: `ha-verdict ha-${verdict.split(" ")[0]}` }, verdict);
 var textColumn = (key) => ({ key, cell: (row) => symbol(row[key] ?? "") });
 var probabilityColumn = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
 var isBlank = (value) => value === void 0 || value === "" || Array.isArray(value) && !value.length;
 var COLUMNS = {
   row: { key: "row", isNumber: true, cell: (row) => row.row },
+  place: { key: "place", cell: (row) => row.place },
   source: textColumn("source"),
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
   target: textColumn("target"),
@@ -147,20 +164,14 @@ var COLUMNS = {
   baseline: textColumn("baseline"),
   change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": textColumn("divergence"),
+  "wanted / made": { key: "divergence", cell: (row) => editLabel(row.divergence) },
   "P(target)": probabilityColumn("targetLogProb"),
   "P(prediction)": probabilityColumn("predictionLogProb")
 };
-var FILTERS = {
-  verdict: (row) => row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict],
-  tag: (row) => row.tags,
-  edit: (row) => row.edits,
-  change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
-};
 var RowTable = class {
   page = 0;
-  /** The column to sort by, with a sign of 1 for ascending order and -1 for descending order. */
-  order = { column: COLUMNS.row, sign: 1 };
+  /** @type {Pick<Filters, "column" | "sign">} */
+  order = { column: "row", sign: 1 };
   /** @type {number | null} */
   opened = null;
   /** @type {Row[]} */
@@ -169,64 +180,29 @@ var RowTable = class {
    * @param {Row[]} rows
    * @param {object} handlers
    * @param {(row: number) => void} handlers.onOpen Called when the user opens a row.
-   * @param {(rows: number[]) => void} handlers.onShow Called after each filtering or sorting.
+   * @param {(order: RowTable["order"]) => void} handlers.onSort Called when a heading is clicked.
    */
-  constructor(rows, { onOpen, onShow }) {
-    this.rows = rows;
+  constructor(rows, { onOpen, onSort }) {
     this.onOpen = onOpen;
-    this.onShow = onShow;
-    this.texts = rows.map(
-      (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
-    );
+    this.onSort = onSort;
     this.columns = Object.entries(COLUMNS).filter(
-      ([, { key }]) => rows.some((row) => !isBlank(row[key]))
+      ([, { key }]) => key === "row" ? !rows[0].place : rows.some((row) => !isBlank(row[key]))
     );
-    const oninput = () => this.refresh();
-    this.search = html("input", {
-      type: "search",
-      placeholder: "Search the words",
-      "aria-label": "Search",
-      oninput
-    });
-    this.filters = Object.entries(FILTERS).flatMap(([name, valuesOf]) => {
-      const counts = /* @__PURE__ */ new Map();
-      for (const value of rows.flatMap((row) => [...new Set(valuesOf(row))]))
-        counts.set(value, (counts.get(value) ?? 0) + 1);
-      const options = [...counts].sort((a, b) => b[1] - a[1]).map(([value, count]) => html("option", { value }, `${value} (${count})`));
-      const select = html(
-        "select",
-        { "aria-label": name, oninput },
-        html("option", { value: "" }, "all"),
-        options
-      );
-      const first = rows[0].change ? "any change" : "any error";
-      if (counts.has(first)) select.value = first;
-      return counts.size ? [{ name, valuesOf, select }] : [];
-    });
     this.grid = html("div", { class: "ha-rows" });
     this.pager = html("div", { class: "ha-pager" });
-    const controls = this.filters.map(({ name, select }) => html("label", null, name, select));
-    this.element = html(
-      "div",
-      null,
-      html("div", { class: "ha-filters" }, this.search, controls),
-      this.grid,
-      this.pager
-    );
+    this.element = html("div", null, this.grid, this.pager);
   }
-  /** Apply the search, the filters and the sort order, and show the first page. */
-  refresh() {
-    const query = searchable(this.search.value.trim());
-    const { column, sign } = this.order;
-    const { key, isNumber } = column;
+  /**
+   * Sort some rows, and show their first page.
+   * @param {Row[]} rows
+   * @param {RowTable["order"]} order
+   */
+  show(rows, order) {
+    this.order = order;
+    const { key, isNumber } = COLUMNS[order.column];
     const compare = isNumber ? (a, b) => Number(a ?? -1e300) - Number(b ?? -1e300) : (a, b) => collator.compare(String(a), String(b));
-    this.shown = this.rows.filter((row) => this.texts[row.row].includes(query)).filter(
-      (row) => this.filters.every(
-        ({ valuesOf, select }) => !select.value || valuesOf(row).includes(select.value)
-      )
-    ).sort((a, b) => sign * compare(a[key], b[key]));
+    this.shown = [...rows].sort((a, b) => order.sign * compare(a[key], b[key]));
     this.#turnTo(0);
-    this.onShow(this.shown.map(({ row }) => row));
   }
   /**
    * Mark a row as the open one, and turn to its page.
@@ -251,11 +227,8 @@ var RowTable = class {
    * @param {[name: string, column: Column]} entry
    */
   #heading([name, column]) {
-    const sign = this.order.column === column ? this.order.sign : 0;
-    const sort = () => {
-      this.order = { column, sign: sign === 1 ? -1 : 1 };
-      this.refresh();
-    };
+    const sign = this.order.column === name ? this.order.sign : 0;
+    const sort = () => this.onSort({ column: name, sign: sign === 1 ? -1 : 1 });
     const attributes = {
       class: column.isNumber ? "ha-number" : null,
       "aria-sort": ["descending", "none", "ascending"][sign + 1]
@@ -283,7 +256,7 @@ var RowTable = class {
         ([, { isNumber, cell }]) => html("td", { class: isNumber ? "ha-number" : null }, cell(row))
       )
     );
-    const heading = html(
+    const heading2 = html(
       "thead",
       null,
       html(
@@ -294,7 +267,7 @@ var RowTable = class {
     );
     fill(
       this.grid,
-      html("table", { class: "ha-table" }, heading, html("tbody", null, onPage.map(line)))
+      html("table", { class: "ha-table" }, heading2, html("tbody", null, onPage.map(line)))
     );
     const turn = (label, name, stride, disabled) => button(label, () => this.#turnTo(this.page + stride), { "aria-label": name, disabled });
     fill(
@@ -569,6 +542,17 @@ var Lattice = class _Lattice {
   get logProb() {
     return this.backward()[0];
   }
+  /** What to call `logProb`'s sum, which pins and bans make smaller than P(target | source). */
+  get probabilityName() {
+    return this.constraints.length ? "P(paths left)" : "P(target | source)";
+  }
+  /**
+   * This lattice without its pins and bans.
+   * @returns {Lattice}
+   */
+  get whole() {
+    return this.constraints.length ? this.remember("whole", () => new _Lattice(this.data)) : this;
+  }
   /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
@@ -645,7 +629,7 @@ var Lattice = class _Lattice {
    * @returns {(number | null)[]}
    */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.data).surprisal;
+    if (this.constraints.length) return this.whole.surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
@@ -670,6 +654,32 @@ var Lattice = class _Lattice {
     return ways[this.end];
   }
 };
+
+// selection_keys.js
+var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var actionsOf = (lattice, { i, j }) => range(5).filter(
+  (action) => range(lattice.slots).some((q) => lattice.open[lattice.at(i, j, q)] >> action & 1)
+);
+function rankedActions(lattice, cell) {
+  const { whole } = lattice;
+  const policy = (action) => whole.logPolicy[arcOf(whole.at(cell.i, cell.j), action)];
+  const share = (action) => whole.share(cell.i, cell.j, action);
+  return actionsOf(whole, cell).sort((a, b) => share(b) - share(a) || policy(b) - policy(a));
+}
+function placeAfterKey(lattice, from, { key, shiftKey }) {
+  const [down, across] = shiftKey && CELL_MOVES[key] || [0, 0];
+  const i = clamp(from.i + down, 0, lattice.rows - 1);
+  const j = clamp(from.j + across, 0, lattice.columns - 1);
+  if (down || across) return { i, j };
+  if (key === "a") {
+    const actions = rankedActions(lattice, { i, j });
+    const next = (actions.indexOf(from.action ?? -1) + 1) % actions.length;
+    return actions.length ? { ...from, i, j, action: actions[next] } : { i, j };
+  }
+  if (key !== "q") return null;
+  const { q } = lattice.place(lattice.stateOf({ ...from, i, j }));
+  return { ...from, i, j, q: (q + 1) % Math.min(lattice.slots, j + 1) };
+}
 
 // inspector.js
 function tagWeights(lattice, i, j) {
@@ -702,13 +712,15 @@ function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  const hasSlots = lattice.slots > 1;
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
     return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
-      class: `ha-${kind}`
+      class: `ha-${kind}`,
+      title: `${kind === "pin" ? "Keep only" : "Remove"} the paths that take this arc (${kind[0]})`
     });
   };
   const line = (action) => ({
@@ -717,10 +729,13 @@ function inspector(lattice, place, { select, constrain }) {
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
       figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
       figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
+      ...hasSlots ? [figure(`total-${action}`, percent(lattice.share(i, j, action)))] : [],
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
+  const actions = actionsOf(lattice, place);
+  const posteriorIn = (where) => ["posterior", html("br"), where];
+  const posteriors = hasSlots ? [`slot ${q}`, "all slots"].map(posteriorIn) : ["posterior"];
   const weights = tagWeights(lattice, i, j);
   const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
     tag ? ", " : "",
@@ -735,14 +750,16 @@ function inspector(lattice, place, { select, constrain }) {
       symbol(lattice.source[i]),
       j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
-    lattice.slots > 1 && slotChoice(lattice, place, q, select),
-    actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && slotChoice(lattice, place, q, select),
+    actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
     attention && hint("Attention: ", attention)
   ];
 }
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
+var MIN_SPACING_FOR_VALUES = 40;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -776,7 +793,7 @@ function fittingSpacing(lattices, width, height, least = 1) {
   );
   const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
-  return { dx, dy: clamp(down, 0.8 * least, dx) };
+  return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
 var LatticeView = class {
   /** @type {Grid | null} */
@@ -971,10 +988,10 @@ var LatticeView = class {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= 40 && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text)
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
           );
       }
     }
@@ -1092,61 +1109,99 @@ var LatticeView = class {
   }
 };
 
+// obstacle.js
+function obstacle(lattice) {
+  const j = lattice.surprisal.indexOf(null);
+  const rows = range(lattice.rows);
+  const alpha = lattice.forward();
+  const i = largest(
+    rows,
+    (row) => Math.max(...alpha.subarray(lattice.at(row, j), lattice.at(row, j + 1)))
+  );
+  const cell = { i, j };
+  if (j === lattice.target.length) return { cell, text: "No path reads the source to its end." };
+  const canName = rows.some(
+    (row) => [SUBSTITUTION, INSERTION].some(
+      (action) => lattice.logPolicy[arcOf(lattice.at(row, j), action)] > -Infinity
+    )
+  );
+  const reason = canName ? "the source and its slots are used up by then." : "Substitution and Insertion give it no probability, and there is none left to copy.";
+  const named = symbol(lattice.target[j]);
+  return {
+    cell,
+    text: ["No path can write ", named, `, symbol ${j + 1} of the target: ${reason}`]
+  };
+}
+
 // browser_detail.js
+var MAX_WIDTH_FOR_STACKING = 562;
 var MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
   "search error": "The model prefers the target, but decoding missed it. A wider beam can fix this.",
-  "model error": "The model prefers its own prediction, so no better search would fix this.",
-  unreachable: "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots."
+  "model error": "The model prefers its own prediction, so no better search would fix this."
 };
 function precedents({ edit, pairs }) {
-  const lines = pairs.map(({ source, tags, target }) => [
+  const lines = pairs.map(({ source, tags, target, place }) => [
     symbol(source),
     html("small", null, tags),
-    symbol(target)
+    symbol(target),
+    html("small", null, place)
   ]);
   return html(
     "div",
     { class: "ha-precedents" },
-    html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
-    pairs.length ? table(["source", "", "target"], lines, 3) : hint("None of the most similar training pairs makes this edit.")
+    html("h4", null, "Training pairs with the same edit: ", editLabel(edit)),
+    pairs.length ? table(["source", "", "target", ""], lines, 3) : hint("None of the most similar training pairs makes this edit.")
   );
 }
 function pane(side, lattice, spacing) {
-  let selection = side.selection;
+  const first = lattice.reachable ? side.selection : obstacle(lattice).cell;
+  let selection = first;
   const inspectorBox = html("div", { class: "ha-inspector" });
   const inspect = (hover) => {
     view.mark(hover, selection);
     fill(inspectorBox, inspector(lattice, hover ?? selection, { select }));
   };
   const select = (place) => {
-    selection = place && place.i < lattice.rows ? place : side.selection;
+    selection = place && place.i < lattice.rows ? place : first;
     view.draw(lattice, posteriorScene(lattice), spacing, selection);
     inspect(null);
   };
   const view = new LatticeView({ onHover: inspect, onPick: select });
   select(selection);
+  view.element.tabIndex = 0;
+  view.element.addEventListener("keydown", (event) => {
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    const moved = !hasModifier && placeAfterKey(lattice, selection ?? { i: 0, j: 0 }, event);
+    if (!moved) return;
+    event.preventDefault();
+    event.stopPropagation();
+    select(moved);
+    view.reveal(moved);
+  });
   requestAnimationFrame(() => selection && view.reveal(selection));
-  const heading = html(
+  const heading2 = html(
     "h4",
     null,
     `${side.name} `,
     symbol(side.text),
-    html("span", null, "P = ", figure("probability", probability(lattice.logProb)))
+    html("span", null, "P = ", figure("probability", probability(side.logProb))),
+    side.member && hint(`The lattice is that of ${side.member}, with P = ${probability(lattice.logProb)}.`)
   );
   return html(
     "div",
     { class: "ha-pane", "data-pane": side.name },
-    heading,
+    heading2,
     view.element,
     inspectorBox,
     html("div", null, side.precedents && precedents(side.precedents))
   );
 }
 function rowDetail(detail, width, modelSwitch) {
-  if ("error" in detail) return html("p", { class: "ha-error", role: "alert" }, detail.error);
+  if ("error" in detail) return errorMessage(detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
-  const spacing = fittingSpacing(lattices, (width - 60) / lattices.length, 440, 22);
+  const sideBySide = width > MAX_WIDTH_FOR_STACKING ? lattices.length : 1;
+  const spacing = fittingSpacing(lattices, (width - 60) / sideBySide, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
   return [
     html(
@@ -1159,15 +1214,16 @@ function rowDetail(detail, width, modelSwitch) {
         detail.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag))
       ),
       verdictBadge(detail.verdict),
+      html("span", { class: "ha-hint" }, detail.place),
       modelSwitch
     ),
     paragraph(
-      MEANINGS[detail.verdict],
+      detail.verdict === "unreachable" ? obstacle(lattices[0]).text : MEANINGS[detail.verdict],
       wanted && made && [
         " The two strings first differ at the selected arcs: the target needs ",
-        symbol(wanted),
+        editLabel(wanted),
         " where the model has ",
-        symbol(made),
+        editLabel(made),
         "."
       ]
     ),
@@ -1180,6 +1236,75 @@ function rowDetail(detail, width, modelSwitch) {
   ];
 }
 
+// browser_filters.js
+var FILTERS = {
+  verdict: (row) => row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict],
+  tag: (row) => row.tags,
+  edit: (row) => row.edits,
+  change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
+};
+var searchable = (text) => text.normalize("NFC").toLowerCase();
+function countChoices(rows, name) {
+  const counts = /* @__PURE__ */ new Map();
+  for (const value of rows.flatMap((row) => [...new Set(FILTERS[name](row))]))
+    counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+function firstFilters(rows) {
+  const [name, value] = rows[0].change ? ["change", "any change"] : ["verdict", "any error"];
+  const chosen = countChoices(rows, name).has(value) ? { [name]: value } : {};
+  return { search: "", chosen, column: rows[0].place ? "place" : "row", sign: 1 };
+}
+var FilterBar = class {
+  /**
+   * @param {Row[]} rows
+   * @param {(changes: Partial<Filters>) => void} onChange
+   */
+  constructor(rows, onChange) {
+    this.rows = rows;
+    this.texts = rows.map(
+      (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
+    );
+    const oninput = () => {
+      const chosen = Object.fromEntries(this.menus.map(({ name, select }) => [name, select.value]));
+      onChange({ search: this.search.value, chosen });
+    };
+    this.search = html("input", {
+      type: "search",
+      placeholder: "Search the words",
+      "aria-label": "Search",
+      oninput
+    });
+    this.menus = Object.keys(FILTERS).map((name) => ({ name, select: html("select", { "aria-label": name, oninput }) })).filter(({ name }) => countChoices(rows, name).size);
+    const menus = this.menus.map(({ name, select }) => html("label", null, name, select));
+    this.element = html("div", { class: "ha-filters" }, this.search, menus);
+  }
+  /**
+   * Show the filters, and return the rows that pass them. The number beside each choice counts the
+   * rows that it would show together with the search and the other filters.
+   * @param {Filters} filters
+   */
+  apply({ search, chosen }) {
+    if (this.search.value !== search) this.search.value = search;
+    const query = searchable(search.trim());
+    const found = this.rows.filter((row) => this.texts[row.row].includes(query));
+    const passing = (ignored) => found.filter(
+      (row) => Object.entries(chosen).every(
+        ([name, value]) => !value || name === ignored || FILTERS[name](row).includes(value)
+      )
+    );
+    for (const { name, select } of this.menus) {
+      const rows = passing(name);
+      const counts = countChoices(rows, name);
+      if (chosen[name] && !counts.has(chosen[name])) counts.set(chosen[name], 0);
+      const options = [...counts].sort((a, b) => b[1] - a[1]).map(([value, count]) => html("option", { value }, `${inOrder(value)} (${count})`));
+      fill(select, html("option", { value: "" }, `all (${rows.length})`), options);
+      select.value = chosen[name] ?? "";
+    }
+    return passing();
+  }
+};
+
 // browser.js
 function tally(rows, key, values) {
   const count = (value) => rows.filter((row) => row[key] === value).length;
@@ -1187,52 +1312,96 @@ function tally(rows, key, values) {
     (value) => html("span", null, figure(value, count(value).toLocaleString("en")), " ", verdictBadge(value))
   );
 }
+function heading({ data, models: [own, baseline] }, rows) {
+  const size = countWithNoun(rows.length, "row");
+  return [
+    html(
+      "div",
+      { class: "ha-headline" },
+      html("h3", null, symbol(own.name), `: ${percent(own.accuracy)} correct`),
+      html("span", { class: "ha-hint" }, `on ${size}`, data && [" of ", symbol(data)]),
+      html(
+        "span",
+        { class: "ha-figures" },
+        tally(rows, "verdict", ["search error", "model error", "unreachable"])
+      )
+    ),
+    baseline && html(
+      "div",
+      { class: "ha-headline" },
+      html(
+        "h4",
+        null,
+        "Baseline ",
+        symbol(baseline.name),
+        `: ${percent(baseline.accuracy)} correct`
+      ),
+      html(
+        "span",
+        { class: "ha-figures" },
+        tally(rows, "change", ["fixed", "broken", "unchanged"])
+      )
+    )
+  ];
+}
 function render({ model, el }) {
   const rows = model.get("_rows");
-  const isComparison = "change" in rows[0];
+  const about = model.get("_about");
   const set = (name, value) => {
     model.set(name, value);
     model.save_changes();
   };
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
-  const listing = new RowTable(rows, { onOpen: open, onShow: (shown) => set("_shown", shown) });
+  const filters = () => model.get("_filters") ?? firstFilters(rows);
+  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filterBar = new FilterBar(rows, filter);
+  const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
   const root = keyboardRoot("ha-browser", "Error browser", ({ key }) => {
     const stride = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (stride) listing.openNeighbour(stride);
     return Boolean(stride);
   });
-  const accuracy = rows.filter(({ verdict }) => verdict === "correct").length / rows.length;
-  const heading = html(
-    "div",
-    { class: "ha-headline" },
-    html("h3", null, `${percent(accuracy)} of ${rows.length.toLocaleString("en")} rows correct`),
-    html(
-      "span",
-      { class: "ha-figures" },
-      tally(rows, "verdict", ["search error", "model error", "unreachable"]),
-      isComparison && tally(rows, "change", ["fixed", "broken", "unchanged"])
-    )
-  );
-  el.append(fill(root, heading, listing.element, opened));
+  el.append(fill(root, heading(about, rows), filterBar.element, listing.element, opened));
+  const showRows = () => {
+    listing.show(filterBar.apply(filters()), filters());
+    set(
+      "_shown",
+      listing.shown.map(({ row }) => row)
+    );
+  };
   const showDetail = () => {
-    const detail = model.get("_detail");
-    if (!detail) {
-      fill(opened);
+    const [wanted, detail] = [model.get("_opened"), model.get("_detail")];
+    if (!wanted || !detail) return;
+    const isWaiting = wanted.row !== detail.row || wanted.side !== detail.side;
+    opened.style.minHeight = isWaiting ? `${opened.offsetHeight}px` : "";
+    opened.classList.toggle("ha-waiting", isWaiting);
+    if (isWaiting) {
+      const note = "Waiting for the model. If other cells are running, it answers after them.";
+      fill(
+        opened,
+        html("h3", null, symbol(rows[wanted.row].source)),
+        html("p", { class: "ha-wait", role: "status" }, note)
+      );
       return;
     }
-    const choices = ["model", "baseline"].map(
-      (name, side) => button(name, () => open(detail.row, side), { "aria-pressed": side === detail.side })
+    const choices = about.models.map(
+      ({ name }, side) => button([side ? "baseline: " : "model: ", symbol(name)], () => open(detail.row, side), {
+        "aria-pressed": side === detail.side
+      })
     );
-    const modelSwitch = isComparison && html("span", { class: "ha-sides" }, choices);
+    const modelSwitch = choices.length > 1 && html("span", { class: "ha-sides" }, choices);
     fill(opened, rowDetail(detail, root.clientWidth || 900, modelSwitch));
   };
-  const markRow = () => listing.mark(model.get("_opened")?.row ?? null);
+  const showOpened = () => {
+    listing.mark(model.get("_opened")?.row ?? null);
+    showDetail();
+  };
+  model.on("change:_filters", showRows);
   model.on("change:_detail", showDetail);
-  model.on("change:_opened", markRow);
-  listing.refresh();
-  markRow();
-  showDetail();
+  model.on("change:_opened", showOpened);
+  showRows();
+  showOpened();
 }
 var browser_default = { render };
 export {

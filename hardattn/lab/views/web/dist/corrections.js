@@ -15,7 +15,11 @@ function withAttributes(element, attributes) {
   }
   return element;
 }
+var controlsIn = (element) => [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+  (control) => control instanceof HTMLElement
+);
 function fill(element, ...children) {
+  const focused = element.isConnected ? controlsIn(element).findIndex((control) => control === document.activeElement) : -1;
   const fragment = document.createDocumentFragment();
   const add = (child) => {
     if (Array.isArray(child)) child.forEach(add);
@@ -24,6 +28,10 @@ function fill(element, ...children) {
   };
   add(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir = controlsIn(element).slice(0, focused + 1).pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 function html(tag, attributes, ...children) {
@@ -33,15 +41,16 @@ function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 var hint = (...children) => html("p", { class: "ha-hint" }, children);
-function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true"
+function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
   });
+  return root;
+}
+function keyboardRoot(className, label, onKey) {
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
+  );
   root.addEventListener("keydown", (event) => {
     const target = (
       /** @type {Element} */
@@ -61,7 +70,7 @@ function keyboardRoot(className, label, onKey) {
       event.target
     );
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }

@@ -15,7 +15,11 @@ function withAttributes(element, attributes) {
   }
   return element;
 }
+var controlsIn = (element) => [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+  (control) => control instanceof HTMLElement
+);
 function fill(element, ...children) {
+  const focused = element.isConnected ? controlsIn(element).findIndex((control) => control === document.activeElement) : -1;
   const fragment = document.createDocumentFragment();
   const add = (child) => {
     if (Array.isArray(child)) child.forEach(add);
@@ -24,6 +28,10 @@ function fill(element, ...children) {
   };
   add(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir = controlsIn(element).slice(0, focused + 1).pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 function html(tag, attributes, ...children) {
@@ -56,15 +64,16 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true"
+function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
   });
+  return root;
+}
+function keyboardRoot(className, label, onKey) {
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
+  );
   root.addEventListener("keydown", (event) => {
     const target = (
       /** @type {Element} */
@@ -84,7 +93,7 @@ function keyboardRoot(className, label, onKey) {
       event.target
     );
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -117,8 +126,11 @@ function countWithNoun(count, noun) {
 }
 var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
+var RIGHT_TO_LEFT_RUN = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+var inOrder = (text) => text.replace(RIGHT_TO_LEFT_RUN, "\u2068$&\u2069");
 var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
-var figure = (name, text) => html("b", { "data-figure": name }, text);
+var figure = (name, text, log) => html("b", { "data-figure": name, "data-log": log }, text);
+var errorMessage = (message) => html("p", { class: "ha-error", role: "alert" }, inOrder(message));
 function actionLabel(action, written) {
   return html(
     "span",
@@ -397,6 +409,17 @@ var Lattice = class _Lattice {
   get logProb() {
     return this.backward()[0];
   }
+  /** What to call `logProb`'s sum, which pins and bans make smaller than P(target | source). */
+  get probabilityName() {
+    return this.constraints.length ? "P(paths left)" : "P(target | source)";
+  }
+  /**
+   * This lattice without its pins and bans.
+   * @returns {Lattice}
+   */
+  get whole() {
+    return this.constraints.length ? this.remember("whole", () => new _Lattice(this.data)) : this;
+  }
   /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
@@ -473,7 +496,7 @@ var Lattice = class _Lattice {
    * @returns {(number | null)[]}
    */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.data).surprisal;
+    if (this.constraints.length) return this.whole.surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
@@ -498,6 +521,32 @@ var Lattice = class _Lattice {
     return ways[this.end];
   }
 };
+
+// selection_keys.js
+var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var actionsOf = (lattice, { i, j }) => range(5).filter(
+  (action) => range(lattice.slots).some((q) => lattice.open[lattice.at(i, j, q)] >> action & 1)
+);
+function rankedActions(lattice, cell) {
+  const { whole } = lattice;
+  const policy = (action) => whole.logPolicy[arcOf(whole.at(cell.i, cell.j), action)];
+  const share = (action) => whole.share(cell.i, cell.j, action);
+  return actionsOf(whole, cell).sort((a, b) => share(b) - share(a) || policy(b) - policy(a));
+}
+function placeAfterKey(lattice, from, { key, shiftKey }) {
+  const [down, across] = shiftKey && CELL_MOVES[key] || [0, 0];
+  const i = clamp(from.i + down, 0, lattice.rows - 1);
+  const j = clamp(from.j + across, 0, lattice.columns - 1);
+  if (down || across) return { i, j };
+  if (key === "a") {
+    const actions = rankedActions(lattice, { i, j });
+    const next = (actions.indexOf(from.action ?? -1) + 1) % actions.length;
+    return actions.length ? { ...from, i, j, action: actions[next] } : { i, j };
+  }
+  if (key !== "q") return null;
+  const { q } = lattice.place(lattice.stateOf({ ...from, i, j }));
+  return { ...from, i, j, q: (q + 1) % Math.min(lattice.slots, j + 1) };
+}
 
 // inspector.js
 function tagWeights(lattice, i, j) {
@@ -530,13 +579,15 @@ function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  const hasSlots = lattice.slots > 1;
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
     return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
-      class: `ha-${kind}`
+      class: `ha-${kind}`,
+      title: `${kind === "pin" ? "Keep only" : "Remove"} the paths that take this arc (${kind[0]})`
     });
   };
   const line = (action) => ({
@@ -545,10 +596,13 @@ function inspector(lattice, place, { select, constrain }) {
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
       figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
       figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
+      ...hasSlots ? [figure(`total-${action}`, percent(lattice.share(i, j, action)))] : [],
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
+  const actions = actionsOf(lattice, place);
+  const posteriorIn = (where) => ["posterior", html("br"), where];
+  const posteriors = hasSlots ? [`slot ${q}`, "all slots"].map(posteriorIn) : ["posterior"];
   const weights = tagWeights(lattice, i, j);
   const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
     tag ? ", " : "",
@@ -563,8 +617,9 @@ function inspector(lattice, place, { select, constrain }) {
       symbol(lattice.source[i]),
       j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
-    lattice.slots > 1 && slotChoice(lattice, place, q, select),
-    actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && slotChoice(lattice, place, q, select),
+    actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
     attention && hint("Attention: ", attention)
   ];
 }
@@ -778,7 +833,8 @@ function surprisalChart(lattice, size, events) {
   const caption = html(
     "figcaption",
     { title: "\u2212log P(symbol | source, the symbols before it), without pins and bans" },
-    "Surprisal, in nats"
+    "Surprisal, in nats",
+    lattice.constraints.length > 0 && ", without pins and bans"
   );
   return {
     element: html("figure", { "data-map": "surprisal" }, caption, picture),
@@ -869,6 +925,7 @@ var Heatmaps = class {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
+var MIN_SPACING_FOR_VALUES = 40;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -902,7 +959,7 @@ function fittingSpacing(lattices, width, height, least = 1) {
   );
   const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
-  return { dx, dy: clamp(down, 0.8 * least, dx) };
+  return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
 var LatticeView = class {
   /** @type {Grid | null} */
@@ -1097,10 +1154,10 @@ var LatticeView = class {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= 40 && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text)
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
           );
       }
     }
@@ -1459,7 +1516,7 @@ var PathsStage = class {
     );
   }
   /**
-   * Return a path's share of P(target | source).
+   * Return a path's share of the sum over all paths that are left.
    * @param {Path} path
    */
   #share(path) {
@@ -1522,7 +1579,7 @@ var PathsStage = class {
         product,
         ", which is ",
         figure("share", percent(this.#share(taken))),
-        " of the sum."
+        ` of ${lattice.probabilityName}.`
       ),
       html(
         "div",
@@ -1544,13 +1601,14 @@ var DecodeStage = class {
   start = 0;
   hidesInspector = true;
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.decode = trace.decode;
     this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     this.showsOtherWord = Boolean(this.decode?.lattice);
-    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : unconstrained;
+    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
   }
   /**
    * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
@@ -1625,6 +1683,7 @@ var DecodeStage = class {
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),
+      this.ignoresConstraints && html("p", { class: "ha-note" }, "Decoding is not told the target, nor your pins and bans."),
       this.showsOtherWord && html(
         "p",
         { class: "ha-note" },
@@ -1647,7 +1706,9 @@ var DecodeStage = class {
           "."
         )
       ],
-      step === 0 && hint("Step forward to follow the decoding. An arc\u2019s width is its probability under the policy.")
+      step === 0 && hint(
+        "Step forward to follow the decoding. An arc\u2019s width is its probability under the policy."
+      )
     ];
   }
 };
@@ -1692,20 +1753,21 @@ var LearnStage = class {
   hidesInspector = true;
   interval = 900;
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = unconstrained;
+    this.lattice = lattice;
     this.go = go;
+    const earlier = trace.snapshots ?? [];
     this.lattices = [
-      ...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)),
-      unconstrained
+      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
+      lattice
     ];
     this.length = this.lattices.length;
-    const steps = topPaths(unconstrained, 1).flat().map((arc) => unconstrained.arcPlace(arc));
+    const steps = topPaths(lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
       ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0)
     );
-    const { i, j, q } = firstEdit ?? unconstrained.place(0);
+    const { i, j, q } = firstEdit ?? lattice.place(0);
     this.defaultCell = { i, j, q };
   }
   /** @param {number} step */
@@ -1779,8 +1841,9 @@ var LearnStage = class {
     }
     const snapshot = this.trace.snapshots[step];
     const when = snapshot ? `After ${snapshot.step.toLocaleString("en")} training steps` : "The model that was kept";
+    const { probabilityName, logProb } = this.lattices[step];
     return [
-      html("h4", null, `${when}: P = `, figure("learnt", probability(this.lattices[step].logProb))),
+      html("h4", null, `${when}: ${probabilityName} = `, figure("learnt", probability(logProb))),
       this.#curve(step)
     ];
   }
@@ -1812,7 +1875,7 @@ var LearnStage = class {
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
       hint(
-        `The gradient of log P on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`
+        `The gradient of log ${lattice.probabilityName} on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`
       )
     ];
   }
@@ -1843,7 +1906,7 @@ var PosteriorStage = class {
     return posteriorArcs(this.lattice).filter(({ i }) => i === row).sort((a, b) => b.mass - a.mass);
   }
   /**
-   * Write out an arc's posterior as α × policy × β / P(target | source).
+   * Write out an arc's posterior as α × policy × β over the sum of all paths that are left.
    * @param {Place & CellArc} place
    */
   #formula(place) {
@@ -1883,10 +1946,15 @@ var PosteriorStage = class {
             "span",
             null,
             probability(lattice.logProb),
-            html("small", null, "P(target | source)")
+            html("small", null, lattice.probabilityName)
           )
         ),
         html("span", null, "= ", figure("arc", percent(lattice.posterior[arc])))
+      ),
+      lattice.slots > 1 && paragraph(
+        `That is slot ${lattice.place(state).q} alone. All slots together, as drawn: `,
+        figure("arc-total", percent(lattice.share(place.i, place.j, place.action))),
+        "."
       )
     ];
   }
@@ -1936,6 +2004,7 @@ var MAX_STATES_WITH_TRAIL = 700;
 var MAX_TERMS = 7;
 var RecurrenceStage = class {
   hasMax = true;
+  showsValues = true;
   start = 0;
   /**
    * @param {StageContext} context
@@ -2005,9 +2074,11 @@ var RecurrenceStage = class {
   scene(step) {
     const { lattice, values, order } = this;
     const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
-    for (let done = 0; done <= step; done++) {
-      const cell = Math.floor(order[done] / lattice.slots);
-      if (!(filled[cell] > values[order[done]])) filled[cell] = values[order[done]];
+    for (const state of order.slice(0, step + 1)) {
+      const cell = Math.floor(state / lattice.slots);
+      if (!this.isForward && state % lattice.slots) continue;
+      const before = Number.isNaN(filled[cell]) ? -Infinity : filled[cell];
+      filled[cell] = this.#combine(before, values[state]);
     }
     const at = (i, j) => filled[i * lattice.columns + j];
     const trail = (this.length > MAX_STATES_WITH_TRAIL ? [] : order.slice(0, step)).flatMap((state) => this.#arcs(state)).filter(({ mass }) => mass > 0.1).map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
@@ -2027,6 +2098,25 @@ var RecurrenceStage = class {
       value: (i, j) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
       cursor: lattice.place(order[step])
     };
+  }
+  /** @type {(a: number, b: number) => number} */
+  #combine = (a, b) => this.best ? Math.max(a, b) : logAdd(a, b);
+  /**
+   * Say what the dot of a state's cell shows, since it stands for all the cell's slots.
+   * @param {number} state
+   */
+  #dotNote(state) {
+    const { slots } = this.lattice;
+    if (!this.isForward)
+      return hint("A dot shows slot 0, in which a path enters its cell from above.");
+    const first = state - state % slots;
+    const total = this.values.subarray(first, first + slots).reduce(this.#combine);
+    return hint(
+      `A dot shows the ${this.best ? "largest" : "sum"} of its finished slots. With all of them, `,
+      "this one shows ",
+      figure("cell", probability(total)),
+      "."
+    );
   }
   /** @param {number} state */
   #name(state) {
@@ -2083,7 +2173,8 @@ var RecurrenceStage = class {
     const state = hover ? this.#stateAt(hover) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
-    const whole = this.best ? "the probability of the best path (Viterbi)" : "P(target | source)";
+    const { probabilityName, slots } = this.lattice;
+    const whole = this.best ? "the probability of the best path (Viterbi)" : probabilityName;
     return [
       html(
         "h4",
@@ -2102,6 +2193,7 @@ var RecurrenceStage = class {
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`)
       ),
       this.#termTable(state),
+      slots > 1 && this.#dotNote(state),
       step === 0 && !hover && hint(
         "Step forward to fill the table, or point at any dot to see its sum. An arc\u2019s width is its share of that sum."
       )
@@ -2110,6 +2202,30 @@ var RecurrenceStage = class {
 };
 var forwardStage = (context) => new RecurrenceStage(context, true);
 var backwardStage = (context) => new RecurrenceStage(context, false);
+
+// obstacle.js
+function obstacle(lattice) {
+  const j = lattice.surprisal.indexOf(null);
+  const rows = range(lattice.rows);
+  const alpha = lattice.forward();
+  const i = largest(
+    rows,
+    (row) => Math.max(...alpha.subarray(lattice.at(row, j), lattice.at(row, j + 1)))
+  );
+  const cell = { i, j };
+  if (j === lattice.target.length) return { cell, text: "No path reads the source to its end." };
+  const canName = rows.some(
+    (row) => [SUBSTITUTION, INSERTION].some(
+      (action) => lattice.logPolicy[arcOf(lattice.at(row, j), action)] > -Infinity
+    )
+  );
+  const reason = canName ? "the source and its slots are used up by then." : "Substitution and Insertion give it no probability, and there is none left to copy.";
+  const named = symbol(lattice.target[j]);
+  return {
+    cell,
+    text: ["No path can write ", named, `, symbol ${j + 1} of the target: ${reason}`]
+  };
+}
 
 // summary.js
 var MAX_HYPOTHESIS_LENGTH = 24;
@@ -2137,7 +2253,7 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
       bar(Math.exp(logProb ?? -Infinity))
     ],
     choose,
-    { "aria-pressed": isShown, title: remarks.join(" ").trim() }
+    { "aria-pressed": isShown, title: remarks.join(" ").trim(), "data-log": logProb }
   );
 }
 function summary(trace, unconstrained, choose) {
@@ -2168,7 +2284,7 @@ function summary(trace, unconstrained, choose) {
           "span",
           null,
           "P(target | source) = ",
-          figure("probability", probability(unconstrained.logProb))
+          figure("probability", probability(unconstrained.logProb), unconstrained.logProb)
         ),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
@@ -2186,36 +2302,33 @@ function summary(trace, unconstrained, choose) {
       html("span", { class: "ha-hint" }, "n-best"),
       trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank)))
     ),
-    trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
-    !unconstrained.reachable && html(
-      "p",
-      { class: "ha-note" },
-      "No path reaches this target. It may need a symbol that can be neither copied nor written, or more slots than the model has. Forward shows how far the paths get."
-    )
+    trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),
+    !unconstrained.reachable && html("p", { class: "ha-note" }, obstacle(unconstrained).text)
   ];
 }
-function constraintBar(lattice, unconstrained, constrain, clear) {
+function constraintBar(lattice, constrain, clear) {
   if (!lattice.constraints.length) return null;
   const chip = (constraint) => {
     const { kind, i, j, action } = constraint;
     const label = [
       kind === "pin" ? "pinned " : "banned ",
       actionLabel(action, lattice.target[j]),
-      ` at (${i}, ${j}) \xD7`
+      ` at (${i}, ${j})${lattice.slots > 1 ? ", all slots" : ""} \xD7`
     ];
     return button(label, () => constrain(constraint), { title: "Remove this pin or ban" });
   };
-  const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
+  const share = lattice.reachable ? Math.exp(lattice.logProb - lattice.whole.logProb) : 0;
   return html(
     "div",
     { class: "ha-constraints", role: "status" },
     html(
       "span",
       null,
-      bar(share),
-      figure("remaining-share", percent(share)),
-      " of the probability remains: P = ",
+      `${lattice.probabilityName} = `,
       figure("remaining", probability(lattice.logProb)),
+      ", or ",
+      figure("remaining-share", percent(share)),
+      " of the whole",
       !lattice.reachable && ". No path satisfies all these pins and bans."
     ),
     lattice.constraints.map(chip),
@@ -2237,12 +2350,20 @@ var STAGE_NAMES = (
   Object.keys(STAGES)
 );
 var SMALLEST_READABLE_SPACING = 24;
-var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var KEYS = [
+  ["1\u20136", "stage"],
+  ["\u2190 \u2192", "step"],
+  ["space", "play"],
+  ["Shift + arrows", "select a cell"],
+  ["a", "next arc"],
+  ["q", "next slot"],
+  ["p", "pin"],
+  ["b", "ban"]
+];
 var Explorer = class {
   /**
-   * The pair being shown, with its lattice before and after pins and bans. It is null while an
-   * error message is shown instead.
-   * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
+   * The pair being shown, with its lattice. It is null while an error message is shown instead.
+   * @type {Pick<StageContext, "trace" | "lattice"> | null}
    */
   pair = null;
   /** @type {Stage | null} */
@@ -2283,6 +2404,8 @@ var Explorer = class {
       zoom("+", "Zoom in", 1.3),
       zoom("fit", "Fit the whole lattice")
     );
+    const beside = [parts.panel, parts.inspector, parts["constraint-bar"]];
+    this.side = html("div", { class: "ha-side" }, beside);
     this.body = [
       parts.summary,
       html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.player.element),
@@ -2295,9 +2418,13 @@ var Explorer = class {
           this.view.element,
           html("div", { class: "ha-foot" }, legend(), zooms)
         ),
-        html("div", { class: "ha-side" }, parts.panel, parts.inspector)
+        this.side
       ),
-      parts["constraint-bar"],
+      html(
+        "p",
+        { class: "ha-hint ha-keys" },
+        KEYS.map(([key, does]) => html("span", null, html("kbd", null, key), ` ${does}`))
+      ),
       this.heatmaps.element
     ];
     this.element = keyboardRoot("ha-explorer", "Lattice explorer", (event) => this.#press(event));
@@ -2321,7 +2448,7 @@ var Explorer = class {
     if ("error" in trace) {
       this.player.pause();
       this.pair = this.#openedStage = null;
-      fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+      fill(this.element, errorMessage(trace.error));
       return;
     }
     const before = this.pair;
@@ -2333,22 +2460,14 @@ var Explorer = class {
     const isNewStage = isNewPair || stageName !== this.stageName;
     this.stageName = stageName;
     if (isNewPair) this.zoomedSpacing = null;
-    const unconstrained = isNewTrace ? new Lattice(trace.lattice) : before.unconstrained;
+    const lattice = isNewLattice ? new Lattice(trace.lattice, constraints) : before.lattice;
+    this.pair = { trace, lattice };
     if (isNewTrace) {
       fill(
         this.parts.summary,
-        summary(trace, unconstrained, (rank) => this.model.send({ choose: rank }))
+        summary(trace, lattice.whole, (rank) => this.model.send({ choose: rank }))
       );
       if (!before) fill(this.element, this.body);
-    }
-    if (isNewLattice) {
-      const lattice = constraints.length ? new Lattice(trace.lattice, constraints) : unconstrained;
-      this.pair = { trace, unconstrained, lattice };
-      const constrain = (constraint) => this.#constrain(constraint);
-      fill(
-        this.parts["constraint-bar"],
-        constraintBar(lattice, unconstrained, constrain, () => this.#set("constraints", []))
-      );
     }
     if (isNewLattice || isNewStage)
       this.#openStage(isNewStage || stageName === "Paths" ? null : this.step);
@@ -2360,13 +2479,19 @@ var Explorer = class {
    */
   #openStage(step) {
     const { best, stageName } = this;
+    const pair = required(this.pair);
     this.player.pause();
     this.hover = this.otherWordSelection = null;
     this.#openedStage = STAGES[stageName]({
-      ...required(this.pair),
+      ...pair,
       best,
       go: (to) => this.player.move(to - this.step)
     });
+    const constrain = (constraint) => this.#constrain(constraint);
+    fill(
+      this.parts["constraint-bar"],
+      !this.#stage.ignoresConstraints && constraintBar(pair.lattice, constrain, () => this.#set("constraints", []))
+    );
     const tab = (name) => button(name, () => this.#set("stage", name), {
       role: "tab",
       "aria-selected": name === stageName
@@ -2438,7 +2563,8 @@ var Explorer = class {
   /** Draw the current step. */
   draw() {
     if (!this.pair) return;
-    const spacing = this.zoomedSpacing ?? this.#fit(SMALLEST_READABLE_SPACING);
+    const least = this.#stage.showsValues ? MIN_SPACING_FOR_VALUES : SMALLEST_READABLE_SPACING;
+    const spacing = this.zoomedSpacing ?? this.#fit(least);
     const width = this.element.clientWidth || 900;
     this.view.draw(
       this.#shown,
@@ -2458,6 +2584,8 @@ var Explorer = class {
     const place = hover ?? selection ?? this.view.scene.cursor;
     this.view.mark(hover, selection);
     this.heatmaps.mark(place);
+    const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
+    this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
     const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
@@ -2497,18 +2625,21 @@ var Explorer = class {
    * Handle a key, and return whether it is one that the explorer uses.
    * @param {KeyboardEvent} event
    */
-  #press({ key, shiftKey }) {
+  #press(event) {
     if (!this.pair) return false;
-    const { i, j, action } = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
-    const { rows, columns } = this.#shown;
-    if (shiftKey && key in CELL_MOVES) {
-      const [down, across] = CELL_MOVES[key];
+    const { key } = event;
+    const from = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
+    const moved = placeAfterKey(this.#shown, from, event);
+    if (moved) {
       this.hover = null;
-      const cell = { i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) };
-      this.#select(cell);
-      this.view.reveal(cell);
-    } else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && action != null && !this.#stage.hidesInspector) {
+      this.#select(moved);
+      this.view.reveal(moved);
+    } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
+    else if (key === "Escape" && this.#selection) this.#select(null);
+    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+      const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
+      if (action === void 0) return false;
+      this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
     return true;
@@ -2525,12 +2656,14 @@ function render({ model, el }) {
   )
     model.on(`change:${name}`, update);
   update();
-  let width = explorer.element.clientWidth;
+  const frame = explorer.view.element;
+  const sizeOfFrame = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
+  let size = sizeOfFrame();
   const resizes = new ResizeObserver(() => {
-    if (width !== explorer.element.clientWidth) requestAnimationFrame(() => explorer.draw());
-    width = explorer.element.clientWidth;
+    if (size !== sizeOfFrame()) requestAnimationFrame(() => explorer.draw());
+    size = sizeOfFrame();
   });
-  resizes.observe(explorer.element);
+  resizes.observe(frame);
   return () => {
     resizes.disconnect();
     explorer.player.pause();
@@ -2538,5 +2671,6 @@ function render({ model, el }) {
 }
 var explorer_default = { render };
 export {
+  STAGE_NAMES,
   explorer_default as default
 };

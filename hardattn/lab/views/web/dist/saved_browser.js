@@ -15,15 +15,23 @@ function withAttributes(element, attributes) {
   }
   return element;
 }
+var controlsIn = (element) => [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+  (control) => control instanceof HTMLElement
+);
 function fill(element, ...children) {
+  const focused = element.isConnected ? controlsIn(element).findIndex((control) => control === document.activeElement) : -1;
   const fragment = document.createDocumentFragment();
-  const add = (child) => {
-    if (Array.isArray(child)) child.forEach(add);
+  const add2 = (child) => {
+    if (Array.isArray(child)) child.forEach(add2);
     else if (typeof child === "number") fragment.append(String(child));
     else if (child) fragment.append(child);
   };
-  add(children);
+  add2(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir = controlsIn(element).slice(0, focused + 1).pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 function html(tag, attributes, ...children) {
@@ -36,13 +44,13 @@ function svg(tag, attributes, ...children) {
 function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
-function table(heading, rows, numbersFrom = 1) {
+function table(heading2, rows, numbersFrom = 1) {
   const cells = (tag, row) => row.map((cell, n) => html(tag, { class: n >= numbersFrom ? "ha-number" : null }, cell));
   const line = (row) => Array.isArray(row) ? html("tr", null, cells("td", row)) : html("tr", row.attributes, cells("td", row.cells));
   return html(
     "table",
     { class: "ha-table" },
-    html("thead", null, html("tr", null, cells("th", heading))),
+    html("thead", null, html("tr", null, cells("th", heading2))),
     html("tbody", null, rows.map(line))
   );
 }
@@ -56,15 +64,16 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true"
+function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
   });
+  return root;
+}
+function keyboardRoot(className, label, onKey) {
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
+  );
   root.addEventListener("keydown", (event) => {
     const target = (
       /** @type {Element} */
@@ -84,7 +93,7 @@ function keyboardRoot(className, label, onKey) {
       event.target
     );
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -111,10 +120,18 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+function countWithNoun(count, noun) {
+  const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
+  return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
+}
 var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
+var RIGHT_TO_LEFT_RUN = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+var inOrder = (text) => text.replace(RIGHT_TO_LEFT_RUN, "\u2068$&\u2069");
+var editLabel = (edit) => html("bdi", { class: "ha-symbol", dir: "ltr" }, inOrder(edit));
 var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
-var figure = (name, text) => html("b", { "data-figure": name }, text);
+var figure = (name, text, log) => html("b", { "data-figure": name, "data-log": log }, text);
+var errorMessage = (message) => html("p", { class: "ha-error", role: "alert" }, inOrder(message));
 function actionLabel(action, written) {
   return html(
     "span",
@@ -133,13 +150,13 @@ function legend() {
 // browser_table.js
 var PAGE_ROWS = 10;
 var collator = new Intl.Collator(void 0, { numeric: true });
-var searchable = (text) => text.normalize("NFC").toLowerCase();
 var verdictBadge = (verdict) => html("span", { class: `ha-verdict ha-${verdict.split(" ")[0]}` }, verdict);
 var textColumn = (key) => ({ key, cell: (row) => symbol(row[key] ?? "") });
 var probabilityColumn = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
 var isBlank = (value) => value === void 0 || value === "" || Array.isArray(value) && !value.length;
 var COLUMNS = {
   row: { key: "row", isNumber: true, cell: (row) => row.row },
+  place: { key: "place", cell: (row) => row.place },
   source: textColumn("source"),
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
   target: textColumn("target"),
@@ -147,20 +164,14 @@ var COLUMNS = {
   baseline: textColumn("baseline"),
   change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": textColumn("divergence"),
+  "wanted / made": { key: "divergence", cell: (row) => editLabel(row.divergence) },
   "P(target)": probabilityColumn("targetLogProb"),
   "P(prediction)": probabilityColumn("predictionLogProb")
 };
-var FILTERS = {
-  verdict: (row) => row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict],
-  tag: (row) => row.tags,
-  edit: (row) => row.edits,
-  change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
-};
 var RowTable = class {
   page = 0;
-  /** The column to sort by, with a sign of 1 for ascending order and -1 for descending order. */
-  order = { column: COLUMNS.row, sign: 1 };
+  /** @type {Pick<Filters, "column" | "sign">} */
+  order = { column: "row", sign: 1 };
   /** @type {number | null} */
   opened = null;
   /** @type {Row[]} */
@@ -169,64 +180,29 @@ var RowTable = class {
    * @param {Row[]} rows
    * @param {object} handlers
    * @param {(row: number) => void} handlers.onOpen Called when the user opens a row.
-   * @param {(rows: number[]) => void} handlers.onShow Called after each filtering or sorting.
+   * @param {(order: RowTable["order"]) => void} handlers.onSort Called when a heading is clicked.
    */
-  constructor(rows, { onOpen, onShow }) {
-    this.rows = rows;
+  constructor(rows, { onOpen, onSort }) {
     this.onOpen = onOpen;
-    this.onShow = onShow;
-    this.texts = rows.map(
-      (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
-    );
+    this.onSort = onSort;
     this.columns = Object.entries(COLUMNS).filter(
-      ([, { key }]) => rows.some((row) => !isBlank(row[key]))
+      ([, { key }]) => key === "row" ? !rows[0].place : rows.some((row) => !isBlank(row[key]))
     );
-    const oninput = () => this.refresh();
-    this.search = html("input", {
-      type: "search",
-      placeholder: "Search the words",
-      "aria-label": "Search",
-      oninput
-    });
-    this.filters = Object.entries(FILTERS).flatMap(([name, valuesOf]) => {
-      const counts = /* @__PURE__ */ new Map();
-      for (const value of rows.flatMap((row) => [...new Set(valuesOf(row))]))
-        counts.set(value, (counts.get(value) ?? 0) + 1);
-      const options = [...counts].sort((a, b) => b[1] - a[1]).map(([value, count]) => html("option", { value }, `${value} (${count})`));
-      const select = html(
-        "select",
-        { "aria-label": name, oninput },
-        html("option", { value: "" }, "all"),
-        options
-      );
-      const first = rows[0].change ? "any change" : "any error";
-      if (counts.has(first)) select.value = first;
-      return counts.size ? [{ name, valuesOf, select }] : [];
-    });
     this.grid = html("div", { class: "ha-rows" });
     this.pager = html("div", { class: "ha-pager" });
-    const controls = this.filters.map(({ name, select }) => html("label", null, name, select));
-    this.element = html(
-      "div",
-      null,
-      html("div", { class: "ha-filters" }, this.search, controls),
-      this.grid,
-      this.pager
-    );
+    this.element = html("div", null, this.grid, this.pager);
   }
-  /** Apply the search, the filters and the sort order, and show the first page. */
-  refresh() {
-    const query = searchable(this.search.value.trim());
-    const { column, sign } = this.order;
-    const { key, isNumber } = column;
+  /**
+   * Sort some rows, and show their first page.
+   * @param {Row[]} rows
+   * @param {RowTable["order"]} order
+   */
+  show(rows, order) {
+    this.order = order;
+    const { key, isNumber } = COLUMNS[order.column];
     const compare = isNumber ? (a, b) => Number(a ?? -1e300) - Number(b ?? -1e300) : (a, b) => collator.compare(String(a), String(b));
-    this.shown = this.rows.filter((row) => this.texts[row.row].includes(query)).filter(
-      (row) => this.filters.every(
-        ({ valuesOf, select }) => !select.value || valuesOf(row).includes(select.value)
-      )
-    ).sort((a, b) => sign * compare(a[key], b[key]));
+    this.shown = [...rows].sort((a, b) => order.sign * compare(a[key], b[key]));
     this.#turnTo(0);
-    this.onShow(this.shown.map(({ row }) => row));
   }
   /**
    * Mark a row as the open one, and turn to its page.
@@ -251,11 +227,8 @@ var RowTable = class {
    * @param {[name: string, column: Column]} entry
    */
   #heading([name, column]) {
-    const sign = this.order.column === column ? this.order.sign : 0;
-    const sort = () => {
-      this.order = { column, sign: sign === 1 ? -1 : 1 };
-      this.refresh();
-    };
+    const sign = this.order.column === name ? this.order.sign : 0;
+    const sort = () => this.onSort({ column: name, sign: sign === 1 ? -1 : 1 });
     const attributes = {
       class: column.isNumber ? "ha-number" : null,
       "aria-sort": ["descending", "none", "ascending"][sign + 1]
@@ -283,7 +256,7 @@ var RowTable = class {
         ([, { isNumber, cell }]) => html("td", { class: isNumber ? "ha-number" : null }, cell(row))
       )
     );
-    const heading = html(
+    const heading2 = html(
       "thead",
       null,
       html(
@@ -294,7 +267,7 @@ var RowTable = class {
     );
     fill(
       this.grid,
-      html("table", { class: "ha-table" }, heading, html("tbody", null, onPage.map(line)))
+      html("table", { class: "ha-table" }, heading2, html("tbody", null, onPage.map(line)))
     );
     const turn = (label, name, stride, disabled) => button(label, () => this.#turnTo(this.page + stride), { "aria-label": name, disabled });
     fill(
@@ -569,6 +542,17 @@ var Lattice = class _Lattice {
   get logProb() {
     return this.backward()[0];
   }
+  /** What to call `logProb`'s sum, which pins and bans make smaller than P(target | source). */
+  get probabilityName() {
+    return this.constraints.length ? "P(paths left)" : "P(target | source)";
+  }
+  /**
+   * This lattice without its pins and bans.
+   * @returns {Lattice}
+   */
+  get whole() {
+    return this.constraints.length ? this.remember("whole", () => new _Lattice(this.data)) : this;
+  }
   /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
@@ -645,7 +629,7 @@ var Lattice = class _Lattice {
    * @returns {(number | null)[]}
    */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.data).surprisal;
+    if (this.constraints.length) return this.whole.surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
@@ -670,6 +654,32 @@ var Lattice = class _Lattice {
     return ways[this.end];
   }
 };
+
+// selection_keys.js
+var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var actionsOf = (lattice, { i, j }) => range(5).filter(
+  (action) => range(lattice.slots).some((q) => lattice.open[lattice.at(i, j, q)] >> action & 1)
+);
+function rankedActions(lattice, cell) {
+  const { whole } = lattice;
+  const policy = (action) => whole.logPolicy[arcOf(whole.at(cell.i, cell.j), action)];
+  const share = (action) => whole.share(cell.i, cell.j, action);
+  return actionsOf(whole, cell).sort((a, b) => share(b) - share(a) || policy(b) - policy(a));
+}
+function placeAfterKey(lattice, from, { key, shiftKey }) {
+  const [down, across] = shiftKey && CELL_MOVES[key] || [0, 0];
+  const i = clamp(from.i + down, 0, lattice.rows - 1);
+  const j = clamp(from.j + across, 0, lattice.columns - 1);
+  if (down || across) return { i, j };
+  if (key === "a") {
+    const actions = rankedActions(lattice, { i, j });
+    const next = (actions.indexOf(from.action ?? -1) + 1) % actions.length;
+    return actions.length ? { ...from, i, j, action: actions[next] } : { i, j };
+  }
+  if (key !== "q") return null;
+  const { q } = lattice.place(lattice.stateOf({ ...from, i, j }));
+  return { ...from, i, j, q: (q + 1) % Math.min(lattice.slots, j + 1) };
+}
 
 // inspector.js
 function tagWeights(lattice, i, j) {
@@ -702,13 +712,15 @@ function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  const hasSlots = lattice.slots > 1;
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
     return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
-      class: `ha-${kind}`
+      class: `ha-${kind}`,
+      title: `${kind === "pin" ? "Keep only" : "Remove"} the paths that take this arc (${kind[0]})`
     });
   };
   const line = (action) => ({
@@ -717,10 +729,13 @@ function inspector(lattice, place, { select, constrain }) {
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
       figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
       figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
+      ...hasSlots ? [figure(`total-${action}`, percent(lattice.share(i, j, action)))] : [],
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
+  const actions = actionsOf(lattice, place);
+  const posteriorIn = (where) => ["posterior", html("br"), where];
+  const posteriors = hasSlots ? [`slot ${q}`, "all slots"].map(posteriorIn) : ["posterior"];
   const weights = tagWeights(lattice, i, j);
   const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
     tag ? ", " : "",
@@ -735,14 +750,16 @@ function inspector(lattice, place, { select, constrain }) {
       symbol(lattice.source[i]),
       j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
-    lattice.slots > 1 && slotChoice(lattice, place, q, select),
-    actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && slotChoice(lattice, place, q, select),
+    actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
     attention && hint("Attention: ", attention)
   ];
 }
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
+var MIN_SPACING_FOR_VALUES = 40;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -776,7 +793,7 @@ function fittingSpacing(lattices, width, height, least = 1) {
   );
   const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
-  return { dx, dy: clamp(down, 0.8 * least, dx) };
+  return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
 var LatticeView = class {
   /** @type {Grid | null} */
@@ -971,10 +988,10 @@ var LatticeView = class {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= 40 && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text)
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
           );
       }
     }
@@ -1092,61 +1109,99 @@ var LatticeView = class {
   }
 };
 
+// obstacle.js
+function obstacle(lattice) {
+  const j = lattice.surprisal.indexOf(null);
+  const rows = range(lattice.rows);
+  const alpha = lattice.forward();
+  const i = largest(
+    rows,
+    (row) => Math.max(...alpha.subarray(lattice.at(row, j), lattice.at(row, j + 1)))
+  );
+  const cell = { i, j };
+  if (j === lattice.target.length) return { cell, text: "No path reads the source to its end." };
+  const canName = rows.some(
+    (row) => [SUBSTITUTION, INSERTION].some(
+      (action) => lattice.logPolicy[arcOf(lattice.at(row, j), action)] > -Infinity
+    )
+  );
+  const reason = canName ? "the source and its slots are used up by then." : "Substitution and Insertion give it no probability, and there is none left to copy.";
+  const named = symbol(lattice.target[j]);
+  return {
+    cell,
+    text: ["No path can write ", named, `, symbol ${j + 1} of the target: ${reason}`]
+  };
+}
+
 // browser_detail.js
+var MAX_WIDTH_FOR_STACKING = 562;
 var MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
   "search error": "The model prefers the target, but decoding missed it. A wider beam can fix this.",
-  "model error": "The model prefers its own prediction, so no better search would fix this.",
-  unreachable: "No path writes the target: it needs a symbol that can be neither copied nor written, or more slots."
+  "model error": "The model prefers its own prediction, so no better search would fix this."
 };
 function precedents({ edit, pairs }) {
-  const lines = pairs.map(({ source, tags, target }) => [
+  const lines = pairs.map(({ source, tags, target, place }) => [
     symbol(source),
     html("small", null, tags),
-    symbol(target)
+    symbol(target),
+    html("small", null, place)
   ]);
   return html(
     "div",
     { class: "ha-precedents" },
-    html("h4", null, "Training pairs with the same edit: ", symbol(edit)),
-    pairs.length ? table(["source", "", "target"], lines, 3) : hint("None of the most similar training pairs makes this edit.")
+    html("h4", null, "Training pairs with the same edit: ", editLabel(edit)),
+    pairs.length ? table(["source", "", "target", ""], lines, 3) : hint("None of the most similar training pairs makes this edit.")
   );
 }
 function pane(side, lattice, spacing) {
-  let selection = side.selection;
+  const first = lattice.reachable ? side.selection : obstacle(lattice).cell;
+  let selection = first;
   const inspectorBox = html("div", { class: "ha-inspector" });
   const inspect = (hover) => {
     view.mark(hover, selection);
     fill(inspectorBox, inspector(lattice, hover ?? selection, { select }));
   };
   const select = (place) => {
-    selection = place && place.i < lattice.rows ? place : side.selection;
+    selection = place && place.i < lattice.rows ? place : first;
     view.draw(lattice, posteriorScene(lattice), spacing, selection);
     inspect(null);
   };
   const view = new LatticeView({ onHover: inspect, onPick: select });
   select(selection);
+  view.element.tabIndex = 0;
+  view.element.addEventListener("keydown", (event) => {
+    const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+    const moved = !hasModifier && placeAfterKey(lattice, selection ?? { i: 0, j: 0 }, event);
+    if (!moved) return;
+    event.preventDefault();
+    event.stopPropagation();
+    select(moved);
+    view.reveal(moved);
+  });
   requestAnimationFrame(() => selection && view.reveal(selection));
-  const heading = html(
+  const heading2 = html(
     "h4",
     null,
     `${side.name} `,
     symbol(side.text),
-    html("span", null, "P = ", figure("probability", probability(lattice.logProb)))
+    html("span", null, "P = ", figure("probability", probability(side.logProb))),
+    side.member && hint(`The lattice is that of ${side.member}, with P = ${probability(lattice.logProb)}.`)
   );
   return html(
     "div",
     { class: "ha-pane", "data-pane": side.name },
-    heading,
+    heading2,
     view.element,
     inspectorBox,
     html("div", null, side.precedents && precedents(side.precedents))
   );
 }
 function rowDetail(detail, width, modelSwitch) {
-  if ("error" in detail) return html("p", { class: "ha-error", role: "alert" }, detail.error);
+  if ("error" in detail) return errorMessage(detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
-  const spacing = fittingSpacing(lattices, (width - 60) / lattices.length, 440, 22);
+  const sideBySide = width > MAX_WIDTH_FOR_STACKING ? lattices.length : 1;
+  const spacing = fittingSpacing(lattices, (width - 60) / sideBySide, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
   return [
     html(
@@ -1159,15 +1214,16 @@ function rowDetail(detail, width, modelSwitch) {
         detail.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag))
       ),
       verdictBadge(detail.verdict),
+      html("span", { class: "ha-hint" }, detail.place),
       modelSwitch
     ),
     paragraph(
-      MEANINGS[detail.verdict],
+      detail.verdict === "unreachable" ? obstacle(lattices[0]).text : MEANINGS[detail.verdict],
       wanted && made && [
         " The two strings first differ at the selected arcs: the target needs ",
-        symbol(wanted),
+        editLabel(wanted),
         " where the model has ",
-        symbol(made),
+        editLabel(made),
         "."
       ]
     ),
@@ -1180,6 +1236,75 @@ function rowDetail(detail, width, modelSwitch) {
   ];
 }
 
+// browser_filters.js
+var FILTERS = {
+  verdict: (row) => row.verdict === "correct" ? [row.verdict] : ["any error", row.verdict],
+  tag: (row) => row.tags,
+  edit: (row) => row.edits,
+  change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
+};
+var searchable = (text) => text.normalize("NFC").toLowerCase();
+function countChoices(rows, name) {
+  const counts = /* @__PURE__ */ new Map();
+  for (const value of rows.flatMap((row) => [...new Set(FILTERS[name](row))]))
+    counts.set(value, (counts.get(value) ?? 0) + 1);
+  return counts;
+}
+function firstFilters(rows) {
+  const [name, value] = rows[0].change ? ["change", "any change"] : ["verdict", "any error"];
+  const chosen = countChoices(rows, name).has(value) ? { [name]: value } : {};
+  return { search: "", chosen, column: rows[0].place ? "place" : "row", sign: 1 };
+}
+var FilterBar = class {
+  /**
+   * @param {Row[]} rows
+   * @param {(changes: Partial<Filters>) => void} onChange
+   */
+  constructor(rows, onChange) {
+    this.rows = rows;
+    this.texts = rows.map(
+      (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
+    );
+    const oninput = () => {
+      const chosen = Object.fromEntries(this.menus.map(({ name, select }) => [name, select.value]));
+      onChange({ search: this.search.value, chosen });
+    };
+    this.search = html("input", {
+      type: "search",
+      placeholder: "Search the words",
+      "aria-label": "Search",
+      oninput
+    });
+    this.menus = Object.keys(FILTERS).map((name) => ({ name, select: html("select", { "aria-label": name, oninput }) })).filter(({ name }) => countChoices(rows, name).size);
+    const menus = this.menus.map(({ name, select }) => html("label", null, name, select));
+    this.element = html("div", { class: "ha-filters" }, this.search, menus);
+  }
+  /**
+   * Show the filters, and return the rows that pass them. The number beside each choice counts the
+   * rows that it would show together with the search and the other filters.
+   * @param {Filters} filters
+   */
+  apply({ search, chosen }) {
+    if (this.search.value !== search) this.search.value = search;
+    const query = searchable(search.trim());
+    const found = this.rows.filter((row) => this.texts[row.row].includes(query));
+    const passing = (ignored) => found.filter(
+      (row) => Object.entries(chosen).every(
+        ([name, value]) => !value || name === ignored || FILTERS[name](row).includes(value)
+      )
+    );
+    for (const { name, select } of this.menus) {
+      const rows = passing(name);
+      const counts = countChoices(rows, name);
+      if (chosen[name] && !counts.has(chosen[name])) counts.set(chosen[name], 0);
+      const options = [...counts].sort((a, b) => b[1] - a[1]).map(([value, count]) => html("option", { value }, `${inOrder(value)} (${count})`));
+      fill(select, html("option", { value: "" }, `all (${rows.length})`), options);
+      select.value = chosen[name] ?? "";
+    }
+    return passing();
+  }
+};
+
 // browser.js
 function tally(rows, key, values) {
   const count = (value) => rows.filter((row) => row[key] === value).length;
@@ -1187,54 +1312,760 @@ function tally(rows, key, values) {
     (value) => html("span", null, figure(value, count(value).toLocaleString("en")), " ", verdictBadge(value))
   );
 }
+function heading({ data, models: [own, baseline] }, rows) {
+  const size = countWithNoun(rows.length, "row");
+  return [
+    html(
+      "div",
+      { class: "ha-headline" },
+      html("h3", null, symbol(own.name), `: ${percent(own.accuracy)} correct`),
+      html("span", { class: "ha-hint" }, `on ${size}`, data && [" of ", symbol(data)]),
+      html(
+        "span",
+        { class: "ha-figures" },
+        tally(rows, "verdict", ["search error", "model error", "unreachable"])
+      )
+    ),
+    baseline && html(
+      "div",
+      { class: "ha-headline" },
+      html(
+        "h4",
+        null,
+        "Baseline ",
+        symbol(baseline.name),
+        `: ${percent(baseline.accuracy)} correct`
+      ),
+      html(
+        "span",
+        { class: "ha-figures" },
+        tally(rows, "change", ["fixed", "broken", "unchanged"])
+      )
+    )
+  ];
+}
 function render({ model, el }) {
   const rows = model.get("_rows");
-  const isComparison = "change" in rows[0];
+  const about = model.get("_about");
   const set = (name, value) => {
     model.set(name, value);
     model.save_changes();
   };
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
-  const listing = new RowTable(rows, { onOpen: open, onShow: (shown) => set("_shown", shown) });
+  const filters = () => model.get("_filters") ?? firstFilters(rows);
+  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filterBar = new FilterBar(rows, filter);
+  const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
   const root = keyboardRoot("ha-browser", "Error browser", ({ key }) => {
     const stride = { ArrowUp: -1, ArrowDown: 1 }[key];
     if (stride) listing.openNeighbour(stride);
     return Boolean(stride);
   });
-  const accuracy = rows.filter(({ verdict }) => verdict === "correct").length / rows.length;
-  const heading = html(
-    "div",
-    { class: "ha-headline" },
-    html("h3", null, `${percent(accuracy)} of ${rows.length.toLocaleString("en")} rows correct`),
-    html(
-      "span",
-      { class: "ha-figures" },
-      tally(rows, "verdict", ["search error", "model error", "unreachable"]),
-      isComparison && tally(rows, "change", ["fixed", "broken", "unchanged"])
-    )
-  );
-  el.append(fill(root, heading, listing.element, opened));
+  el.append(fill(root, heading(about, rows), filterBar.element, listing.element, opened));
+  const showRows = () => {
+    listing.show(filterBar.apply(filters()), filters());
+    set(
+      "_shown",
+      listing.shown.map(({ row }) => row)
+    );
+  };
   const showDetail = () => {
-    const detail = model.get("_detail");
-    if (!detail) {
-      fill(opened);
+    const [wanted, detail] = [model.get("_opened"), model.get("_detail")];
+    if (!wanted || !detail) return;
+    const isWaiting = wanted.row !== detail.row || wanted.side !== detail.side;
+    opened.style.minHeight = isWaiting ? `${opened.offsetHeight}px` : "";
+    opened.classList.toggle("ha-waiting", isWaiting);
+    if (isWaiting) {
+      const note = "Waiting for the model. If other cells are running, it answers after them.";
+      fill(
+        opened,
+        html("h3", null, symbol(rows[wanted.row].source)),
+        html("p", { class: "ha-wait", role: "status" }, note)
+      );
       return;
     }
-    const choices = ["model", "baseline"].map(
-      (name, side) => button(name, () => open(detail.row, side), { "aria-pressed": side === detail.side })
+    const choices = about.models.map(
+      ({ name }, side) => button([side ? "baseline: " : "model: ", symbol(name)], () => open(detail.row, side), {
+        "aria-pressed": side === detail.side
+      })
     );
-    const modelSwitch = isComparison && html("span", { class: "ha-sides" }, choices);
+    const modelSwitch = choices.length > 1 && html("span", { class: "ha-sides" }, choices);
     fill(opened, rowDetail(detail, root.clientWidth || 900, modelSwitch));
   };
-  const markRow = () => listing.mark(model.get("_opened")?.row ?? null);
+  const showOpened = () => {
+    listing.mark(model.get("_opened")?.row ?? null);
+    showDetail();
+  };
+  model.on("change:_filters", showRows);
   model.on("change:_detail", showDetail);
-  model.on("change:_opened", markRow);
-  listing.refresh();
-  markRow();
-  showDetail();
+  model.on("change:_opened", showOpened);
+  showRows();
+  showOpened();
 }
 var browser_default = { render };
+
+// model/layers.js
+var add = (a, b) => a.map((value, k) => value + b[k]);
+var relu = (vector) => vector.map((value) => Math.max(0, value));
+var sigmoid = (value) => 1 / (1 + Math.exp(-value));
+function dot(vector, values, start = 0) {
+  let total = 0;
+  for (let k = 0; k < vector.length; k++) total += vector[k] * values[start + k];
+  return total;
+}
+function weightedSum(vectors, weight) {
+  const total = new Float64Array(vectors[0].length);
+  vectors.forEach((vector, index) => {
+    const share = weight(index);
+    for (let k = 0; k < total.length; k++) total[k] += share * vector[k];
+  });
+  return total;
+}
+function softmax(logits) {
+  const shares = new Float64Array(logits.length);
+  let [highest, total] = [-Infinity, 0];
+  for (let k = 0; k < logits.length; k++) highest = Math.max(highest, logits[k]);
+  for (let k = 0; k < logits.length; k++) total += shares[k] = Math.exp(logits[k] - highest);
+  for (let k = 0; k < logits.length; k++) shares[k] /= total;
+  return shares;
+}
+function affine(weight, bias, input) {
+  const output = bias ? bias.slice() : new Float64Array(weight.length / input.length);
+  for (let row = 0; row < output.length; row++)
+    output[row] += dot(input, weight, row * input.length);
+  return output;
+}
+var Layers = class {
+  /** @param {Record<string, PackedArray>} packed The network's `state_dict`, flattened. */
+  constructor(packed) {
+    this.weights = {};
+    for (const [name, array] of Object.entries(packed))
+      this.weights[name] = new Float64Array(unpack(array));
+  }
+  /**
+   * Return one row of a matrix whose rows have `size` elements.
+   * @param {string} name
+   * @param {number} index
+   * @param {number} size
+   */
+  row(name, index, size) {
+    return this.weights[name].subarray(index * size, (index + 1) * size);
+  }
+  /**
+   * Apply an `nn.Linear`.
+   * @param {string} name
+   * @param {Vector} input
+   */
+  linear(name, input) {
+    return affine(this.weights[`${name}.weight`], this.weights[`${name}.bias`], input);
+  }
+  /**
+   * Let one of Python's `Lstm` modules read one input.
+   * @param {string} name
+   * @param {Vector} input
+   * @param {LstmState} [before] By default, the module's trained initial state.
+   * @returns {LstmState}
+   */
+  lstm(name, input, before) {
+    const size = this.weights[`${name}.initial`].length / 2;
+    const [hidden, cell] = before ? [before.hidden, before.cell] : [0, 1].map((part) => this.row(`${name}.initial`, part, size));
+    const project = (kind, vector) => affine(
+      this.weights[`${name}.lstm.weight_${kind}_l0`],
+      this.weights[`${name}.lstm.bias_${kind}_l0`],
+      vector
+    );
+    const gates = add(project("ih", input), project("hh", hidden));
+    const next = cell.map(
+      (kept, k) => sigmoid(gates[size + k]) * kept + sigmoid(gates[k]) * Math.tanh(gates[2 * size + k])
+    );
+    return { cell: next, hidden: next.map((c, k) => sigmoid(gates[3 * size + k]) * Math.tanh(c)) };
+  }
+  /**
+   * Apply one of Python's `BiLstm` modules, which may have any number of layers.
+   * @param {string} name
+   * @param {Vector[]} inputs One vector for each position.
+   */
+  bilstm(name, inputs) {
+    const run = (lstm2, sequence) => {
+      let state;
+      return sequence.map((input) => (state = this.lstm(lstm2, input, state)).hidden);
+    };
+    let states = inputs;
+    for (let layer = 0; `${name}.rightward.${layer}.initial` in this.weights; layer++) {
+      const leftward = run(`${name}.leftward.${layer}`, [...states].reverse()).reverse();
+      states = run(`${name}.rightward.${layer}`, states).map(
+        (rightward, at) => Float64Array.of(...rightward, ...leftward[at])
+      );
+    }
+    return states;
+  }
+};
+
+// model/pooling.js
+var fixed = (pooled) => () => ({ pooled });
+var singleHead = (score) => (tags, layers) => {
+  const keys = tags.map((tag) => layers.linear("decoder.pooling.key", tag));
+  return (query) => {
+    const asked = layers.linear("decoder.pooling.query", query);
+    const attention = softmax(Float64Array.from(keys, (key) => score(asked, key, layers)));
+    return { pooled: weightedSum(tags, (tag) => attention[tag]), attention };
+  };
+};
+function multihead(tags, layers, settings) {
+  const project = (part, input) => layers.linear(`decoder.pooling.attention.${part}_linear`, input);
+  const [keys, values] = ["k", "v"].map((part) => tags.map((tag) => project(part, tag)));
+  const heads = settings.num_heads ?? 1;
+  const size = settings.hidden_size / heads;
+  return (query) => {
+    const asked = project("q", query);
+    const byHead = range(heads).map((head) => {
+      const slice = asked.subarray(head * size, (head + 1) * size);
+      return softmax(Float64Array.from(keys, (key) => dot(slice, key, head * size) / size ** 0.5));
+    });
+    const mixed = asked.map(
+      (_, k) => values.reduce((sum, value, tag) => sum + byHead[Math.floor(k / size)][tag] * value[k], 0)
+    );
+    return { pooled: project("out", mixed), attention: weightedSum(byHead, () => 1 / heads) };
+  };
+}
+var POOLINGS = {
+  sum: (tags) => fixed(weightedSum(tags, () => 1)),
+  mean: (tags) => fixed(weightedSum(tags, () => 1 / tags.length)),
+  max: (tags) => fixed(tags[0].map((_, k) => Math.max(...tags.map((tag) => tag[k])))),
+  dot: singleHead((query, key) => dot(query, key) / query.length ** 0.5),
+  mlp: singleHead(
+    (query, key, layers) => layers.linear("decoder.pooling.scorer", add(query, key).map(Math.tanh))[0]
+  ),
+  multihead
+};
+
+// model/slot_decoders.js
+var LAYER_NORM_EPSILON = 1e-5;
+function fixed2(symbol2, slots, layers) {
+  const logits = layers.linear("head.output", relu(symbol2));
+  const actions = logits.length / slots;
+  return range(slots).map((q) => logits.subarray(q * actions, (q + 1) * actions));
+}
+function position(symbol2, slots, layers) {
+  return range(slots).map((q) => {
+    const offsetsAndGains = layers.row("decoder.position", q, 2 * symbol2.length);
+    const state = symbol2.map((x, k) => offsetsAndGains[k] + offsetsAndGains[symbol2.length + k] * x);
+    return layers.linear("head.output", relu(state));
+  });
+}
+function lstm(symbol2, slots, layers) {
+  const size = symbol2.length;
+  const mean = sumOf(symbol2) / size;
+  const centred = symbol2.map((value) => value - mean);
+  const deviation = Math.sqrt(dot(centred, centred) / size + LAYER_NORM_EPSILON);
+  const normalised = centred.map((value) => value / deviation);
+  const fed = layers.linear("decoder.from_input", normalised);
+  let [hidden, cell] = [new Float64Array(size), new Float64Array(size)];
+  return range(slots).map(() => {
+    const gates = add(fed, layers.linear("decoder.from_state", hidden)).map(sigmoid);
+    cell = cell.map((kept, k) => gates[size + k] * kept + gates[k] * (2 * gates[3 * size + k] - 1));
+    hidden = cell.map((value, k) => gates[2 * size + k] * Math.tanh(value));
+    return layers.linear("head.output", hidden);
+  });
+}
+var SLOT_DECODERS = { fixed: fixed2, position, lstm };
+
+// model/network.js
+var [UNKNOWN, SOS, EOS, RESERVED] = [1, 2, 3, 4];
+var UNNAMED_ACTIONS = [DELETE, COPY_SHIFT, COPY];
+var numbered = (symbols) => new Map(symbols.map((symbol2, index) => [symbol2, RESERVED + index]));
+var Network = class {
+  /** @param {ModelData} model */
+  constructor({ settings, vocabularies, weights }) {
+    this.settings = settings;
+    this.slots = settings.slots ?? 1;
+    this.layers = new Layers(weights);
+    this.sourceIds = numbered(vocabularies.source);
+    this.targetIds = numbered(vocabularies.target);
+    this.tagIds = numbered(vocabularies.features);
+    this.columns = [
+      ...UNNAMED_ACTIONS.map((action) => ({ action, symbol: null })),
+      ...[SUBSTITUTION, INSERTION].flatMap(
+        (action) => vocabularies.target.map((symbol2) => ({ action, symbol: symbol2 }))
+      )
+    ];
+  }
+  /**
+   * For each of the five actions, return the column that can lead on to a symbol, or -1 if the
+   * action must name that symbol and the model does not know it.
+   * @param {string | undefined} symbol Undefined stands for the end of the target.
+   */
+  columnsToward(symbol2) {
+    const id = symbol2 === void 0 ? void 0 : this.targetIds.get(symbol2);
+    if (id === void 0) return [0, 1, -1, 2, -1];
+    const substitution = UNNAMED_ACTIONS.length + id - RESERVED;
+    return [0, 1, substitution, 2, substitution + this.targetIds.size];
+  }
+  /**
+   * Encode a source and its tags, and return the decoder that has written nothing yet.
+   * @param {string[]} source
+   * @param {string[]} tags Those that the model does not know are ignored.
+   * @returns {Decoder}
+   */
+  read(source, tags) {
+    const { layers, settings } = this;
+    let total = new Float64Array(settings.embedding_size);
+    let pool = () => ({ pooled: new Float64Array(settings.hidden_size) });
+    if (settings.use_features) {
+      const ids2 = [SOS, ...tags.flatMap((tag) => this.tagIds.get(tag) ?? [])];
+      const embedded = ids2.map((id) => this.#embed("features", id));
+      const states = layers.bilstm("features.bilstm", embedded).map((state) => layers.linear("features.projection", state));
+      total = weightedSum(embedded, () => 1);
+      pool = POOLINGS[settings.features_pooling](states, layers, settings);
+    }
+    const ids = [SOS, ...source.map((symbol2) => this.sourceIds.get(symbol2) ?? UNKNOWN), EOS];
+    const inputs = ids.map((id) => add(this.#embed("encoder", id), total));
+    const rows = layers.bilstm("encoder.bilstm", inputs).map((state) => layers.linear("decoder.from_source", state));
+    return settings.decoder === "autoregressive" ? this.#autoregressive(source, rows, pool, total) : this.#slotted(source, rows, pool);
+  }
+  /**
+   * @param {string} module
+   * @param {number} id
+   */
+  #embed(module, id) {
+    return this.layers.row(`${module}.embedding.weight`, id, this.settings.embedding_size);
+  }
+  /**
+   * Return a decoder whose policy depends on the symbols that it has written.
+   * @param {string[]} source
+   * @param {Vector[]} rows (m+2, hidden).
+   * @param {Pooling} pool
+   * @param {Vector} total (embedding,).
+   */
+  #autoregressive(source, rows, pool, total) {
+    const { layers } = this;
+    const after = (id, before) => {
+      const state = layers.lstm("decoder.lstm", add(this.#embed("decoder", id), total), before);
+      const written = layers.linear("decoder.from_written", state.hidden);
+      const policies = [];
+      const compute = (i) => {
+        const query = add(rows[i], written);
+        const { pooled, attention } = pool(query);
+        const logits = layers.linear("head.output", relu(add(query, pooled)));
+        return { probabilities: this.#maskedSoftmax(logits, source[i - 1], false), attention };
+      };
+      const next = /* @__PURE__ */ new Map();
+      return {
+        policy: (i) => policies[i] ??= compute(i),
+        write: (symbol2) => {
+          const decoder = next.get(symbol2) ?? after(this.targetIds.get(symbol2) ?? UNKNOWN, state);
+          next.set(symbol2, decoder);
+          return decoder;
+        }
+      };
+    };
+    return after(SOS);
+  }
+  /**
+   * Return a decoder whose policy depends on the slot, and never on what it has written.
+   * @param {string[]} source
+   * @param {Vector[]} rows (m+2, hidden).
+   * @param {Pooling} pool
+   */
+  #slotted(source, rows, pool) {
+    const { slots, layers, settings } = this;
+    const policies = rows.map((row, i) => {
+      const { pooled, attention } = pool(row);
+      return SLOT_DECODERS[settings.decoder](add(row, pooled), slots, layers).map((logits, q) => ({
+        probabilities: this.#maskedSoftmax(logits, source[i - 1], q === slots - 1),
+        attention
+      }));
+    });
+    const decoder = { policy: (i, q) => policies[i][q], write: () => decoder };
+    return decoder;
+  }
+  /**
+   * Mask the forbidden actions in place, and return the probabilities of all actions.
+   * @param {Vector} logits (columns,).
+   * @param {string | undefined} read The source symbol, which is undefined at SOS and EOS.
+   * @param {boolean} mustAdvance Whether this is the last slot.
+   */
+  #maskedSoftmax(logits, read, mustAdvance) {
+    const { allow_copy, enforce_copy } = this.settings;
+    this.columns.forEach(({ action, symbol: symbol2 }, column) => {
+      const copies = action === COPY_SHIFT || action === COPY;
+      const isForbidden = copies && (read === void 0 || !allow_copy) || enforce_copy && symbol2 === read || mustAdvance && action >= COPY;
+      if (isForbidden) logits[column] = -Infinity;
+    });
+    return softmax(logits);
+  }
+};
+
+// model/search.js
+var LISTED_CHOICES = 5;
+function decodeGreedily({ network, source, start, limit }) {
+  const steps = [];
+  let [decoder, i, j, q, isCut] = [start, 0, 0, 0, false];
+  while (i < source.length + 2) {
+    const { probabilities } = decoder.policy(i, q);
+    const choices = network.columns.map(({ action, symbol: symbol2 }, column) => ({
+      action,
+      symbol: action === COPY_SHIFT || action === COPY ? source[i - 1] : symbol2,
+      probability: probabilities[column]
+    }));
+    const top = choices.filter(({ probability: probability2 }) => probability2 > 0).sort((a, b) => b.probability - a.probability).slice(0, LISTED_CHOICES);
+    isCut ||= j === limit && top[0].action !== DELETE;
+    const taken = isCut ? choices[DELETE] : top[0];
+    steps.push({ i, j, q, ...taken, top });
+    if (taken.symbol !== null) decoder = decoder.write(taken.symbol);
+    const { down, across } = ACTIONS[taken.action];
+    [i, j, q] = [i + down, j + across, down ? 0 : Math.min(q + 1, network.slots - 1)];
+  }
+  return steps;
+}
+function extensions({ network, source }, prefix) {
+  const { slots, columns } = network;
+  const { alpha, decoder } = prefix;
+  const scale = Math.max(...alpha);
+  const byColumn = new Float64Array(columns.length);
+  const masses = /* @__PURE__ */ new Map();
+  const gain = (symbol2, mass) => masses.set(symbol2, (masses.get(symbol2) ?? 0) + mass);
+  for (let state = 0; state < alpha.length - slots; state++) {
+    if (alpha[state] === -Infinity) continue;
+    const i = Math.floor(state / slots);
+    const { probabilities } = decoder.policy(i, state % slots);
+    const [deleting, copyShifting, copying] = probabilities;
+    const below = (i + 1) * slots;
+    alpha[below] = logAdd(alpha[below], alpha[state] + Math.log(deleting));
+    const here = Math.exp(alpha[state] - scale);
+    if (copyShifting + copying > 0) gain(source[i - 1], here * (copyShifting + copying));
+    for (let k = 0; k < byColumn.length; k++) byColumn[k] += here * probabilities[k];
+  }
+  columns.forEach(({ symbol: symbol2 }, column) => symbol2 !== null && gain(symbol2, byColumn[column]));
+  return [...masses].map(([symbol2, mass]) => ({ prefix, symbol: symbol2, mass: scale + Math.log(mass) }));
+}
+function extend({ network, source }, { symbols, decoder, alpha }, symbol2) {
+  const { slots } = network;
+  const next = new Float64Array(alpha.length).fill(-Infinity);
+  const columns = network.columnsToward(symbol2);
+  for (let state = 0; state < alpha.length - slots; state++) {
+    if (alpha[state] === -Infinity) continue;
+    const [i, q] = [Math.floor(state / slots), state % slots];
+    const { probabilities } = decoder.policy(i, q);
+    columns.forEach((column, action) => {
+      if (action === DELETE || column < 0) return;
+      if ((action === COPY_SHIFT || action === COPY) && source[i - 1] !== symbol2) return;
+      const after = ACTIONS[action].down ? (i + 1) * slots : i * slots + Math.min(q + 1, slots - 1);
+      next[after] = logAdd(next[after], alpha[state] + Math.log(probabilities[column]));
+    });
+  }
+  return { symbols: [...symbols, symbol2], decoder: decoder.write(symbol2), alpha: next };
+}
+function beamSearch(word, count, width) {
+  const { slots } = word.network;
+  const end = (word.source.length + 2) * slots;
+  const alpha = Float64Array.from(range(end + slots), (state) => state ? -Infinity : 0);
+  let beam = [{ symbols: [], decoder: word.start, alpha }];
+  let found = [];
+  let [pruned, cut] = [-Infinity, -Infinity];
+  for (let length = 0; beam.length; length++) {
+    const options = beam.flatMap((prefix) => extensions(word, prefix));
+    found = [...found, ...beam.map((each) => ({ symbols: each.symbols, logProb: each.alpha[end] }))].filter(({ logProb }) => logProb > -Infinity).sort((a, b) => b.logProb - a.logProb).slice(0, count);
+    const least = found[count - 1]?.logProb ?? -Infinity;
+    const promising = options.filter(({ mass }) => mass > least).sort((a, b) => b.mass - a.mass);
+    const room = length === word.limit ? 0 : width;
+    const dropped = promising[room]?.mass ?? -Infinity;
+    pruned = Math.max(pruned, dropped);
+    if (!room) cut = dropped;
+    beam = promising.slice(0, room).map(({ prefix, symbol: symbol2 }) => extend(word, prefix, symbol2));
+  }
+  return found.map((each) => ({
+    ...each,
+    certified: each.logProb >= pruned,
+    truncated: each.logProb < cut
+  }));
+}
+
+// model/spelling.js
+var MAX_TYPED_CHARACTERS = 2e3;
+var SPACE = "[\\p{White_Space}\\x1c-\\x1f]";
+var [SPACES, OUTER_SPACES] = [`${SPACE}+`, `^${SPACE}+|${SPACE}+$`].map(
+  (pattern) => new RegExp(pattern, "gu")
+);
+var SYLLABLE = /^[\uac00-\ud7a3]$/;
+var JAMO = /^[\u1100-\u11ff]$/;
+var isOneCharacter = (symbol2) => [...symbol2].length === 1;
+function typed(text, name) {
+  if (text.length > MAX_TYPED_CHARACTERS) {
+    const limit = MAX_TYPED_CHARACTERS.toLocaleString("en");
+    throw new Error(`The ${name} field has more than ${limit} characters. Shorten it.`);
+  }
+  return text.replace(OUTER_SPACES, "");
+}
+function refuseLong(symbols, name, limit) {
+  if (limit && symbols.length > limit) {
+    throw new Error(
+      `The ${name} has ${symbols.length} symbols, but this page takes at most ${limit}. Shorten it.`
+    );
+  }
+  return symbols;
+}
+function splitField(given, separator, name, limit) {
+  if (typeof given !== "string") return given;
+  const text = typed(given, name);
+  const parts = separator ? text.split(separator === " " ? SPACES : separator) : [...text];
+  const symbols = refuseLong(parts.filter(Boolean), name, limit);
+  return symbols.length ? symbols : null;
+}
+function splitOutsideParentheses(text, separator) {
+  const parts = [""];
+  let depth = 0;
+  for (const character of text) {
+    depth = Math.max(0, depth + +(character === "(") - +(character === ")"));
+    if (character === separator && depth === 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  return parts;
+}
+var Spelling = class {
+  /** @param {ModelData} model */
+  constructor({ layout, settings, vocabularies }) {
+    this.layout = layout;
+    this.settings = settings;
+    this.writable = new Set(vocabularies.target);
+    this.knownTags = [...vocabularies.features].sort();
+  }
+  /** @param {string} text */
+  #normal(text) {
+    return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
+  }
+  /**
+   * Return a source or a target as the network reads it.
+   * @param {string[]} given
+   * @param {"source" | "target"} side
+   */
+  read(given, side) {
+    let symbols = given;
+    if (side === "source" || !given.every((symbol2) => this.writable.has(symbol2))) {
+      const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
+      symbols = isText ? [...this.#normal(given.join(""))] : given.map((s) => this.#normal(s));
+    }
+    refuseLong(symbols, side, this.settings.max_sequence_length);
+    if (!this.settings.split_hangul) return symbols;
+    return symbols.flatMap((s) => SYLLABLE.test(s) ? [...s.normalize("NFD")] : [s]);
+  }
+  /**
+   * Cut text at semicolons or, if there are none, at bars, commas or spaces. A tag that the model
+   * knows stays whole, and may be typed in any letter case.
+   * @param {string} given
+   */
+  splitTags(given) {
+    const known = this.knownTags;
+    const text = this.#normal(typed(given, "tags"));
+    let tags = [text];
+    for (const separator of text.includes("=") ? ";|" : ";|, ") {
+      if (tags.length === 1 && !known.includes(text))
+        tags = splitOutsideParentheses(text, separator);
+    }
+    const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
+    return tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
+  }
+  /** @param {string[]} tags */
+  readTags(tags) {
+    refuseLong(tags, "list of tags", this.settings.max_sequence_length);
+    return tags.map((tag) => this.#normal(tag));
+  }
+  /**
+   * Join the jamo that the network wrote into Hangul syllables again.
+   * @param {string[]} symbols
+   */
+  forUser(symbols) {
+    if (!this.settings.split_hangul) return symbols;
+    const joined = [];
+    let run = "";
+    for (const symbol2 of symbols) {
+      if (JAMO.test(symbol2)) run += symbol2;
+      else {
+        joined.push(...run.normalize("NFC"), symbol2);
+        run = "";
+      }
+    }
+    return [...joined, ...run.normalize("NFC")];
+  }
+};
+var codePoint = (character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+var visible = (symbol2) => symbol2.replaceAll(" ", "\u2423").replace(/[\p{C}\p{Z}]/gu, codePoint).replace(/^\p{M}/u, "\u25CC$&");
+var wordLabel = (symbols, separator = symbols.every(isOneCharacter) ? "" : " ") => symbols.join(separator).replace(/[\p{Cc}\p{Cs}]/gu, codePoint);
+
+// model/tracers.js
+var MAX_TYPED_SYMBOLS = 64;
+var MAX_DRAWN_SYMBOLS = 200;
+var HYPOTHESES = 5;
+function splitPair(given, separators, limit) {
+  const source = splitField(given.source, separators[0], "source", limit);
+  if (!source) throw new Error("The explorer needs a source word.");
+  return { source, target: splitField(given.target, separators[1], "target", limit) };
+}
+function latticeOf(source, target, slots, policy) {
+  const columns = target.length + 1;
+  const open = new Uint8Array((source.length + 2) * columns * slots);
+  const logPolicy = new Float64Array(ACTIONS.length * open.length);
+  for (let state = 0; state < open.length; state++) {
+    const cell = Math.floor(state / slots);
+    const [i, j] = [Math.floor(cell / columns), cell % columns];
+    const canCopy = j < target.length && source[i - 1] === target[j];
+    policy(i, j, state % slots).forEach((probability2, action) => {
+      logPolicy[arcOf(state, action)] = Math.log(probability2);
+      const copies = action === COPY_SHIFT || action === COPY;
+      if (probability2 > 0 && (canCopy || !copies)) open[state] |= 1 << action;
+    });
+  }
+  const labels = { source: source.map(visible), target: target.map(visible) };
+  return { ...labels, slots, logPolicy: { values: logPolicy }, open: { values: open } };
+}
+var areEqual = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+var ModelTracer = class {
+  /** @param {ModelData} model */
+  constructor(model) {
+    this.network = new Network(model);
+    this.spelling = new Spelling(model);
+  }
+  /**
+   * Let the network read a source and its tags.
+   * @param {string[]} givenSource
+   * @param {string[]} givenTags
+   * @returns {Word & { tags: string[] }}
+   */
+  #read(givenSource, givenTags) {
+    const { network, spelling } = this;
+    const source = spelling.read(givenSource, "source");
+    const tags = network.settings.use_features ? spelling.readTags(givenTags) : [];
+    const ownLimit = network.settings.max_decoding_length ?? 16 * source.length + 64;
+    const limit = Math.min(ownLimit, MAX_DRAWN_SYMBOLS);
+    return { network, source, tags, start: network.read(source, tags), limit };
+  }
+  /**
+   * Return the lattice from a word that the network has read to a target.
+   * @param {Word & { tags: string[] }} word
+   * @param {string[]} givenTarget
+   */
+  #latticeTo({ network, source, tags, start }, givenTarget) {
+    const target = this.spelling.read(givenTarget, "target");
+    const decoders = [start];
+    for (const [j, symbol2] of target.entries()) decoders.push(decoders[j].write(symbol2));
+    const columns = decoders.map((_, j) => network.columnsToward(target[j]));
+    const slots = Math.min(network.slots, decoders.length);
+    const lattice = latticeOf(source, target, slots, (i, j, q) => {
+      const { probabilities } = decoders[j].policy(i, q);
+      return columns[j].map((column) => column < 0 ? 0 : probabilities[column]);
+    });
+    if (start.policy(0, 0).attention) {
+      const weights = range(source.length + 2).flatMap(
+        (i) => decoders.flatMap((decoder) => [...decoder.policy(i, 0).attention ?? []])
+      );
+      const labels = ["no tag", ...tags.filter((tag) => network.tagIds.has(tag)).map(visible)];
+      lattice.attention = { labels, weights: { values: Float64Array.from(weights) } };
+    }
+    return lattice;
+  }
+  /**
+   * Return the lattice of one pair.
+   * @param {string[]} source
+   * @param {string[]} target
+   * @param {string[]} tags
+   */
+  lattice(source, target, tags) {
+    return this.#latticeTo(this.#read(source, tags), target);
+  }
+  /**
+   * Return the tags that the user gave, which a model that reads tags cannot do without.
+   * @param {PairInput["tags"]} given
+   */
+  #splitTags(given) {
+    if (!this.network.settings.use_features) return [];
+    if (Array.isArray(given)) return given;
+    const tags = this.spelling.splitTags(given ?? "");
+    if (tags.length) return tags;
+    const known = [...this.network.tagIds.keys()].slice(0, 12).join(", ");
+    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
+  }
+  /**
+   * Return a warning about the symbols and tags that training never showed, if there are any.
+   * @param {{ source: string[], tags: string[] }} word
+   */
+  #unseen({ source, tags }) {
+    const note = (given, known, kind) => {
+      const unseen = [...new Set(given)].filter((symbol2) => !known.has(symbol2)).sort();
+      const listed = unseen.map((symbol2) => `'${wordLabel([symbol2])}'`).join(", ");
+      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
+    };
+    return [
+      ...note(source, this.network.sourceIds, "source symbols (all are read as unknown)"),
+      ...note(tags, this.network.tagIds, "tags (they are ignored)")
+    ];
+  }
+  /**
+   * Compute everything that the explorer shows for one input, except for the snapshots.
+   * @param {PairInput} given
+   * @returns {Trace}
+   */
+  trace(given) {
+    const { network, spelling } = this;
+    const { beam_search, num_beams, decoder } = network.settings;
+    const { source_sep, target_sep } = spelling.layout;
+    const tags = this.#splitTags(given.tags);
+    const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
+    const word = this.#read(pair.source, tags);
+    const steps = decodeGreedily(word);
+    const written = steps.flatMap(({ symbol: symbol2 }) => symbol2 ?? []);
+    const target = pair.target ?? spelling.forUser(beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written);
+    const labelled = (choice) => ({ ...choice, symbol: choice.symbol && visible(choice.symbol) });
+    const writesTarget = areEqual(written, spelling.read(target, "target"));
+    const cutOff = `Greedy decoding was cut off after ${word.limit} symbols.`;
+    return {
+      source: wordLabel(pair.source),
+      target: wordLabel(target, target_sep),
+      tags: tags.map((tag) => wordLabel([tag])),
+      isPrediction: !pair.target,
+      sharesRows: decoder !== "autoregressive",
+      lattice: this.#latticeTo(word, target),
+      nbest: beamSearch(word, HYPOTHESES, Math.max(HYPOTHESES, num_beams)).map((found) => {
+        const symbols = spelling.forUser(found.symbols);
+        const text = wordLabel(symbols, target_sep);
+        return { ...found, symbols, text, isShown: areEqual(symbols, target) };
+      }),
+      decode: {
+        text: wordLabel(spelling.forUser(written), target_sep),
+        steps: steps.map((step) => ({ ...labelled(step), top: step.top.map(labelled) })),
+        lattice: writesTarget ? null : this.#latticeTo(word, written)
+      },
+      snapshots: null,
+      isSaved: true,
+      notes: [...this.#unseen(word), ...written.length >= word.limit ? [cutOff] : []]
+    };
+  }
+};
+
+// saved_models.js
+var tracers = /* @__PURE__ */ new Map();
+async function modelData(key) {
+  let script = document.querySelector(`script[data-model="${key}"]`);
+  if (!script) {
+    const folder = document.querySelector("meta[name=hardattn-models]")?.getAttribute("content");
+    const src = `${folder}/${key}.js`;
+    await new Promise((onload, fail) => {
+      const advice = "Keep the report\u2019s folder with its pages, and open them in a web browser.";
+      const onerror = () => fail(new Error(`The model ${src} could not be loaded. ${advice}`));
+      script = document.head.appendChild(html("script", { src, onload, onerror }));
+    });
+  }
+  return (
+    /** @type {Element & { model: ModelData }} */
+    script.model
+  );
+}
+function tracerOf(key) {
+  const tracer = tracers.get(key) ?? modelData(key).then((data) => new ModelTracer(data));
+  tracers.set(key, tracer);
+  return tracer;
+}
+var failure = (error) => ({ error: error instanceof Error ? error.message : `${error}` });
 
 // saved_page.js
 var SavedModel = class {
@@ -1287,27 +2118,34 @@ var SavedModel = class {
   save_changes() {
   }
 };
-function drawSaved(view, modelOf, render2) {
-  for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
+function drawSaved(view, draw) {
+  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
     const el = required(data.parentElement);
     el.replaceChildren();
-    render2({ model: modelOf(JSON.parse(data.textContent), el), el });
-    if (el.matches(".ha-page") && el.lastChild instanceof HTMLElement) {
+    draw(JSON.parse(data.textContent), el, place);
+    if (el.closest(".ha-page") && el.lastChild instanceof HTMLElement) {
       el.lastChild.focus({ preventScroll: true });
     }
-  }
+  });
 }
 
 // saved_browser.js
-function savedBrowser({ state, details }) {
-  const model = new SavedModel(state);
-  const missing = {
-    error: "This file had no room for this row\u2019s lattices. Open it in the notebook."
-  };
-  model.on("change:_opened", () => {
-    const opened = model.get("_opened");
-    model.set("_detail", opened && { ...details[opened.side][opened.row] ?? missing, ...opened });
+async function withLattices(detail) {
+  if (!detail) throw new Error("This file had no room for this row. Open it in the notebook.");
+  const sides = detail.sides.map(async ({ lattice, ...side }) => {
+    if (!("model" in lattice)) return { ...side, lattice };
+    const tracer = await tracerOf(lattice.model);
+    return { ...side, lattice: tracer.lattice(lattice.source, lattice.target, detail.tags) };
   });
-  return model;
+  return { ...detail, sides: await Promise.all(sides) };
 }
-drawSaved("browser", savedBrowser, browser_default.render);
+drawSaved("browser", ({ state, details }, el) => {
+  const model = new SavedModel(state);
+  model.on("change:_opened", async () => {
+    const opened = model.get("_opened");
+    if (!opened) return;
+    const detail = await withLattices(details[opened.side][opened.row]).catch(failure);
+    if (opened === model.get("_opened")) model.set("_detail", { ...detail, ...opened });
+  });
+  browser_default.render({ model, el });
+});

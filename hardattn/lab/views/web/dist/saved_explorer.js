@@ -1,5 +1,24 @@
 // Built by "make bundle". Edit the modules in the folder above.
 
+// address.js
+var NAMES = (
+  /** @type {const} */
+  ["source", "target", "tags", "model", "stage"]
+);
+function readAddress(view) {
+  const parts = new URLSearchParams(location.hash.slice(1));
+  const found = NAMES.filter((name) => parts.has(name));
+  if (!found.length || Number(parts.get("view")) !== view) return null;
+  return Object.fromEntries(found.map((name) => [name, parts.get(name)]));
+}
+function writeAddress(view, address) {
+  const parts = new URLSearchParams(view ? { view: String(view) } : {});
+  for (const name of NAMES) if (address[name]) parts.set(name, address[name]);
+  const url = new URL(location.href);
+  url.hash = String(parts);
+  if (url.href !== location.href) history.replaceState(null, "", url);
+}
+
 // dom.js
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
@@ -15,15 +34,23 @@ function withAttributes(element, attributes) {
   }
   return element;
 }
+var controlsIn = (element) => [...element.querySelectorAll("button:enabled, [tabindex='0']")].filter(
+  (control) => control instanceof HTMLElement
+);
 function fill(element, ...children) {
+  const focused = element.isConnected ? controlsIn(element).findIndex((control) => control === document.activeElement) : -1;
   const fragment = document.createDocumentFragment();
-  const add = (child) => {
-    if (Array.isArray(child)) child.forEach(add);
+  const add2 = (child) => {
+    if (Array.isArray(child)) child.forEach(add2);
     else if (typeof child === "number") fragment.append(String(child));
     else if (child) fragment.append(child);
   };
-  add(children);
+  add2(children);
   element.replaceChildren(fragment);
+  if (focused >= 0) {
+    const heir = controlsIn(element).slice(0, focused + 1).pop() ?? element.closest("[tabindex]");
+    if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+  }
   return element;
 }
 function html(tag, attributes, ...children) {
@@ -56,15 +83,16 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function keyboardRoot(className, label, onKey) {
-  const root = html("div", {
-    class: `ha ${className}`,
-    tabindex: 0,
-    role: "group",
-    "aria-label": label,
-    // Without this attribute, JupyterLab would use the arrow keys to move between cells.
-    "data-lm-suppress-shortcuts": "true"
+function withOwnKeys(root) {
+  root.addEventListener("focusin", ({ target }) => {
+    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
   });
+  return root;
+}
+function keyboardRoot(className, label, onKey) {
+  const root = withOwnKeys(
+    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
+  );
   root.addEventListener("keydown", (event) => {
     const target = (
       /** @type {Element} */
@@ -84,7 +112,7 @@ function keyboardRoot(className, label, onKey) {
       event.target
     );
     const byMouse = event.detail > 0 && !target.closest("select, input");
-    if (byMouse || !target.isConnected) root.focus({ preventScroll: true });
+    if (byMouse) root.focus({ preventScroll: true });
   });
   return root;
 }
@@ -117,8 +145,11 @@ function countWithNoun(count, noun) {
 }
 var visibleLength = (text) => Math.max(1, [...text.replace(/\p{M}/gu, "")].length);
 var symbol = (text) => html("bdi", { class: "ha-symbol" }, text);
+var RIGHT_TO_LEFT_RUN = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]+/gu;
+var inOrder = (text) => text.replace(RIGHT_TO_LEFT_RUN, "\u2068$&\u2069");
 var inActionColour = (action, ...text) => html("span", { class: `ha-ink ha-a${action}` }, text);
-var figure = (name, text) => html("b", { "data-figure": name }, text);
+var figure = (name, text, log) => html("b", { "data-figure": name, "data-log": log }, text);
+var errorMessage = (message) => html("p", { class: "ha-error", role: "alert" }, inOrder(message));
 function actionLabel(action, written) {
   return html(
     "span",
@@ -138,6 +169,124 @@ function legend() {
   );
   return html("div", { class: "ha-legend" }, entries);
 }
+
+// sliders.js
+var STEPS = 100;
+function withProbability(policy, moved, value) {
+  const others = policy.map((probability2, action) => action === moved ? 0 : probability2);
+  let shares = others;
+  if (sumOf(others) + value > 1 + 1e-9) {
+    const room = Math.round(STEPS * (1 - value));
+    const exact = others.map((probability2) => room * probability2 / sumOf(others));
+    const steps = exact.map(Math.floor);
+    const byLoss = range(policy.length).sort((a, b) => exact[b] % 1 - exact[a] % 1);
+    for (const action of byLoss.slice(0, room - sumOf(steps))) steps[action]++;
+    shares = steps.map((count) => count / STEPS);
+  }
+  return shares.map((probability2, action) => action === moved ? value : probability2);
+}
+function readout(probability2) {
+  const short = probability2.toFixed(2);
+  return Number(short) === probability2 ? short : String(Number(probability2.toPrecision(4)));
+}
+function policySliders(first, change) {
+  let shown = first;
+  let origin = { action: -1, policy: first };
+  const move = (action) => {
+    if (origin.action !== action) origin = { action, policy: shown };
+    change(withProbability(origin.policy, action, inputs[action].valueAsNumber));
+  };
+  const reset = () => {
+    origin = { action: -1, policy: first };
+    change(first);
+  };
+  const inputs = ACTIONS.map(({ name }, action) => {
+    const oninput = () => move(action);
+    return html("input", { type: "range", max: 1, step: 1 / STEPS, "aria-label": name, oninput });
+  });
+  const outputs = ACTIONS.map(() => html("output"));
+  const sliders = ACTIONS.map(
+    ({ name }, action) => html(
+      "div",
+      { class: `ha-a${action}` },
+      inActionColour(action, name),
+      outputs[action],
+      inputs[action]
+    )
+  );
+  return {
+    element: html("div", { class: "ha-sliders" }, sliders, button("Reset", reset)),
+    /** @param {number[]} policy */
+    show(policy) {
+      shown = policy;
+      policy.forEach((probability2, action) => {
+        inputs[action].value = String(probability2);
+        outputs[action].textContent = readout(probability2);
+      });
+    }
+  };
+}
+
+// controls.js
+var LABELS = { source: "Source", target: "Target", tags: "Tags" };
+function render({ model, el }) {
+  const { fields, models, policy } = model.get("form");
+  const latest = () => {
+    const [request, answer] = [model.get("request"), model.get("answer")];
+    return request && request.serial > answer.serial ? request : answer;
+  };
+  const ask = (changes) => {
+    const { values, serial } = latest();
+    model.set("request", { values: { ...values, ...changes }, serial: serial + 1 });
+    model.save_changes();
+  };
+  const type = (name, text) => {
+    const isNewWord = name === "source" && text.trim() !== latest().values.source.trim();
+    ask({ [name]: text, ...isNewWord && !policy && { target: "" } });
+  };
+  const inputs = fields.map((name) => {
+    const input = html("input", {
+      type: "text",
+      dir: "auto",
+      placeholder: name === "target" && !policy ? "the model\u2019s prediction" : null,
+      spellcheck: "false",
+      autocapitalize: "off",
+      autocomplete: "off"
+    });
+    input.addEventListener("input", () => type(name, input.value));
+    return input;
+  });
+  const options = models.map((name) => html("option", { value: name }, name));
+  const menu = html("select", { "aria-label": "Model" }, options);
+  menu.addEventListener("change", () => ask({ model: menu.value }));
+  const sliders = policy && policySliders(policy, (moved) => ask({ policy: moved }));
+  const root = html(
+    "div",
+    { class: "ha ha-controls" },
+    fields.map((name, at) => html("label", null, LABELS[name], inputs[at])),
+    models.length > 1 && html("label", null, "Model", menu),
+    sliders?.element,
+    html("span", { class: "ha-wait", role: "status" }, "Waiting for the model\u2026")
+  );
+  const show = () => {
+    const { values } = latest();
+    fields.forEach((name, at) => {
+      if (inputs[at].value !== values[name]) inputs[at].value = values[name];
+    });
+    menu.value = values.model;
+    if (values.policy) sliders?.show(values.policy);
+    root.classList.toggle("ha-waiting", latest() !== model.get("answer"));
+  };
+  model.on("change:request", show);
+  model.on("change:answer", () => {
+    root.classList.remove("ha-waiting");
+    if (latest() !== model.get("answer")) root.getBoundingClientRect();
+    show();
+  });
+  show();
+  el.append(withOwnKeys(root));
+}
+var controls_default = { render };
 
 // geometry.js
 var TWIN = {
@@ -397,6 +546,17 @@ var Lattice = class _Lattice {
   get logProb() {
     return this.backward()[0];
   }
+  /** What to call `logProb`'s sum, which pins and bans make smaller than P(target | source). */
+  get probabilityName() {
+    return this.constraints.length ? "P(paths left)" : "P(target | source)";
+  }
+  /**
+   * This lattice without its pins and bans.
+   * @returns {Lattice}
+   */
+  get whole() {
+    return this.constraints.length ? this.remember("whole", () => new _Lattice(this.data)) : this;
+  }
   /** Whether any path writes the target. */
   get reachable() {
     return this.logProb > -Infinity;
@@ -473,7 +633,7 @@ var Lattice = class _Lattice {
    * @returns {(number | null)[]}
    */
   get surprisal() {
-    if (this.constraints.length) return new _Lattice(this.data).surprisal;
+    if (this.constraints.length) return this.whole.surprisal;
     const alpha = this.forward();
     const masses = new Float64Array(this.columns + 1).fill(-Infinity);
     this.arcs.forEach((weight, arc) => {
@@ -498,6 +658,32 @@ var Lattice = class _Lattice {
     return ways[this.end];
   }
 };
+
+// selection_keys.js
+var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var actionsOf = (lattice, { i, j }) => range(5).filter(
+  (action) => range(lattice.slots).some((q) => lattice.open[lattice.at(i, j, q)] >> action & 1)
+);
+function rankedActions(lattice, cell) {
+  const { whole } = lattice;
+  const policy = (action) => whole.logPolicy[arcOf(whole.at(cell.i, cell.j), action)];
+  const share = (action) => whole.share(cell.i, cell.j, action);
+  return actionsOf(whole, cell).sort((a, b) => share(b) - share(a) || policy(b) - policy(a));
+}
+function placeAfterKey(lattice, from, { key, shiftKey }) {
+  const [down, across] = shiftKey && CELL_MOVES[key] || [0, 0];
+  const i = clamp(from.i + down, 0, lattice.rows - 1);
+  const j = clamp(from.j + across, 0, lattice.columns - 1);
+  if (down || across) return { i, j };
+  if (key === "a") {
+    const actions = rankedActions(lattice, { i, j });
+    const next = (actions.indexOf(from.action ?? -1) + 1) % actions.length;
+    return actions.length ? { ...from, i, j, action: actions[next] } : { i, j };
+  }
+  if (key !== "q") return null;
+  const { q } = lattice.place(lattice.stateOf({ ...from, i, j }));
+  return { ...from, i, j, q: (q + 1) % Math.min(lattice.slots, j + 1) };
+}
 
 // inspector.js
 function tagWeights(lattice, i, j) {
@@ -530,13 +716,15 @@ function inspector(lattice, place, { select, constrain }) {
   }
   const state = lattice.stateOf(place);
   const { i, j, q } = lattice.place(state);
+  const hasSlots = lattice.slots > 1;
   const toggle = (kind, action) => {
     const isSet = lattice.constraints.some(
       (set) => set.kind === kind && arcKey(set) === arcKey({ i, j, action })
     );
     return button(kind, () => constrain?.({ kind, i, j, action }), {
       "aria-pressed": isSet,
-      class: `ha-${kind}`
+      class: `ha-${kind}`,
+      title: `${kind === "pin" ? "Keep only" : "Remove"} the paths that take this arc (${kind[0]})`
     });
   };
   const line = (action) => ({
@@ -545,10 +733,13 @@ function inspector(lattice, place, { select, constrain }) {
       actionLabel(action, action === DELETE ? null : lattice.target[j]),
       figure(`policy-${action}`, probability(lattice.logPolicy[arcOf(state, action)])),
       figure(`posterior-${action}`, percent(lattice.posterior[arcOf(state, action)])),
+      ...hasSlots ? [figure(`total-${action}`, percent(lattice.share(i, j, action)))] : [],
       constrain && [toggle("pin", action), toggle("ban", action)]
     ]
   });
-  const actions = range(5).filter((action) => lattice.open[state] >> action & 1);
+  const actions = actionsOf(lattice, place);
+  const posteriorIn = (where) => ["posterior", html("br"), where];
+  const posteriors = hasSlots ? [`slot ${q}`, "all slots"].map(posteriorIn) : ["posterior"];
   const weights = tagWeights(lattice, i, j);
   const attention = weights && lattice.data.attention?.labels.map((label, tag) => [
     tag ? ", " : "",
@@ -563,8 +754,9 @@ function inspector(lattice, place, { select, constrain }) {
       symbol(lattice.source[i]),
       j < lattice.columns - 1 ? [", with ", symbol(lattice.target[j]), " next"] : ", with the whole target written"
     ),
-    lattice.slots > 1 && slotChoice(lattice, place, q, select),
-    actions.length ? table(["", "policy", "posterior", ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && slotChoice(lattice, place, q, select),
+    actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
+    hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
     attention && hint("Attention: ", attention)
   ];
 }
@@ -778,7 +970,8 @@ function surprisalChart(lattice, size, events) {
   const caption = html(
     "figcaption",
     { title: "\u2212log P(symbol | source, the symbols before it), without pins and bans" },
-    "Surprisal, in nats"
+    "Surprisal, in nats",
+    lattice.constraints.length > 0 && ", without pins and bans"
   );
   return {
     element: html("figure", { "data-map": "surprisal" }, caption, picture),
@@ -869,6 +1062,7 @@ var Heatmaps = class {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
+var MIN_SPACING_FOR_VALUES = 40;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -902,7 +1096,7 @@ function fittingSpacing(lattices, width, height, least = 1) {
   );
   const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
-  return { dx, dy: clamp(down, 0.8 * least, dx) };
+  return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
 var LatticeView = class {
   /** @type {Grid | null} */
@@ -1097,10 +1291,10 @@ var LatticeView = class {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= 40 && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
         if (text)
           values.push(
-            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 15, class: "ha-value" }, text)
+            svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
           );
       }
     }
@@ -1459,7 +1653,7 @@ var PathsStage = class {
     );
   }
   /**
-   * Return a path's share of P(target | source).
+   * Return a path's share of the sum over all paths that are left.
    * @param {Path} path
    */
   #share(path) {
@@ -1522,7 +1716,7 @@ var PathsStage = class {
         product,
         ", which is ",
         figure("share", percent(this.#share(taken))),
-        " of the sum."
+        ` of ${lattice.probabilityName}.`
       ),
       html(
         "div",
@@ -1544,13 +1738,14 @@ var DecodeStage = class {
   start = 0;
   hidesInspector = true;
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.decode = trace.decode;
     this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     this.showsOtherWord = Boolean(this.decode?.lattice);
-    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : unconstrained;
+    this.lattice = this.decode?.lattice ? new Lattice(this.decode.lattice) : lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
   }
   /**
    * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
@@ -1625,6 +1820,7 @@ var DecodeStage = class {
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),
+      this.ignoresConstraints && html("p", { class: "ha-note" }, "Decoding is not told the target, nor your pins and bans."),
       this.showsOtherWord && html(
         "p",
         { class: "ha-note" },
@@ -1647,7 +1843,9 @@ var DecodeStage = class {
           "."
         )
       ],
-      step === 0 && hint("Step forward to follow the decoding. An arc\u2019s width is its probability under the policy.")
+      step === 0 && hint(
+        "Step forward to follow the decoding. An arc\u2019s width is its probability under the policy."
+      )
     ];
   }
 };
@@ -1692,20 +1890,21 @@ var LearnStage = class {
   hidesInspector = true;
   interval = 900;
   /** @param {StageContext} context */
-  constructor({ trace, unconstrained, go }) {
+  constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = unconstrained;
+    this.lattice = lattice;
     this.go = go;
+    const earlier = trace.snapshots ?? [];
     this.lattices = [
-      ...(trace.snapshots ?? []).map(({ lattice }) => new Lattice(lattice)),
-      unconstrained
+      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
+      lattice
     ];
     this.length = this.lattices.length;
-    const steps = topPaths(unconstrained, 1).flat().map((arc) => unconstrained.arcPlace(arc));
+    const steps = topPaths(lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
       ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0)
     );
-    const { i, j, q } = firstEdit ?? unconstrained.place(0);
+    const { i, j, q } = firstEdit ?? lattice.place(0);
     this.defaultCell = { i, j, q };
   }
   /** @param {number} step */
@@ -1779,8 +1978,9 @@ var LearnStage = class {
     }
     const snapshot = this.trace.snapshots[step];
     const when = snapshot ? `After ${snapshot.step.toLocaleString("en")} training steps` : "The model that was kept";
+    const { probabilityName, logProb } = this.lattices[step];
     return [
-      html("h4", null, `${when}: P = `, figure("learnt", probability(this.lattices[step].logProb))),
+      html("h4", null, `${when}: ${probabilityName} = `, figure("learnt", probability(logProb))),
       this.#curve(step)
     ];
   }
@@ -1812,7 +2012,7 @@ var LearnStage = class {
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
       hint(
-        `The gradient of log P on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`
+        `The gradient of log ${lattice.probabilityName} on a logit is posterior \u2212 occupancy \xD7 policy; the occupancy here is ${occupancy.toFixed(3)}. Training raises the logits whose gradient is positive. Click any dot to see its gradients.`
       )
     ];
   }
@@ -1843,7 +2043,7 @@ var PosteriorStage = class {
     return posteriorArcs(this.lattice).filter(({ i }) => i === row).sort((a, b) => b.mass - a.mass);
   }
   /**
-   * Write out an arc's posterior as α × policy × β / P(target | source).
+   * Write out an arc's posterior as α × policy × β over the sum of all paths that are left.
    * @param {Place & CellArc} place
    */
   #formula(place) {
@@ -1883,10 +2083,15 @@ var PosteriorStage = class {
             "span",
             null,
             probability(lattice.logProb),
-            html("small", null, "P(target | source)")
+            html("small", null, lattice.probabilityName)
           )
         ),
         html("span", null, "= ", figure("arc", percent(lattice.posterior[arc])))
+      ),
+      lattice.slots > 1 && paragraph(
+        `That is slot ${lattice.place(state).q} alone. All slots together, as drawn: `,
+        figure("arc-total", percent(lattice.share(place.i, place.j, place.action))),
+        "."
       )
     ];
   }
@@ -1936,6 +2141,7 @@ var MAX_STATES_WITH_TRAIL = 700;
 var MAX_TERMS = 7;
 var RecurrenceStage = class {
   hasMax = true;
+  showsValues = true;
   start = 0;
   /**
    * @param {StageContext} context
@@ -2005,9 +2211,11 @@ var RecurrenceStage = class {
   scene(step) {
     const { lattice, values, order } = this;
     const filled = new Float64Array((lattice.rows + 1) * lattice.columns).fill(NaN);
-    for (let done = 0; done <= step; done++) {
-      const cell = Math.floor(order[done] / lattice.slots);
-      if (!(filled[cell] > values[order[done]])) filled[cell] = values[order[done]];
+    for (const state of order.slice(0, step + 1)) {
+      const cell = Math.floor(state / lattice.slots);
+      if (!this.isForward && state % lattice.slots) continue;
+      const before = Number.isNaN(filled[cell]) ? -Infinity : filled[cell];
+      filled[cell] = this.#combine(before, values[state]);
     }
     const at = (i, j) => filled[i * lattice.columns + j];
     const trail = (this.length > MAX_STATES_WITH_TRAIL ? [] : order.slice(0, step)).flatMap((state) => this.#arcs(state)).filter(({ mass }) => mass > 0.1).map((arc) => ({ ...arc, mass: arc.mass / 4, look: "faint" }));
@@ -2027,6 +2235,25 @@ var RecurrenceStage = class {
       value: (i, j) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
       cursor: lattice.place(order[step])
     };
+  }
+  /** @type {(a: number, b: number) => number} */
+  #combine = (a, b) => this.best ? Math.max(a, b) : logAdd(a, b);
+  /**
+   * Say what the dot of a state's cell shows, since it stands for all the cell's slots.
+   * @param {number} state
+   */
+  #dotNote(state) {
+    const { slots } = this.lattice;
+    if (!this.isForward)
+      return hint("A dot shows slot 0, in which a path enters its cell from above.");
+    const first = state - state % slots;
+    const total = this.values.subarray(first, first + slots).reduce(this.#combine);
+    return hint(
+      `A dot shows the ${this.best ? "largest" : "sum"} of its finished slots. With all of them, `,
+      "this one shows ",
+      figure("cell", probability(total)),
+      "."
+    );
   }
   /** @param {number} state */
   #name(state) {
@@ -2083,7 +2310,8 @@ var RecurrenceStage = class {
     const state = hover ? this.#stateAt(hover) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
-    const whole = this.best ? "the probability of the best path (Viterbi)" : "P(target | source)";
+    const { probabilityName, slots } = this.lattice;
+    const whole = this.best ? "the probability of the best path (Viterbi)" : probabilityName;
     return [
       html(
         "h4",
@@ -2102,6 +2330,7 @@ var RecurrenceStage = class {
         state === this.order.at(-1) && html("b", null, ` This last cell holds ${whole}.`)
       ),
       this.#termTable(state),
+      slots > 1 && this.#dotNote(state),
       step === 0 && !hover && hint(
         "Step forward to fill the table, or point at any dot to see its sum. An arc\u2019s width is its share of that sum."
       )
@@ -2110,6 +2339,30 @@ var RecurrenceStage = class {
 };
 var forwardStage = (context) => new RecurrenceStage(context, true);
 var backwardStage = (context) => new RecurrenceStage(context, false);
+
+// obstacle.js
+function obstacle(lattice) {
+  const j = lattice.surprisal.indexOf(null);
+  const rows = range(lattice.rows);
+  const alpha = lattice.forward();
+  const i = largest(
+    rows,
+    (row) => Math.max(...alpha.subarray(lattice.at(row, j), lattice.at(row, j + 1)))
+  );
+  const cell = { i, j };
+  if (j === lattice.target.length) return { cell, text: "No path reads the source to its end." };
+  const canName = rows.some(
+    (row) => [SUBSTITUTION, INSERTION].some(
+      (action) => lattice.logPolicy[arcOf(lattice.at(row, j), action)] > -Infinity
+    )
+  );
+  const reason = canName ? "the source and its slots are used up by then." : "Substitution and Insertion give it no probability, and there is none left to copy.";
+  const named = symbol(lattice.target[j]);
+  return {
+    cell,
+    text: ["No path can write ", named, `, symbol ${j + 1} of the target: ${reason}`]
+  };
+}
 
 // summary.js
 var MAX_HYPOTHESIS_LENGTH = 24;
@@ -2137,7 +2390,7 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
       bar(Math.exp(logProb ?? -Infinity))
     ],
     choose,
-    { "aria-pressed": isShown, title: remarks.join(" ").trim() }
+    { "aria-pressed": isShown, title: remarks.join(" ").trim(), "data-log": logProb }
   );
 }
 function summary(trace, unconstrained, choose) {
@@ -2168,7 +2421,7 @@ function summary(trace, unconstrained, choose) {
           "span",
           null,
           "P(target | source) = ",
-          figure("probability", probability(unconstrained.logProb))
+          figure("probability", probability(unconstrained.logProb), unconstrained.logProb)
         ),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
@@ -2186,36 +2439,33 @@ function summary(trace, unconstrained, choose) {
       html("span", { class: "ha-hint" }, "n-best"),
       trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank)))
     ),
-    trace.notes.map((note) => html("p", { class: "ha-note" }, note)),
-    !unconstrained.reachable && html(
-      "p",
-      { class: "ha-note" },
-      "No path reaches this target. It may need a symbol that can be neither copied nor written, or more slots than the model has. Forward shows how far the paths get."
-    )
+    trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),
+    !unconstrained.reachable && html("p", { class: "ha-note" }, obstacle(unconstrained).text)
   ];
 }
-function constraintBar(lattice, unconstrained, constrain, clear) {
+function constraintBar(lattice, constrain, clear) {
   if (!lattice.constraints.length) return null;
   const chip = (constraint) => {
     const { kind, i, j, action } = constraint;
     const label = [
       kind === "pin" ? "pinned " : "banned ",
       actionLabel(action, lattice.target[j]),
-      ` at (${i}, ${j}) \xD7`
+      ` at (${i}, ${j})${lattice.slots > 1 ? ", all slots" : ""} \xD7`
     ];
     return button(label, () => constrain(constraint), { title: "Remove this pin or ban" });
   };
-  const share = lattice.reachable ? Math.exp(lattice.logProb - unconstrained.logProb) : 0;
+  const share = lattice.reachable ? Math.exp(lattice.logProb - lattice.whole.logProb) : 0;
   return html(
     "div",
     { class: "ha-constraints", role: "status" },
     html(
       "span",
       null,
-      bar(share),
-      figure("remaining-share", percent(share)),
-      " of the probability remains: P = ",
+      `${lattice.probabilityName} = `,
       figure("remaining", probability(lattice.logProb)),
+      ", or ",
+      figure("remaining-share", percent(share)),
+      " of the whole",
       !lattice.reachable && ". No path satisfies all these pins and bans."
     ),
     lattice.constraints.map(chip),
@@ -2237,12 +2487,20 @@ var STAGE_NAMES = (
   Object.keys(STAGES)
 );
 var SMALLEST_READABLE_SPACING = 24;
-var CELL_MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
+var KEYS = [
+  ["1\u20136", "stage"],
+  ["\u2190 \u2192", "step"],
+  ["space", "play"],
+  ["Shift + arrows", "select a cell"],
+  ["a", "next arc"],
+  ["q", "next slot"],
+  ["p", "pin"],
+  ["b", "ban"]
+];
 var Explorer = class {
   /**
-   * The pair being shown, with its lattice before and after pins and bans. It is null while an
-   * error message is shown instead.
-   * @type {Pick<StageContext, "trace" | "unconstrained" | "lattice"> | null}
+   * The pair being shown, with its lattice. It is null while an error message is shown instead.
+   * @type {Pick<StageContext, "trace" | "lattice"> | null}
    */
   pair = null;
   /** @type {Stage | null} */
@@ -2283,6 +2541,8 @@ var Explorer = class {
       zoom("+", "Zoom in", 1.3),
       zoom("fit", "Fit the whole lattice")
     );
+    const beside = [parts.panel, parts.inspector, parts["constraint-bar"]];
+    this.side = html("div", { class: "ha-side" }, beside);
     this.body = [
       parts.summary,
       html("div", { class: "ha-toolbar" }, parts.tabs, parts.switch, this.player.element),
@@ -2295,9 +2555,13 @@ var Explorer = class {
           this.view.element,
           html("div", { class: "ha-foot" }, legend(), zooms)
         ),
-        html("div", { class: "ha-side" }, parts.panel, parts.inspector)
+        this.side
       ),
-      parts["constraint-bar"],
+      html(
+        "p",
+        { class: "ha-hint ha-keys" },
+        KEYS.map(([key, does]) => html("span", null, html("kbd", null, key), ` ${does}`))
+      ),
       this.heatmaps.element
     ];
     this.element = keyboardRoot("ha-explorer", "Lattice explorer", (event) => this.#press(event));
@@ -2321,7 +2585,7 @@ var Explorer = class {
     if ("error" in trace) {
       this.player.pause();
       this.pair = this.#openedStage = null;
-      fill(this.element, html("p", { class: "ha-error", role: "alert" }, trace.error));
+      fill(this.element, errorMessage(trace.error));
       return;
     }
     const before = this.pair;
@@ -2333,22 +2597,14 @@ var Explorer = class {
     const isNewStage = isNewPair || stageName !== this.stageName;
     this.stageName = stageName;
     if (isNewPair) this.zoomedSpacing = null;
-    const unconstrained = isNewTrace ? new Lattice(trace.lattice) : before.unconstrained;
+    const lattice = isNewLattice ? new Lattice(trace.lattice, constraints) : before.lattice;
+    this.pair = { trace, lattice };
     if (isNewTrace) {
       fill(
         this.parts.summary,
-        summary(trace, unconstrained, (rank) => this.model.send({ choose: rank }))
+        summary(trace, lattice.whole, (rank) => this.model.send({ choose: rank }))
       );
       if (!before) fill(this.element, this.body);
-    }
-    if (isNewLattice) {
-      const lattice = constraints.length ? new Lattice(trace.lattice, constraints) : unconstrained;
-      this.pair = { trace, unconstrained, lattice };
-      const constrain = (constraint) => this.#constrain(constraint);
-      fill(
-        this.parts["constraint-bar"],
-        constraintBar(lattice, unconstrained, constrain, () => this.#set("constraints", []))
-      );
     }
     if (isNewLattice || isNewStage)
       this.#openStage(isNewStage || stageName === "Paths" ? null : this.step);
@@ -2360,13 +2616,19 @@ var Explorer = class {
    */
   #openStage(step) {
     const { best, stageName } = this;
+    const pair = required(this.pair);
     this.player.pause();
     this.hover = this.otherWordSelection = null;
     this.#openedStage = STAGES[stageName]({
-      ...required(this.pair),
+      ...pair,
       best,
       go: (to) => this.player.move(to - this.step)
     });
+    const constrain = (constraint) => this.#constrain(constraint);
+    fill(
+      this.parts["constraint-bar"],
+      !this.#stage.ignoresConstraints && constraintBar(pair.lattice, constrain, () => this.#set("constraints", []))
+    );
     const tab = (name) => button(name, () => this.#set("stage", name), {
       role: "tab",
       "aria-selected": name === stageName
@@ -2438,7 +2700,8 @@ var Explorer = class {
   /** Draw the current step. */
   draw() {
     if (!this.pair) return;
-    const spacing = this.zoomedSpacing ?? this.#fit(SMALLEST_READABLE_SPACING);
+    const least = this.#stage.showsValues ? MIN_SPACING_FOR_VALUES : SMALLEST_READABLE_SPACING;
+    const spacing = this.zoomedSpacing ?? this.#fit(least);
     const width = this.element.clientWidth || 900;
     this.view.draw(
       this.#shown,
@@ -2458,6 +2721,8 @@ var Explorer = class {
     const place = hover ?? selection ?? this.view.scene.cursor;
     this.view.mark(hover, selection);
     this.heatmaps.mark(place);
+    const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
+    this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
     const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
@@ -2497,24 +2762,27 @@ var Explorer = class {
    * Handle a key, and return whether it is one that the explorer uses.
    * @param {KeyboardEvent} event
    */
-  #press({ key, shiftKey }) {
+  #press(event) {
     if (!this.pair) return false;
-    const { i, j, action } = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
-    const { rows, columns } = this.#shown;
-    if (shiftKey && key in CELL_MOVES) {
-      const [down, across] = CELL_MOVES[key];
+    const { key } = event;
+    const from = this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 };
+    const moved = placeAfterKey(this.#shown, from, event);
+    if (moved) {
       this.hover = null;
-      const cell = { i: clamp(i + down, 0, rows - 1), j: clamp(j + across, 0, columns - 1) };
-      this.#select(cell);
-      this.view.reveal(cell);
-    } else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && action != null && !this.#stage.hidesInspector) {
+      this.#select(moved);
+      this.view.reveal(moved);
+    } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
+    else if (key === "Escape" && this.#selection) this.#select(null);
+    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+      const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
+      if (action === void 0) return false;
+      this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
     return true;
   }
 };
-function render({ model, el }) {
+function render2({ model, el }) {
   const explorer = new Explorer(model);
   el.append(explorer.element);
   const update = () => explorer.update();
@@ -2525,18 +2793,697 @@ function render({ model, el }) {
   )
     model.on(`change:${name}`, update);
   update();
-  let width = explorer.element.clientWidth;
+  const frame = explorer.view.element;
+  const sizeOfFrame = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
+  let size = sizeOfFrame();
   const resizes = new ResizeObserver(() => {
-    if (width !== explorer.element.clientWidth) requestAnimationFrame(() => explorer.draw());
-    width = explorer.element.clientWidth;
+    if (size !== sizeOfFrame()) requestAnimationFrame(() => explorer.draw());
+    size = sizeOfFrame();
   });
-  resizes.observe(explorer.element);
+  resizes.observe(frame);
   return () => {
     resizes.disconnect();
     explorer.player.pause();
   };
 }
-var explorer_default = { render };
+var explorer_default = { render: render2 };
+
+// model/layers.js
+var add = (a, b) => a.map((value, k) => value + b[k]);
+var relu = (vector) => vector.map((value) => Math.max(0, value));
+var sigmoid = (value) => 1 / (1 + Math.exp(-value));
+function dot(vector, values, start = 0) {
+  let total = 0;
+  for (let k = 0; k < vector.length; k++) total += vector[k] * values[start + k];
+  return total;
+}
+function weightedSum(vectors, weight) {
+  const total = new Float64Array(vectors[0].length);
+  vectors.forEach((vector, index) => {
+    const share = weight(index);
+    for (let k = 0; k < total.length; k++) total[k] += share * vector[k];
+  });
+  return total;
+}
+function softmax(logits) {
+  const shares = new Float64Array(logits.length);
+  let [highest, total] = [-Infinity, 0];
+  for (let k = 0; k < logits.length; k++) highest = Math.max(highest, logits[k]);
+  for (let k = 0; k < logits.length; k++) total += shares[k] = Math.exp(logits[k] - highest);
+  for (let k = 0; k < logits.length; k++) shares[k] /= total;
+  return shares;
+}
+function affine(weight, bias, input) {
+  const output = bias ? bias.slice() : new Float64Array(weight.length / input.length);
+  for (let row = 0; row < output.length; row++)
+    output[row] += dot(input, weight, row * input.length);
+  return output;
+}
+var Layers = class {
+  /** @param {Record<string, PackedArray>} packed The network's `state_dict`, flattened. */
+  constructor(packed) {
+    this.weights = {};
+    for (const [name, array] of Object.entries(packed))
+      this.weights[name] = new Float64Array(unpack(array));
+  }
+  /**
+   * Return one row of a matrix whose rows have `size` elements.
+   * @param {string} name
+   * @param {number} index
+   * @param {number} size
+   */
+  row(name, index, size) {
+    return this.weights[name].subarray(index * size, (index + 1) * size);
+  }
+  /**
+   * Apply an `nn.Linear`.
+   * @param {string} name
+   * @param {Vector} input
+   */
+  linear(name, input) {
+    return affine(this.weights[`${name}.weight`], this.weights[`${name}.bias`], input);
+  }
+  /**
+   * Let one of Python's `Lstm` modules read one input.
+   * @param {string} name
+   * @param {Vector} input
+   * @param {LstmState} [before] By default, the module's trained initial state.
+   * @returns {LstmState}
+   */
+  lstm(name, input, before) {
+    const size = this.weights[`${name}.initial`].length / 2;
+    const [hidden, cell] = before ? [before.hidden, before.cell] : [0, 1].map((part) => this.row(`${name}.initial`, part, size));
+    const project = (kind, vector) => affine(
+      this.weights[`${name}.lstm.weight_${kind}_l0`],
+      this.weights[`${name}.lstm.bias_${kind}_l0`],
+      vector
+    );
+    const gates = add(project("ih", input), project("hh", hidden));
+    const next = cell.map(
+      (kept, k) => sigmoid(gates[size + k]) * kept + sigmoid(gates[k]) * Math.tanh(gates[2 * size + k])
+    );
+    return { cell: next, hidden: next.map((c, k) => sigmoid(gates[3 * size + k]) * Math.tanh(c)) };
+  }
+  /**
+   * Apply one of Python's `BiLstm` modules, which may have any number of layers.
+   * @param {string} name
+   * @param {Vector[]} inputs One vector for each position.
+   */
+  bilstm(name, inputs) {
+    const run = (lstm2, sequence) => {
+      let state;
+      return sequence.map((input) => (state = this.lstm(lstm2, input, state)).hidden);
+    };
+    let states = inputs;
+    for (let layer = 0; `${name}.rightward.${layer}.initial` in this.weights; layer++) {
+      const leftward = run(`${name}.leftward.${layer}`, [...states].reverse()).reverse();
+      states = run(`${name}.rightward.${layer}`, states).map(
+        (rightward, at) => Float64Array.of(...rightward, ...leftward[at])
+      );
+    }
+    return states;
+  }
+};
+
+// model/pooling.js
+var fixed = (pooled) => () => ({ pooled });
+var singleHead = (score) => (tags, layers) => {
+  const keys = tags.map((tag) => layers.linear("decoder.pooling.key", tag));
+  return (query) => {
+    const asked = layers.linear("decoder.pooling.query", query);
+    const attention = softmax(Float64Array.from(keys, (key) => score(asked, key, layers)));
+    return { pooled: weightedSum(tags, (tag) => attention[tag]), attention };
+  };
+};
+function multihead(tags, layers, settings) {
+  const project = (part, input) => layers.linear(`decoder.pooling.attention.${part}_linear`, input);
+  const [keys, values] = ["k", "v"].map((part) => tags.map((tag) => project(part, tag)));
+  const heads = settings.num_heads ?? 1;
+  const size = settings.hidden_size / heads;
+  return (query) => {
+    const asked = project("q", query);
+    const byHead = range(heads).map((head) => {
+      const slice = asked.subarray(head * size, (head + 1) * size);
+      return softmax(Float64Array.from(keys, (key) => dot(slice, key, head * size) / size ** 0.5));
+    });
+    const mixed = asked.map(
+      (_, k) => values.reduce((sum, value, tag) => sum + byHead[Math.floor(k / size)][tag] * value[k], 0)
+    );
+    return { pooled: project("out", mixed), attention: weightedSum(byHead, () => 1 / heads) };
+  };
+}
+var POOLINGS = {
+  sum: (tags) => fixed(weightedSum(tags, () => 1)),
+  mean: (tags) => fixed(weightedSum(tags, () => 1 / tags.length)),
+  max: (tags) => fixed(tags[0].map((_, k) => Math.max(...tags.map((tag) => tag[k])))),
+  dot: singleHead((query, key) => dot(query, key) / query.length ** 0.5),
+  mlp: singleHead(
+    (query, key, layers) => layers.linear("decoder.pooling.scorer", add(query, key).map(Math.tanh))[0]
+  ),
+  multihead
+};
+
+// model/slot_decoders.js
+var LAYER_NORM_EPSILON = 1e-5;
+function fixed2(symbol2, slots, layers) {
+  const logits = layers.linear("head.output", relu(symbol2));
+  const actions = logits.length / slots;
+  return range(slots).map((q) => logits.subarray(q * actions, (q + 1) * actions));
+}
+function position(symbol2, slots, layers) {
+  return range(slots).map((q) => {
+    const offsetsAndGains = layers.row("decoder.position", q, 2 * symbol2.length);
+    const state = symbol2.map((x, k) => offsetsAndGains[k] + offsetsAndGains[symbol2.length + k] * x);
+    return layers.linear("head.output", relu(state));
+  });
+}
+function lstm(symbol2, slots, layers) {
+  const size = symbol2.length;
+  const mean = sumOf(symbol2) / size;
+  const centred = symbol2.map((value) => value - mean);
+  const deviation = Math.sqrt(dot(centred, centred) / size + LAYER_NORM_EPSILON);
+  const normalised = centred.map((value) => value / deviation);
+  const fed = layers.linear("decoder.from_input", normalised);
+  let [hidden, cell] = [new Float64Array(size), new Float64Array(size)];
+  return range(slots).map(() => {
+    const gates = add(fed, layers.linear("decoder.from_state", hidden)).map(sigmoid);
+    cell = cell.map((kept, k) => gates[size + k] * kept + gates[k] * (2 * gates[3 * size + k] - 1));
+    hidden = cell.map((value, k) => gates[2 * size + k] * Math.tanh(value));
+    return layers.linear("head.output", hidden);
+  });
+}
+var SLOT_DECODERS = { fixed: fixed2, position, lstm };
+
+// model/network.js
+var [UNKNOWN, SOS, EOS, RESERVED] = [1, 2, 3, 4];
+var UNNAMED_ACTIONS = [DELETE, COPY_SHIFT, COPY];
+var numbered = (symbols) => new Map(symbols.map((symbol2, index) => [symbol2, RESERVED + index]));
+var Network = class {
+  /** @param {ModelData} model */
+  constructor({ settings, vocabularies, weights }) {
+    this.settings = settings;
+    this.slots = settings.slots ?? 1;
+    this.layers = new Layers(weights);
+    this.sourceIds = numbered(vocabularies.source);
+    this.targetIds = numbered(vocabularies.target);
+    this.tagIds = numbered(vocabularies.features);
+    this.columns = [
+      ...UNNAMED_ACTIONS.map((action) => ({ action, symbol: null })),
+      ...[SUBSTITUTION, INSERTION].flatMap(
+        (action) => vocabularies.target.map((symbol2) => ({ action, symbol: symbol2 }))
+      )
+    ];
+  }
+  /**
+   * For each of the five actions, return the column that can lead on to a symbol, or -1 if the
+   * action must name that symbol and the model does not know it.
+   * @param {string | undefined} symbol Undefined stands for the end of the target.
+   */
+  columnsToward(symbol2) {
+    const id = symbol2 === void 0 ? void 0 : this.targetIds.get(symbol2);
+    if (id === void 0) return [0, 1, -1, 2, -1];
+    const substitution = UNNAMED_ACTIONS.length + id - RESERVED;
+    return [0, 1, substitution, 2, substitution + this.targetIds.size];
+  }
+  /**
+   * Encode a source and its tags, and return the decoder that has written nothing yet.
+   * @param {string[]} source
+   * @param {string[]} tags Those that the model does not know are ignored.
+   * @returns {Decoder}
+   */
+  read(source, tags) {
+    const { layers, settings } = this;
+    let total = new Float64Array(settings.embedding_size);
+    let pool = () => ({ pooled: new Float64Array(settings.hidden_size) });
+    if (settings.use_features) {
+      const ids2 = [SOS, ...tags.flatMap((tag) => this.tagIds.get(tag) ?? [])];
+      const embedded = ids2.map((id) => this.#embed("features", id));
+      const states = layers.bilstm("features.bilstm", embedded).map((state) => layers.linear("features.projection", state));
+      total = weightedSum(embedded, () => 1);
+      pool = POOLINGS[settings.features_pooling](states, layers, settings);
+    }
+    const ids = [SOS, ...source.map((symbol2) => this.sourceIds.get(symbol2) ?? UNKNOWN), EOS];
+    const inputs = ids.map((id) => add(this.#embed("encoder", id), total));
+    const rows = layers.bilstm("encoder.bilstm", inputs).map((state) => layers.linear("decoder.from_source", state));
+    return settings.decoder === "autoregressive" ? this.#autoregressive(source, rows, pool, total) : this.#slotted(source, rows, pool);
+  }
+  /**
+   * @param {string} module
+   * @param {number} id
+   */
+  #embed(module, id) {
+    return this.layers.row(`${module}.embedding.weight`, id, this.settings.embedding_size);
+  }
+  /**
+   * Return a decoder whose policy depends on the symbols that it has written.
+   * @param {string[]} source
+   * @param {Vector[]} rows (m+2, hidden).
+   * @param {Pooling} pool
+   * @param {Vector} total (embedding,).
+   */
+  #autoregressive(source, rows, pool, total) {
+    const { layers } = this;
+    const after = (id, before) => {
+      const state = layers.lstm("decoder.lstm", add(this.#embed("decoder", id), total), before);
+      const written = layers.linear("decoder.from_written", state.hidden);
+      const policies = [];
+      const compute = (i) => {
+        const query = add(rows[i], written);
+        const { pooled, attention } = pool(query);
+        const logits = layers.linear("head.output", relu(add(query, pooled)));
+        return { probabilities: this.#maskedSoftmax(logits, source[i - 1], false), attention };
+      };
+      const next = /* @__PURE__ */ new Map();
+      return {
+        policy: (i) => policies[i] ??= compute(i),
+        write: (symbol2) => {
+          const decoder = next.get(symbol2) ?? after(this.targetIds.get(symbol2) ?? UNKNOWN, state);
+          next.set(symbol2, decoder);
+          return decoder;
+        }
+      };
+    };
+    return after(SOS);
+  }
+  /**
+   * Return a decoder whose policy depends on the slot, and never on what it has written.
+   * @param {string[]} source
+   * @param {Vector[]} rows (m+2, hidden).
+   * @param {Pooling} pool
+   */
+  #slotted(source, rows, pool) {
+    const { slots, layers, settings } = this;
+    const policies = rows.map((row, i) => {
+      const { pooled, attention } = pool(row);
+      return SLOT_DECODERS[settings.decoder](add(row, pooled), slots, layers).map((logits, q) => ({
+        probabilities: this.#maskedSoftmax(logits, source[i - 1], q === slots - 1),
+        attention
+      }));
+    });
+    const decoder = { policy: (i, q) => policies[i][q], write: () => decoder };
+    return decoder;
+  }
+  /**
+   * Mask the forbidden actions in place, and return the probabilities of all actions.
+   * @param {Vector} logits (columns,).
+   * @param {string | undefined} read The source symbol, which is undefined at SOS and EOS.
+   * @param {boolean} mustAdvance Whether this is the last slot.
+   */
+  #maskedSoftmax(logits, read, mustAdvance) {
+    const { allow_copy, enforce_copy } = this.settings;
+    this.columns.forEach(({ action, symbol: symbol2 }, column) => {
+      const copies = action === COPY_SHIFT || action === COPY;
+      const isForbidden = copies && (read === void 0 || !allow_copy) || enforce_copy && symbol2 === read || mustAdvance && action >= COPY;
+      if (isForbidden) logits[column] = -Infinity;
+    });
+    return softmax(logits);
+  }
+};
+
+// model/search.js
+var LISTED_CHOICES = 5;
+function decodeGreedily({ network, source, start, limit }) {
+  const steps = [];
+  let [decoder, i, j, q, isCut] = [start, 0, 0, 0, false];
+  while (i < source.length + 2) {
+    const { probabilities } = decoder.policy(i, q);
+    const choices = network.columns.map(({ action, symbol: symbol2 }, column) => ({
+      action,
+      symbol: action === COPY_SHIFT || action === COPY ? source[i - 1] : symbol2,
+      probability: probabilities[column]
+    }));
+    const top = choices.filter(({ probability: probability2 }) => probability2 > 0).sort((a, b) => b.probability - a.probability).slice(0, LISTED_CHOICES);
+    isCut ||= j === limit && top[0].action !== DELETE;
+    const taken = isCut ? choices[DELETE] : top[0];
+    steps.push({ i, j, q, ...taken, top });
+    if (taken.symbol !== null) decoder = decoder.write(taken.symbol);
+    const { down, across } = ACTIONS[taken.action];
+    [i, j, q] = [i + down, j + across, down ? 0 : Math.min(q + 1, network.slots - 1)];
+  }
+  return steps;
+}
+function extensions({ network, source }, prefix) {
+  const { slots, columns } = network;
+  const { alpha, decoder } = prefix;
+  const scale = Math.max(...alpha);
+  const byColumn = new Float64Array(columns.length);
+  const masses = /* @__PURE__ */ new Map();
+  const gain = (symbol2, mass) => masses.set(symbol2, (masses.get(symbol2) ?? 0) + mass);
+  for (let state = 0; state < alpha.length - slots; state++) {
+    if (alpha[state] === -Infinity) continue;
+    const i = Math.floor(state / slots);
+    const { probabilities } = decoder.policy(i, state % slots);
+    const [deleting, copyShifting, copying] = probabilities;
+    const below = (i + 1) * slots;
+    alpha[below] = logAdd(alpha[below], alpha[state] + Math.log(deleting));
+    const here = Math.exp(alpha[state] - scale);
+    if (copyShifting + copying > 0) gain(source[i - 1], here * (copyShifting + copying));
+    for (let k = 0; k < byColumn.length; k++) byColumn[k] += here * probabilities[k];
+  }
+  columns.forEach(({ symbol: symbol2 }, column) => symbol2 !== null && gain(symbol2, byColumn[column]));
+  return [...masses].map(([symbol2, mass]) => ({ prefix, symbol: symbol2, mass: scale + Math.log(mass) }));
+}
+function extend({ network, source }, { symbols, decoder, alpha }, symbol2) {
+  const { slots } = network;
+  const next = new Float64Array(alpha.length).fill(-Infinity);
+  const columns = network.columnsToward(symbol2);
+  for (let state = 0; state < alpha.length - slots; state++) {
+    if (alpha[state] === -Infinity) continue;
+    const [i, q] = [Math.floor(state / slots), state % slots];
+    const { probabilities } = decoder.policy(i, q);
+    columns.forEach((column, action) => {
+      if (action === DELETE || column < 0) return;
+      if ((action === COPY_SHIFT || action === COPY) && source[i - 1] !== symbol2) return;
+      const after = ACTIONS[action].down ? (i + 1) * slots : i * slots + Math.min(q + 1, slots - 1);
+      next[after] = logAdd(next[after], alpha[state] + Math.log(probabilities[column]));
+    });
+  }
+  return { symbols: [...symbols, symbol2], decoder: decoder.write(symbol2), alpha: next };
+}
+function beamSearch(word, count, width) {
+  const { slots } = word.network;
+  const end = (word.source.length + 2) * slots;
+  const alpha = Float64Array.from(range(end + slots), (state) => state ? -Infinity : 0);
+  let beam = [{ symbols: [], decoder: word.start, alpha }];
+  let found = [];
+  let [pruned, cut] = [-Infinity, -Infinity];
+  for (let length = 0; beam.length; length++) {
+    const options = beam.flatMap((prefix) => extensions(word, prefix));
+    found = [...found, ...beam.map((each) => ({ symbols: each.symbols, logProb: each.alpha[end] }))].filter(({ logProb }) => logProb > -Infinity).sort((a, b) => b.logProb - a.logProb).slice(0, count);
+    const least = found[count - 1]?.logProb ?? -Infinity;
+    const promising = options.filter(({ mass }) => mass > least).sort((a, b) => b.mass - a.mass);
+    const room = length === word.limit ? 0 : width;
+    const dropped = promising[room]?.mass ?? -Infinity;
+    pruned = Math.max(pruned, dropped);
+    if (!room) cut = dropped;
+    beam = promising.slice(0, room).map(({ prefix, symbol: symbol2 }) => extend(word, prefix, symbol2));
+  }
+  return found.map((each) => ({
+    ...each,
+    certified: each.logProb >= pruned,
+    truncated: each.logProb < cut
+  }));
+}
+
+// model/spelling.js
+var MAX_TYPED_CHARACTERS = 2e3;
+var SPACE = "[\\p{White_Space}\\x1c-\\x1f]";
+var [SPACES, OUTER_SPACES] = [`${SPACE}+`, `^${SPACE}+|${SPACE}+$`].map(
+  (pattern) => new RegExp(pattern, "gu")
+);
+var SYLLABLE = /^[\uac00-\ud7a3]$/;
+var JAMO = /^[\u1100-\u11ff]$/;
+var isOneCharacter = (symbol2) => [...symbol2].length === 1;
+function typed(text, name) {
+  if (text.length > MAX_TYPED_CHARACTERS) {
+    const limit = MAX_TYPED_CHARACTERS.toLocaleString("en");
+    throw new Error(`The ${name} field has more than ${limit} characters. Shorten it.`);
+  }
+  return text.replace(OUTER_SPACES, "");
+}
+function refuseLong(symbols, name, limit) {
+  if (limit && symbols.length > limit) {
+    throw new Error(
+      `The ${name} has ${symbols.length} symbols, but this page takes at most ${limit}. Shorten it.`
+    );
+  }
+  return symbols;
+}
+function splitField(given, separator, name, limit) {
+  if (typeof given !== "string") return given;
+  const text = typed(given, name);
+  const parts = separator ? text.split(separator === " " ? SPACES : separator) : [...text];
+  const symbols = refuseLong(parts.filter(Boolean), name, limit);
+  return symbols.length ? symbols : null;
+}
+function splitOutsideParentheses(text, separator) {
+  const parts = [""];
+  let depth = 0;
+  for (const character of text) {
+    depth = Math.max(0, depth + +(character === "(") - +(character === ")"));
+    if (character === separator && depth === 0) parts.push("");
+    else parts[parts.length - 1] += character;
+  }
+  return parts;
+}
+var Spelling = class {
+  /** @param {ModelData} model */
+  constructor({ layout, settings, vocabularies }) {
+    this.layout = layout;
+    this.settings = settings;
+    this.writable = new Set(vocabularies.target);
+    this.knownTags = [...vocabularies.features].sort();
+  }
+  /** @param {string} text */
+  #normal(text) {
+    return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
+  }
+  /**
+   * Return a source or a target as the network reads it.
+   * @param {string[]} given
+   * @param {"source" | "target"} side
+   */
+  read(given, side) {
+    let symbols = given;
+    if (side === "source" || !given.every((symbol2) => this.writable.has(symbol2))) {
+      const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
+      symbols = isText ? [...this.#normal(given.join(""))] : given.map((s) => this.#normal(s));
+    }
+    refuseLong(symbols, side, this.settings.max_sequence_length);
+    if (!this.settings.split_hangul) return symbols;
+    return symbols.flatMap((s) => SYLLABLE.test(s) ? [...s.normalize("NFD")] : [s]);
+  }
+  /**
+   * Cut text at semicolons or, if there are none, at bars, commas or spaces. A tag that the model
+   * knows stays whole, and may be typed in any letter case.
+   * @param {string} given
+   */
+  splitTags(given) {
+    const known = this.knownTags;
+    const text = this.#normal(typed(given, "tags"));
+    let tags = [text];
+    for (const separator of text.includes("=") ? ";|" : ";|, ") {
+      if (tags.length === 1 && !known.includes(text))
+        tags = splitOutsideParentheses(text, separator);
+    }
+    const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
+    return tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
+  }
+  /** @param {string[]} tags */
+  readTags(tags) {
+    refuseLong(tags, "list of tags", this.settings.max_sequence_length);
+    return tags.map((tag) => this.#normal(tag));
+  }
+  /**
+   * Join the jamo that the network wrote into Hangul syllables again.
+   * @param {string[]} symbols
+   */
+  forUser(symbols) {
+    if (!this.settings.split_hangul) return symbols;
+    const joined = [];
+    let run = "";
+    for (const symbol2 of symbols) {
+      if (JAMO.test(symbol2)) run += symbol2;
+      else {
+        joined.push(...run.normalize("NFC"), symbol2);
+        run = "";
+      }
+    }
+    return [...joined, ...run.normalize("NFC")];
+  }
+};
+var codePoint = (character) => `U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}`;
+var visible = (symbol2) => symbol2.replaceAll(" ", "\u2423").replace(/[\p{C}\p{Z}]/gu, codePoint).replace(/^\p{M}/u, "\u25CC$&");
+var wordLabel = (symbols, separator = symbols.every(isOneCharacter) ? "" : " ") => symbols.join(separator).replace(/[\p{Cc}\p{Cs}]/gu, codePoint);
+
+// model/tracers.js
+var MAX_TYPED_SYMBOLS = 64;
+var MAX_DRAWN_SYMBOLS = 200;
+var HYPOTHESES = 5;
+function splitPair(given, separators, limit) {
+  const source = splitField(given.source, separators[0], "source", limit);
+  if (!source) throw new Error("The explorer needs a source word.");
+  return { source, target: splitField(given.target, separators[1], "target", limit) };
+}
+function latticeOf(source, target, slots, policy) {
+  const columns = target.length + 1;
+  const open = new Uint8Array((source.length + 2) * columns * slots);
+  const logPolicy = new Float64Array(ACTIONS.length * open.length);
+  for (let state = 0; state < open.length; state++) {
+    const cell = Math.floor(state / slots);
+    const [i, j] = [Math.floor(cell / columns), cell % columns];
+    const canCopy = j < target.length && source[i - 1] === target[j];
+    policy(i, j, state % slots).forEach((probability2, action) => {
+      logPolicy[arcOf(state, action)] = Math.log(probability2);
+      const copies = action === COPY_SHIFT || action === COPY;
+      if (probability2 > 0 && (canCopy || !copies)) open[state] |= 1 << action;
+    });
+  }
+  const labels = { source: source.map(visible), target: target.map(visible) };
+  return { ...labels, slots, logPolicy: { values: logPolicy }, open: { values: open } };
+}
+function tracePolicy(probabilities, given, separators) {
+  const { source, target } = splitPair(given, separators, MAX_DRAWN_SYMBOLS);
+  if (!target) throw new Error("Hand-set probabilities predict nothing, so they need a target.");
+  const lattice = latticeOf(
+    source,
+    target,
+    1,
+    (i, j) => probabilities.map((probability2, action) => {
+      if (action === COPY_SHIFT || action === COPY) return i - 1 in source ? probability2 : 0;
+      return action === DELETE || j < target.length ? probability2 : 0;
+    })
+  );
+  const nothing = { tags: [], nbest: [], decode: null, snapshots: [], notes: [] };
+  return { source: wordLabel(source), target: wordLabel(target), lattice, ...nothing };
+}
+var areEqual = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+var ModelTracer = class {
+  /** @param {ModelData} model */
+  constructor(model) {
+    this.network = new Network(model);
+    this.spelling = new Spelling(model);
+  }
+  /**
+   * Let the network read a source and its tags.
+   * @param {string[]} givenSource
+   * @param {string[]} givenTags
+   * @returns {Word & { tags: string[] }}
+   */
+  #read(givenSource, givenTags) {
+    const { network, spelling } = this;
+    const source = spelling.read(givenSource, "source");
+    const tags = network.settings.use_features ? spelling.readTags(givenTags) : [];
+    const ownLimit = network.settings.max_decoding_length ?? 16 * source.length + 64;
+    const limit = Math.min(ownLimit, MAX_DRAWN_SYMBOLS);
+    return { network, source, tags, start: network.read(source, tags), limit };
+  }
+  /**
+   * Return the lattice from a word that the network has read to a target.
+   * @param {Word & { tags: string[] }} word
+   * @param {string[]} givenTarget
+   */
+  #latticeTo({ network, source, tags, start }, givenTarget) {
+    const target = this.spelling.read(givenTarget, "target");
+    const decoders = [start];
+    for (const [j, symbol2] of target.entries()) decoders.push(decoders[j].write(symbol2));
+    const columns = decoders.map((_, j) => network.columnsToward(target[j]));
+    const slots = Math.min(network.slots, decoders.length);
+    const lattice = latticeOf(source, target, slots, (i, j, q) => {
+      const { probabilities } = decoders[j].policy(i, q);
+      return columns[j].map((column) => column < 0 ? 0 : probabilities[column]);
+    });
+    if (start.policy(0, 0).attention) {
+      const weights = range(source.length + 2).flatMap(
+        (i) => decoders.flatMap((decoder) => [...decoder.policy(i, 0).attention ?? []])
+      );
+      const labels = ["no tag", ...tags.filter((tag) => network.tagIds.has(tag)).map(visible)];
+      lattice.attention = { labels, weights: { values: Float64Array.from(weights) } };
+    }
+    return lattice;
+  }
+  /**
+   * Return the lattice of one pair.
+   * @param {string[]} source
+   * @param {string[]} target
+   * @param {string[]} tags
+   */
+  lattice(source, target, tags) {
+    return this.#latticeTo(this.#read(source, tags), target);
+  }
+  /**
+   * Return the tags that the user gave, which a model that reads tags cannot do without.
+   * @param {PairInput["tags"]} given
+   */
+  #splitTags(given) {
+    if (!this.network.settings.use_features) return [];
+    if (Array.isArray(given)) return given;
+    const tags = this.spelling.splitTags(given ?? "");
+    if (tags.length) return tags;
+    const known = [...this.network.tagIds.keys()].slice(0, 12).join(", ");
+    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
+  }
+  /**
+   * Return a warning about the symbols and tags that training never showed, if there are any.
+   * @param {{ source: string[], tags: string[] }} word
+   */
+  #unseen({ source, tags }) {
+    const note = (given, known, kind) => {
+      const unseen = [...new Set(given)].filter((symbol2) => !known.has(symbol2)).sort();
+      const listed = unseen.map((symbol2) => `'${wordLabel([symbol2])}'`).join(", ");
+      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
+    };
+    return [
+      ...note(source, this.network.sourceIds, "source symbols (all are read as unknown)"),
+      ...note(tags, this.network.tagIds, "tags (they are ignored)")
+    ];
+  }
+  /**
+   * Compute everything that the explorer shows for one input, except for the snapshots.
+   * @param {PairInput} given
+   * @returns {Trace}
+   */
+  trace(given) {
+    const { network, spelling } = this;
+    const { beam_search, num_beams, decoder } = network.settings;
+    const { source_sep, target_sep } = spelling.layout;
+    const tags = this.#splitTags(given.tags);
+    const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
+    const word = this.#read(pair.source, tags);
+    const steps = decodeGreedily(word);
+    const written = steps.flatMap(({ symbol: symbol2 }) => symbol2 ?? []);
+    const target = pair.target ?? spelling.forUser(beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written);
+    const labelled = (choice) => ({ ...choice, symbol: choice.symbol && visible(choice.symbol) });
+    const writesTarget = areEqual(written, spelling.read(target, "target"));
+    const cutOff = `Greedy decoding was cut off after ${word.limit} symbols.`;
+    return {
+      source: wordLabel(pair.source),
+      target: wordLabel(target, target_sep),
+      tags: tags.map((tag) => wordLabel([tag])),
+      isPrediction: !pair.target,
+      sharesRows: decoder !== "autoregressive",
+      lattice: this.#latticeTo(word, target),
+      nbest: beamSearch(word, HYPOTHESES, Math.max(HYPOTHESES, num_beams)).map((found) => {
+        const symbols = spelling.forUser(found.symbols);
+        const text = wordLabel(symbols, target_sep);
+        return { ...found, symbols, text, isShown: areEqual(symbols, target) };
+      }),
+      decode: {
+        text: wordLabel(spelling.forUser(written), target_sep),
+        steps: steps.map((step) => ({ ...labelled(step), top: step.top.map(labelled) })),
+        lattice: writesTarget ? null : this.#latticeTo(word, written)
+      },
+      snapshots: null,
+      isSaved: true,
+      notes: [...this.#unseen(word), ...written.length >= word.limit ? [cutOff] : []]
+    };
+  }
+};
+
+// saved_models.js
+var tracers = /* @__PURE__ */ new Map();
+async function modelData(key) {
+  let script = document.querySelector(`script[data-model="${key}"]`);
+  if (!script) {
+    const folder = document.querySelector("meta[name=hardattn-models]")?.getAttribute("content");
+    const src = `${folder}/${key}.js`;
+    await new Promise((onload, fail) => {
+      const advice = "Keep the report\u2019s folder with its pages, and open them in a web browser.";
+      const onerror = () => fail(new Error(`The model ${src} could not be loaded. ${advice}`));
+      script = document.head.appendChild(html("script", { src, onload, onerror }));
+    });
+  }
+  return (
+    /** @type {Element & { model: ModelData }} */
+    script.model
+  );
+}
+function tracerOf(key) {
+  const tracer = tracers.get(key) ?? modelData(key).then((data) => new ModelTracer(data));
+  tracers.set(key, tracer);
+  return tracer;
+}
+var failure = (error) => ({ error: error instanceof Error ? error.message : `${error}` });
 
 // saved_page.js
 var SavedModel = class {
@@ -2589,87 +3536,153 @@ var SavedModel = class {
   save_changes() {
   }
 };
-function drawSaved(view, modelOf, render2) {
-  for (const data of document.querySelectorAll(`script[data-view="${view}"]`)) {
+function drawSaved(view, draw) {
+  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
     const el = required(data.parentElement);
     el.replaceChildren();
-    render2({ model: modelOf(JSON.parse(data.textContent), el), el });
-    if (el.matches(".ha-page") && el.lastChild instanceof HTMLElement) {
+    draw(JSON.parse(data.textContent), el, place);
+    if (el.closest(".ha-page") && el.lastChild instanceof HTMLElement) {
       el.lastChild.focus({ preventScroll: true });
     }
-  }
-}
-
-// saved_sliders.js
-function policySliders({ probabilities, allowed }, show) {
-  const logPolicy = unpack(allowed.logPolicy);
-  const updateSliders = () => probabilities.forEach((probability2, action) => {
-    inputs[action].value = String(probability2);
-    outputs[action].textContent = probability2.toFixed(2);
   });
-  const move = (moved) => {
-    const value = Number(inputs[moved].value);
-    const others = sumOf(probabilities) - probabilities[moved];
-    const shrink = others > 1 - value ? (1 - value) / others : 1;
-    probabilities = probabilities.map(
-      (before, action) => action === moved ? value : before * shrink
-    );
-    updateSliders();
-    const values = Float64Array.from(
-      logPolicy,
-      (weight, arc) => weight > -Infinity ? Math.log(probabilities[actionOf(arc)]) : weight
-    );
-    show({ ...allowed, logPolicy: { values } });
-  };
-  const inputs = ACTIONS.map(({ name }, action) => {
-    const oninput = () => move(action);
-    return html("input", { type: "range", max: 1, step: 0.01, "aria-label": name, oninput });
-  });
-  const outputs = ACTIONS.map(() => html("output"));
-  updateSliders();
-  const sliders = ACTIONS.map(
-    ({ name }, action) => html(
-      "label",
-      { class: `ha-a${action}` },
-      inActionColour(action, name),
-      outputs[action],
-      inputs[action]
-    )
-  );
-  return html("div", { class: "ha-sliders" }, sliders);
 }
 
 // saved_explorer.js
-var NEEDS_KERNEL = "This is a saved copy. To type another word, run the notebook.";
-function savedExplorer({ state, traces, shown, policy }, el) {
-  const savedPair = () => traces[shown][1][0];
-  const targetOf = (trace) => "error" in trace ? null : trace.target;
-  const open = (index) => {
-    const trace = traces[shown][1][index] ?? savedPair();
-    const isSamePair = targetOf(trace) === targetOf(model.get("trace"));
-    reset.hidden = trace === savedPair();
-    model.change(isSamePair ? { trace } : { trace, selection: null, constraints: [] });
-  };
-  const first = savedPair();
-  const model = new SavedModel({ ...state, trace: first }, ({ choose }) => open(choose + 1));
-  const onchange = () => {
-    shown = modelMenu.selectedIndex;
-    open(0);
-  };
-  const options = traces.map(
-    ([name], index) => html("option", { selected: index === shown }, name)
-  );
-  const modelMenu = html("select", { onchange }, options);
-  const reset = button("Back to the saved pair", () => open(0), { hidden: true });
-  const controls = [
-    traces.length > 1 && html("label", null, "Model ", modelMenu),
-    policy && policySliders(policy, (lattice) => model.set("trace", { ...savedPair(), lattice })),
-    ("error" in first || first.decode !== null) && [
-      reset,
-      html("span", { class: "ha-hint" }, NEEDS_KERNEL)
-    ]
-  ];
-  if (controls.some(Boolean)) el.append(html("div", { class: "ha ha-saved" }, controls));
-  return model;
-}
-drawSaved("explorer", savedExplorer, explorer_default.render);
+var FIELDS = (
+  /** @type {const} */
+  ["source", "target", "tags"]
+);
+var pairOf = (trace) => "error" in trace ? "" : JSON.stringify([trace.lattice.source, trace.lattice.target]);
+var PageExplorer = class {
+  /** @type {Map<string, Constraint[]>} A pair's pins and bans are back when that pair is. */
+  constraintsByPair = /* @__PURE__ */ new Map();
+  refreshes = 0;
+  /**
+   * @param {SavedExplorer} saved
+   * @param {HTMLElement} el
+   * @param {number} place The explorer's place on the page, counted from 0.
+   */
+  constructor(saved, el, place) {
+    this.saved = saved;
+    this.el = el;
+    this.place = place;
+    this.values = saved.values;
+    this.given = saved.given;
+    this.controls = new SavedModel({
+      form: saved.form,
+      request: null,
+      answer: { values: saved.values, serial: 0 }
+    });
+    this.view = new SavedModel(
+      { ...saved.state, trace: this.#tracer.trace },
+      ({ choose }) => this.#choose(choose)
+    );
+    el.classList.add("ha-answered");
+    controls_default.render({ model: this.controls, el });
+    if (this.#tracer.nbest.length) {
+      const back = button("Back to the saved pair", () => this.#obey(saved.values));
+      const note = "This page holds no model. To type another word, run the notebook.";
+      el.append(html("p", { class: "ha-saved-note" }, back, note));
+    }
+    explorer_default.render({ model: this.view, el });
+    this.controls.on(
+      "change:request",
+      () => this.#obey(required(this.controls.get("request")).values)
+    );
+    this.view.on("change:stage", () => this.#writeAddress());
+    el.addEventListener("focusin", () => {
+      if (this.#tracer.model) tracerOf(this.#tracer.model).catch(() => {
+      });
+    });
+    addEventListener("hashchange", () => this.#follow(readAddress(place)));
+    this.#follow(readAddress(place));
+  }
+  get #tracer() {
+    return required(this.saved.tracers.find(({ name }) => name === this.values.model));
+  }
+  /**
+   * Show what an address names. Whatever it gets wrong or leaves out stays as it was saved.
+   * @param {Address | null} address
+   */
+  #follow(address) {
+    if (!address) return;
+    const { form, values, state } = this.saved;
+    const wanted = { ...values, policy: this.values.policy };
+    if (address.source !== void 0 && form.fields.length && !form.policy) wanted.target = "";
+    for (const name of form.fields) wanted[name] = address[name] ?? wanted[name];
+    wanted.model = form.models.find((name) => name === address.model) ?? values.model;
+    this.#obey(wanted);
+    this.view.set("stage", STAGE_NAMES.find((name) => name === address.stage) ?? state.stage);
+    if (!this.el.closest(".ha-page")) this.el.scrollIntoView();
+  }
+  #writeAddress() {
+    const { form } = this.saved;
+    const texts = Object.fromEntries(form.fields.map((name) => [name, this.values[name]]));
+    const model = form.models.length > 1 ? this.values.model : "";
+    writeAddress(this.place, { ...texts, model, stage: this.view.get("stage") });
+  }
+  /**
+   * Take new values of the controls. A text that is unchanged still stands for the same symbols.
+   * @param {ControlValues} values
+   */
+  #obey(values) {
+    const { saved } = this;
+    const canType = saved.form.fields.length > 0;
+    const given = { ...this.given };
+    for (const name of FIELDS) {
+      const isAsIn = (other) => values[name] === other[name] && (name !== "target" || values.source === other.source);
+      if (!canType || isAsIn(saved.values)) given[name] = saved.given[name];
+      else if (!isAsIn(this.values)) given[name] = values[name];
+    }
+    [this.values, this.given] = [values, given];
+    this.#refresh(() => this.#trace());
+  }
+  /**
+   * Make the hypothesis of this rank the target.
+   * @param {number} rank
+   */
+  #choose(rank) {
+    const { nbest, separators } = this.#tracer;
+    const { symbols } = (
+      /** @type {Trace} */
+      this.view.get("trace").nbest[rank]
+    );
+    this.given = { ...this.given, target: symbols };
+    this.values = { ...this.values, target: symbols.join(separators[1]) };
+    this.#refresh(async () => nbest[rank] ?? this.#trace());
+  }
+  /** Return the trace of the current input. */
+  async #trace() {
+    const { given, values } = this;
+    const { model, separators, trace: kept } = this.#tracer;
+    if (values.policy) return tracePolicy(values.policy, given, separators);
+    if (!model || FIELDS.every((name) => given[name] === this.saved.given[name])) return kept;
+    const trace = (await tracerOf(model)).trace(given);
+    const isKept = !("error" in kept) && `${kept.tags}` === `${trace.tags}`;
+    return isKept && pairOf(kept) === pairOf(trace) ? { ...trace, snapshots: kept.snapshots } : trace;
+  }
+  /**
+   * Show a new trace. Another pair brings its own pins and bans, and no selection.
+   * @param {() => Promise<Trace | Failure>} compute
+   */
+  async #refresh(compute) {
+    const { view, constraintsByPair } = this;
+    const number = ++this.refreshes;
+    const trace = await compute().catch(failure);
+    if (number !== this.refreshes) return;
+    const [before, after] = [view.get("trace"), trace].map(pairOf);
+    constraintsByPair.set(before, view.get("constraints"));
+    const selection = before === after ? view.get("selection") : null;
+    view.change({ trace, selection, constraints: constraintsByPair.get(after) ?? [] });
+    const serial = this.controls.get("request")?.serial ?? 0;
+    this.controls.set("answer", { values: this.values, serial });
+    if ("error" in trace) return;
+    if (this.el.closest(".ha-page")) {
+      document.title = [trace.source, trace.target].map((word) => `\u2068${word}\u2069`).join(" \u2192 ");
+    }
+    this.#writeAddress();
+  }
+};
+drawSaved("explorer", (saved, el, place) => {
+  new PageExplorer(saved, el, place);
+});

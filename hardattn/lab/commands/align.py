@@ -1,0 +1,43 @@
+"""`hardattn align`: write the alignment of each pair of a file."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from hardattn import inner
+from hardattn.data.aligned import LINE_FORMATS, aligned_header
+from hardattn.data.formats import read_bytes, table_of
+from hardattn.data.options import FLAGS
+from hardattn.data.reading import read_table
+from hardattn.dataset import linked_rows, place_of
+from hardattn.errors import DataError
+from hardattn.lab.analysis.alignments import with_links
+from hardattn.lab.analysis.answering import options_for, training_of
+from hardattn.lab.analysis.checks import require_edit_model
+from hardattn.lab.commands.flags import open_input, reading_options
+
+
+def run(flags: argparse.Namespace) -> int:
+    """Print a line for each pair, and return how many pairs got an empty line and a message."""
+    model = require_edit_model(inner.load_any(flags.model), "hardattn align")
+    options = options_for(model, reading_options(flags), FLAGS)
+    opened, name = open_input(flags.file)
+    with opened as stream:
+        table = table_of(read_bytes(stream), Path(name), options)
+    reading = read_table(table, options, training_of(model, to_predict=False))
+    if not reading.given:
+        raise DataError(f"Aligning needs targets, and there are none in {reading.description}.")
+    data = with_links(model, reading.dataset())
+    links, failed = linked_rows(data), 0
+    if flags.format == "aligned":
+        print(aligned_header(data.features is not None))
+    for row in range(len(data)):
+        try:
+            if row not in links:
+                raise DataError(f"{place_of(data, row)}: the model cannot write this target.")
+            print(LINE_FORMATS[flags.format](data, row, links[row]))
+        except DataError as error:
+            print(f"hardattn: {error}", file=sys.stderr)
+            print()
+            failed += 1
+    return failed

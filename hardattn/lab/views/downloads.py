@@ -1,0 +1,41 @@
+"""Show links that download the files that a notebook has written."""
+
+import base64
+import os
+from collections.abc import Iterable
+from html import escape
+from pathlib import Path
+from urllib.parse import quote
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+_MOST_EMBEDDED_BYTES = 30_000_000
+
+
+def has_a_user() -> bool:
+    """Return whether a person runs this cell in Jupyter, rather than papermill or a script."""
+    kernel = getattr(get_ipython(), "kernel", None)
+    # A front end says with each request whether someone is there to type an answer.
+    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+
+
+def show_downloads(paths: Iterable[Path]) -> None:
+    """Display a link for each of these files."""
+    files = list(dict.fromkeys(path.resolve() for path in paths if path.is_file()))
+    html = f"<b>Download</b><ul>{''.join(f'<li>{_link(file)}</li>' for file in files)}</ul>"
+    display({"text/html": html, "text/plain": "\n".join(map(str, files))}, raw=True)
+
+
+def _link(file: Path) -> str:
+    # JupyterLab serves what lies below the notebook's folder. Any other file goes into the link.
+    if file.is_relative_to(Path.cwd()):
+        address = quote(os.fsencode(file.relative_to(Path.cwd()).as_posix()))
+    elif file.stat().st_size <= _MOST_EMBEDDED_BYTES:
+        address = (
+            f"data:application/octet-stream;base64,{base64.b64encode(file.read_bytes()).decode()}"
+        )
+    else:
+        return escape(f"{file} is too large for a link.")
+    name = escape(file.name)
+    return f'<a href="{address}" download="{name}" class="mathjax_ignore tex2jax_ignore">{name}</a>'

@@ -1,0 +1,100 @@
+"""The teachers of distillation: how one is trained, and how they agree on an answer.
+
+Models that read in opposite directions make different errors (Liu et al. 2016), so every second
+teacher reads and writes its words from right to left.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from hardattn.dataset import RawDataset, select_rows
+from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.network import Network
+from hardattn.models.vocabulary import Vocabularies
+from hardattn.search.decoding import decode_greedily
+from hardattn.search.scoring import log_mean, score_pairs
+from hardattn.settings import ResolvedSettings
+from hardattn.training.history import Weights
+from hardattn.training.recipe import untrained_network
+from hardattn.training.stages import Stage
+from hardattn.training.trainer import Trainer, keeping_random_state
+
+
+def mirrored(data: RawDataset) -> RawDataset:
+    """Return the rows with their sources and targets reversed."""
+    targets = data.targets and [target[::-1] for target in data.targets]
+    return RawDataset([source[::-1] for source in data.sources], targets, data.features)
+
+
+class _RightToLeftStage(Stage):
+    def encode(self, data: RawDataset) -> list[Example]:
+        return super().encode(mirrored(data))
+
+
+def train_teacher(
+    vocabularies: Vocabularies,
+    settings: ResolvedSettings,
+    data: RawDataset,
+    right_to_left: bool,
+    on_step: Callable[[], None],
+) -> Weights:
+    """Train a teacher from the seed in `settings`, and return its weights."""
+    # A teacher passes on only its strings, so its alignments need no guidance.
+    settings, data = replace(settings, alignment_prior=None), replace(data, links=None)
+    with keeping_random_state(device := torch.device(settings.device)):
+        torch.manual_seed(settings.seed)
+        network = untrained_network(vocabularies, settings, len(data)).to(device)
+        stage = (_RightToLeftStage if right_to_left else Stage)(network, settings, data)
+        trainer = Trainer([stage], show=lambda progress: None if progress.finished else on_step())
+        trainer.train()
+    return trainer.result().weights
+
+
+class Teacher(NamedTuple):
+    """A trained network. Its methods take and return words in their usual direction."""
+
+    network: Network
+    right_to_left: bool
+
+    def answers(self, data: RawDataset, limit: int) -> list[tuple[str, ...] | None]:
+        """Decode each row greedily. An answer of more than `limit` symbols is None."""
+        data, step = (mirrored(data), -1) if self.right_to_left else (data, 1)
+        examples = encode_rows(data, self.network.vocabularies)
+        decoded = decode_greedily(self.network, examples, data.sources, limit)
+        return [None if each.truncated else tuple(each.symbols[::step]) for each in decoded]
+
+    def scores(self, data: RawDataset) -> np.ndarray:
+        """Return (pairs,) log P(target | source)."""
+        data = mirrored(data) if self.right_to_left else data
+        return score_pairs(self.network, encode_rows(data, self.network.vocabularies))
+
+
+def agreed_answers(
+    teachers: Sequence[Teacher], data: RawDataset, limit: int
+) -> list[tuple[str, ...] | None]:
+    """Return the teachers' answer to each row, or None if none of them ends within `limit`.
+
+    An answer that more than half of them give wins. Otherwise, all of them score every answer
+    that was given, and the one with the highest mean probability wins.
+    """
+    chosen: list[tuple[str, ...] | None] = [None] * len(data)
+    rows: list[int] = []
+    candidates: list[tuple[str, ...]] = []
+    for row, given in enumerate(zip(*(t.answers(data, limit) for t in teachers), strict=True)):
+        votes = Counter(answer for answer in given if answer is not None)
+        if majority := [answer for answer in votes if 2 * votes[answer] > len(teachers)]:
+            [chosen[row]] = majority
+        else:
+            rows += [row] * len(votes)
+            candidates += votes
+    disputed = select_rows(data, rows)
+    pairs = RawDataset(disputed.sources, candidates, disputed.features)
+    scores = log_mean(np.array([teacher.scores(pairs) for teacher in teachers]))
+    for index in np.argsort(scores, kind="stable"):  # Each row's best candidate comes last.
+        chosen[rows[index]] = candidates[index]
+    return chosen
