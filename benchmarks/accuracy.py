@@ -1,4 +1,4 @@
-"""Train with default settings on one core; report the time and the dev and test scores.
+"""Train on one core; report the time and the dev and test scores.
 
 With several decoders or seeds, each corpus also gets a line for the ensemble of them all.
 """
@@ -25,20 +25,24 @@ def accuracy(model: Transducer | Ensemble, data: RawDataset) -> float:
         return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
 
 
-def timed_model(name: str, decoder: str, seed: int, keep: Path | None) -> tuple[Transducer, str]:
-    """A model, and the seconds that it took; none if it was kept from an earlier run."""
-    file = keep and keep / f"{name}-{decoder}-{seed}.safetensors".replace("/", "-")
+def timed_model(name: str, keep: Path | None, **settings: Any) -> tuple[Transducer, str]:
+    """Return a model and its seconds of training, which are empty if an earlier run kept it."""
+    asked = make_settings(**settings)
+    stem = f"{name}-{asked.decoder}-{asked.seed}-{asked.effort}".replace("/", "-")
+    file = keep and keep / f"{stem}.safetensors"
     if file and file.exists():
         return Transducer.load(file), ""
     corpus, started = load_corpus(name), time.perf_counter()
-    model = trained(corpus.train, corpus.dev, decoder=decoder, seed=seed)
+    model = trained(corpus.train, corpus.dev, **settings)
     seconds = time.perf_counter() - started
     if file:
         model.save(file)
     return model, f"{seconds:.0f}"
 
 
-def measure(name: str, decoders: list[str], seeds: list[int], keep: Path | None) -> Iterator[str]:
+def measure(
+    name: str, decoders: list[str], seeds: list[int], keep: Path | None, **settings: Any
+) -> Iterator[str]:
     corpus, models = load_corpus(name), []
 
     def line(model: Transducer | Ensemble, what: str) -> str:
@@ -46,7 +50,7 @@ def measure(name: str, decoders: list[str], seeds: list[int], keep: Path | None)
         return f"| `{name}` | {what} | {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
 
     for decoder, seed in product(decoders, seeds):
-        model, seconds = timed_model(name, decoder, seed, keep)
+        model, seconds = timed_model(name, keep, decoder=decoder, seed=seed, **settings)
         models.append(model)
         yield line(model, f"`{decoder}` | {seed} | {seconds}")
     if len(models) > 1:
@@ -57,6 +61,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
+    parser.add_argument("--effort", default="standard")
+    parser.add_argument("--device", default="cpu")
     parser.add_argument("--decoders", nargs="+", default=["autoregressive"])
     parser.add_argument(
         "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
@@ -65,7 +71,9 @@ def main() -> None:
     print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER |")
     print("|---" * 7 + "|")
     for name in args.corpora:
-        for line in measure(name, args.decoders, args.seeds, args.keep):
+        for line in measure(
+            name, args.decoders, args.seeds, args.keep, effort=args.effort, device=args.device
+        ):
             print(line, flush=True)
 
 

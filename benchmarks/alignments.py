@@ -47,7 +47,7 @@ def main() -> None:
     }.items():
         dev = load_corpus(name).dev
         for decoder in args.decoders:
-            model = timed_model(name, decoder, 0, args.keep)[0]
+            model = timed_model(name, args.keep, decoder=decoder)[0]
             alignments = model.align(dev.sources, dev.targets or [], dev.features)
             marks = [mark for alignment in alignments if alignment for mark in rule(alignment)]
             print(

@@ -54,7 +54,7 @@ _TIMER = """async ([act, done, value]) => {
     return performance.now() - started;
 }"""
 _TYPE = (
-    "const field = find('.widget-text input'); field.value = value;"
+    "const field = find('.ha-controls input'); field.value = value;"
     "field.dispatchEvent(new Event('input', { bubbles: true }))",
     "return find('.ha-explorer h3 bdi').textContent === value",
 )
@@ -65,6 +65,13 @@ _OPEN = (
 )
 
 
+def time_new_words(page: Any) -> list[float]:
+    """Milliseconds from typing each of some ten-letter words until its lattice is painted."""
+    sources = dict.fromkeys(map("".join, load_corpus("german-nouns").dev.sources))
+    words = [word for word in sources if len(word) == _LETTERS][:_WORDS]
+    return [page.evaluate(_TIMER, [*_TYPE, word]) for word in words]
+
+
 def measure(page: Any) -> dict[str, list[float]]:
     """Milliseconds, by what was done."""
 
@@ -72,12 +79,10 @@ def measure(page: Any) -> dict[str, list[float]]:
         return page.evaluate(_TIMER, [*action, value])
 
     page.locator(".ha-explorer").wait_for()
-    sources = dict.fromkeys(map("".join, load_corpus("german-nouns").dev.sources))
-    words = [word for word in sources if len(word) == _LETTERS][:_WORDS]
-    times = {f"a new {_LETTERS}-letter word": [timed(_TYPE, word) for word in words]}
+    times = {f"a new {_LETTERS}-letter word": time_new_words(page)}
     for stage in _STAGES:
         page.get_by_role("tab", name=stage).click()
-        page.get_by_text("Asking the kernel").wait_for(state="detached")
+        page.get_by_text("Computing the snapshots").wait_for(state="detached")
         page.keyboard.press("Home")
         steps = int(page.get_by_role("slider", name="Step").get_attribute("max"))
         times[f"a step of {stage}"] = [timed(_STEP) for _ in range(min(steps, _MOST_STEPS))]

@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="holds FAMILY_train.tsv and FAMILY_test.tsv")
     parser.add_argument("--split", default="test", choices=["train", "test"], help="what to score")
     parser.add_argument("--rows", nargs="+", default=["plain", "prior", "links", "prior+links"])
+    parser.add_argument("--effort", default="standard")
     args = parser.parse_args()
 
     def print_row(name: str, align: Callable[[str, RawDataset], LinkRows]) -> None:
@@ -46,7 +47,9 @@ def main() -> None:
         train, test = (read_family(args.folder, family, split) for split in ("train", "test"))
         train = train if "links" in row else replace(train, links=None)
         settings = make_settings(
-            alignment_prior="phonetic" if "prior" in row else None, verbose=False
+            alignment_prior="phonetic" if "prior" in row else None,
+            effort=args.effort,
+            verbose=False,
         )
         model = Transducer(settings).fit(concatenate(train, replace(test, links=None)))
         return model.links(scored.sources, scored.targets or [])

@@ -1,4 +1,4 @@
-"""The other half of peer.py, which runs this in yoyodyne's own environment."""
+"""The other half of efforts.py, which runs this in yoyodyne's own environment."""
 
 import json
 import sys
@@ -12,7 +12,7 @@ from yoyodyne import data, models
 
 
 class Clock(lightning.Callback):
-    """Training time and dev accuracy after each epoch; evaluating is not counted."""
+    """Record the training time and the accuracy after each epoch. Evaluating is not counted."""
 
     def __init__(self) -> None:
         self.seconds = self.started = 0.0
@@ -35,10 +35,9 @@ def main(folder: Path) -> None:
     rows = data.DataModule(
         model_dir=str(folder),
         train=str(folder / "train.tsv"),
-        val=str(folder / "dev.tsv"),
-        predict=str(folder / "dev.tsv"),
-        features_col=3 if job["use_features"] else 0,
-        target_sep=job["target_sep"],
+        val=str(folder / "test.tsv"),  # It is only scored: no epoch is chosen by it.
+        features_col=0,
+        target_sep=" ",
         batch_size=job["batch"],
     )
     model = models.HardAttentionLSTMModel(
@@ -48,7 +47,7 @@ def main(folder: Path) -> None:
             hidden_size=job["hidden_size"],
             layers=job["hidden_layers"],
         ),
-        features_encoder=job["use_features"],
+        features_encoder=False,
         embedding_size=job["embedding_size"],
         decoder_hidden_size=job["hidden_size"],
         vocab_size=rows.vocab_size,
@@ -65,16 +64,7 @@ def main(folder: Path) -> None:
         enable_model_summary=False,
         num_sanity_val_steps=0,
     ).fit(model, datamodule=rows)
-
-    batches, decoding = list(rows.predict_dataloader()), []
-    with torch.inference_mode():
-        for _ in range(3):
-            started = time.perf_counter()
-            for number, batch in enumerate(batches):
-                model.eval().predict_step(batch, number)
-            decoding.append(time.perf_counter() - started)
-    result = {"epochs": clock.epochs, "decoding_seconds": min(decoding)}
-    (folder / "result.json").write_text(json.dumps(result), encoding="utf-8")
+    (folder / "result.json").write_text(json.dumps(clock.epochs), encoding="utf-8")
 
 
 if __name__ == "__main__":

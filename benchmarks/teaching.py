@@ -110,13 +110,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", nargs="*", help="correct targets in these, and teach no links")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--effort", default="standard")
     args = parser.parse_args()
+    settings = {"seed": args.seed, "effort": args.effort, "verbose": False}
     if not args.corpora:
         corpus = load_corpus("cmudict")
-        return teach_conventions(corpus.train, corpus.dev, seed=args.seed, verbose=False)
+        return teach_conventions(corpus.train, corpus.dev, **settings)
     print("| corpus | corrections right | other dev rows, before | after |\n" + "|---" * 4 + "|")
     for name in args.corpora:
-        teach_targets(name, seed=args.seed, verbose=False)
+        teach_targets(name, **settings)
 
 
 if __name__ == "__main__":
