@@ -1,4 +1,4 @@
-"""Train on one core; report the time and the dev and test scores.
+"""Train on one core; report the time, the dev and test scores, and the peak memory so far.
 
 With several decoders or seeds, each corpus also gets a line for the ensemble of them all.
 """
@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any
+
+from scaling import peak_megabytes
 
 from hardattn import Ensemble, RawDataset, Transducer, evaluate, load_corpus, make_settings
 
@@ -47,7 +49,8 @@ def measure(
 
     def line(model: Transducer | Ensemble, what: str) -> str:
         dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
-        return f"| `{name}` | {what} | {dev:.1%} | {test:.1%} | {1 - test:.1%} |"
+        scores = f"{dev:.1%} | {test:.1%} | {1 - test:.1%}"
+        return f"| `{name}` | {what} | {scores} | {peak_megabytes():.0f} |"
 
     for decoder, seed in product(decoders, seeds):
         model, seconds = timed_model(name, keep, decoder=decoder, seed=seed, **settings)
@@ -68,8 +71,8 @@ def main() -> None:
         "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
     )
     args = parser.parse_args()
-    print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER |")
-    print("|---" * 7 + "|")
+    print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER | MB |")
+    print("|---" * 8 + "|")
     for name in args.corpora:
         for line in measure(
             name, args.decoders, args.seeds, args.keep, effort=args.effort, device=args.device

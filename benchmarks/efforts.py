@@ -7,7 +7,6 @@ and their times are medians. The times leave out Python's start and the import o
 import argparse
 import json
 import os
-import resource
 import subprocess
 import tempfile
 import time
@@ -19,6 +18,7 @@ from typing import NamedTuple
 from accuracy import accuracy, trained
 from loky import ProcessPoolExecutor
 from matplotlib.figure import Figure
+from scaling import peak_megabytes
 
 from hardattn import RawDataset, load_corpus, make_settings
 from hardattn.data.split import Corpus
@@ -41,7 +41,7 @@ def ours(name: str, effort: str) -> Point:
     corpus, started = load_corpus(name), time.perf_counter()
     model = trained(corpus.train, corpus.dev, effort=effort, threads=1)
     seconds = time.perf_counter() - started
-    remark = f"peak {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB"
+    remark = f"peak {peak_megabytes():.0f} MB"
     if not model.settings.teachers:
         remark += f", {len(corpus.train) * len(model.history) / seconds:,.0f} pairs/s"
     return Point(seconds, 100 * (1 - accuracy(model, corpus.test)), remark)
