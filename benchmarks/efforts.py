@@ -96,10 +96,11 @@ def draw(lines: dict[str, dict[str, Point]], title: str, file: Path) -> None:
         ax.plot(seconds, errors, marker=marker, label=system)
     for effort, point in lines["hardattn"].items():
         ax.annotate(effort, point[:2], xytext=(0, -14), textcoords="offset points", ha="center")
-    ax.set(xlabel="seconds of training on one core", ylim=(0, None))
+    # The first epoch of yoyodyne would flatten every other difference.
+    ax.set(xlabel="seconds of training on one core", ylim=(0, 3 * lines["hardattn"]["quick"].wer))
     ax.xaxis.set_major_formatter("{x:g}")
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, loc="lower left")
+    ax.legend(frameon=False, loc="upper left")
     figure.savefig(file, dpi=140)
 
 
@@ -110,7 +111,7 @@ def main() -> None:
     parser.add_argument("--corpus", default="sigmorphon2021/fre", help="a corpus of pronunciations")
     parser.add_argument("--efforts", nargs="*", default=["standard", "best"], help="besides quick")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--epochs", type=int, default=6, help="how long yoyodyne trains")
+    parser.add_argument("--epochs", type=int, default=8, help="how long yoyodyne trains")
     parser.add_argument("--plot", type=Path, default="efforts.png")
     args = parser.parse_args()
     corpus = load_corpus(args.corpus)
