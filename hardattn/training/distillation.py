@@ -49,11 +49,15 @@ class DistillationStage(Stage):
         super().__init__(supervised.network, settings, data)
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
-        # The answers are not known yet, so a synthetic row is given the memory cost of its origin.
         real = self.real_examples * self.repeats
-        alike = real + [self.real_examples[row] for row in self.origins]
-        costs = self.network.memory_costs(self.with_repeats(alike))
         rows = self.with_repeats(real + encode_rows(self.synthetic, self.network.vocabularies))
+        alike = self.with_repeats(real + [self.real_examples[row] for row in self.origins])
+        costs = []
+        for row, origin in zip(rows, alike, strict=True):
+            # The answers are not known yet. Expect a word to grow as much as its origin does.
+            length = len(row.source_ids)
+            growth = origin.copyable.shape[1] - len(origin.source_ids)
+            costs.append(self.network.memory_cost(length, max(1, length + growth)))
         return shuffled_epochs(rows, costs, self.settings, self.rng)
 
     def prepare(

@@ -5,7 +5,8 @@ import pytest
 from helpers import DECODERS, plurals, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate
-from hardattn.training import distillation
+from hardattn.models.inputs import MAX_BATCH_COST
+from hardattn.training import distillation, optimizer
 from hardattn.training.synthetic import synthetic_sources
 from hardattn.training.teachers import Teacher, agreed_answers, mirrored
 
@@ -95,6 +96,22 @@ def test_the_model_learns_what_distinct_teachers_answer(tmp_path, monkeypatch):
     wanted = [[*source, "r"] for source in new.sources]
     assert len(set(weights)) == 3
     assert evaluate(model.predict(new.sources, new.features), wanted).accuracy > 0.8
+
+
+def test_long_synthetic_sources_keep_their_batches_within_the_memory_limit(tmp_path, monkeypatch):
+    """Short words get the beginnings of the one long word, and so outgrow their origins."""
+    words = [["a"] * 80] + [["a"]] * 7
+    cells, collate = [], optimizer.collate
+
+    def counting(examples, device):
+        cells.append(sum(example.copyable.size for example in examples))
+        return collate(examples, device)
+
+    monkeypatch.setattr(optimizer, "collate", counting)
+    monkeypatch.setattr(distillation, "agreed_answers", lambda _, data, limit: data.sources)
+    settings = tiny_settings(tmp_path, teachers=2, use_features=False)
+    Transducer(settings).fit(RawDataset(words, words))
+    assert MAX_BATCH_COST / 2 < max(cells) <= MAX_BATCH_COST
 
 
 def test_a_teacher_that_reads_right_to_left_answers_in_the_usual_direction(tmp_path):
