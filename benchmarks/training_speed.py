@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 
-from hardattn import RawDataset, load_corpus, make_settings
+from hardattn import RawDataset, load_corpus, log_likelihood, make_settings
 from hardattn.decoders import DECODERS
 from hardattn.lattice import kernel
 from hardattn.models.registry import make_network
@@ -42,6 +42,8 @@ def trainer_for(data: RawDataset, decoder: str) -> Trainer:
 def time_epoch(trainer: Trainer, epoch: int) -> tuple[float, float]:
     """Return the pairs per second, and the lattice's share of the time."""
     steps, lattice, [stage] = Stopwatch(), Stopwatch(), trainer.stages
+    # The first call replaces the kernel with its compiled version, which is the one to time.
+    log_likelihood(torch.zeros(1, 3, 2, 5), torch.tensor([1]), torch.tensor([1]))
     with patch.object(kernel, "score_batch", lattice.timed(kernel.score_batch)):
         for rows in stage.epochs[epoch % len(stage.epochs)]:
             batch = [stage.real_examples[row] for row in rows]
