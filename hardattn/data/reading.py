@@ -142,6 +142,13 @@ class Reading:
         cells = len(self.body) * len(self.schema.targets) if self.schema.wide else len(self.stored)
         return cells - len(self.given)
 
+    @property
+    def is_sheet(self) -> bool:
+        """Whether this is a paradigm sheet, or a long table of known forms that has gaps."""
+        has_columns = self.table.spreadsheet or self.schema.header
+        has_gaps = self.table.format != CONLLU and self.given and self.gap_count
+        return self.schema.wide or bool(has_columns and has_gaps)
+
     def has_target(self, entry: Entry) -> bool:
         """Return whether the entry's target is given."""
         return bool(tidy(entry.target, self.layout.normalize))

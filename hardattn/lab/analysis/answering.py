@@ -33,10 +33,10 @@ def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptio
 
 
 def questions_of(reading: Reading) -> list[Entry]:
-    """Return the gaps of a paradigm sheet or a treebank, and all rows of anything else."""
+    """Return the gaps of a sheet or a treebank, and all rows of anything else."""
     if reading.schema.wide and not reading.gaps:
         warnings.warn(f"There are no gaps to fill in {reading.description}.", stacklevel=3)
-    only_gaps = reading.schema.wide or (reading.table.format == CONLLU and reading.gaps)
+    only_gaps = reading.is_sheet or (reading.table.format == CONLLU and reading.gaps)
     return reading.gaps if only_gaps else reading.stored
 
 
