@@ -8,6 +8,7 @@ dependencies:
   - chardet>=7.8,<8
   - conllu>=5,<7
   - distributed>=2025.1
+  - filelock>=3.24.2,<5
   - ipykernel>=6.29,<8
   - ipywidgets>=8.1,<9
   - jinja2>=3.1.2,<4
