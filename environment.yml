@@ -14,6 +14,7 @@ dependencies:
   - jinja2>=3.1.2,<4
   - jupyterlab>=4.4,<5
   - loky>=3.5,<4
+  - lxml>=5,<7
   - matplotlib-base>=3.9,<4
   - nbconvert-core>=7.16.5,<8
   - numba>=0.61,<1
