@@ -1,6 +1,7 @@
 """A user's corrections, as a text file of aligned rows that they may also edit by hand."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from hardattn.data.aligned import aligned_header, aligned_line
@@ -11,7 +12,7 @@ from hardattn.data.reading import read_table
 from hardattn.data.table import check_bytes
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.errors import DataError
-from hardattn.files import write_atomically
+from hardattn.files import locked, naming, write_atomically
 
 # A row of one symbol has no space in it, so the separators cannot be left to detection.
 _OPTIONS = ReadOptions(layout="aligned", source_sep=" ", target_sep=" ", normalize=None)
@@ -20,7 +21,7 @@ _OPTIONS = ReadOptions(layout="aligned", source_sep=" ", target_sep=" ", normali
 class CorrectionsFile:
     """Add and remove single lines, and leave the others as the user wrote them.
 
-    The file is read again for every change, so that edits made elsewhere are never lost.
+    Every change locks the file and reads it again, so that edits made elsewhere are never lost.
     """
 
     def __init__(self, path: str | os.PathLike[str], *, has_tags: bool) -> None:
@@ -38,7 +39,23 @@ class CorrectionsFile:
 
     def keep(self, correction: RawDataset) -> None:
         """Add a dataset's only row, in place of any earlier alignment of the same pair."""
-        before = self._lines()
+        self._change(lambda lines: self._with(lines, correction))
+
+    def remove(self, correction: RawDataset) -> None:
+        """Remove the lines that have the pair and tags of a dataset's only row."""
+        self._change(lambda lines: self._without(lines, correction))
+
+    def undo(self) -> None:
+        """Take back the latest change."""
+        before, after = self._changes[-1]
+        with naming(self.path), locked(self.path):
+            if self._lines() != after:
+                self._changes.clear()
+                raise DataError(f"{self.path} has been edited elsewhere, so nothing was undone.")
+            self._write(before)
+        self._changes.pop()
+
+    def _with(self, before: list[str], correction: RawDataset) -> list[str]:
         lines = self._without(before, correction) or [aligned_header(self.has_tags)]
         lines.append(aligned_line(correction, 0, linked_rows(correction)[0]))
         try:
@@ -50,20 +67,7 @@ class CorrectionsFile:
                 f"Cannot add a line to {self.path}. It must be text with tabs between its columns, "
                 f"of which the first are {', '.join(aligned_header(self.has_tags).split())}."
             )
-        self._change(before, lines)
-
-    def remove(self, correction: RawDataset) -> None:
-        """Remove the lines that have the pair and tags of a dataset's only row."""
-        before = self._lines()
-        self._change(before, self._without(before, correction))
-
-    def undo(self) -> None:
-        """Take back the latest change."""
-        before, after = self._changes.pop()
-        if self._lines() != after:
-            self._changes.clear()
-            raise DataError(f"{self.path} has been edited elsewhere, so nothing was undone.")
-        self._write(before)
+        return lines
 
     def _without(self, lines: list[str], correction: RawDataset) -> list[str]:
         kept = self._parse(lines)
@@ -71,8 +75,10 @@ class CorrectionsFile:
         dropped = {numbers[row] for row in rows_equal_to(kept, correction)}
         return [line for number, line in enumerate(lines, 1) if number not in dropped]
 
-    def _change(self, before: list[str], after: list[str]) -> None:
-        self._write(after)
+    def _change(self, edit: Callable[[list[str]], list[str]]) -> None:
+        with naming(self.path), locked(self.path):
+            before = self._lines()
+            self._write(after := edit(before))
         self._changes.append((before, after))
 
     def _write(self, lines: list[str]) -> None:

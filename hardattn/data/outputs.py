@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Literal
 
 from hardattn.errors import plain
-from hardattn.files import write_atomically
+from hardattn.files import keep_a_copy, locked, naming, require_regular_file, write_atomically
 
 LOG = ".hardattn-outputs"
 # A file that is "ours" is replaced, one that is "unsure" is copied first, and "theirs" is refused.
@@ -51,13 +51,14 @@ class Output:
         """
         if not self.path.exists():
             return "ours"
+        require_regular_file(self.path)
         if any(file.exists() and file.samefile(self.path) for file in self.inputs):
             raise plain(
                 FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
             )
-        log = self._read_log()
         if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
             return "ours"
+        log = self._read_log()  # Read it after the file, since a rival writes it before the file.
         if self._checksum_line(old) in log:
             return "ours"
         if self._written_line() in log:
@@ -76,29 +77,25 @@ class Output:
 
     def write(self, content: bytes) -> None:
         """Check the path again, and write `content` atomically."""
-        if self.check(content) == "unsure":
-            self._keep_a_copy()
-        # Log the checksum first, so that the file is still ours if a crash follows the write.
-        self._add_to_log(self._checksum_line(content))
-        write_atomically(self.path, content)
-        self._add_to_log(self._written_line())
-
-    def _keep_a_copy(self) -> None:
-        old = self.path.read_bytes()
-        copy = self.path.with_stem(f"{self.path.stem}.earlier-{_sha256(old)[:8]}")
-        write_atomically(copy, old)
-        warnings.warn(
-            f"{self.path} looked like an earlier output of hardattn, and is replaced. "
-            f"In case it held work of yours, it is kept as {copy}.",
-            stacklevel=4,
-        )
+        with naming(self.path), locked(self._log):
+            if self.check(content) == "unsure":
+                warnings.warn(
+                    f"{self.path} looked like an earlier output of hardattn, and is replaced. "
+                    f"In case it held work of yours, it is kept as {keep_a_copy(self.path)}.",
+                    stacklevel=3,
+                )
+            # Log the checksum first, so that the file is still ours if a crash follows the write.
+            self._add_to_log(self._checksum_line(content))
+            write_atomically(self.path, content)
+            self._add_to_log(self._written_line())
 
     @property
     def _log(self) -> Path:
         return (self.log_folder or self.path.parent) / LOG
 
     def _checksum_line(self, content: bytes) -> bytes:
-        return os.fsencode(f"{_sha256(content)}\t{self.kind}\t{self.path.name}\n")
+        checksum = hashlib.sha256(content).hexdigest()
+        return os.fsencode(f"{checksum}\t{self.kind}\t{self.path.name}\n")
 
     def _written_line(self) -> bytes:
         return os.fsencode(f"written\t{self.kind}\t{self.path.name}\n")
@@ -109,13 +106,8 @@ class Output:
         return b""
 
     def _add_to_log(self, line: bytes) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
         if line not in self._read_log():
-            # Appending lets several processes share a log. If the log belongs to another user,
-            # the output is written all the same, and is later recognised by its content.
+            # If the log belongs to another user, the output is written all the same, and is
+            # later recognised by its content.
             with suppress(PermissionError), self._log.open("ab") as log:
                 log.write(line)
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
