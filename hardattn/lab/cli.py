@@ -6,17 +6,17 @@ Each subcommand imports what it needs, so that `--help` and most refusals come a
 import argparse
 import gc
 import io
-import os
 import sys
 import warnings
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout, suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from hardattn.errors import SettingsError
+from hardattn.files import naming
 from hardattn.lab.commands.flags import add_reading_flags
 from hardattn.lab.runs.catalogue import copy_notebooks, find_notebooks
 from hardattn.version import __version__
@@ -105,9 +105,9 @@ def _add_model_commands(commands: Any) -> None:
     align.add_argument(
         "--format", choices=["aligned", "pharaoh", "phonetisaurus"], default="aligned"
     )
-    for command in (train, predict):
-        command.add_argument("--overwrite", action="store_true", help="replace a file of yours")
+    align.add_argument("-o", "--output", metavar="FILE", help="write this text file instead")
     for name, command in {"train": train, "predict": predict, "align": align}.items():
+        command.add_argument("--overwrite", action="store_true", help="replace a file of yours")
         add_reading_flags(command)
         command.set_defaults(command=partial(_run_module, name))
 
@@ -120,9 +120,7 @@ def _run_module(name: str, options: argparse.Namespace) -> None:
     module = import_module(f"hardattn.lab.commands.{name}")
     gc.freeze()
     gc.enable()
-    failed = module.run(options)
-    sys.stdout.flush()
-    if failed:
+    if failed := module.run(options):
         sys.exit(f"hardattn: {failed:,} line(s) got no answer.")
 
 
@@ -131,22 +129,47 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A console may lack the user's letters.
             stream.reconfigure(errors="backslashreplace")
-    parser = _parser()
-    options, others = parser.parse_known_args(arguments)
-    options.settings = others
-    if options.settings and "dev" not in options:  # Only `train` takes settings as flags.
-        parser.error(f"unrecognized arguments: {' '.join(options.settings)}")
     try:
-        with warnings.catch_warnings():
+        with _checked_output(), warnings.catch_warnings():
             warnings.showwarning = _show_warning
+            parser = _parser()
+            options, others = parser.parse_known_args(arguments)
+            options.settings = others
+            if others and "dev" not in options:  # Only `train` takes settings as flags.
+                parser.error(f"unrecognized arguments: {' '.join(others)}")
             options.command(options)
     except BrokenPipeError:
-        # The reader has had enough, as `head` does. Python must not flush to it on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        pass  # The reader has had enough, as `head` does.
     except (OSError, ValueError) as error:
         sys.exit(f"hardattn: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+class _StandardOutput(io.FileIO):
+    """The file behind standard output. Its errors name it."""
+
+    def write(self, content: Any) -> int:
+        with naming("standard output"):
+            return super().write(content)
+
+
+@contextmanager
+def _checked_output() -> Iterator[None]:
+    """Make sure that a block's standard output is written whole, or else raise `OSError`.
+
+    With PYTHONUNBUFFERED, Python's own stream drops whatever a full disk does not take. A buffer
+    tries to write the rest, and so gets the error.
+    """
+    old = sys.stdout
+    if old is None or old is not sys.__stdout__ or old.isatty():
+        yield
+        return
+    old.flush()
+    buffer = io.BufferedWriter(_StandardOutput(old.fileno(), "w", closefd=False))
+    new = io.TextIOWrapper(buffer, old.encoding, old.errors, line_buffering=old.write_through)
+    with new, redirect_stdout(new):
+        yield
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import shlex
 import subprocess
@@ -125,6 +126,41 @@ def test_align_writes_each_format_and_names_what_it_cannot_align(run, trained, t
     links = trained.links(["bad", "lok"], ["bäder", "lok"], ["N;PL", "N;SG"])
     assert read_dataset(save(tmp_path / "a.tsv", tsv(out)), layout="aligned").links == links
     assert run("align", "m.safetensors", "--format=pharaoh", stdin=pairs)[0][2] == ["0-0 1-1 2-2"]
+
+
+@pytest.mark.parametrize("format", ["aligned", "pharaoh", "phonetisaurus"])
+def test_align_writes_the_same_lines_to_a_file_and_replaces_only_its_own(run, tmp_path, format):
+    save(tmp_path / "in.tsv", "bad\tbäder\tN;PL\nlok\tlo!\tN;SG\nlok\tlok\tN;SG\n")
+    command = "align", "m.safetensors", "in.tsv", "--format", format
+    printed, *messages = run(*command)
+    for _ in range(2):
+        assert run(*command, "-o", "out") == ([], *messages)
+        assert (tmp_path / "out").read_bytes() == tsv(printed).encode()
+    save(tmp_path / "out", "my notes")
+    assert "--overwrite" in run(*command, "-o", "out")[2]
+    assert run(*command, "-o", "out", "--overwrite") == ([], *messages)
+    for given in ("in.tsv", "m.safetensors"):
+        assert "one of your input files" in run(*command, "-o", given, "--overwrite")[2]
+
+
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.parametrize("arguments", [["predict", "m.safetensors", "a.conllu"], ["--help"]])
+def test_output_that_does_not_fit_ends_the_command_with_an_error(
+    run, tmp_path, arguments, unbuffered
+):
+    resource = pytest.importorskip("resource")
+    save(tmp_path / "a.conllu", "1\tbad\t_\tN\t_\t_\t0\troot\t_\t_\n\n" * 20)
+    assert run(*arguments)[0]  # This also fills Numba's cache, which the limit would stop.
+    with (tmp_path / "out").open("wb") as file:
+        result = subprocess.run(
+            [sys.executable, "-B", "-m", "hardattn", *arguments],
+            stdout=file,
+            stderr=subprocess.PIPE,
+            env=os.environ | {"PYTHONUNBUFFERED": unbuffered},
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        )
+    assert result.returncode == 1
+    assert result.stderr.endswith(b"File too large: 'standard output'\n")
 
 
 def test_a_program_can_ask_word_by_word_and_may_close_the_pipe(run):
