@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     run.set_defaults(command=_run)
 
-    sweep = commands.add_parser("sweep", help="train a grid of models on Dask and tabulate them")
+    sweep = commands.add_parser("sweep", help="train a grid of models and tabulate them")
     sweep.add_argument("grid", help="a YAML file of corpora, decoders, settings and seeds")
     where = sweep.add_mutually_exclusive_group()
     where.add_argument("--workers", type=int, metavar="N", help="runs at once; default: all cores")
@@ -161,8 +161,8 @@ def _checked_output() -> Iterator[None]:
     With PYTHONUNBUFFERED, Python's own stream drops whatever a full disk does not take. A buffer
     tries to write the rest, and so gets the error.
     """
-    old = sys.stdout
-    if old is None or old is not sys.__stdout__ or old.isatty():
+    old = sys.__stdout__
+    if old is None or old is not sys.stdout or old.isatty():
         yield
         return
     old.flush()
