@@ -1,23 +1,26 @@
-"""Sweeps on a real Dask scheduler with two worker processes, all on loopback."""
+"""Sweeps on this machine's own processes, and on a real Dask scheduler on loopback."""
 
 import io
 import json
 import os
 import shutil
+import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from types import SimpleNamespace
 
 import psutil
 import pytest
 import yaml
+from distributed import LocalCluster
 from helpers import plurals
 from sheets import lines, save, tsv
 
 from hardattn import Ensemble, Transducer, evaluate, read_dataset
 from hardattn.lab.cli import main
-from hardattn.lab.runs.sweeps.cluster import local_cluster
+from hardattn.lab.runs.sweeps import recipes
 from hardattn.runs import read_sweep
 
 GRID = {
@@ -50,18 +53,20 @@ def sweep(folder, *arguments, **changes):
 
 def kill_a_busy_worker(workers):
     """Kill a worker that is running a notebook, and return its kernel."""
+    worker, kernel = busy_worker(lambda: workers)
+    worker.kill()
+    return kernel
+
+
+def busy_worker(workers):
+    """Wait until one of the processes that `workers` lists has a kernel, and return both."""
     for _ in range(1200):
-        for worker in workers:
-            if kernels := [p for p in worker.children() if "ipykernel_launcher" in p.cmdline()]:
-                worker.kill()
-                return kernels[0]
+        with suppress(psutil.NoSuchProcess):
+            for worker in workers():
+                if kernels := [p for p in worker.children() if "ipykernel_launcher" in p.cmdline()]:
+                    return worker, kernels[0]
         time.sleep(0.1)
     raise AssertionError("No worker started a kernel.")
-
-
-def listening(processes):
-    connections = (connection for p in processes for connection in p.net_connections("inet"))
-    return {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN}
 
 
 @pytest.fixture(scope="module")
@@ -73,10 +78,13 @@ def first(tmp_path_factory):
         save(folder / f"data/{language}.trn", tsv(rows(60, 0) + extra))
         save(folder / f"data/{language}.dev", tsv(rows(20, 1)))
         save(folder / f"data/{language}.tst", tsv(row[:2] for row in rows(20, 2)))
-    before = listening([psutil.Process()])
-    with local_cluster(2) as cluster, ThreadPoolExecutor(1) as background:
+    loopback = {"host": "127.0.0.1", "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"}}
+    sizes = {"n_workers": 2, "threads_per_worker": 1, "memory_limit": 0}
+    with (
+        LocalCluster(**sizes, **loopback, dashboard_address=None) as cluster,
+        ThreadPoolExecutor(1) as background,
+    ):
         workers = [psutil.Process(nanny.pid) for nanny in cluster.workers.values()]
-        addresses = listening([psutil.Process(), *workers]) - (before - {"127.0.0.1"})
         killing = background.submit(kill_a_busy_worker, workers)
         printed, failure = sweep(folder, "--scheduler", cluster.scheduler_address)
         orphan = killing.result()
@@ -94,8 +102,63 @@ def stamps(folder, pattern):
     return {path: path.stat().st_ino for path in folder.glob(f"results/grid/runs/nan/*/{pattern}")}
 
 
-def test_the_cluster_listens_only_on_loopback(first):
-    assert first.addresses == {"127.0.0.1"}
+def test_a_local_sweep_opens_no_port_needs_no_dask_and_outlives_a_worker(again):
+    grid = GRID | {"languages": ["nan"], "seeds": [7], "ensemble": False}
+    program = (
+        "import sys; sys.modules['dask'] = sys.modules['distributed'] = None\n"
+        "from hardattn.lab.cli import main; main(sys.argv[1:])"
+    )
+    arguments = "sweep", save(again / "grid.yaml", yaml.safe_dump(grid))
+    with psutil.Popen([sys.executable, "-c", program, *arguments], stdout=subprocess.PIPE) as own:
+        worker, _ = busy_worker(own.children)
+        sockets = [each for process in (own, worker) for each in process.net_connections("all")]
+        worker.kill()
+        printed, _ = own.communicate()
+    assert [each for each in sockets if each.status == psutil.CONN_LISTEN] == []
+    assert b"[1/1] nan: autoregressive, seed 7: dev accuracy" in printed
+
+
+@pytest.fixture
+def earlier(again):
+    """The first sweep's folder as release 0.2.0 wrote it, with no recipe in any name."""
+    recipe, output = recipes.current_recipe(), again / "results/grid"
+    for folder in list(output.glob("runs/*/*")):
+        folder.rename(str(folder).removesuffix(recipe))
+    table = output / "results.csv"
+    table.write_bytes(table.read_bytes().replace(recipe.encode(), b""))
+    (output / ".hardattn-outputs").unlink()
+    return output
+
+
+def test_a_finished_sweep_of_another_recipe_opens_without_training(first, again, earlier):
+    before = stamps(again, "*")
+    printed, failure = sweep(again, languages=["nan"])
+    assert (failure, stamps(again, "*")) == (None, before)
+    assert "3 finished before, 0 to do.\nAnother version of hardattn trained them" in printed
+    assert list(read_sweep(earlier)["accuracy"]) == list(first.table["accuracy"].dropna())
+
+
+def test_a_resumed_sweep_mixes_no_recipes_and_loses_no_result(again, earlier):
+    files = {path: path.read_bytes() for path in earlier.rglob("*.*") if path.is_file()}
+    printed, failure = sweep(again, languages=["nan"], seeds=[1, 2], ensemble=False)
+    assert (failure, "0 finished before" in printed) == (None, True)
+    assert read_sweep(earlier)["folder"].str.endswith(recipes.current_recipe()).all()
+    [kept] = earlier.glob("earlier-*")
+    assert str(kept) in printed
+    for path, content in files.items():
+        if not path.name.startswith("."):
+            name = path.relative_to(earlier)
+            assert (path if name.parts[0] == "runs" else kept / name).read_bytes() == content
+
+
+def test_the_recipe_changes_with_the_code_that_trains_and_with_no_other(tmp_path, monkeypatch):
+    recipe = recipes.current_recipe()
+    package = shutil.copytree(recipes._PACKAGE, tmp_path / "moved")
+    monkeypatch.setattr(recipes, "_PACKAGE", package)
+    save(package / "lab/cli.py", "changed = True")
+    assert recipes.current_recipe() == recipe
+    save(package / "training/hallucination.py", "changed = True")
+    assert recipes.current_recipe() != recipe
 
 
 def test_a_killed_worker_loses_no_run_and_leaves_no_kernel(first):
@@ -166,7 +229,7 @@ def test_test_is_scored_only_on_request_and_that_repeats_no_run(first, again):
     assert score == right / 20 > 0
 
 
-def test_new_test_rows_are_predicted_on_a_local_cluster_without_training_again(again):
+def test_new_test_rows_are_predicted_on_this_machine_without_training_again(again):
     save(again / "data/nan.tst", tsv(rows(3, 5)))
     trained = stamps(again, "training.json")
     _, failure = sweep(again, languages=["nan"], seeds=[0], ensemble=False)

@@ -138,14 +138,14 @@ def test_predictions_never_replace_an_input_file(grid, tmp_path):
         runs_of(grid("train_file: predictions/{lang}.tsv\noutput_dir: ."))
 
 
-def test_only_running_a_sweep_needs_dask_and_says_so(grid):
+def test_a_scheduler_needs_dask_and_the_command_says_so(grid):
     program = (
         "import sys; sys.modules['dask'] = sys.modules['distributed'] = None\n"
         "from hardattn.lab.cli import main; main(sys.argv[1:])"
     )
-    command = [sys.executable, "-c", program, "sweep", grid(OWN)]
+    command = [sys.executable, "-c", program, "sweep", grid(OWN), "--scheduler", "unused"]
     result = subprocess.run(command, capture_output=True, encoding="utf-8")
-    assert result.stderr.startswith("hardattn: Sweeps need Dask")
+    assert result.stderr.startswith("hardattn: --scheduler needs Dask")
     assert "pip install distributed" in result.stderr
 
 

@@ -1,5 +1,6 @@
 """Keep track of a sweep's finished runs, and write their files, table and predictions."""
 
+import hashlib
 import json
 import re
 import warnings
@@ -12,10 +13,12 @@ from typing import Any
 import pandas as pd
 
 from hardattn.data.outputs import Output, Owner
+from hardattn.files import write_atomically
 from hardattn.lab.runs.data import safe_name
 from hardattn.lab.runs.sweeps.export import as_csv
 from hardattn.lab.runs.sweeps.languages import Language
 from hardattn.lab.runs.sweeps.plan import SweepRun
+from hardattn.lab.runs.sweeps.recipes import recipes_in
 from hardattn.lab.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE
 from hardattn.lab.runs.sweeps.worker import ANSWERS, MODEL, RUN_FILES, TRAINING, JobResult
 
@@ -31,9 +34,9 @@ class Ledger:
     """
 
     def __init__(
-        self, folder: Path, runs: list[SweepRun], *, score_test: bool, overwrite: bool
+        self, folder: Path, recipe: str, runs: list[SweepRun], *, score_test: bool, overwrite: bool
     ) -> None:
-        self.folder, self.runs = folder, runs
+        self.folder, self.recipe, self.runs = folder, recipe, runs
         self.splits = ["dev", "test"] if score_test else ["dev"]
         self.finished: dict[SweepRun, dict[str, Any]] = {}  # Each has its scores and its seconds.
         self.errors: dict[SweepRun, str] = {}
@@ -118,6 +121,17 @@ class Ledger:
 
         ranked = sorted((run for run in self.runs if run in self.finished), key=merit, reverse=True)
         return {run.language: run for run in reversed(ranked)}
+
+    def keep_earlier_results(self) -> Path | None:
+        """If the table is from another recipe, copy it and the predictions to a new folder."""
+        table = self._table.path
+        text = table.read_text("utf-8", errors="replace") if table.is_file() else ""
+        if recipes_in(text) <= {self.recipe}:
+            return None
+        kept = self.folder / f"earlier-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+        for file in (table, *self.folder.glob("predictions/*.tsv")):
+            write_atomically(kept / file.relative_to(self.folder), file.read_bytes(), like=file)
+        return kept
 
     def write_predictions(self) -> None:
         """Write each language's prediction file from its chosen run."""

@@ -11,8 +11,11 @@ from typing import Any
 from hardattn.lab.runs.data import former_names, safe_name
 from hardattn.lab.runs.sweeps.grid import Grid
 from hardattn.lab.runs.sweeps.languages import Language
+from hardattn.lab.runs.sweeps.recipes import recipes_in
+from hardattn.lab.runs.sweeps.worker import MODEL
 from hardattn.settings import settings_for
-from hardattn.version import __version__
+
+_SALT = "0.2.0"  # Changing this would change the folder of every run.
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,26 @@ class SweepRun:
         return f"{self.language.name}: {self.system}{seed}"
 
 
-def plan_runs(grid: Grid, languages: list[Language], output_dir: Path) -> list[SweepRun]:
+def plan_runs(
+    grid: Grid, languages: list[Language], output_dir: Path, recipe: str
+) -> tuple[str, list[SweepRun]]:
+    """Return one recipe and its runs, since a mean over two recipes would describe neither.
+
+    That is `recipe`, unless it has models left to train and an earlier one has trained them all.
+    """
+    models = sorted(output_dir.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
+    earlier = (each for file in models for each in recipes_in(file.parent.name))
+    for each in dict.fromkeys([recipe, *earlier]):
+        runs = _runs(grid, languages, output_dir, each)
+        if all((output_dir / run.folder / MODEL).exists() for run in runs if not run.members):
+            return each, runs
+    return recipe, _runs(grid, languages, output_dir, recipe)
+
+
+def _runs(grid: Grid, languages: list[Language], output_dir: Path, recipe: str) -> list[SweepRun]:
     """Return the runs, each ensemble after its members. Runs with the same model count once."""
     runs: list[SweepRun] = []
-    run = partial(_run, grid, output_dir)
+    run = partial(_run, grid, output_dir, recipe)
     for language, settings in product(languages, grid.combinations):
         everyone: list[SweepRun] = []
         for decoder in grid.decoders:
@@ -60,6 +79,7 @@ def plan_runs(grid: Grid, languages: list[Language], output_dir: Path) -> list[S
 def _run(
     grid: Grid,
     output_dir: Path,
+    recipe: str,
     language: Language,
     decoder: str,
     settings: dict[str, Any],
@@ -67,12 +87,12 @@ def _run(
     members: tuple[SweepRun, ...] = (),
 ) -> SweepRun:
     relevant = {name: value for name, value in settings.items() if name != "threads"}
-    training = [__version__, language.training_hash, relevant, grid.full_training]
-    decisive = [member.folder.name for member in members] if members else training
+    training = [_SALT, language.training_hash, relevant, grid.full_training]
+    decisive = [each.folder.name.removesuffix(recipe) for each in members] or training
     digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
     kind = "ensemble" if members else f"seed{seed}"
     names = safe_name(language.name), *former_names(safe_name(language.name))
-    folders = [Path("runs", name, f"{decoder}-{kind}-{digest[:12]}") for name in names]
+    folders = [Path("runs", name, f"{decoder}-{kind}-{digest[:12]}{recipe}") for name in names]
     # A run that release 0.2.0 saved under another spelling of the language stays in that folder.
     folder = next((each for each in folders if (output_dir / each).exists()), folders[0])
     varied = {name: settings[name] for name in grid.varied if name in relevant}

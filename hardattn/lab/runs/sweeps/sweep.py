@@ -1,37 +1,42 @@
 """Run the unfinished runs of a grid, and print their progress."""
 
-import uuid
 import warnings
-from concurrent.futures import CancelledError
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from tqdm import tqdm
 
+from hardattn.files import locked
+from hardattn.lab.runs.sweeps.cluster import Workers, dask_workers, local_workers
 from hardattn.lab.runs.sweeps.grid import Grid
 from hardattn.lab.runs.sweeps.languages import read_languages
 from hardattn.lab.runs.sweeps.ledger import Ledger
 from hardattn.lab.runs.sweeps.plan import SweepRun, plan_runs
+from hardattn.lab.runs.sweeps.recipes import current_recipe
 from hardattn.lab.runs.sweeps.table import TABLE, sweep_means
-from hardattn.lab.runs.sweeps.worker import Job, JobResult, run_job
-from hardattn.version import __version__
-
-if TYPE_CHECKING:
-    from distributed import Client, Future
+from hardattn.lab.runs.sweeps.worker import Job, JobResult
 
 _HOW_TO_GO_ON = "Finished runs are kept, and the same command does the others."
 _QUIET = {"verbose": False, "snapshots": 0}
 
 
 class Sweep:
-    """A grid with its data read and its runs planned. Paths start from `grid_file`'s folder."""
+    """A grid with its data read. Paths start from `grid_file`'s folder."""
 
     def __init__(self, grid: Grid, grid_file: Path, *, overwrite: bool = False) -> None:
-        self.grid, home = grid, grid_file.parent.resolve()
-        folder = home / Path(grid.output_dir or f"results/{grid_file.stem}").expanduser()
-        runs = plan_runs(grid, read_languages(grid, home), folder)
-        self.ledger = Ledger(folder, runs, score_test=grid.score_test, overwrite=overwrite)
+        self.grid, self.overwrite, home = grid, overwrite, grid_file.parent.resolve()
+        self.folder = home / Path(grid.output_dir or f"results/{grid_file.stem}").expanduser()
+        self.languages, self.recipe = read_languages(grid, home), current_recipe()
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        """The planned runs, and what the output folder held of them when this was first read."""
+        planned = plan_runs(self.grid, self.languages, self.folder, self.recipe)
+        return Ledger(
+            self.folder, *planned, score_test=self.grid.score_test, overwrite=self.overwrite
+        )
 
     def list_runs(self) -> None:
         """Print each run, and whether it has finished."""
@@ -41,22 +46,28 @@ class Sweep:
 
     def run(self, scheduler: str | None, workers: int | None) -> int:
         """Do the unfinished runs, write the results, and return the number of failed runs."""
-        ledger = self.ledger
-        self._announce()
-        if waiting := ledger.waiting:
-            from hardattn.lab.runs.sweeps.cluster import connect
-
-            with connect(scheduler, workers, len(waiting)) as client:
-                ledger.write_table()
-                try:
-                    self._run_on(client)
-                except KeyboardInterrupt:
-                    print(f"\nStopping. {_HOW_TO_GO_ON}", flush=True)
-                    raise
-                finally:
-                    self._write()
-        else:
-            self._write()
+        # A second sweep of this folder waits here, and then finds the runs of the first.
+        with locked(self.folder / TABLE):
+            ledger = self.ledger
+            self._announce()
+            if kept := ledger.keep_earlier_results():
+                print(
+                    "The results so far are from another version of hardattn, so they are not "
+                    f"mixed with the new ones. They are kept in {kept}.",
+                    flush=True,
+                )
+            if ledger.waiting:
+                with dask_workers(scheduler) if scheduler else local_workers(workers) as pool:
+                    ledger.write_table()
+                    try:
+                        self._run_on(pool)
+                    except KeyboardInterrupt:
+                        print(f"\nStopping. {_HOW_TO_GO_ON}", flush=True)
+                        raise
+                    finally:
+                        self._write()
+            else:
+                self._write()
         self._summarise()
         return len(ledger.errors)
 
@@ -67,32 +78,35 @@ class Sweep:
     def _announce(self) -> None:
         runs, finished = len(self.ledger.runs), len(self.ledger.finished)
         print(f"{runs} run(s): {finished} finished before, {runs - finished} to do.", flush=True)
+        if self.ledger.recipe != self.recipe:
+            print("Another version of hardattn trained them. A new output_dir trains them afresh.")
 
-    def _run_on(self, client: "Client") -> None:
-        from distributed import as_completed
-
-        ledger = self.ledger
-        if not client.nthreads():
-            print("The scheduler has no workers yet: waiting for them.", flush=True)
-        held_back, completed = ledger.waiting, as_completed(loop=client.loop)
-        running: dict[Future, SweepRun] = {}
+    def _run_on(self, workers: Workers) -> None:
+        ledger, tried_again = self.ledger, set()
+        held_back = ledger.waiting
+        running: dict[Future[JobResult], SweepRun] = {}
         # With disable=None the bar shows only in a terminal, so a log has just a line per run.
         with tqdm(total=len(held_back), unit="run", disable=None, smoothing=0) as bar:
             while held_back or running:
                 unfinished = set(ledger.waiting)
                 for run in [run for run in held_back if unfinished.isdisjoint(run.members)]:
+                    if len(running) >= workers.capacity:
+                        break
                     held_back.remove(run)
                     if lost := [member for member in run.members if member in ledger.errors]:
                         self._keep(run, JobResult({}, f"Its member failed ({lost[0]})."), bar)
                     else:
-                        running[future := self._submit(client, run)] = run
-                        completed.add(future)
-                if running:
-                    future = next(completed)
-                    self._keep(running.pop(future), _result_of(future), bar)
-                    future.release()
+                        running[workers.submit(self._job(run))] = run
+                # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+                for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                    run = running.pop(future)
+                    if not future.cancelled() and future.exception() and run not in tried_again:
+                        tried_again.add(run)  # Its worker or its kernel may have been killed.
+                        held_back.insert(0, run)
+                    else:
+                        self._keep(run, _result_of(future), bar)
 
-    def _submit(self, client: "Client", run: SweepRun) -> "Future":
+    def _job(self, run: SweepRun) -> Job:
         models = [self.ledger.model_file(member) for member in run.members]
         if not models and self.ledger.model_file(run).exists():  # Only the test rows are new.
             models = [self.ledger.model_file(run)]
@@ -101,13 +115,7 @@ class Sweep:
             "settings": _QUIET | run.settings | {"seed": run.seed},
             "full_training": self.grid.full_training,
         }
-        job = Job(__version__, parameters, run.language.packed, [m.read_bytes() for m in models])
-        with warnings.catch_warnings():
-            # Scattered data would be lost with a killed worker, so it travels in the task.
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return client.submit(
-                run_job, job, key=f"run-{uuid.uuid4().hex}", retries=1, priority=len(models)
-            )
+        return Job(self.recipe, parameters, run.language.packed, [m.read_bytes() for m in models])
 
     def _keep(self, run: SweepRun, outcome: JobResult, bar: tqdm) -> None:
         ledger = self.ledger
@@ -142,7 +150,7 @@ class Sweep:
             print(f"Predictions: {ledger.folder / 'predictions'}")
 
 
-def _result_of(future: "Future") -> JobResult:
+def _result_of(future: Future[JobResult]) -> JobResult:
     try:
         return future.result()
     except CancelledError as error:

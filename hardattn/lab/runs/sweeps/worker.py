@@ -1,11 +1,12 @@
-"""Do one run on a Dask worker. Files travel as bytes, so workers need no shared disk."""
+"""Do one run on a worker. Files travel as bytes, so workers need no shared disk."""
 
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from hardattn.files import write_atomically
 from hardattn.lab.runs.parameters import Parameters
-from hardattn.version import __version__
+from hardattn.lab.runs.sweeps.recipes import current_recipe
 
 # These are the files of a run. The answers come last, because they mark the run as finished.
 RUN_FILES = "run.ipynb", "training.json", "model.safetensors", "answers.json"
@@ -15,7 +16,7 @@ NOTEBOOK, TRAINING, MODEL, ANSWERS = RUN_FILES
 class Job(NamedTuple):
     """Everything that a worker needs for one run."""
 
-    version: str
+    recipe: str
     parameters: Parameters
     data: bytes
     models: list[bytes]  # If there are any, the worker uses them and trains nothing.
@@ -28,22 +29,23 @@ class JobResult(NamedTuple):
     error: str = ""
 
 
-def run_job(job: Job) -> JobResult:
-    """Run the notebook. A cell's error is returned, and any other is raised for Dask to retry."""
-    from distributed import get_worker
+def run_job(job: Job, scratch: str) -> JobResult:
+    """Run the notebook. A cell's error is returned, and any other is raised, to be tried again.
+
+    The job works inside the folder `scratch`, which is removed even if the worker is killed.
+    """
     from papermill.exceptions import PapermillExecutionError
 
     from hardattn.lab.runs.execution import execute
 
-    if job.version != __version__:
-        return JobResult({}, f"The worker has hardattn {__version__}, not {job.version}.")
-    # Dask removes this folder even if the worker is killed.
-    with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as temporary:
+    if job.recipe != current_recipe():
+        return JobResult({}, "The worker's hardattn differs from the one that started the sweep.")
+    with tempfile.TemporaryDirectory(dir=scratch) as temporary:
         folder = Path(temporary).resolve()
-        (data_file := folder / "data").write_bytes(job.data)
+        write_atomically(data_file := folder / "data", job.data)
         model_files = [folder / f"{number}.safetensors" for number in range(len(job.models))]
         for path, content in zip(model_files, job.models, strict=True):
-            path.write_bytes(content)
+            write_atomically(path, content)
         places = {
             "data_file": str(data_file),
             "model_files": list(map(str, model_files)),
