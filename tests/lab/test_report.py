@@ -1,13 +1,19 @@
 import re
+import sys
+from pathlib import Path
 from urllib.parse import unquote
 
 import papermill
 from browser import answer_to, field, figure, open_page, write_notebook
+from helpers import ROOT
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
 from hardattn import Lattice
 from hardattn.lab.runs.report import write_report
+from hardattn.lab.runs.report_views import KERNEL_FLAG
+from hardattn.lab.runs.suite import run_notebooks
+from hardattn.lab.views import downloads
 from hardattn.lab.views.labels import probability
 
 expect.set_options(timeout=30_000)
@@ -43,6 +49,11 @@ for _ in range(2):
 def lesson(folder, stem, *cells):
     opening = new_markdown_cell(f"# On {stem[3:]}\n\n**Why\n{stem[3:]}?** It takes no time.")
     return write_notebook(folder / f"{stem}.ipynb", opening, *cells)
+
+
+def run_for_report(notebook):
+    options = {"cwd": notebook.parent, "progress_bar": False, "extra_arguments": [KERNEL_FLAG]}
+    papermill.execute_notebook(notebook, notebook, **options)
 
 
 def text(path):
@@ -110,10 +121,52 @@ def test_printed_text_stays_text_and_the_runners_parameters_stay_out(tmp_path):
     assert "secret" not in page
 
 
+def test_pages_name_no_folder_of_the_machine(tmp_path):
+    (data := tmp_path / "Ann's data/my nouns.tsv").parent.mkdir()
+    data.touch()
+    (model := tmp_path / "out/models/a.safetensors").parent.mkdir(parents=True)
+    warning = f"{tmp_path}/gone/12.py:3: UserWarning: Mind {data}, line 2.\n  warn(text)\n"
+    outputs = [
+        new_output("stream", text=f"Saved as {model}. It is said /bin/ or /tmp/."),
+        new_output("stream", name="stderr", text=warning),
+        new_output("display_data", {"text/html": f"<td>{tmp_path / 'out'}</td>"}),
+    ]
+    notebook = lesson(tmp_path, "01_a", new_code_cell(f'file = "{data}"', outputs=outputs))
+    write_report([notebook], [f"01_a on {data}: 50%"], tmp_path / "out/report.html")
+    for file in tmp_path.glob("out/**/*.*"):
+        assert tmp_path.name not in text(file)
+    page = text(tmp_path / "out/report/01_a.html")
+    assert "Saved as …/models/a.safetensors. It is said /bin/ or /tmp/." in page
+    assert ">UserWarning: Mind …/my nouns.tsv, line 2.</pre>" in page
+
+
+def test_weights_go_to_the_report_and_into_no_notebook(trained, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    trained.save("model.safetensors")
+    boxed = (
+        "import ipywidgets\nwith ipywidgets.Output():\n    display(explore(model, 'a', 'a', 'N'))"
+    )
+    notebook = lesson(tmp_path, "01_a", VIEWS, boxed)
+    papermill.execute_notebook(notebook, "plain.ipynb", progress_bar=False)
+    run_notebooks([notebook], tmp_path / "out", {})
+    files = (file for file in tmp_path.rglob("*.*") if file.suffix != ".safetensors")
+    [holder] = (file for file in files if "head.output.weight" in text(file))
+    assert holder.parent == tmp_path / "out/report/models"
+    assert "folder holds its weights" in text(tmp_path / "out/report/01_a.html")
+
+
+def test_a_download_link_puts_no_model_into_the_notebook(tmp_path):
+    links = {}
+    for name in ("model.safetensors", "007", "explorer.html", "answers.tsv"):
+        (tmp_path / name).write_text("content")
+        links[name] = downloads._link(tmp_path / name)
+    assert [name for name, link in links.items() if "base64" in link] == ["answers.tsv"]
+
+
 def test_equations_solutions_and_views_work_offline(trained, tmp_path):
     trained.save(tmp_path / "model.safetensors")
     notebook = lesson(tmp_path, "01_a", new_markdown_cell(SOLUTION), VIEWS)
-    papermill.execute_notebook(notebook, notebook, cwd=tmp_path, progress_bar=False)
+    run_for_report(notebook)
     write_report([notebook], [], tmp_path / "report.html")
     with open_page() as (page, problems):
         page.goto((tmp_path / "report.html").as_uri())
@@ -139,7 +192,7 @@ def test_the_index_opens_with_a_live_explorer_and_pages_share_their_models(train
     def run(stem, model):
         model.save(tmp_path / "model.safetensors", overwrite=True)
         notebook = lesson(tmp_path, stem, EXPLORERS)
-        papermill.execute_notebook(notebook, notebook, cwd=tmp_path, progress_bar=False)
+        run_for_report(notebook)
         return notebook
 
     index, models = tmp_path / "my report.html", tmp_path / "my report/models"
@@ -171,6 +224,9 @@ def test_every_page_of_the_course_is_whole(suite):
     pages = links(suite[0] / "report.html").values()
     assert {page.stem for page in pages} == {n.stem for n in suite[0].glob("notebooks/*.ipynb")}
     assert "accuracy" in text(suite[0] / "report.html")
+    for page in (suite[0] / "report.html", *pages):
+        for folder in (suite[0], ROOT, sys.prefix, Path.home()):
+            assert f"{folder}/" not in text(page)
     with open_page() as (page, problems):
         for path in pages:
             page.goto(path.as_uri())

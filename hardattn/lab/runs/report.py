@@ -14,6 +14,7 @@ import nbformat
 from pygments.formatters import HtmlFormatter
 
 from hardattn.data.outputs import Output, Owner
+from hardattn.files import locked
 from hardattn.lab.runs.catalogue import appendices
 from hardattn.lab.runs.report_cells import FILTERS, shown_cells
 from hardattn.lab.runs.report_views import (
@@ -24,6 +25,7 @@ from hardattn.lab.runs.report_views import (
     write_models,
 )
 from hardattn.lab.views.assets import SAVED_VIEW, offline_page, saved_script, saved_style_sheet
+from hardattn.lab.views.private_paths import without_paths
 
 _CONTENTS = "contents.json"
 _NAVIGATION = re.compile(r'<nav class="pages">.*?</nav>', re.DOTALL)
@@ -62,8 +64,17 @@ def write_report(
 
     A score that begins with the name of a notebook belongs to that notebook.
     """
-    folder, parts = path.with_suffix(""), _template()
     read = {notebook.stem: nbformat.read(notebook, as_version=4) for notebook in notebooks}
+    for notebook in read.values():
+        notebook.cells = nbformat.from_dict(without_paths(notebook.cells, path.parent))
+    with locked(path.with_suffix("") / _CONTENTS):
+        _write_pages(read, without_paths(scores, path.parent), path, overwrite)
+
+
+def _write_pages(
+    read: dict[str, nbformat.NotebookNode], scores: Sequence[str], path: Path, overwrite: bool
+) -> None:
+    folder, parts = path.with_suffix(""), _template()
     fresh = [_chapter(stem, notebook, scores) for stem, notebook in read.items()]
     earlier = [chapter for chapter in _earlier_chapters(folder) if chapter.stem not in read]
     chapters = sorted(fresh + earlier) if earlier else fresh

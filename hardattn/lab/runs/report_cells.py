@@ -21,7 +21,9 @@ from hardattn.lab.views.assets import SavedView
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
 # These functions need a space after them, or "log P" would be typeset as "logP".
 _FUNCTION = re.compile(r"<m[io]>(?:log|exp|max|min)</m[io]>(?=<mi>)")
-# papermill adds the cells with these tags. The first would reveal the user's absolute paths.
+# Python prints a warning between the place in the code and a copy of that line.
+_WARNING = re.compile(r"^.*?:\d+: (\w*Warning: .*)(?:\n  \S.*)?", re.MULTILINE)
+# papermill adds the cells with these tags.
 _LEFT_OUT = {"injected-parameters", "papermill-error-cell-tag"}
 
 
@@ -106,9 +108,9 @@ def _picture(output: NotebookNode) -> tuple[str | None, dict[str, Any]]:
 
 
 def _final_text(text: str) -> str:
-    """Return printed text without colours, and with only the last state of a progress bar."""
+    """Return printed text without colours, the places of warnings or a bar's earlier states."""
     lines = (line.rstrip("\r").rpartition("\r")[2] for line in strip_ansi(text).split("\n"))
-    return "\n".join(lines).rstrip()
+    return _WARNING.sub(r"\1", "\n".join(lines)).rstrip()
 
 
 FILTERS: dict[str, Any] = {

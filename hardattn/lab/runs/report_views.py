@@ -1,5 +1,6 @@
 """The report's working views, and the folder of models that its pages share."""
 
+import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,10 +8,11 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from hardattn.files import write_atomically
-from hardattn.lab.views.assets import SAVED_VIEW, SavedView, render
+from hardattn.lab.views.assets import FOR_REPORT, SAVED_VIEW, SavedView, render
 from hardattn.lab.views.page_model import key_of
 
 MODELS = "models"
+KERNEL_FLAG = f"--{FOR_REPORT}.saves_views=True"
 _MODEL_KEY = re.compile(r'"model":"([0-9a-f]+)"')
 
 
@@ -18,6 +20,17 @@ def saved_views(notebook: NotebookNode) -> list[SavedView]:
     """Return the views that a notebook's outputs hold."""
     bundles = (each.get("data", {}) for cell in notebook.cells for each in cell.get("outputs", []))
     return [SavedView(**data[SAVED_VIEW]) for data in bundles if SAVED_VIEW in data]
+
+
+def without_views(executed: Path) -> bytes:
+    """Return a notebook's content without its views, and so without the weights of any model."""
+
+    def cleaned(node: dict[str, object]) -> dict[str, object]:
+        return {key: value for key, value in node.items() if key != SAVED_VIEW}
+
+    # Views are not only in cells: an Output widget keeps its own in the notebook's metadata.
+    notebook = json.loads(executed.read_bytes(), object_hook=cleaned)
+    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
 
 
 def view_html(view: SavedView) -> str:

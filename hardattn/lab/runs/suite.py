@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +13,7 @@ from hardattn.lab.runs.execution import execute
 from hardattn.lab.runs.parameters import Parameters, check_names, check_types, declared_parameters
 from hardattn.lab.runs.record import UNFINISHED, metrics_output
 from hardattn.lab.runs.report import check_report, write_report
+from hardattn.lab.runs.report_views import KERNEL_FLAG, without_views
 from hardattn.metrics import Metrics
 from hardattn.parallel import side_by_side
 from hardattn.settings import make_settings
@@ -42,24 +44,28 @@ def run_notebooks(
         metrics_output(output_dir / f"{notebook.stem}.json", overwrite).check()
 
     threads = thread_count(_asked_threads(parameters))
+    waves = _waves(list(declared)) if threads > 1 else [[notebook] for notebook in declared]
     scores: list[str] = []
-    for wave in _waves(list(declared)) if threads > 1 else [[notebook] for notebook in declared]:
-        print(f"Running {', '.join(notebook.stem for notebook in wave)} ...", flush=True)
-        given = parameters
-        if len(wave) > 1:
-            given = {**parameters, "settings": parameters.get("settings", {}) | {"threads": 1}}
-        jobs = []
-        for notebook in wave:
-            defaults = declared[notebook]
-            own = {name: v for name, v in given.items() if defaults is None or name in defaults}
-            if overwrite:  # Most notebooks cannot be told to replace their JSON.
-                (output_dir / f"{notebook.stem}.json").unlink(missing_ok=True)
-                own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
-            own["output_dir"] = str(output_dir)
-            jobs.append(partial(_execute_into, copies[notebook], notebook, own))
-        list(side_by_side(jobs, threads))
-        scores += filter(None, (_test_score(output_dir / f"{each.stem}.json") for each in wave))
-    write_report([copy.path for copy in copies.values()], scores, report, overwrite)
+    # papermill rewrites its file after every cell, and that file holds weights for the report.
+    with tempfile.TemporaryDirectory() as scratch:
+        for wave in waves:
+            print(f"Running {', '.join(notebook.stem for notebook in wave)} ...", flush=True)
+            given = parameters
+            if len(wave) > 1:
+                given = {**parameters, "settings": parameters.get("settings", {}) | {"threads": 1}}
+            jobs = []
+            for notebook in wave:
+                defaults = declared[notebook]
+                own = {name: v for name, v in given.items() if defaults is None or name in defaults}
+                if overwrite:  # Most notebooks cannot be told to replace their JSON, so claim it.
+                    if (written := output_dir / f"{notebook.stem}.json").exists():
+                        metrics_output(written, overwrite).write(b"{}\n")
+                    own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
+                own["output_dir"] = str(output_dir)
+                jobs.append(partial(_execute_into, copies[notebook], scratch, notebook, own))
+            list(side_by_side(jobs, threads))
+            scores += filter(None, (_test_score(output_dir / f"{each.stem}.json") for each in wave))
+        write_report([Path(scratch, each.name) for each in declared], scores, report, overwrite)
     if scores:
         print("\nTest scores", *scores, sep="\n")
     print(f"\nReport: {report}")
@@ -88,16 +94,17 @@ def _test_score(written: Path) -> str | None:
     return f"{written.stem} on {metrics['data']}{mark}: {Metrics(**metrics['test'])}"
 
 
-def _execute_into(copy: Output, notebook: Path, parameters: Parameters, _on_step: object) -> None:
-    # papermill rewrites its file after every cell, so it works on a temporary one.
+def _execute_into(
+    copy: Output, scratch: str, notebook: Path, parameters: Parameters, _on_step: object
+) -> None:
     copy.path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory() as folder:
-        executed = Path(folder, notebook.name)
-        try:
-            execute(notebook, executed, parameters)
-        finally:
-            if executed.exists():
-                copy.write(executed.read_bytes())
+    executed = Path(scratch, notebook.name)
+    try:
+        execute(notebook, executed, parameters, [KERNEL_FLAG])
+    finally:
+        # If papermill could not write all of its file, its own error is the one to show.
+        with suppress(FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
+            copy.write(without_views(executed))
 
 
 def _owner(old: bytes) -> Owner:

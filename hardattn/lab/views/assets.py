@@ -14,10 +14,13 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from hardattn.data.outputs import Output, Owner
 from hardattn.errors import DataError
 from hardattn.lab.views.labels import COLOURS
+from hardattn.lab.views.private_paths import without_paths
 
 _WEB = Path(__file__).with_name("web")
 # The MIME type under which a widget's output holds what the report needs to draw it.
 SAVED_VIEW = "application/vnd.hardattn.view+json"
+# Outputs hold that only if the kernel was started with this section in its configuration.
+FOR_REPORT = "HardattnReport"
 _GENERATOR = '<meta name="generator" content="hardattn">'
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
@@ -92,6 +95,7 @@ def save_page(
     def recognise(old: bytes) -> Owner:
         return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
 
+    title, saved = without_paths(title), saved._replace(saved=without_paths(saved.saved))
     body = render("saved_body", **saved._asdict(), script=_read(f"dist/saved_{saved.view}.js"))
     page = offline_page(title, saved_style_sheet(saved.view), body)
     output = Output(Path(path).expanduser(), "page", recognise, overwrite)

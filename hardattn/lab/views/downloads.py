@@ -11,6 +11,8 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 _MOST_EMBEDDED_BYTES = 30_000_000
+# What goes into a link is saved with the notebook. Models and pages hold weights, so they stay out.
+_EMBEDDED = {".tsv", ".csv", ".xlsx", ".conllu", ".json", ".jsonl", ".tex", ".txt", ".corpus"}
 
 
 def has_a_user() -> bool:
@@ -28,14 +30,14 @@ def show_downloads(paths: Iterable[Path]) -> None:
 
 
 def _link(file: Path) -> str:
-    # JupyterLab serves what lies below the notebook's folder. Any other file goes into the link.
+    # JupyterLab serves what lies below the notebook's folder. Any other table goes into the link.
     if file.is_relative_to(Path.cwd()):
         address = quote(os.fsencode(file.relative_to(Path.cwd()).as_posix()))
-    elif file.stat().st_size <= _MOST_EMBEDDED_BYTES:
+    elif file.suffix.lower() in _EMBEDDED and file.stat().st_size <= _MOST_EMBEDDED_BYTES:
         address = (
             f"data:application/octet-stream;base64,{base64.b64encode(file.read_bytes()).decode()}"
         )
     else:
-        return escape(f"{file} is too large for a link.")
+        return escape(f"{file} has no link, because it lies outside the notebook’s folder.")
     name = escape(file.name)
     return f'<a href="{address}" download="{name}" class="mathjax_ignore tex2jax_ignore">{name}</a>'

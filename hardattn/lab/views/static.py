@@ -12,7 +12,7 @@ from IPython.core.getipython import get_ipython
 from IPython.display import publish_display_data
 from matplotlib.figure import Figure
 
-from hardattn.lab.views.assets import SAVED_VIEW, SavedView, render
+from hardattn.lab.views.assets import FOR_REPORT, SAVED_VIEW, SavedView, render
 from hardattn.lab.views.lattice_figure import draw_lattice, lattice_size
 from hardattn.lattice.lattice import Lattice
 
@@ -53,8 +53,8 @@ class StaticFallback:
             "image/svg+xml": still.svg,
             "text/plain": still.caption,
         }
-        # Only the report needs the saved data. It is slow to compute, so skip it in live sessions.
-        if _is_unattended():
+        # The saved data holds the weights, which must not end up in a notebook that is passed on.
+        if FOR_REPORT in getattr(get_ipython(), "config", ()):
             data[SAVED_VIEW] = self._saved()._asdict()
         return data
 
@@ -96,10 +96,3 @@ def _svg(figure: Figure) -> str:
         )
     text = picture.getvalue()
     return text[text.index("<svg") :]
-
-
-def _is_unattended() -> bool:
-    """Return whether a program such as papermill runs the cell. Such programs forbid `input()`."""
-    kernel: Any = getattr(get_ipython(), "kernel", None)
-    request = kernel.get_parent() if hasattr(kernel, "get_parent") else {}
-    return request.get("content", {}).get("allow_stdin") is False
