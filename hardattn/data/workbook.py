@@ -16,7 +16,7 @@ from hardattn.errors import DataError, suggestion
 
 ANSWERS_SHEET, SUSPECTS_SHEET = "predictions", "suspects"
 # Excel stores a control character, such as a carriage return, as _x000D_.
-_ESCAPED = re.compile(r"_x(00[01][0-9A-F])_")
+_ESCAPED = re.compile(r"_x((?!D[89A-F])[0-9A-F]{4})_")  # D800 to DFFF are no characters.
 
 
 def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
@@ -30,6 +30,7 @@ def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
 
     chosen = [title for title, table in tables.items() if _is_table(table)] or list(tables)
     chosen = [title for title in chosen if not _is_ours(tables[title])] or chosen
+    chosen = [title for title in chosen if not _is_summary(file, title, tables[title])] or chosen
     if len(chosen) > 1:
         raise DataError(
             f"{name} has data on the sheets {chosen}. To read the first, "
@@ -72,6 +73,12 @@ def _is_ours(table: Table) -> bool:
     """Return whether this is a sheet that hardattn adds to its copy of a workbook."""
     named = str(table.sheet).startswith((ANSWERS_SHEET, SUSPECTS_SHEET))
     return named and bool({"probability", "log_odds"} & set(table.rows.get(1, [])))
+
+
+def _is_summary(file: XlsxFile, title: str, table: Table) -> bool:
+    """Return whether most cells of a sheet belong to pivot tables, which only sum up data."""
+    covered = sum(1 for _ in merged_cells(table, file.pivot_tables(title)))
+    return covered > 0 and 2 * covered > sum(len(filled(row)) for row in table.rows.values())
 
 
 def _read_sheet(file: XlsxFile, title: str) -> Table:

@@ -1,4 +1,4 @@
-"""Write predictions as TSV, JSON Lines, xlsx or CoNLL-U, in the order of their input."""
+"""Write predictions as TSV, CSV, JSON Lines, xlsx or CoNLL-U, in the order of their input."""
 
 import io
 import json
@@ -8,23 +8,23 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.csv_writing import answers_csv, filled_csv
 from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU, with_lemmas
 from hardattn.errors import DataError
 from hardattn.text import Layout
 
-SUFFIXES = (".tsv", ".jsonl", ".xlsx")
+SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"
+_ALL_SUFFIXES = (*SUFFIXES, ".xlsm", ".csv", TREEBANK)
 _NAME_OF_DATA = re.compile(r"(.*[._ -])?(train|trn|dev|test|tst|gold)", re.IGNORECASE)
 
 
 def suffix_of(path: Path) -> str:
     """Return the suffix in lower case, or raise `DataError` if it names none of our formats."""
-    if path.suffix.lower() not in (*SUFFIXES, TREEBANK):
-        raise DataError(
-            f"Cannot write {path}: its name must end in {', '.join(SUFFIXES)} or {TREEBANK}."
-        )
+    if path.suffix.lower() not in _ALL_SUFFIXES:
+        raise DataError(f"Cannot write {path}: its name must end in {', '.join(_ALL_SUFFIXES)}.")
     return path.suffix.lower()
 
 
@@ -50,9 +50,13 @@ def format_answers(
             raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
         lemmas = {answer.entry.number: answer.best.prediction for answer in answers}
         return with_lemmas(table.content, table.encoding, lemmas)
-    from hardattn.data.sheets import answers_workbook, filled_paradigms
+    if suffix == ".csv":
+        return (filled_csv if reading.is_sheet else answers_csv)(reading.table, answers)
+    from hardattn.data.sheets import answers_workbook, filled_workbook
 
-    return (filled_paradigms if reading.schema.wide else answers_workbook)(reading, answers)
+    if reading.is_sheet:
+        return filled_workbook(reading, answers, suffix)
+    return answers_workbook(answers, suffix)
 
 
 def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, ...]) -> bool:
@@ -61,7 +65,7 @@ def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, .
     A TSV file of answers has the form of training data. It counts only if its JSON Lines twin is
     beside it, or if it has the same questions as `new` and is not named like a data file.
     """
-    if suffix_of(path) == TREEBANK:
+    if suffix_of(path) not in SUFFIXES:
         return False
     if suffix_of(path) == ".jsonl":
         return all({"prediction", "nbest"} <= json.loads(line).keys() for line in old.splitlines())

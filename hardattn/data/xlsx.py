@@ -1,36 +1,23 @@
-"""Read the cells that an xlsx file stores, and make a copy that keeps the values of formulas.
+"""Read the cells that an xlsx file stores, in its usual format or in Strict Open XML.
 
 openpyxl's own worksheets make an object for every empty cell of a merged range, so a file of 5 kB
 can take a gigabyte. They also hold either a formula or its value, but never both.
 """
 
-import io
-import re
-import warnings
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import NamedTuple
-from xml.etree.ElementTree import Element, ParseError, iterparse
-from xml.sax.saxutils import escape
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from xml.etree.ElementTree import Element, iterparse
+from zipfile import BadZipFile
 
-from openpyxl import Workbook, load_workbook
-from openpyxl.cell.read_only import ReadOnlyCell
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.styles.stylesheet import apply_stylesheet
+from openpyxl.styles.numbers import BUILTIN_FORMATS
 from openpyxl.utils import coordinate_to_tuple
-from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
-from openpyxl.xml.constants import SHEET_MAIN_NS
+from openpyxl.worksheet.cell_range import CellRange
 
 from hardattn.data.table import check_bytes
+from hardattn.data.xlsx_package import ROOT, Package, Xml
 from hardattn.errors import DataError
-
-_XML = f"{{{SHEET_MAIN_NS}}}"
-_MERGES = re.compile(rb"<(?:\w+:)?mergeCell [^>]*(?:/>|></(?:\w+:)?mergeCell>)")
-# This is how openpyxl writes a formula: <c r="B2" s="1"><f>A2</f><v /></c>.
-_SAVED_FORMULA = re.compile(rb'(<c r="(\w+)"[^>]*)>(<f[^>]*>(?:[^<]*</f>)?)<v ?(?:/>|></v>)')
 
 
 class StoredCell(NamedTuple):
@@ -43,117 +30,112 @@ class StoredCell(NamedTuple):
 
 
 @contextmanager
-def _reporting_damage(name: str) -> Iterator[None]:
+def reporting_damage(name: str) -> Iterator[None]:
+    """Raise `DataError` in place of whatever a malformed workbook causes."""
     try:
         yield
     except DataError:
         raise
     except (
         *(BadZipFile, EOFError, OSError, RuntimeError, zlib.error),
-        *(LookupError, ParseError, TypeError, ValueError),
+        *(AttributeError, LookupError, SyntaxError, TypeError, ValueError),
     ) as error:
         raise DataError(
             f"{name} is damaged, or is no xlsx workbook ({error}). Save it as .xlsx or as CSV."
         ) from error
 
 
+def sheet_parts(package: Package, workbook: str) -> dict[str, str]:
+    """Return the part of each worksheet by its title. A sheet that is only a chart is left out."""
+    parts = package.linked(workbook, "worksheet")
+    sheets = package.xml(workbook).iterfind("{*}sheets/{*}sheet")
+    return {s.get("name"): parts[link] for s in sheets if (link := s.get(package.link_id)) in parts}
+
+
+def row_number(row: Xml, previous: int) -> int:
+    """Return the number of a <row>. One that states none follows the previous row."""
+    return int(float(row.get("r", previous + 1)))
+
+
+def cells_of(row: Xml) -> Iterator[tuple[int, Xml]]:
+    """Yield each cell of a <row> with its position from 0."""
+    column = 0
+    for cell in row:
+        address = cell.get("r")
+        column = coordinate_to_tuple(address)[1] if address else column + 1
+        yield column - 1, cell
+
+
 class XlsxFile:
     """The worksheets of an xlsx file, which are parsed only when their rows are asked for."""
 
     def __init__(self, content: bytes, name: str) -> None:
-        self.content, self.name = content, name
-        with _reporting_damage(name), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # openpyxl warns about styles, which are not read.
-            reader = ExcelReader(io.BytesIO(content), keep_links=False)
-            # zipfile never unpacks more than the size that a member declares.
-            check_bytes(f"{name}, unpacked,", sum(m.file_size for m in reader.archive.infolist()))
-            reader.read_manifest()
-            reader.read_strings()
-            reader.read_workbook()
-            apply_stylesheet(reader.archive, reader.wb)
-            found = [pair for pair in reader.parser.find_sheets() if "worksheet" in pair[1].Type]
-        self.members = {sheet.name: link.target for sheet, link in found}
-        self.visible = [sheet.name for sheet, _ in found if sheet.state == "visible"]
+        self.name = name
         self.merged: dict[str, list[CellRange]] = {}  # `rows` finds these at the end of a sheet.
-        self._archive, self._strings = reader.archive, reader.shared_strings
-        blank = reader.wb.create_sheet()
-        self._format = cache(lambda style: ReadOnlyCell(blank, 1, 1, "", "n", style).number_format)
+        with reporting_damage(name):
+            self._package = package = Package(content)
+            # zipfile never unpacks more than the size that a member declares.
+            check_bytes(f"{name}, unpacked,", sum(m.file_size for m in package.archive.infolist()))
+            workbook = package.find(ROOT, "officeDocument")
+            if not workbook or not (root := package.xml(workbook)).tag.endswith("}workbook"):
+                raise LookupError("it has no sheets")
+            self._namespace = root.tag.removesuffix("workbook")
+            self.members = sheet_parts(package, workbook)
+            sheets = root.iterfind("{*}sheets/{*}sheet")
+            hidden = {s.get("name") for s in sheets if s.get("state", "visible") != "visible"}
+            self.visible = [title for title in self.members if title not in hidden]
+            strings = package.find(workbook, "sharedStrings")
+            self._strings = list(map(self._text, self._elements(strings, "si"))) if strings else []
+            styles = package.find(workbook, "styles")
+            self._formats = _number_formats(package.xml(styles)) if styles else {}
 
     def rows(self, title: str) -> Iterator[tuple[int, dict[int, StoredCell]]]:
         """Yield the number of each row, and its cells that have content by position from 0."""
         number, self.merged[title] = 0, []
-        with _reporting_damage(self.name), self._archive.open(self.members[title]) as sheet:
-            for _, element in iterparse(sheet):
-                if element.tag == f"{_XML}mergeCell":
-                    self.merged[title].append(CellRange(element.attrib["ref"]))
-                elif element.tag == f"{_XML}row":
-                    number, column, cells = int(float(element.get("r", number + 1))), 0, {}
-                    for cell in element:
-                        address = cell.get("r")
-                        column = coordinate_to_tuple(address)[1] if address else column + 1
-                        if len(cell):
-                            cells[column - 1] = self._stored(cell)
-                    element.clear()
-                    yield number, cells
+        with reporting_damage(self.name):
+            for found in self._elements(self.members[title], "row", "mergeCell"):
+                if found.tag.endswith("mergeCell"):
+                    self.merged[title].append(CellRange(found.attrib["ref"]))
+                else:
+                    number = row_number(found, number)
+                    yield number, {at: self._stored(c) for at, c in cells_of(found) if len(c)}
+
+    def pivot_tables(self, title: str) -> list[CellRange]:
+        """Return the ranges that the pivot tables of a sheet cover."""
+        with reporting_damage(self.name):
+            parts = self._package.linked(self.members[title], "pivotTable").values()
+            found = (place for part in parts for place in self._elements(part, "location"))
+            return [CellRange(place.attrib["ref"]) for place in found]
+
+    def _elements(self, part: str, *names: str) -> Iterator[Element]:
+        """Yield the elements with these names, and keep only one at a time in memory."""
+        tags = {self._namespace + name for name in names}
+        with self._package.archive.open(part) as file:
+            for _, found in iterparse(file):
+                if found.tag in tags:
+                    yield found
+                    found.clear()
+
+    def _text(self, string: Element) -> str:
+        # An rPh element is a reading aid above Japanese text, and not part of the text.
+        runs = (string, *string.findall(f"{self._namespace}r"))
+        return "".join(run.findtext(f"{self._namespace}t", "") for run in runs)
 
     def _stored(self, cell: Element) -> StoredCell:
-        kind, value = cell.get("t", "n"), cell.findtext(f"{_XML}v", "")
+        kind, value = cell.get("t", "n"), cell.findtext(f"{self._namespace}v", "")
         if kind == "s":
             kind, value = "str", value and self._strings[int(value)]
         elif kind == "inlineStr":
-            runs = (run for text in cell.findall(f"{_XML}is") for run in (text, *text))
-            # An rPh element is a reading aid above Japanese text, and not part of the text.
-            texts = (run.findtext(f"{_XML}t", "") for run in runs if run.tag != f"{_XML}rPh")
-            kind, value = "str", "".join(texts)
+            kind, value = "str", "".join(map(self._text, cell.findall(f"{self._namespace}is")))
         elif kind == "n" and value:
             float(value)  # Only a damaged file has anything but a number here.
-        formula = cell.findtext(f"{_XML}f")
-        return StoredCell(kind, value, formula, self._format(int(cell.get("s") or 0)))
+        formula = cell.findtext(f"{self._namespace}f")
+        return StoredCell(kind, value, formula, self._formats.get(int(cell.get("s") or 0), ""))
 
 
-class WorkbookCopy:
-    """A workbook to edit with openpyxl, which keeps the values of its formulas when it is saved."""
-
-    def __init__(self, original: XlsxFile) -> None:
-        self._formulas = {
-            title: {
-                (number, position + 1): cell
-                for number, cells in original.rows(title)
-                for position, cell in cells.items()
-                if cell.formula is not None
-            }
-            for title in original.members
-        }
-        # The merged ranges are hidden from openpyxl while it loads, so that it does not fill them.
-        unmerged = _rewritten(
-            original.content,
-            lambda member, xml: _MERGES.sub(b"", xml) if member.endswith(".xml") else xml,
-        )
-        with _reporting_damage(original.name):
-            self.book: Workbook = load_workbook(io.BytesIO(unmerged), rich_text=True)
-        for title, ranges in original.merged.items():
-            self.book[title].merged_cells = MultiCellRange(ranges)
-
-    def restore_values(self, saved: bytes) -> bytes:
-        """Return `saved`, the file that openpyxl made of `book`, with the formulas' values."""
-        formulas = {self.book[title].path[1:]: cells for title, cells in self._formulas.items()}
-
-        def restore(member: str, xml: bytes) -> bytes:
-            def with_value(match: re.Match[bytes]) -> bytes:
-                cell = formulas[member][coordinate_to_tuple(match[2].decode())]
-                kind, value = cell.kind.encode(), escape(cell.value).encode()
-                return b'%b t="%b">%b<v>%b</v>' % (match[1], kind, match[3], value)
-
-            return _SAVED_FORMULA.sub(with_value, xml) if formulas.get(member) else xml
-
-        return _rewritten(saved, restore)
-
-
-def _rewritten(content: bytes, change: Callable[[str, bytes], bytes]) -> bytes:
-    """Return a copy of a zip file in which each member is `change(its name, its content)`."""
-    result = io.BytesIO()
-    with ZipFile(io.BytesIO(content)) as old, ZipFile(result, "w", ZIP_DEFLATED) as new:
-        new.comment = old.comment
-        for member in old.namelist():
-            new.writestr(member, change(member, old.read(member)))
-    return result.getvalue()
+def _number_formats(styles: Xml) -> dict[int, str]:
+    """Return the number format of each cell style, by the style's index."""
+    own = styles.iterfind("{*}numFmts/{*}numFmt")
+    codes = BUILTIN_FORMATS | {int(each.get("numFmtId")): each.get("formatCode") for each in own}
+    used = (int(style.get("numFmtId", 0)) for style in styles.iterfind("{*}cellXfs/{*}xf"))
+    return {index: codes.get(number) or "" for index, number in enumerate(used)}

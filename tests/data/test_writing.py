@@ -89,7 +89,6 @@ def test_a_paradigm_sheet_is_copied_with_its_gaps_filled_and_marked(trained, tmp
     book = workbook(nouns=[["My nouns"], *PARADIGMS], notes=[["=1+1"]])
     book["nouns"]["B3"].font = Font(bold=True)
     book["nouns"]["C4"] = " loker "
-    book["nouns"].merge_cells("B5:C5")
     file = save(tmp_path / "nouns.xlsx", book)
     before = file.read_bytes()
     predictions = predict_file(trained, file, input_options={"sheet": "nouns"})
@@ -137,13 +136,13 @@ def test_no_input_is_ever_replaced(trained, tmp_path, monkeypatch):
             predictions.write(".", name, overwrite=True)
     assert (lines(asked), lines(train)) == (ASKED, [["a", "b", "N"]])
     with pytest.raises(ValueError, match=r"must end in \.tsv, \.jsonl, \.xlsx"):
-        predictions.write(".", "out.csv")
+        predictions.write(".", "out.ods")
 
 
 def test_a_failed_write_leaves_the_old_file_whole(trained, tmp_path, monkeypatch):
-    old = save(tmp_path / "out.xlsx", b"earlier work")
-    with pytest.raises(ValueError, match=r"line 2: xlsx cannot hold the control character U\+0007"):
-        predict_file(trained, words="bad N;SG\nb\ad N;SG").write(tmp_path, old, overwrite=True)
+    old = save(tmp_path / "out.csv", b"earlier work")
+    with pytest.raises(ValueError, match="would take '=x' in CSV for a formula"):
+        predict_file(trained, words="bad N;SG\n=x N;SG").write(tmp_path, old, overwrite=True)
 
     def full_disk(_):
         raise OSError("No space left on device")
@@ -155,11 +154,11 @@ def test_a_failed_write_leaves_the_old_file_whole(trained, tmp_path, monkeypatch
 
 
 # No format holds line breaks, or blanks at the edge of a cell. TSV has no way to escape a
-# tab, NUL or the marks that start and end a file, and XML has no control characters.
+# tab, NUL or the marks that start and end a file.
 NOT_HELD = {
     ".tsv": "\t\0\ufeff\x1a",
     ".jsonl": "",
-    ".xlsx": "".join(map(chr, [*range(9), *range(11, 32), 0xFFFE, 0xFFFF])),
+    ".xlsx": "",
 }
 ODD = [
     "null",

@@ -69,7 +69,7 @@ class Audit:
         stand in new columns to the right, and the sheet "suspects" lists them by rank.
 
         Args:
-            path: The file to write, whose name ends in .xlsx.
+            path: The file to write, whose name ends in .xlsx, or in .xlsm to keep macros.
             most: How many suspects to mark at most.
             overwrite: Whether to replace a file that the user made or edited, except the data.
 
@@ -83,8 +83,8 @@ class Audit:
         from hardattn.data.sheets import marked_suspects
 
         path, origin, reading, cells = Path(path).expanduser(), self._origin, None, []
-        if path.suffix.lower() != ".xlsx":
-            raise DataError(f"Cannot write {path}: its name must end in .xlsx.")
+        if path.suffix.lower() not in (".xlsx", ".xlsm"):
+            raise DataError(f"Cannot write {path}: its name must end in .xlsx or .xlsm.")
         table = self.rows[self.rows["log_odds"] >= _SUSPECT].head(checked("most", most, Count))
         if origin and origin.path:
             options = ReadOptions(**origin.options)
@@ -99,7 +99,7 @@ class Audit:
         rows = [list(listed.columns), *listed.to_dict("split")["data"]]
         inputs = [origin.path] if origin and origin.path else []
         output = Output(path, "audit", lambda _: "theirs", overwrite, inputs)
-        output.write(marked_suspects(reading, cells, rows))
+        output.write(marked_suspects(reading, cells, rows, path.suffix.lower()))
         return path
 
     def __repr__(self) -> str:
