@@ -29,17 +29,19 @@ def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
         raise DataError(f"{name} is empty." if sheet is None else f"{name}: {sheet!r} is empty.")
 
     chosen = [title for title, table in tables.items() if _is_table(table)] or list(tables)
-    chosen = [title for title in chosen if not _is_ours(tables[title])] or chosen
-    chosen = [title for title in chosen if not _is_summary(file, title, tables[title])] or chosen
+    derived = {
+        title for title, table in tables.items() if _is_ours(table) or _is_pivot(file, table)
+    }
+    chosen = [title for title in chosen if title not in derived] or chosen
     if len(chosen) > 1:
         raise DataError(
             f"{name} has data on the sheets {chosen}. To read the first, "
             f"{options.advice(sheet=chosen[0])}."
         )
     table = tables.pop(chosen[0])
-    if tables := {title: other for title, other in tables.items() if not _is_ours(other)}:
+    if others := [title for title in tables if title not in derived]:
         table.guesses.append(
-            f"{name}: the sheet {chosen[0]!r} was read, and {list(tables)} left out. "
+            f"{name}: the sheet {chosen[0]!r} was read, and {others} left out. "
             f"To confirm that, {options.advice(sheet=chosen[0])}."
         )
     return table
@@ -75,9 +77,9 @@ def _is_ours(table: Table) -> bool:
     return named and bool({"probability", "log_odds"} & set(table.rows.get(1, [])))
 
 
-def _is_summary(file: XlsxFile, title: str, table: Table) -> bool:
+def _is_pivot(file: XlsxFile, table: Table) -> bool:
     """Return whether most cells of a sheet belong to pivot tables, which only sum up data."""
-    covered = sum(1 for _ in merged_cells(table, file.pivot_tables(title)))
+    covered = sum(1 for _ in merged_cells(table, file.pivot_tables(str(table.sheet))))
     return covered > 0 and 2 * covered > sum(len(filled(row)) for row in table.rows.values())
 
 
