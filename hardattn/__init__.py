@@ -25,15 +25,15 @@ if TYPE_CHECKING:
     from hardattn.metrics import evaluate as evaluate
     from hardattn.metrics import evaluate_links as evaluate_links
     from hardattn.models.attention import MultiheadAttention as MultiheadAttention
-    from hardattn.predictor import Hypothesis as Hypothesis
     from hardattn.predictor import TransducerPrediction as TransducerPrediction
+    from hardattn.running_text import Hypothesis as Hypothesis
     from hardattn.settings import make_settings as make_settings
     from hardattn.transducer import Transducer as Transducer
 
 _MODULE_OF = {
     "Action": "lattice.actions",
     "Ensemble": "ensemble",
-    "Hypothesis": "predictor",
+    "Hypothesis": "running_text",
     "Lattice": "lattice.lattice",
     "MultiheadAttention": "models.attention",
     "RawDataset": "dataset",

@@ -27,7 +27,6 @@ class Origin(NamedTuple):
     path: Path | None
     sha256: str | None  # The checksum of the whole file.
     positions: list[int | None]  # The column of each row's target, counted from 0.
-    headings: dict[str, str]  # The role of the heading above the sources, and above the targets.
     sheet: str | None
     options: dict[str, Any]  # The arguments of `read_dataset` that read the file in this way.
     wide: bool  # Whether the file is a paradigm sheet.

@@ -56,7 +56,8 @@ class Ensemble(Predictor):
     def _spelling(self) -> Spelling:
         writable = {s for network in self._networks for s in network.vocabularies.target.symbols}
         tags = {tag for member in self._members for tag in member._spelling.tags}
-        return self._members[0]._spelling._replace(writable=writable, tags=tags)
+        readable = {s for member in self._members for s in member._spelling.readable}
+        return self._members[0]._spelling._replace(writable=writable, tags=tags, readable=readable)
 
     @property
     def _decoding(self) -> Settings:

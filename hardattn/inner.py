@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -19,6 +18,7 @@ from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.models.inputs import Batch, collate, encode_rows
 from hardattn.models.network import Network
 from hardattn.predictor import Predictor
+from hardattn.running_text import Hypothesis
 from hardattn.search import inspection
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import log_policies, score_pairs
@@ -62,10 +62,9 @@ def threads_of(model: Predictor) -> AbstractContextManager[None]:
 
 def best_answers(
     model: Predictor, sources: list[list[str]], features: list[list[str]] | None
-) -> list[tuple[list[str], bool]]:
-    """Return the symbols that `predict` gives for each source, and whether they were cut off."""
-    _, decoded = model._decode(sources, features)
-    return [(model._spelling.for_user(each.symbols), each.truncated) for each in decoded]
+) -> list[list[Hypothesis]]:
+    """Return what `predict` gives for each source, as a list of one with a log_prob of NaN."""
+    return model._best(sources, features)
 
 
 def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer | Ensemble:
@@ -86,13 +85,9 @@ def reuse(plan: Plan, path: Path) -> Transducer | None:
         [saved] = read_members(path)
     except ModelError:
         return None
-    read_as: dict[str, Any] = {"layout": plan.layout, "headings": plan.headings}
-    model = Transducer._restore(saved._replace(settings=plan.settings, **read_as))
+    model = Transducer._restore(saved._replace(settings=plan.settings, layout=plan.layout))
     own = {name: getattr(saved.settings, name) for name in ("save_path", "verbose", "threads")}
-    if (saved.layout, saved.headings, saved.settings) != (
-        *read_as.values(),
-        replace(plan.settings, **own),
-    ):
+    if (saved.layout, saved.settings) != (plan.layout, replace(plan.settings, **own)):
         model.save(path)
     return model
 

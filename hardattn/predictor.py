@@ -1,5 +1,6 @@
 """What a transducer and an ensemble both do: predict, rank alternatives and score."""
 
+import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardattn.dataset import RawDataset, Rows, match_features
+from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, Alignment, build_alignment
 from hardattn.models.inputs import encode_rows
-from hardattn.models.network import Decoded, Network
+from hardattn.models.network import Network
+from hardattn.running_text import Hypothesis, Questions
 from hardattn.search.beam import Member, beam_search
 from hardattn.search.decoding import decode_greedily, decode_with_beam
 from hardattn.search.scoring import log_mean, score_pairs
@@ -34,25 +36,6 @@ class TransducerPrediction(NamedTuple):
     alignment: Alignment | None
 
 
-class Hypothesis(NamedTuple):
-    """One entry of an n-best list.
-
-    Attributes:
-        prediction: The symbols of the string.
-        log_prob: log P(prediction | source), summed over all alignments, as `score` gives it.
-        alignment: The most probable of those alignments.
-        certified: Whether its rank is proven, because it is at least as probable as every prefix
-            that the search gave up. If not, a larger `num_beams` may find a better string.
-        truncated: Whether `max_decoding_length` cut off a more probable prefix.
-    """
-
-    prediction: list[str]
-    log_prob: float
-    alignment: Alignment | None
-    certified: bool
-    truncated: bool
-
-
 class Predictor:
     """One network, or the mean of several. A sequence is a list of symbols or a plain string."""
 
@@ -72,7 +55,9 @@ class Predictor:
     def predict(self, sources: Rows, features: Rows | None = None) -> list[TransducerPrediction]:
         """Rewrite each source, greedily or by beam search as the settings say.
 
-        It warns about symbols that training never showed, and about answers that were cut off.
+        A plain string is answered word by word, and keeps the letter case and the punctuation that
+        are no part of the task. A list of symbols is read as it stands. This method warns about
+        symbols that training never showed, and about answers that were cut off.
 
         Args:
             sources: One sequence per row.
@@ -85,18 +70,15 @@ class Predictor:
             DataError: A row is no sequence or is too long, or tags are missing.
             ModelError: The model is untrained.
         """
-        data, decoded = self._decode(sources, features)
-        if cut := [row for row, result in enumerate(decoded) if result.truncated]:
+        asked = self._questions(sources, features)
+        answers = [best for [best] in asked.answers(self._best(asked.words, asked.tags), 1)]
+        if cut := [row for row, answer in enumerate(answers) if answer.truncated]:
             warnings.warn(
-                f"{len(cut)} of {len(data)} predictions were cut at max_decoding_length "
+                f"{len(cut)} of {len(answers)} predictions were cut at max_decoding_length "
                 f"(the first rows: {cut[:10]}).",
                 stacklevel=2,
             )
-        for_user = self._spelling.for_user
-        return [
-            TransducerPrediction(for_user(symbols), _aligned(source, symbols, actions))
-            for source, (symbols, actions, _) in zip(data.sources, decoded, strict=True)
-        ]
+        return [TransducerPrediction(answer.prediction, answer.alignment) for answer in answers]
 
     def nbest(
         self,
@@ -107,6 +89,8 @@ class Predictor:
         num_beams: int | None = None,
     ) -> list[list[Hypothesis]]:
         """Find the most probable strings for each source by beam search.
+
+        A plain string is read as `predict` reads it, and the probabilities of its words multiply.
 
         Args:
             sources: One sequence per row.
@@ -128,18 +112,20 @@ class Predictor:
             settings = replace(settings, num_beams=num_beams)
         refuse_wide_beam("n", n)
         refuse_wide_beam("num_beams", settings.num_beams)
-        data, members = self._encode(sources, None, features)
+        asked = self._questions(sources, features)
+        data, members = self._encode(asked.words, None, asked.tags)
         width, limit = max(n, settings.num_beams), settings.max_decoding_length
         with using_threads(settings.threads):
             found = beam_search(members, data.sources, n=n, width=width, max_length=limit)
         for_user = self._spelling.for_user
-        return [
+        hypotheses = [
             [
                 Hypothesis(for_user(symbols), log_prob, _aligned(source, symbols, actions), *flags)
                 for symbols, actions, log_prob, *flags in ranked
             ]
             for source, ranked in zip(data.sources, found, strict=True)
         ]
+        return asked.answers(hypotheses, n)
 
     def score(self, sources: Rows, targets: Rows, features: Rows | None = None) -> np.ndarray:
         """Compute the exact probability of each pair, summed over all its alignments.
@@ -159,15 +145,28 @@ class Predictor:
         with using_threads(self._decoding.threads):
             return log_mean(np.stack([score_pairs(*member) for member in members]))
 
-    def _decode(self, sources: Rows, features: Rows | None) -> tuple[RawDataset, list[Decoded]]:
-        """Return the rows as symbols, and the answer that the search finds for each."""
+    def _questions(self, sources: Rows, features: Rows | None) -> Questions:
+        """Cut the sources into words, and refuse a long word under the number of its own row."""
+        spelling = self._spelling
+        asked = spelling.questions(sources, features)
+        refuse_long_rows(RawDataset(asked.longest_words, None, asked.features), spelling.max_length)
+        return asked
+
+    def _best(self, sources: Rows, features: Rows | None) -> list[list[Hypothesis]]:
+        """Return the one answer that the search finds for each source, without its probability."""
         data, members = self._encode(sources, None, features, stacklevel=4)
         settings, limit = self._decoding, self._decoding.max_decoding_length
         with using_threads(settings.threads):
-            if not settings.beam_search:
-                return data, decode_greedily(*members[0], data.sources, limit)
-            refuse_wide_beam("num_beams", settings.num_beams)
-            return data, decode_with_beam(members, data.sources, settings.num_beams, limit)
+            if settings.beam_search:
+                refuse_wide_beam("num_beams", settings.num_beams)
+                found = decode_with_beam(members, data.sources, settings.num_beams, limit)
+            else:
+                found = decode_greedily(*members[0], data.sources, limit)
+        for_user = self._spelling.for_user
+        return [
+            [Hypothesis(for_user(target), math.nan, _aligned(source, target, path), False, is_cut)]
+            for source, (target, path, is_cut) in zip(data.sources, found, strict=True)
+        ]
 
     def _encode(
         self, sources: Rows, targets: Rows | None, features: Rows | None, stacklevel: int = 3

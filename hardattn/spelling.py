@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 from hardattn.dataset import RawDataset, Rows, linked_rows, place_of, refuse_long_rows, select_rows
 from hardattn.errors import DataError
-from hardattn.text import Layout, split_symbols, split_tags
+from hardattn.habits import Habits, Pair, learn_habits
+from hardattn.running_text import Piece, Questions, TextCutter, writes_text
+from hardattn.text import Layout, as_known, split_symbols, split_tags
 
 _SYLLABLE = re.compile("[\uac00-\ud7a3]")
 _JAMO = re.compile("[\u1100-\u11ff]")
@@ -19,6 +21,28 @@ def layout_for(sources: Iterable[str], targets: Iterable[str], features: bool) -
     """Guess a layout for data from no file. A side with multi-character symbols gets spaces."""
     source_sep, target_sep = (" " * any(len(s) > 1 for s in side) for side in (sources, targets))
     return Layout(("source", "target", *["features"] * features), source_sep, target_sep)
+
+
+def pairs_of(data: RawDataset) -> list[Pair]:
+    """Return the rows of labelled data, with the source and the target as text."""
+    sources, targets = (map("".join, rows) for rows in (data.sources, data.targets or []))
+    return list(zip(sources, targets, data.features or [[]] * len(data), strict=True))
+
+
+def habits_of(data: RawDataset, layout: Layout) -> Habits:
+    """Learn how the training data uses letter case and punctuation."""
+    pairs, alphabets = pairs_of(data), (data.sources, data.targets or [])
+    is_text = not layout.target_sep and writes_text(*(set(chain(*rows)) for rows in alphabets))
+    sources, targets = (len({pair[side] for pair in pairs}) for side in (0, 1))
+    lemmatises = has_lemmas_for_targets(layout) or bool(data.features and targets < sources)
+    return learn_habits(pairs, writes_text=is_text, lemmatises=lemmatises)
+
+
+def has_lemmas_for_targets(layout: Layout) -> bool:
+    """Return whether the headings, or else the order of the columns, show a lemmatiser's data."""
+    if layout.headings:
+        return "target" in map(layout.headings.get, ("lemma", "lexeme", "headword"))
+    return layout.columns[0] == "target" and "features" in layout.columns
 
 
 def has_hangul(data: RawDataset) -> bool:
@@ -44,8 +68,9 @@ class Spelling(NamedTuple):
     layout: Layout
     split_hangul: bool
     max_length: int | None
-    writable: Container[str]  # The symbols that the model can write without copying them.
+    writable: Collection[str]  # The symbols that the model can write without copying them.
     tags: Collection[str] = ()  # The tags that it knows.
+    readable: Collection[str] = ()  # The source symbols that it knows.
 
     def read(self, sources: Rows, targets: Rows | None, features: Rows | None) -> RawDataset:
         """Turn plain strings or lists of symbols into checked rows for the network."""
@@ -61,7 +86,32 @@ class Spelling(NamedTuple):
                 data.targets and [self._normal_target(row) for row in data.targets],
                 data.features and [list(map(self._normal, row)) for row in data.features],
             )
+        if data.features:
+            tags = [as_known(row, self.tags, layout.tag_names) for row in data.features]
+            data = data if tags == data.features else replace(data, features=tags)
         return self.for_network(data, "The input")
+
+    def questions(self, sources: Rows, features: Rows | None) -> Questions:
+        """Cut each plain string into words. A list of symbols is one word, as it stands."""
+        layout = self.layout
+        sources = list(sources) if isinstance(sources, Iterator) else sources
+        data = self._replace(max_length=None).read(sources, None, features)
+        habits, separator, texts = layout.habits or Habits(), layout.source_sep, []
+        cutter = TextCutter(habits, self.readable, self.writable, layout.target_sep)
+        rows = zip(sources, data.sources, data.features or [[]] * len(data), strict=True)
+        for given, symbols, tags in rows:
+            if not isinstance(given, str):
+                texts.append([Piece("", symbols)])
+            elif separator:
+                word = cutter.word(separator.join(symbols), tags).symbols or []
+                texts.append([Piece(given, split_symbols("".join(word), separator))])
+            else:
+                texts.append(cutter.cut(self._normal(given), tags if self.tags else []))
+        if self.split_hangul:
+            texts = [
+                [p._replace(symbols=p.symbols and _as_jamo(p.symbols)) for p in t] for t in texts
+            ]
+        return Questions(cutter, texts, data.features)
 
     def read_dataset(self, data: RawDataset, name: str) -> RawDataset:
         """Do as `read` does, but keep the rows' links and their places in a file."""

@@ -11,6 +11,7 @@ import torch
 
 from hardattn.dataset import Links, RawDataset, Rows, match_features, select_rows, targets_of
 from hardattn.errors import DataError, ModelError, SettingsError
+from hardattn.habits import Habits
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
@@ -20,7 +21,7 @@ from hardattn.models.registry import make_network
 from hardattn.predictor import Predictor, TransducerPrediction, given_targets
 from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
-from hardattn.spelling import Spelling
+from hardattn.spelling import Spelling, pairs_of
 from hardattn.threads import using_threads
 from hardattn.training import fine_tuning, fit
 from hardattn.training.guidance import guided_examples
@@ -145,7 +146,8 @@ class Transducer(Predictor):
             return show or (progress_display() if self.settings.verbose else lambda _: None)
 
         tuned = fine_tuning.fine_tune(self._checkpoint, self._network, data, replay, display)
-        return self._restore(tuned)
+        habits = (tuned.layout.habits or Habits()).after_teaching(pairs_of(data))
+        return self._restore(tuned._replace(layout=tuned.layout._replace(habits=habits)))
 
     def links(
         self, sources: Rows, targets: Rows, features: Rows | None = None
@@ -333,8 +335,8 @@ class Transducer(Predictor):
     def _spelling(self) -> Spelling:
         _, settings, vocabularies, layout, *_ = self._checkpoint
         limit = settings.max_sequence_length
-        tags = frozenset(vocabularies.features.symbols)
-        return Spelling(layout, settings.split_hangul, limit, vocabularies.target, tags)
+        readable, writable, tags = (frozenset(each.symbols) for each in vocabularies)
+        return Spelling(layout, settings.split_hangul, limit, writable, tags, readable)
 
     def _require_trained(self) -> tuple[Checkpoint, Network]:
         if self._trained is None:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import warnings
 
 import openpyxl
 
@@ -51,3 +52,23 @@ def save(path, content):
 
 def lines(path):
     return [line.split("\t") for line in path.read_bytes().decode().split("\n")[:-1]]
+
+
+def lines_of(data):
+    """Each row as text, with a dot between target symbols that are not single characters."""
+    spaced = data.layout.target_sep == " "
+    columns = [["".join(row) for row in data.sources]]
+    columns += [[("." * spaced).join(row) for row in data.targets]] if data.targets else []
+    columns += [["+".join(row) for row in data.features]] if data.features else []
+    return [" ".join(row) for row in zip(*columns, strict=True)]
+
+
+def said(call):
+    """The result of a call, and its warnings and error as one text."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            result, error = call(), []
+        except ValueError as refusal:
+            result, error = None, [refusal]
+    return result, "\n".join(map(str, [*(warning.message for warning in caught), *error]))

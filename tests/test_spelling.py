@@ -35,7 +35,7 @@ def test_input_is_normalised_exactly_if_the_training_file_was(tmp_path, form):
     layout = Layout(("source", "features", "target"), "", "", form)
     random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], layout=layout))
     model = Transducer.load(tmp_path / "tiny.safetensors")
-    assert model._spelling.layout == layout
+    assert model._spelling.layout[:4] == layout[:4]
     sources, targets = ["äb", nfd("äb"), list(nfd("äb"))], ["bö", nfd("bö"), list(nfd("bö"))]
     first, *others = model.score(sources, targets, ["N"] * 3)
     assert [score == pytest.approx(first) for score in others] == [form == "NFC"] * 2

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from hardattn.data.reading import Entry
+from hardattn.data.entries import Entry
 
 
 class AlignmentEntry(NamedTuple):
@@ -56,7 +56,7 @@ class PredictedRow(NamedTuple):
 
     @property
     def best(self) -> Candidate:
-        return self.candidates[0] if self.candidates else Candidate("", -math.inf)
+        return self.candidates[0] if self.candidates else Candidate("", None)
 
 
 def answer_rows(

@@ -10,7 +10,10 @@ from rapidfuzz.distance import LCSseq
 from hardattn.data.table import Grid, cell_at
 from hardattn.text import split_tags
 
-GAP_MARKS = {"-", "--", "–", "—", "?", "??", "???", "n/a", "N/A"}  # These stand for "not known".
+_UNKNOWN_FORM = re.compile(r"[?？]+|\(\?\)|…|\.\.\.|_")
+NO_SUCH_FORM = re.compile(
+    r"[-‐‑‒–—―−]+|[∅Ø×*]|(?i:n/a|n\.a\.?|#def#|none|no (form|singular|plural))"
+)
 _CAPITALS = re.compile(r"(?=.*[A-Z])[A-Z0-9.;,|()/+{}_:-]+")
 _JOINED = re.compile(r"[^\s;]+(\s*;\s*[^\s;]+)+;?|[\w\[\]]+=\S+")
 _NUMBER = re.compile(r"\d+([.,]\d+)*(e-?\d+)?\.?")
@@ -22,6 +25,11 @@ _TERMS = re.compile(
 # Diacritics and modifier letters are not counted, since they make a phone look longer than it is.
 _MARKS = {"Mn", "Lm", "Sk", "Nd"}
 _ROWS_COMPARED = 200
+
+
+def is_mark(cell: str) -> bool:
+    """Return whether a cell only says that its content is unknown, or does not exist."""
+    return bool(_UNKNOWN_FORM.fullmatch(cell) or NO_SUCH_FORM.fullmatch(cell))
 
 
 def is_surely_tags(cell: str, known: Collection[str] = ()) -> bool:
@@ -39,8 +47,8 @@ def is_tags(cell: str, known: Collection[str] = ()) -> bool:
 
 def holds_tags(cells: Sequence[str], known: Collection[str] = ()) -> bool:
     """Return whether 90% of a column's cells look like tags, or half of them are joined tags."""
-    cells = [cell for cell in _spread(cells) if cell not in GAP_MARKS and cell != "_"]
-    tags, joined = sum(is_tags(c, known) for c in cells), sum(map(bool, map(_JOINED.match, cells)))
+    cells = [cell for cell in _spread(cells) if not (is_mark(cell) or cell == "NA")]
+    tags, joined = sum(is_tags(c, known) for c in cells), sum(map(_are_joined_tags, cells))
     return bool(cells) and (tags >= 0.9 * len(cells) or 2 * joined > len(cells))
 
 
@@ -49,16 +57,37 @@ def holds_numbers(cells: Sequence[str]) -> bool:
     return bool(cells) and all(map(_NUMBER.fullmatch, _spread(cells)))
 
 
+def spelt_alike(form: str, lemma: str) -> bool:
+    """Return whether a form begins like a lemma, or has a word with most of the lemma's letters."""
+    form, lemma = form[:100], lemma[:100]
+    if "가" <= lemma[:1] <= "힣":  # A Korean syllable is two or three letters.
+        form, lemma = (unicodedata.normalize("NFD", text) for text in (form, lemma))
+    if form[:2] == lemma[:2] or LCSseq.normalized_similarity(form, lemma) >= 0.6:
+        return True
+    return any(LCSseq.similarity(word, lemma) >= max(3, 0.75 * len(lemma)) for word in form.split())
+
+
+def resemblance(rows: Grid, position: int, source: int) -> float:
+    """Return the share of a column's cells that are spelt much like the source in their row."""
+    top = islice(rows.values(), _ROWS_COMPARED)
+    pairs = ((cell_at(row, position).strip(), cell_at(row, source).strip()) for row in top)
+    alike = [
+        spelt_alike(a, b) and not _are_joined_tags(a)
+        for a, b in pairs
+        if a and b and not is_mark(a)
+    ]
+    return sum(alike) / max(1, len(alike))
+
+
 def resembles(rows: Grid, position: int, source: int) -> bool:
     """Return whether most cells of a column are spelt much like the source in their row."""
-    top = islice(rows.values(), _ROWS_COMPARED)
-    pairs = ((cell_at(row, position).strip()[:100], cell_at(row, source).strip()) for row in top)
-    alike = [
-        ";" not in a and (a[:2] == b[:2] or LCSseq.normalized_similarity(a, b[:100]) >= 0.6)
-        for a, b in pairs
-        if a and b and a not in GAP_MARKS
-    ]
-    return 2 * sum(alike) > len(alike)
+    return resemblance(rows, position, source) > 0.5
+
+
+def _are_joined_tags(cell: str) -> bool:
+    """Return whether a cell is like "N;PL" or "pos=V", and not two forms like "saros; saroi"."""
+    first, joined, second = cell.partition(";")
+    return bool(_JOINED.match(cell[:100])) and not (joined and spelt_alike(second.strip(), first))
 
 
 def spaced_share(cells: Sequence[str]) -> float:

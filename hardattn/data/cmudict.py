@@ -7,25 +7,33 @@ import re
 from collections.abc import Iterator
 
 from hardattn.data.cells import are_phones, holds_tags
+from hardattn.data.table import Table
 
+CMUDICT = "a pronouncing dictionary"
 # ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and "#" can be one too.
 _COMMENT = re.compile(r"\s*(;;;|#+(\s*$|\s.*\w{5}))")
 # Kaldi and MFA put probabilities after the word.
-_WEIGHTS = re.compile(r"(?<=\S)(?:\s++(?:\d++\.\d++(?:e-\d++)?|[01])(?=\s))+")
-_DICTIONARY_MARK = re.compile(r";;;|\S+(\(\d+\)\s|\s\d+\.\d)")
+_WEIGHTS = re.compile(r"(?<=\S)(?:\s++(?:\d*+\.\d++(?:[eE]-?\d++)?|\d++[eE]-\d++|[01]\.?)(?=\s))+")
+_DICTIONARY_MARK = re.compile(r";;;|\S+(\(\d+\)\s|\s\d*\.\d)")
+_PART_OF_SPEECH = re.compile(
+    r"_|\(\w+\.?\)|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB|DT|IN|PRP|(?i:noun|verb|adj|adv|propn|nil)"
+)
 
 
 def looks_like_cmudict(lines: dict[int, str]) -> bool:
     """Return whether these lines are a pronouncing dictionary rather than a plain table."""
     sample = {number: lines[number][:1000] for number in list(lines)[:: 1 + len(lines) // 2000]}
-    rows = [row for _, row in cmudict_rows(sample)]
+    rows = [[row[0], row[-1]] for _, row in cmudict_rows(sample, _has_tags(sample))]
     sounds = [phones for _, phones in rows]
     tokens = " ".join(sounds).split()
     if len(tokens) <= len(rows) or not are_phones(tokens) or any("\t" in s.strip() for s in sounds):
         return False
     if any("\t" in line.strip() for line in sample.values()):
-        # With tabs it is an ordinary table, unless it has comments, variants or weights.
-        return any(map(_DICTIONARY_MARK.match, lines.values()))
+        # With tabs it is an ordinary table, unless it has comments, variants, weights or lines
+        # whose phones follow a space.
+        spaced = (line.split() for line in lines.values() if "\t" not in line)
+        has_spaced = any(len(rest) > 1 and are_phones(rest) for _, *rest in spaced)
+        return has_spaced or any(map(_DICTIONARY_MARK.match, lines.values()))
     # "K AE1 T" is a pronunciation without a word, "Tag N DAT" has tags, and "cat,K AE1 T" is CSV.
     inventory = set(tokens)
     wordless = sum(word in inventory or (len(word) == 1 and word < "\u2e80") for word, _ in rows)
@@ -33,10 +41,23 @@ def looks_like_cmudict(lines: dict[int, str]) -> bool:
     return 2 * max(wordless, delimited) < len(rows) and not holds_tags(sounds)
 
 
-def cmudict_rows(lines: dict[int, str]) -> Iterator[tuple[int, list[str]]]:
-    """Yield each entry's line number, and its word and phones without weights and comments."""
+def dictionary_table(lines: dict[int, str], name: str) -> Table:
+    """Return a row for each entry of a dictionary."""
+    return Table(name, CMUDICT, cmudict_rows(lines, _has_tags(lines)))
+
+
+def cmudict_rows(lines: dict[int, str], has_tags: bool) -> Iterator[tuple[int, list[str]]]:
+    """Yield each entry's line number, and its word, any part of speech and its phones."""
     for number, line in lines.items():
         if not _COMMENT.match(line[:1000]):
             entry = _WEIGHTS.sub("", line.lstrip(), count=1)
             word, *rest = entry.split("\t" if "\t" in entry.split("#")[0].rstrip() else None, 1)
-            yield number, [word, re.split(r"(?:^|\s)#", "".join(rest))[0]]
+            phones = re.split(r"(?:^|\s)#", "".join(rest))[0]
+            yield number, [word, *(phones.split(None, 1) if has_tags else [phones])]
+
+
+def _has_tags(lines: dict[int, str]) -> bool:
+    """Return whether a part of speech stands between the words and their phones."""
+    sample = dict(list(lines.items())[:: 1 + len(lines) // 2000])
+    firsts = [row[1] for _, row in cmudict_rows(sample, has_tags=True) if len(row) > 2]
+    return 2 * sum(bool(_PART_OF_SPEECH.fullmatch(tag)) for tag in firsts) > len(sample)

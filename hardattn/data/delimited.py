@@ -4,23 +4,39 @@ import csv
 import io
 import re
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 from statistics import mode
 
-from hardattn.data.cells import holds_tags, is_tags
-from hardattn.data.cmudict import cmudict_rows, looks_like_cmudict
+from hardattn.data.cells import holds_numbers, holds_tags, is_tags
+from hardattn.data.cmudict import CMUDICT, cmudict_rows, dictionary_table, looks_like_cmudict
 from hardattn.data.headings import has_headings, names_roles, role_of, top_rows
 from hardattn.data.options import ReadOptions
 from hardattn.data.pasted import TYPED, looks_typed, typed_row
-from hardattn.data.table import CELL_TOO_LONG, Grid, Table, check_size, columns_of, filled
+from hardattn.data.table import (
+    CELL_TOO_LONG,
+    Grid,
+    Table,
+    check_size,
+    columns_of,
+    filled,
+    numbered_lines,
+)
+from hardattn.data.training import Training
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
 from hardattn.limits import MAX_CELLS
+from hardattn.text import NO_TAG
 
 TAB_SEPARATED = "tab-separated text"
-CMUDICT = "a pronouncing dictionary"
 _NAMES = {",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_LINES = 1000
+_OTHER_FORMATS = {
+    r"(\s*\\\w+( .*)?[\r\n]+){3}": "a Toolbox file (SFM). In Toolbox or FieldWorks, export",
+    r"\s*<\?xml": "XML, such as LIFT. In the program that wrote it, export",
+}
+_WRITTEN_BY_R = re.compile(r'"[^"]*"( ("[^"]*"|NA|[\d.]+))+')
+_COMMENT_CELL = re.compile(r"(?<=\t)#\s+\w{3}.*")
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *')
 
 
@@ -34,33 +50,37 @@ def check_text_size(text: str, name: str, delimiter: str | None) -> None:
         check_size(name, lines, marks_per_line + 1)
 
 
-def numbered_lines(text: str) -> dict[int, str]:
-    """Return the lines that are not blank, by their number from 1."""
-    # str.splitlines would also break at characters that can be part of a word.
-    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1)
-    return {number: line for number, line in lines if line.strip()}
+def text_table(text: str, name: str, options: ReadOptions, training: Training) -> Table:
+    """Return the cells of `text`, in the format that `options` or `training` gives, if any.
 
-
-def text_table(text: str, name: str, options: ReadOptions, tags: Collection[str] = ()) -> Table:
-    """Return the cells of `text`, detecting its format unless `options` gives it.
-
-    With the `tags` of a model, a line may also be a word followed by tags, as people type them.
+    With the tags of a model, a line may also be a word followed by tags, as people type them.
     """
-    lines, delimiter = numbered_lines(text), options.delimiter
+    lines, delimiter, tags = numbered_lines(text), options.delimiter, training.tags
     if is_treebank(text, name, options):
         return treebank_table(lines, name)
+    for pattern, kind in _OTHER_FORMATS.items():
+        if not (options.layout or delimiter) and re.match(pattern, text[:10_000]):
+            raise DataError(
+                f"{name} is {kind} a table with a column for each field, as CSV or xlsx."
+            )
     named_csv = name.lower().endswith(".csv")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel reads this as a hint.
         delimiter, text = delimiter or declared[1], text[declared.end() :]
         del lines[1]
+    if lines and all(_WRITTEN_BY_R.fullmatch(line) for line in islice(lines.values(), 5)):
+        delimiter = delimiter or " "
     tabbed = sum("\t" in line.strip() for line in lines.values())
-    if tags and not (tabbed or delimiter or options.layout) and looks_typed(lines, tags):
+    is_open = not (tabbed or delimiter or options.layout)
+    if tags and is_open and looks_typed(lines, tags):
         return Table(name, TYPED, ((n, typed_row(line, tags)) for n, line in lines.items()))
+    may_be_text = training.to_predict and is_open and (not tags or NO_TAG in tags)
+    if may_be_text and not (named_csv or options.columns or _has_columns(lines, training)):
+        options = replace(options, layout="words")
     plain_columns = options.positions and (tabbed or len(options.positions) == 1)
     if options.layout == "cmudict" or (
         not (options.layout or delimiter or plain_columns) and looks_like_cmudict(lines)
     ):
-        return Table(name, CMUDICT, cmudict_rows(lines))
+        return dictionary_table(lines, name)
     if options.layout == "words":
         return Table(
             name,
@@ -80,20 +100,40 @@ def text_table(text: str, name: str, options: ReadOptions, tags: Collection[str]
     )
 
 
+def _has_columns(lines: dict[int, str], training: Training) -> bool:
+    """Return whether questions without tags are a table or a dictionary, and not just text.
+
+    A sentence has commas and spaces too, so they count only under a header or before phones.
+    """
+    top = [line[:1000] for line in islice(lines.values(), 200)]
+    for line in top[:10]:
+        roles = [role_of(cell.strip('"'), training.headings) for cell in re.split("[,;|]", line)]
+        if len(set(roles) - {None}) > 1:
+            return True
+    rests = [re.split(r"[,;|\s]+", line.strip(), maxsplit=1) for line in top]
+    before_phones = sum(
+        word not in training.phones and rest[0].strip('"').partition(" ")[0] in training.phones
+        for word, *rest in rests
+        if rest
+    )
+    return 2 * before_phones > len(top) or all(re.fullmatch(r"\S+\w[,;|]\w\S*", x) for x in top)
+
+
 def split_line(table: Table, number: int, line: str, tags: Collection[str]) -> list[str]:
     """Return the cells of one more line of the file that `table` is the start of."""
     if table.format == CMUDICT:
-        return dict(cmudict_rows({number: line}) if line.strip() else ()).get(number, [])
+        rows = cmudict_rows({number: line} if line.strip() else {}, has_tags=table.width > 2)
+        return dict(rows).get(number, [])
     if table.format == TYPED or (table.delimiter == "\t" and "\t" not in line):
         return typed_row(line, tags)
     if table.delimiter in "\t\n":
-        return line.split(table.delimiter)
+        return _without_comment(line).split(table.delimiter)
     return dict(_csv_rows(line, table.delimiter, table.name, number)).get(number, [])
 
 
 def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv: bool) -> Table:
     """Return tab-separated cells as they are, unless a program has clearly put quotes on them."""
-    rows = ((number, line.split("\t")) for number, line in lines.items())
+    rows = ((n, _without_comment(line).split("\t")) for n, line in lines.items())
     table = Table(name, TAB_SEPARATED, rows, spreadsheet=named_csv)
     if all(len(filled(row)) == 1 for row in table.rows.values()):
         table.format = "a word list"
@@ -101,15 +141,26 @@ def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv
     quoted = [_QUOTED.fullmatch(cell) for cell in cells if '"' in cell]
     if options.positions or options.delimiter or not quoted or not all(quoted):
         return table
-    # R quotes every cell; a spreadsheet quotes those with a comma, a semicolon or a quote.
-    if len(quoted) == len(cells) or all(match and set(match[1]) & set(',;"') for match in quoted):
+    # R quotes all text; a spreadsheet quotes the cells with a comma, a semicolon or a quote.
+    is_from_r = all('"' in cell or cell == "NA" or holds_numbers([cell]) for cell in cells)
+    if is_from_r or all(match and set(match[1]) & set(',;"') for match in quoted):
         rows = ((number, list(map(_unquoted, row))) for number, row in table.rows.items())
         table = Table(name, table.format, rows, spreadsheet=named_csv)
-        table.guesses.append(
+        doubt = (
             f"{name}: the quotes around {len(quoted):,} cell(s) were removed. "
             f"If they are part of the text, {options.advice(delimiter=chr(9))}."
         )
+        table.guesses += [] if is_from_r else [doubt]
     return table
+
+
+def _without_comment(line: str) -> str:
+    comment = _COMMENT_CELL.search(line)
+    return (
+        line[: comment.start() - 1]
+        if comment and line.count("\t", 0, comment.start()) > 1
+        else line
+    )
 
 
 def _unquoted(cell: str) -> str:

@@ -3,16 +3,17 @@
 import json
 import os
 import sys
-from collections.abc import Collection
+from dataclasses import replace
 from io import BufferedIOBase
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from hardattn.data.delimited import check_text_size, numbered_lines, text_table
+from hardattn.data.delimited import check_text_size, text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import Table, Unreadable, check_bytes, check_size, row_of
+from hardattn.data.table import Table, Unreadable, check_bytes, check_size, numbered_lines, row_of
+from hardattn.data.training import Training
 from hardattn.errors import DataError, plain
 from hardattn.limits import MAX_FILE_BYTES
 
@@ -29,32 +30,39 @@ def is_dataframe(value: object) -> bool:
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def open_table(file: Readable, options: ReadOptions, tags: Collection[str] = ()) -> Table:
-    """Return the cells of a file or a DataFrame. `tags` are those of the model that reads it."""
+def open_table(file: Readable, options: ReadOptions, training: Training | None = None) -> Table:
+    """Return the cells of a file or a DataFrame, which may go with a training file."""
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
-        return table_of(_content(path), path, options, tags)
+        return table_of(_content(path), path, options, training)
     if not is_dataframe(file):
         raise DataError(f"Expected the path of a file or a DataFrame, not {type(file).__name__}.")
     return _not_empty(_frame_table(file))
 
 
-def table_of(content: bytes, path: Path, options: ReadOptions, tags: Collection[str] = ()) -> Table:
+def table_of(
+    content: bytes, path: Path, options: ReadOptions, training: Training | None = None
+) -> Table:
     """Return the cells of the file that has this content."""
     check_bytes(name := str(path), len(content))
+    training = training or Training()
     if content.startswith(_OLD_OFFICE):
         raise DataError(f"{path} is an old .xls file, or has a password. Save it as plain .xlsx.")
     if content.startswith(_GZIP):
         raise DataError(f"{path} is compressed. Unpack it first.")
     if content.startswith(_ZIP):
         from hardattn.data.workbook import sheet_table
+        from hardattn.data.xlsx import XlsxFile
 
+        usual = training.layout and training.layout.sheet
+        if options.sheet is None and usual and usual in XlsxFile(content, name).members:
+            options = replace(options, sheet=usual)
         table = sheet_table(content, name, options)
     else:
         text, encoding, guesses = decode(content, name, options)
         check_text_size(text, name, options.delimiter)
         is_json = path.suffix.lower() == ".jsonl"
-        table = _json_table(text, name) if is_json else text_table(text, name, options, tags)
+        table = _json_table(text, name) if is_json else text_table(text, name, options, training)
         table.encoding, table.guesses = encoding, guesses + table.guesses
     table.path, table.content = path, content
     return _not_empty(table)

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Mapping
-from itertools import islice
+from itertools import dropwhile, islice
 
 from hardattn.data import cells
 from hardattn.data.options import ReadOptions
@@ -11,13 +11,14 @@ from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of
 from hardattn.errors import suggestion
 from hardattn.text import split_tags
 
-# A "category" holds one of a row's tags, and an "aside" is for the user alone.
+# A "category" holds one of a form's tags and a "class" one of a lemma's. An "aside" is not read.
 _HEADINGS = {
     "source": "source, lemma, word, input, headword, lexeme, spelling, orthography, graphemes",
     "target": "target, form, pronunciation, phones, output, prediction, inflected form, "
     "word form, inflection, ipa, phonemes, transcription",
     "features": "features, tags, msd, tag, feats",
     "category": "case, number, person, tense, mood, aspect, voice, gender, definiteness, polarity",
+    "class": "pos, upos, part of speech, word class, class, declension, conjugation",
     "aside": "id, no, nr, gloss, meaning, translation, note, notes, comment, comments, remark, "
     "remarks, count, freq, frequency, probability, alignment, date, speaker",
 }
@@ -43,7 +44,7 @@ def role_of(heading: str, taught: Mapping[str, str] | None = None) -> str | None
 
 def names_roles(row: list[str]) -> bool:
     """Return whether a row has two of the main headings and no tags. One may be just a word."""
-    roles = set(map(role_of, row)) - {None, "aside", "category"}
+    roles = set(map(role_of, row)) - {None, "aside", "category", "class"}
     return len(roles) > 1 and not any(";" in cell for cell in row)
 
 
@@ -80,9 +81,15 @@ def joined_headings(rows: list[list[str]]) -> list[str]:
     headings, *others = rows or [[]]
     for lower in others:
         joined, upper = dict(enumerate(headings)), ""
+        spans = [at for at in filled(lower) if lower[at] != cell_at(headings, at)]
+        # Where 1SG stands above 3SG and 3SG above 1SG, the row must tell them apart.
+        above = {cell.strip() for at, cell in enumerate(headings) if at in spans}
+        name = "upper=" * any(lower[at].strip() in above for at in spans)
         for at in filled(lower):  # A heading that spans several columns is only in the first.
             upper = cell_at(headings, at).strip() or upper
-            parts = dict.fromkeys([*split_tags(upper), *split_tags(lower[at])])
+            parts = dict.fromkeys(
+                [*(name + tag for tag in split_tags(upper)), *split_tags(lower[at])]
+            )
             joined[at] = lower[at] if role_of(lower[at]) or not upper else ";".join(parts)
         headings = row_of(joined)
     return headings
@@ -107,7 +114,8 @@ def _first_header_row(
 
     def verdict(number: int) -> str | None:
         later = (item for item in table.rows.items() if item[0] > number)
-        return _judge_row(top[number], dict(islice(later, _ROWS_BELOW)), taught, tags)
+        below = dropwhile(lambda item: _continues_header(top[number], item[1]), later)
+        return _judge_row(top[number], dict(islice(below, _ROWS_BELOW)), taught, tags)
 
     # The rows of a title have fewer cells than the header, unless commas have split them.
     below_title = [n for n in top if all(widths[n] > widths[m] for m in top if m < n)]

@@ -7,7 +7,7 @@ from itertools import islice
 from hardattn.data.cells import is_tags
 from hardattn.data.table import Table, check_size
 from hardattn.dataset import RawDataset
-from hardattn.text import split_tags
+from hardattn.text import NO_TAG, split_tags
 
 OWN_HEADINGS = {"source": "source", "target": "target"}  # `dataset_table` has these.
 TYPED = "a typed list"
@@ -40,7 +40,7 @@ def typed_row(line: str, known: Collection[str]) -> list[str]:
     # The pattern takes quadratic time, and no word with its tags is this long.
     tokens = list(_TOKEN.finditer(line))[1:] if known and len(line) < 2000 else []
     if not tokens:
-        return [line]
+        return [line, *[NO_TAG] * (NO_TAG in known and bool(line.strip()))]
 
     def is_tag(text: str) -> bool:
         return (len(text) > 1 and is_tags(text)) or all(t in known for t in split_tags(text, known))
@@ -64,4 +64,6 @@ def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Tabl
         if (rows := cells[role]) is not None
     ]
     lines = enumerate(map(list, zip(*texts, strict=True)))
-    return Table(f"a sample of {origin.name}", "as loaded", lines, unit="row", headed=True)
+    return Table(
+        f"a sample of {origin.name}", "as loaded", lines, unit="row", headed=True, verbatim=True
+    )

@@ -4,50 +4,61 @@ One column is the source, and any number hold tags. A *long* table has a column 
 *paradigm sheet* has many, and the heading of each gives its tags.
 """
 
-from collections.abc import Collection, Mapping
+import re
+from dataclasses import dataclass, field
+from itertools import combinations
 from statistics import mode
-from typing import NamedTuple
+from typing import Any
 
 from hardattn.data import cells
 from hardattn.data.headings import header_rows, heading_key, joined_headings, role_of, top_rows
+from hardattn.data.notes import looks_like_data, sort_rows
 from hardattn.data.options import ROLES, ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
-from hardattn.dataset import RawDataset
+from hardattn.data.training import Training
 from hardattn.errors import DataError
-from hardattn.text import Layout
+from hardattn.text import split_tags
 
 Roles = dict[int, str]  # The role of each column that is read, by its position from 0.
+_LANGUAGE_HEADINGS = {"doculect", "language id", "language", "taxon", "taxa"}
+_CONCEPT_HEADINGS = {"concept", "parameter id", "cogid", "cognacy", "cognateset id"}
 
 
-class Training(NamedTuple):
-    """What is known of the training file that another file goes with."""
-
-    layout: Layout | None = None
-    tags: Collection[str] = ()
-    headings: Mapping[str, str] = {}  # The role of each of its headings.
-    to_predict: bool = False  # Whether the other file's targets may be missing.
-
-
-def training_on(data: RawDataset) -> Training:
-    """Return what a model will remember of this training data."""
-    tags = {tag for row in data.features or [] for tag in row}
-    return Training(data.layout, tags, data.origin.headings if data.origin else {})
-
-
+@dataclass
 class Schema:
     """Where the sources, targets and tags of a table are. Columns are counted from 0."""
 
-    def __init__(self, header: list[int], headings: list[str], roles: Roles, wide: bool) -> None:
-        self.header = header  # The numbers of the header's rows.
-        self.headings, self.roles, self.wide = headings, roles, wide
+    header: list[int]  # The numbers of the header's rows.
+    headings: list[str]
+    roles: Roles
+    wide: bool
+    verbatim: bool = False  # Whether a dash or a slash is part of a word like any other symbol.
+    notes: list[int] = field(default_factory=list)  # The rows of headings and footnotes.
+    continued: set[int] = field(default_factory=set)  # The rows that have the lemma above them.
+
+    def __post_init__(self) -> None:
+        roles, headings = self.roles, self.headings
         [self.source], self.targets, self.features = (
             sorted(at for at in roles if roles[at] == role) for role in ROLES
         )
+        self.tag_names = [""] * len(self.features)  # As in `Layout`.
         # These are the roles in the order of the file, and the headings of the other columns.
-        self.columns = (
-            ROLES if wide else tuple(dict.fromkeys(map(roles.__getitem__, sorted(roles))))
-        )
+        in_order = tuple(dict.fromkeys(roles[at] for at in sorted(roles)))
+        self.columns = ROLES if self.wide else in_order
         self.asides = {at: headings[at].strip() for at in filled(headings) if at not in roles}
+
+    @property
+    def to_remember(self) -> dict[str, Any]:
+        """The fields of a `Layout` by which a later file gets the same roles."""
+        named = (at for at in filled(self.headings) if not (self.wide and at in self.targets))
+        last = -1 if self.wide else max([*self.roles, *self.asides])
+        return {
+            "headings": {
+                heading_key(self.headings[at]): self.roles.get(at, "aside") for at in named
+            },
+            "positions": tuple(map(self.roles.get, range(last + 1))),
+            "tag_names": tuple(self.tag_names),
+        }
 
 
 def find_schema(table: Table, options: ReadOptions, training: Training) -> tuple[Schema, Grid]:
@@ -55,16 +66,80 @@ def find_schema(table: Table, options: ReadOptions, training: Training) -> tuple
     header = header_rows(table, options, training.headings, training.tags)
     headings = joined_headings([table.rows[number] for number in header])
     body = _body(table, header, options, training)
-    columns = _Columns(table, options, training, headings, body)
+    headings = _with_row_names(headings, body, table)
+    # A heading or a footnote would make its column look like something else.
+    full = {number: row for number, row in body.items() if looks_like_data(row)}
+    columns = _Columns(table, options, training, headings, full or body)
     roles, wide = columns.given() if options.columns is not None else columns.judged()
-    for at in (at for at, role in roles.items() if wide and role == "target"):
-        if not cell_at(headings, at).strip():
-            table.refuse(
-                next((n for n, row in body.items() if cell_at(row, at).strip()), next(iter(body))),
-                f"column {at + 1} has no tags above it. Give it a heading, or to leave it out, "
-                f"{columns.advice({p: role for p, role in roles.items() if p != at})}.",
+    schema = Schema(header, headings, roles, wide, table.verbatim or options.layout == "aligned")
+    for at in (at for at in schema.targets if wide and not cell_at(headings, at).strip()):
+        table.refuse(
+            next((n for n, row in body.items() if cell_at(row, at).strip()), next(iter(body))),
+            f"column {at + 1} has no tags above it. Give it a heading, or to leave it out, "
+            f"{columns.advice({p: role for p, role in roles.items() if p != at})}.",
+        )
+    headed = bool(header or table.spreadsheet)
+    # Every line of a plain list of questions gets an answer, whatever it looks like.
+    if len(roles) > 1 and not schema.verbatim and (headed or not training.to_predict):
+        rows = sort_rows(
+            body, schema.source, schema.targets, schema.features, wide=wide, headed=headed
+        )
+        if rows.doubtful:
+            table.guesses.append(
+                f"{table.name}, {table.places(rows.doubtful)}: left out as a heading or a note. "
+                "If such a row is data, give it its lemma and tags, and a form or a ? for a gap."
             )
-    return Schema(header, headings, roles, wide), body
+        body, schema.notes, schema.continued = rows.data or body, rows.notes, rows.continued
+    schema.tag_names = _tag_names(schema, body, training)
+    return schema, body
+
+
+def _with_row_names(headings: list[str], body: Grid, table: Table) -> list[str]:
+    """Return the headings, moved right if the first column has none, as R writes its row names."""
+    if table.sheet or not headings or any(len(row) != len(headings) + 1 for row in body.values()):
+        return headings
+    is_named = cells.holds_numbers([row[0] for row in body.values()]) or cells.is_tags(headings[0])
+    return ["", *headings] if is_named and all(row[-1] for row in body.values()) else headings
+
+
+def _tag_names(schema: Schema, body: Grid, training: Training) -> list[str]:
+    """Name the columns of tags whose values could be mistaken for those of another column."""
+    keys = [
+        re.sub(r"[\s;|,=()]+", "_", heading_key(cell_at(schema.headings, at)))
+        for at in schema.features
+    ]
+    if training.layout:
+        usual = training.layout.tag_names
+        by_position = len(usual) == len(keys) and not set(usual) & set(filter(None, keys))
+        return list(usual) if by_position else [key * (key in usual) for key in keys]
+    if len(keys) + schema.wide < 2:
+        return [""] * len(keys)
+    rows = {tuple(cell_at(row, at) for at in schema.features) for row in body.values()}
+    tags = [
+        [set(split_tags(cell)) if not cells.is_mark(cell.strip()) else set() for cell in row]
+        for row in rows
+    ]
+    values = [set().union(*column) for column in zip(*tags, strict=True)]
+    in_headings = {
+        tag for at in schema.targets * schema.wide for tag in split_tags(schema.headings[at])
+    }
+    confused = {at for at, own in enumerate(values) if own & in_headings}
+    for a, b in combinations(range(len(values)), 2):
+        if values[a] & values[b] and (schema.header or _order_matters(tags, a, b)):
+            confused |= {a, b}
+    names = [
+        key if key and keys.count(key) == 1 else f"tags{at + 1}" for at, key in enumerate(keys)
+    ]
+    return [name * (at in confused) for at, name in enumerate(names)]
+
+
+def _order_matters(rows: list[list[set[str]]], a: int, b: int) -> bool:
+    """Return whether two columns have the same two tags in both orders.
+
+    Tags that were only cut at tabs, as in N NOM PL above V PL, have their meaning in any column.
+    """
+    pairs = {(first, second) for row in rows for first in row[a] for second in row[b]}
+    return any((second, first) in pairs for first, second in pairs)
 
 
 def _body(table: Table, header: list[int], options: ReadOptions, training: Training) -> Grid:
@@ -72,9 +147,9 @@ def _body(table: Table, header: list[int], options: ReadOptions, training: Train
     body = {n: row for n, row in table.rows.items() if not header or n > header[-1]}
     first, top = next(iter(table.rows)), top_rows(body)
     if header and not table.headed:  # Joining several files leaves copies of their header.
-        own = [cell.strip() for cell in table.rows[header[0]]]
-        dropped = [n for n, row in body.items() if [cell.strip() for cell in row] == own]
-        what = "repeats the header"
+        own = [[cell.strip() for cell in table.rows[number]] for number in header]
+        dropped = [n for n, row in body.items() if [cell.strip() for cell in row] in own]
+        what = "a copy of the header"
     else:
         start = next((n for n, row in top.items() if len(filled(row)) > 1), first)
         needs_more = not training.to_predict or bool(training.tags)
@@ -82,9 +157,9 @@ def _body(table: Table, header: list[int], options: ReadOptions, training: Train
         is_title = needs_more and mode(
             [len(filled(row)) > 1 for row in reversed(top.values())] or [0]
         )
-        dropped, what = [n for n in top if n < start and is_title], "has one cell, like a title,"
+        dropped, what = [n for n in top if n < start and is_title], "a title"
     if dropped:
-        table.guesses.append(f"{table.place(dropped[0])} {what} and was left out.")
+        table.guesses.append(f"{table.name}, {table.places(dropped)}: left out as {what}.")
     for number in dropped:
         del body[number]
     if not body:
@@ -134,6 +209,7 @@ class _Columns:
         return roles, options.layout == "wide" or list(roles.values()).count("target") > 1
 
     def judged(self, given: Roles | None = None) -> tuple[Roles, bool]:
+        self._refuse_word_list()
         named = self._by_heading() | (given or {})
         roles = {at: role for at, role in named.items() if role != "aside"}
         free = [at for at in self.used if at not in named]
@@ -149,9 +225,13 @@ class _Columns:
         if forms:
             roles = {at: role for at, role in roles.items() if role != "target"}
             roles |= dict.fromkeys(forms, "target")
+            rest = (at for at in free if at not in forms)
+            roles |= {at: "features" for at in rest if self._tells_rows_apart(at, source)}
         elif like and not {"source", "target"} & set(named.values()):
             # The order of the training file holds unless the cells contradict it.
             expected = self._by_position(list(like.columns))
+            if len(like.positions) == self.table.width and like.positions != like.columns:
+                expected = self._by_position(list(like.positions))
             others = {at for at, role in expected.items() if role != "features"}
             numbering = [at for at in free if at < source and cells.holds_numbers(self.cells[at])]
             fits = "features" not in like.columns or not others & {*tags, *numbering}
@@ -160,13 +240,30 @@ class _Columns:
         if not forms:
             roles |= dict.fromkeys(tags, "features")
             roles |= self._target(roles, words or [at for at in free if at > source], named)
-        if unread := [at for at in free if at not in roles and self.cells[at]]:
+        unread = [at for at in free if at not in roles and self.cells[at]]
+        # pandas and R number the rows in a first column that has no heading.
+        if unread := [
+            at
+            for at in unread
+            if at or self.names[at] or not any(self.names.values()) or at in words
+        ]:
             self.table.guesses.append(
                 f"{self.table.name}: the column(s) {[self.names[at] or at + 1 for at in unread]} "
                 f"were left out. To confirm that, {self.advice(roles)}. To read a column, put "
                 "its role in its place there."
             )
         return self._in_training_order(roles, bool(named) and not forms), bool(forms)
+
+    def _refuse_word_list(self) -> None:
+        """Refuse a comparative word list, whose pairs stand in different rows."""
+        position = {heading_key(name): at for at, name in self.names.items()}
+        if (named := _LANGUAGE_HEADINGS & position.keys()) and _CONCEPT_HEADINGS & position.keys():
+            languages = list(dict.fromkeys(self.cells[position[min(named)]]))
+            raise DataError(
+                f"{self.table.name} is a comparative word list, with a row for each word of "
+                f"{', '.join(languages[:30])}. To align two of those languages, make a table with "
+                "a column for each, and with a row for each pair of cognates."
+            )
 
     def _holds_tags(self, at: int) -> bool:
         return cells.holds_tags(self.cells[at], self.training.tags)
@@ -180,6 +277,19 @@ class _Columns:
             if role == "category":  # A column "number" may also number the rows.
                 counts = cells.holds_numbers(self.cells[at]) and len(set(self.cells[at])) > 4
                 named[at] = "aside" if counts or not self.cells[at] else "features"
+            elif role == "class":
+                # A single class says nothing, and a model without the column cannot use it.
+                values, known = set(self.cells[at]), self.training.tags
+                is_useful = values & set(known) if self.training.layout else len(values) > 1
+                named[at] = "features" if is_useful else "aside"
+            elif heading_key(self.names[at]) == "source" and not self.training.headings:
+                # Beside a lemma and its form, this says who or what the form came from.
+                is_cited = list(named.values()).count("source") > 1
+                named[at] = (
+                    "aside"
+                    if is_cited and "target" not in map(heading_key, self.names.values())
+                    else role
+                )
             elif heading_key(self.names[at]) == "prediction":  # These may stand beside the targets.
                 named[at] = "aside" if list(named.values()).count("target") > 1 else role
         for role, other in ("source", "target"), ("target", "source"):
@@ -239,13 +349,26 @@ class _Columns:
         forms = [
             at
             for at in words
-            if at in tagged
+            if (at in tagged and (at in sure or not akin or self._has_forms(at, source)))
             or not names[at]
             or (not are_codes and (at in akin or not (akin or tagged) or not self.cells[at]))
         ]
         if not forms:
             self.table.refuse(self.top, "no column has tags for a heading, as a paradigm needs.")
         return forms
+
+    def _tells_rows_apart(self, at: int, source: int) -> bool:
+        """Return whether each lemma has several rows, and this column says which is which."""
+        values = set(self.cells[at])
+        if self.training.layout:
+            return any(tag in self.training.tags for text in values for tag in split_tags(text))
+        pairs = {(cell_at(row, source), cell_at(row, at)) for row in self.body.values()}
+        return 2 * max(len(values), len(set(self.cells[source]))) <= len(pairs)
+
+    def _has_forms(self, at: int, source: int) -> bool:
+        """Return whether a column is still empty, or has anything that is spelt like its lemma."""
+        is_empty = all(map(cells.is_mark, self.cells[at]))
+        return is_empty or cells.resemblance(self.body, at, source) > 0
 
     def _target(self, roles: Roles, candidates: list[int], named: Roles) -> Roles:
         """Return the column of targets of a long table, if no heading has named it."""

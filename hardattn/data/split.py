@@ -23,11 +23,11 @@ class Corpus:
 def split_dataset(data: RawDataset, *, dev: float, test: float, seed: int = 0) -> Corpus:
     """Hold out the shares `dev` and `test` of the distinct sources, rounded down.
 
-    All rows of a source go into the same split. If the targets are lemmas, so do those of a lemma.
+    All rows of a source go into the same split. So do those of a target, which may be a lemma.
     """
-    groups = _rows_by(data.sources)
-    if _lemmatises(data):
-        groups = _joined(groups, _rows_by(data.targets or []))
+    groups, by_target = _rows_by(data.sources), _rows_by(data.targets or [])
+    if len(by_target) >= _FEWEST_LEMMAS:
+        groups = _joined(groups, by_target)
     random.Random(seed).shuffle(groups)
     dev_end = int(dev * len(groups))
     test_end = dev_end + int(test * len(groups))
@@ -41,12 +41,6 @@ def _rows_by(column: list[list[str]]) -> list[list[int]]:
     for row, sequence in enumerate(column):
         rows_of[tuple(sequence)].append(row)
     return [rows_of[sequence] for sequence in sorted(rows_of)]
-
-
-def _lemmatises(data: RawDataset) -> bool:
-    """Return whether many sources share a target, so that the targets are the lemmas."""
-    sources, targets = (len(set(map(tuple, rows or []))) for rows in (data.sources, data.targets))
-    return _FEWEST_LEMMAS <= targets <= sources * 2 / 3
 
 
 def _joined(groups: list[list[int]], together: list[list[int]]) -> list[list[int]]:

@@ -4,8 +4,10 @@ import codecs
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from io import BufferedIOBase, IncrementalNewlineDecoder
+from functools import partial
+from io import BufferedIOBase, BytesIO, IncrementalNewlineDecoder
 from itertools import chain
 from pathlib import Path
 from statistics import mode
@@ -13,12 +15,14 @@ from typing import Any, NamedTuple
 
 from hardattn.data.delimited import split_line, text_table
 from hardattn.data.encoding import decode, detect
+from hardattn.data.entries import Entry, entry_at, tidy
 from hardattn.data.formats import is_binary, read_bytes, table_of
 from hardattn.data.headings import names_roles
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import Entry, Reading, check_row, entry_at, read_table, tidy
-from hardattn.data.roles import Training, find_schema
-from hardattn.data.table import CELL_TOO_LONG, filled
+from hardattn.data.reading import Reading, check_row, read_table
+from hardattn.data.roles import find_schema
+from hardattn.data.table import CELL_TOO_LONG, cell_at, filled
+from hardattn.data.training import Training
 from hardattn.data.treebank import is_treebank
 from hardattn.errors import DataError
 from hardattn.limits import MAX_CELL_CHARACTERS
@@ -40,10 +44,10 @@ def open_questions(
 ) -> tuple[Reading, Iterator[list[Line]] | None]:
     """Decide from the start of a file how to read it, and return that with its blocks of lines.
 
-    A workbook, a paradigm sheet, a treebank and JSON Lines are read whole, and have no blocks.
+    A workbook, a sheet with gaps, a treebank and JSON Lines are read whole, and have no blocks.
     """
     # `read1` returns what has arrived, so a program can send a word and wait for its answer.
-    chunks = iter(lambda: file.read1(_BLOCK_BYTES), b"")
+    chunks: Iterator[bytes] = iter(lambda: file.read1(_BLOCK_BYTES), b"")
     start = b""
     for chunk in chunks:
         start += chunk
@@ -55,16 +59,42 @@ def open_questions(
             break
     encoding = options.encoding or detect(start)
     text = start.decode(encoding, "replace").lstrip("\ufeff")
-    if not (is_binary(start) or name.endswith(".jsonl") or is_treebank(text, name, options)):
-        reading = _read_start(text, name, options, training)
-        if not reading.schema.wide:
-            if encoding == "Windows-1252":
-                for guess in decode(start, name, options)[2]:
-                    warnings.warn(guess, stacklevel=2)
-            blocks = _blocks_of_text(chain([start], chunks), encoding)
-            return reading, ([_line(reading, *line) for line in block] for block in blocks)
-    table = table_of(start + read_bytes(file), Path(name), options, training.tags)
-    return read_table(table, options, training), None
+
+    def read_whole(content: bytes) -> Reading:
+        return read_table(table_of(content, Path(name), options, training), options, training)
+
+    if is_binary(start) or name.endswith(".jsonl") or is_treebank(text, name, options):
+        return read_whole(start + read_bytes(file)), None
+    reading = _read_start(text, name, options, training)
+    if reading.schema.wide:
+        return read_whole(start + read_bytes(file)), None
+    if _may_be_a_sheet(reading):
+        start += read_bytes(file)
+        # A faulty line does not stop the others from being answered one by one.
+        with suppress(DataError), warnings.catch_warnings(action="ignore"):
+            if (
+                (whole := read_whole(start)).is_sheet
+                or whole.schema.notes
+                or whole.schema.continued
+            ):
+                return whole, None
+        chunks = chain(iter(partial(BytesIO(start).read, _BLOCK_BYTES), b""), chunks)
+        start = next(chunks)
+    doubts = decode(start, name, options)[2] if encoding == "Windows-1252" else []
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=2)
+    blocks = _blocks_of_text(chain([start], chunks), encoding)
+    return reading, ([_line(reading, *line) for line in block] for block in blocks)
+
+
+def _may_be_a_sheet(start: Reading) -> bool:
+    """Return whether the first lines are those of a spreadsheet with known forms or with notes."""
+    schema = start.schema
+    has_forms = any(
+        cell_at(row, at).strip() for row in start.body.values() for at in schema.targets
+    )
+    has_columns = schema.header or start.table.spreadsheet
+    return bool(has_columns and (has_forms or schema.notes or schema.continued))
 
 
 def _read_start(text: str, name: str, options: ReadOptions, training: Training) -> Reading:
@@ -76,7 +106,7 @@ def _read_start(text: str, name: str, options: ReadOptions, training: Training) 
         line if (line.count("\t") <= width or names_roles(line.split("\t"))) else ""
         for line in lines
     )
-    table = text_table("\n".join(line[:1000] for line in kept), name, options, training.tags)
+    table = text_table("\n".join(line[:1000] for line in kept), name, options, training)
     assert training.layout is not None
     if not table.rows:
         table = replace(table, numbered_rows=[(0, ["word", *["N"] * bool(training.tags)])])
@@ -84,7 +114,7 @@ def _read_start(text: str, name: str, options: ReadOptions, training: Training) 
     for guess in () if schema.wide else table.guesses:
         warnings.warn(guess, stacklevel=3)
     given: dict[str, Any] = {
-        k: v for k, v in options.chosen.items() if k in training.layout._fields
+        k: v for k, v in options.chosen.items() if k in ("source_sep", "target_sep", "normalize")
     }
     layout = training.layout._replace(**given)._replace(columns=schema.columns)
     return Reading(table, options, training, schema, body, layout, [])

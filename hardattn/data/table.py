@@ -13,6 +13,7 @@ from hardattn.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_COLUMNS, MAX_FIL
 Grid = dict[int, list[str]]  # The rows that are not blank, by their number in the file.
 ColumnCells = dict[int, list[str]]  # The cells that are not blank, by their column's position.
 
+_ROWS_NAMED = 8
 CELL_TOO_LONG = (
     f"a cell is longer than the limit of {MAX_CELL_CHARACTERS:,} characters. Shorten or remove "
     "it. If it holds many words, check the line ends, and that every quote is closed."
@@ -48,6 +49,7 @@ class Table:
     unit: str = "line"
     headed: bool = False  # The first row is a header, whatever it says.
     spreadsheet: bool = False  # A lone first cell such as "word" is a heading, not a word.
+    verbatim: bool = False  # Each cell is one word as it stands, be it a dash or a slash.
     path: Path | None = None
     content: bytes = b""  # The whole file, which is kept for making a copy with the gaps filled.
     encoding: str = ""
@@ -72,6 +74,13 @@ class Table:
         """Return where the user finds this row, such as "nouns.csv, line 3"."""
         return f"{self.name}, {self.unit} {number}"
 
+    def places(self, numbers: Iterable[int]) -> str:
+        """Name some rows, as in "lines 3, 8 and 2 more"."""
+        first, *others = sorted(set(numbers))
+        listed = ", ".join(map(str, [first, *others[: _ROWS_NAMED - 1]]))
+        rest = len(others) + 1 - _ROWS_NAMED
+        return f"{self.unit}{'s' * bool(others)} {listed}{f' and {rest:,} more' * (rest > 0)}"
+
     def refuse(self, number: int, problem: str) -> NoReturn:
         """Raise a `DataError` about this row."""
         raise DataError(f"{self.place(number)}: {problem}")
@@ -95,6 +104,13 @@ def check_bytes(name: str, size: int) -> None:
     """Raise `DataError` if a file of this size is too large."""
     if size > MAX_FILE_BYTES:
         raise DataError(f"{name} is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split it.")
+
+
+def numbered_lines(text: str) -> dict[int, str]:
+    """Return the lines that are not blank, by their number from 1."""
+    # str.splitlines would also break at characters that can be part of a word.
+    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1)
+    return {number: line for number, line in lines if line.strip()}
 
 
 def row_of(cells: dict[int, str]) -> list[str]:

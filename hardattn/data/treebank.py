@@ -2,88 +2,100 @@
 
 import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 
 from conllu.exceptions import ParseException
 from conllu.models import Token
 from conllu.parser import DEFAULT_FIELDS, parse_line
 
+from hardattn.data.entries import STRAY, Entry
 from hardattn.data.options import ReadOptions
-from hardattn.data.table import Table
+from hardattn.data.table import Table, numbered_lines
 from hardattn.errors import DataError
+from hardattn.habits import Habits, in_case, learn_habits
+from hardattn.text import Layout
 
 CONLLU = "CoNLL-U"
-_LEMMA = DEFAULT_FIELDS.index("lemma")
 _FIRST_WORD = re.compile(r"(?:\s*#.*+)*+\s*1(?:-\d+)?(?=.*\t_)(?:\t[^\t\r\n]*+){9}(?!\t)")
+_OWN_COLUMNS = re.compile(r"\W*global\.columns\s*=(.*)")  # This is the first line of CoNLL-U Plus.
 
 
 def is_treebank(text: str, name: str, options: ReadOptions) -> bool:
-    """Return whether a file is CoNLL-U, by its options, its name or its first word."""
+    """Return whether a file is CoNLL-U, by its options, its name or its start."""
     if options.layout or options.columns:
         return options.layout == "conllu"
-    return name.lower().endswith(".conllu") or bool(_FIRST_WORD.match(text))
+    is_named = name.lower().endswith((".conllu", ".conllup"))
+    return is_named or bool(_OWN_COLUMNS.match(text) or _FIRST_WORD.match(text))
 
 
 def treebank_table(lines: dict[int, str], name: str) -> Table:
     """Return a row for each word, with its form, its lemma, and its UPOS and FEATS as tags."""
-    words = dict(_words(lines, name))
-    openers = set(_sentence_openers(words))
-    inside = [word for number, word in words.items() if number not in openers]
-    capitalised = {word["form"] for word in inside if word["form"].istitle()}
-    # This counts how much more often each part of speech has a capital than not.
-    lead = Counter({"PROPN": 1})
-    for word in inside:
-        lead[word["upos"]] += word["form"][:1].isupper() - word["form"][:1].islower()
 
-    def row(number: int, word: Token) -> list[str]:
-        form, lemma = word["form"], word["lemma"]
-        # A sentence's first capital is dropped unless such words have one inside a sentence too.
-        has_own = lead[word["upos"]] > 0 or (form in capitalised and word["upos"] in ("PRON", "_"))
-        if number in openers and form[1:] == form[1:].lower() and not has_own:
-            form = form.replace("İ", "i").lower()
-        features = (f"{key}={value}" for key, value in (word["feats"] or {}).items())
-        tags = ";".join([word["upos"], *features])
+    def row(word: Token) -> list[str]:
+        form, lemma = word["form"], word.get("lemma", "_")
+        features = (f"{key}={value}" for key, value in (word.get("feats") or {}).items())
+        tags = ";".join([word.get("upos", "_"), *features])
         return [form, "" if lemma == "_" != form else lemma, tags]
 
-    rows = ((number, row(number, word)) for number, word in words.items())
-    return Table(name, CONLLU, chain([(0, ["form", "lemma", "tags"])], rows), headed=True)
+    rows = ((n, row(word)) for n, word in _words(lines, name) if word["form"].strip(STRAY))
+    header = [(0, ["form", "lemma", "tags"])]
+    return Table(name, CONLLU, chain(header, rows), headed=True, verbatim=True)
+
+
+def habits_of_treebank(words: Sequence[Entry]) -> Habits:
+    """Learn from the distinct words which capitals belong to a lemma, and which to a sentence."""
+    distinct = dict.fromkeys((e.source, e.target, e.tags) for e in words if e.target)
+    pairs = [(form, lemma, tags.split(";")) for form, lemma, tags in distinct]
+    return learn_habits(pairs, writes_text=True, lemmatises=True)
+
+
+def without_sentence_capitals(words: Sequence[Entry], layout: Layout) -> list[Entry]:
+    """Return the words as a lemmatiser will be asked them: without capitals that lemmas lose."""
+    habits, dotless_i = layout.habits or Habits(), any("ı" in word.source for word in words)
+
+    def recased(word: Entry) -> Entry:
+        case, restores = habits.rule_for(word.source, word.tags.split(";")) or ("", None)
+        if restores is not False:
+            return word
+        return word._replace(source=in_case(word.source, case, dotless_i=dotless_i))
+
+    return list(map(recased, words))
 
 
 def with_lemmas(content: bytes, encoding: str, lemmas: Mapping[int, str]) -> bytes:
-    """Return a treebank's bytes with the LEMMA of these lines replaced, and nothing else."""
-    lines = list(io.StringIO(content.decode(encoding), newline=""))
-    for number, lemma in lemmas.items():
-        fields = lines[number - 1].split("\t")
-        fields[_LEMMA] = lemma or fields[1]  # The format allows no empty field.
-        lines[number - 1] = "\t".join(fields)
+    """Return a treebank's bytes with its missing lemmas filled, and nothing else changed."""
+    text = content.decode(encoding)
+    lines, numbered = list(io.StringIO(text, newline="")), numbered_lines(text.lstrip("\ufeff"))
+    if "lemma" not in (columns := _columns(numbered)):
+        raise DataError("The treebank has no LEMMA column to fill. Write .tsv instead.")
+    for number, word in _words(numbered, "The treebank"):
+        if word["lemma"] == "_" != word["form"]:
+            line = lines[number - 1].rstrip("\r\n")
+            fields = line.split("\t")
+            # The format allows no empty field, and a word that is only a space has no answer.
+            fields[columns.index("lemma")] = lemmas.get(number) or word["form"] or "_"
+            lines[number - 1] = "\t".join(fields) + lines[number - 1][len(line) :]
     return "".join(lines).encode(encoding)
+
+
+def _columns(lines: dict[int, str]) -> Sequence[str]:
+    declared = _OWN_COLUMNS.match(next(iter(lines.values()), ""))
+    return declared[1].lower().split() if declared else DEFAULT_FIELDS
 
 
 def _words(lines: dict[int, str], name: str) -> Iterator[tuple[int, Token]]:
     """Yield each word with its line. Multiword tokens, empty nodes and parts of words have none."""
+    if "form" not in (columns := _columns(lines)):
+        raise DataError(f"{name} has no FORM among its global.columns.")
     for number, line in lines.items():
         if line.lstrip().startswith("#"):
             continue
         try:
-            if line.count("\t") != len(DEFAULT_FIELDS) - 1:
-                raise ParseException("a word needs ten columns with tabs between them")
-            word = parse_line(re.sub("  +", " ", line), DEFAULT_FIELDS)
+            if line.count("\t") != len(columns) - 1:
+                raise ParseException(f"a word needs {len(columns)} columns with tabs between them")
+            word = parse_line(re.sub("  +", " ", line), columns)
         except ParseException as error:
             raise DataError(f"{name}, line {number}: this is not CoNLL-U ({error}).") from None
-        if isinstance(word["id"], int) and word["deprel"] != "goeswith":
+        if isinstance(word.get("id", 0), int) and word.get("deprel") != "goeswith":
             yield number, word
-
-
-def _sentence_openers(words: Mapping[int, Token]) -> Iterable[int]:
-    """Yield the line of the first word of each sentence, and of each quoted sentence."""
-    opens = True
-    for number, word in words.items():
-        opens = opens or word["id"] == 1
-        if any(map(str.isalnum, word["form"])):
-            if opens:
-                yield number
-            opens = False
-        elif word["form"] in (".", "!", "?", ":", "…", "„", "“", "«", '"'):
-            opens = True

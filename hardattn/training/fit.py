@@ -52,7 +52,7 @@ def train(plan: Plan) -> Checkpoint:
         result = trainer.result()
         kept = trainer.stages[0].kept_conventions
         described = plan.identity, settings, plan.vocabularies, plan.layout
-        return Checkpoint(*described, result, finished, kept, plan.headings)
+        return Checkpoint(*described, result, finished, kept)
 
     def save_progress() -> None:
         try:

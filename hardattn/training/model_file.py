@@ -2,26 +2,28 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 
 from hardattn.errors import ModelError, plain
+from hardattn.habits import LOWER, TITLE, UPPER, Habits, marks_in
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
-from hardattn.spelling import layout_for
+from hardattn.spelling import has_lemmas_for_targets, layout_for
 from hardattn.text import Layout
 from hardattn.training.conventions import Conventions
 from hardattn.training.history import EpochRecord, TrainingResult, Weights
 from hardattn.training.identity import FORMAT_1_IMPLIES, RunIdentity, digest
 from hardattn.version import __version__
 
-FORMAT_VERSION = 6
+FORMAT_VERSION = 7
 RELEASE = {"format_version": FORMAT_VERSION, "written_by": __version__}
 _METADATA_KEY = "hardattn"
 
@@ -36,7 +38,6 @@ class Checkpoint(NamedTuple):
     result: TrainingResult
     finished: bool  # False for the best model so far of an interrupted run.
     conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
-    headings: Mapping[str, str] = {}  # The roles of the training file's headings.
 
 
 class ModelFile(NamedTuple):
@@ -59,7 +60,6 @@ def pack(checkpoint: Checkpoint, trainer_state: Weights | None = None) -> ModelF
         "finished": checkpoint.finished,
         "settings": asdict(checkpoint.settings),
         "layout": checkpoint.layout._asdict(),
-        "headings": dict(checkpoint.headings),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
         "history": [asdict(record) for record in result.history],
         "best_epoch": result.best_epoch,
@@ -159,12 +159,11 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
     if metadata.get("format_version") == 1:
         guessed = layout_for(symbols["source"], symbols["target"], settings["use_features"])
         metadata = metadata | {"layout": guessed._asdict(), "finished": True}
-    layout = metadata["layout"]
     return Checkpoint(
         RunIdentity(metadata["run_id"], metadata.get("asked", {}), metadata.get("data_hashes", [])),
         ResolvedSettings(**settings),
         Vocabularies(**{kind: Vocabulary(known) for kind, known in symbols.items()}),
-        Layout(**layout | {"columns": tuple(layout["columns"])}),
+        _layout(metadata),
         TrainingResult(
             _under("weights/", tensors),
             metadata["best_epoch"],
@@ -176,8 +175,26 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
             Conventions(*(tensors[f"conventions/{n}/{k}"].numpy() for k in Conventions._fields))
             for n in range(metadata.get("conventions", 0))
         ),
-        metadata.get("headings", {}),
     )
+
+
+def _layout(metadata: dict[str, Any]) -> Layout:
+    """Return a model's layout. Up to format 6, its habits must follow from its alphabet."""
+    stored = {"headings": metadata.get("headings", {})} | metadata["layout"]
+    layout = TypeAdapter(Layout).validate_python(stored)
+    if layout.habits:
+        return layout
+    alphabet, tags = (
+        "".join(metadata["vocabularies"]["source"]),
+        metadata["vocabularies"]["features"],
+    )
+    habits = Habits(marks=marks_in(alphabet), lemmatises=has_lemmas_for_targets(layout))
+    if habits.lemmatises and "PUNCT" in tags:
+        # A treebank was learnt without the capitals of its sentences. German nouns kept theirs.
+        usual = {"": LOWER, "PROPN": TITLE, "NOUN": TITLE if "ß" in alphabet else LOWER}
+        cases = {tag: dict.fromkeys((TITLE, UPPER), (case, False)) for tag, case in usual.items()}
+        habits = habits._replace(cases=cases)
+    return layout._replace(habits=habits)
 
 
 def _checksum(metadata: dict[str, Any], tensors: Weights) -> str:

@@ -10,7 +10,7 @@ from hardattn.errors import DataError, SettingsError
 from hardattn.limits import MAX_ALPHABET
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings
-from hardattn.spelling import Spelling, has_hangul, layout_for
+from hardattn.spelling import Spelling, habits_of, has_hangul, layout_for
 from hardattn.text import Layout
 from hardattn.training.identity import RunIdentity, identify
 from hardattn.training.recipe import resolve
@@ -25,11 +25,6 @@ class Plan(NamedTuple):
     train_data: RawDataset
     dev_data: RawDataset | None
     identity: RunIdentity
-
-    @property
-    def headings(self) -> dict[str, str]:
-        """The roles of the training file's headings, by which other files are read."""
-        return self.train_data.origin.headings if self.train_data.origin else {}
 
 
 def make_plan(asked: Settings, train_data: RawDataset, dev_data: RawDataset | None) -> Plan:
@@ -50,6 +45,7 @@ def make_plan(asked: Settings, train_data: RawDataset, dev_data: RawDataset | No
         return spelling.for_network(match_features(data, name, use_features=use_features), name)
 
     train_data = prepare(train_data, "train_data")
+    layout = layout._replace(habits=layout.habits or habits_of(train_data, layout))
     if dev_data is not None:
         targets_of(dev_data, "development_data")
         dev_data = prepare(replace(dev_data, links=None), "development_data")

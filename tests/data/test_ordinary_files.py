@@ -2,38 +2,17 @@
 
 import ast
 import re
-import warnings
 from pathlib import Path
 
 import pytest
 from helpers import tiny_settings
-from sheets import ROWS, as_csv, save, tsv, workbook
+from sheets import ROWS, as_csv, lines_of, said, save, tsv, workbook
 
 from hardattn import Transducer, read_dataset
 from hardattn.runs import load_data, predict_file
 
 ORDINARY = Path(__file__).with_name("ordinary")
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:Training never showed")
-
-
-def lines_of(data):
-    """Each row as text, with a dot between target symbols that are not single characters."""
-    spaced = data.layout.target_sep == " "
-    columns = [["".join(row) for row in data.sources]]
-    columns += [[("." * spaced).join(row) for row in data.targets]] if data.targets else []
-    columns += [["+".join(row) for row in data.features]] if data.features else []
-    return [" ".join(row) for row in zip(*columns, strict=True)]
-
-
-def said(call):
-    """The result of a call, and its warnings and error as one text."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        try:
-            result, error = call(), []
-        except ValueError as refusal:
-            result, error = None, [refusal]
-    return result, "\n".join(map(str, [*(warning.message for warning in caught), *error]))
 
 
 # Each file has its number of rows, one of those rows, and a part of its description.
@@ -56,23 +35,56 @@ SAMPLES = {
     "ud.tsv": (2, "tasko taskoen Case=Nom+Number=Plur", ""),
     "tag_columns.csv": (3, "kala kalat NOM+PL", ""),
     "reordered_header.csv": (6, "tasko taskoen N+PL", ""),
-    "dash_gap.csv": (5, "miluk miluken N+PL", "3 gaps"),
+    "dash_gap.csv": (5, "miluk miluken N+PL", "1 gap; 2 forms marked as not existing"),
     "para_id.csv": (3, "miluk miluk N+SG", "1 gap"),
     "gloss_sheet.csv": (7, "kala kalat Nom+Pl", "2 gaps"),
     "para_person_up.csv": (6, "tasko taskot 3SG", "0 gaps"),
     "two_hdr_merged.xlsx": (7, "tasko taskoem PL+DAT", "1 gap"),
-    "para_section.csv": (4, "miluk miluken N+PL", "4 gaps"),
+    "para_section.csv": (4, "miluk miluken N+PL", "0 gaps"),
+    "subject_object.csv": (4, "kal takalmi subject=3SG+object=1SG", ""),
+    "sections_and_dashes.csv": (8, "pirat pirati N+PL", "8 forms and 2 gaps; 2 forms marked"),
+    "long_with_gaps.csv": (4, "tasko taskom DAT+SG", "4 forms and 1 gap; 1 form marked"),
+    "two_forms_in_cell.tsv": (12, "melo meloi N+PL", "1 gap"),
+    "pos_column.csv": (3, "tasko taskoen N+PL", "3 forms and 1 gap"),
+    "compound_tense_columns.csv": (45, "tocar has tocado perfect+form_2s", "0 gaps"),
+    "key_value_commas.tsv": (4, "blick blickte pos=V+tense=PST+num=SG", ""),
+    "reinflection_four_columns.tsv": (
+        3,
+        "blickt blickte tags1=pos=V+tags1=tense=PRS+tags2=pos=V+tags2=tense=PST",
+        "",
+    ),
+    "r_row_names.tsv": (2, "tasko taskoen N+PL", ""),
+    "variants_from_one.csv": (6, "BOW b.ˈəʊ", ""),
+    "tab_comment.txt": (3, "DOG D.AO1.G", ""),
+    "spaced_rows_before_tabbed.txt": (12, "ant ae.n.t", ""),
+    "pos_between_word_and_phones.txt": (6, "wind w.ˈɪ.n.d NN", ""),
+    "ipa_dict_odd_row.txt": (4, "lilla lɪla", ""),
+    "kaldi_weights.txt": (4, "read r.eh.d", ""),
+    "plus.conllup": (4, "slept sleep VERB+Tense=Past", "CoNLL-U"),
     "formula.xlsx": (3, "tasko tasko N+SG", "1 gap"),
     "merged_column.xlsx": (3, "tasko taskoen N+PL", "1 gap"),
 }
 DOUBTS = {
     "count_column.tsv": r"\[3\] were left out",
     "numbered_tags.tsv": r"\[1\] were left out",
-    "err.csv": "2 row.* error or date, first line 2",
+    "err.csv": "lines 2, 4: .* error or date",
 }
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in ORDINARY.iterdir()))
+REFUSED = {
+    "toolbox.sfm": "is a Toolbox file.*export a table",
+    "lingpy_comment_lines.tsv": "comparative word list.*Upper, Lower",
+    "cldf_forms.csv": "comparative word list.*Upper, Lower",
+}
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_a_file_of_another_kind_is_refused_by_the_name_of_its_kind(name):
+    with pytest.raises(ValueError, match=REFUSED[name]):
+        read_dataset(ORDINARY / name)
+
+
+@pytest.mark.parametrize("name", sorted({path.name for path in ORDINARY.iterdir()} - {*REFUSED}))
 def test_a_sample_reads_as_it_was_meant(name):
     data, messages = said(lambda: read_dataset(ORDINARY / name))
     count, row, described = SAMPLES[name]
@@ -81,6 +93,15 @@ def test_a_sample_reads_as_it_was_meant(name):
 
 
 KIN = {
+    '"lemma" "form" "tags"\n"1" "bela" "belaen" "N;PL"\n': "bela belaen N+PL",
+    '"SG"\t"PL"\n"bela"\t"bela"\tNA\n"oma"\t"oma"\t"omae"\n': "bela bela SG|oma oma SG|oma omae PL",
+    "cat\tK AE1 T\ndog\tD AO1 G\t# animal\n": "cat K.AE1.T|dog D.AO1.G",
+    "# my words\ncat\tk æ t\n# more words\nan ox\tə n # ɒ k s\n": "cat k.æ.t|an ox ə.n.#.ɒ.k.s",
+    "fin\tf i n\ngum\tg u m\nant ae n t\n": "fin f.i.n|gum g.u.m|ant ae.n.t",
+    "WIND NN W IH1 N D\nWIND VB W AY1 N D\n": "WIND W.IH1.N.D NN|WIND W.AY1.N.D VB",
+    "word,ipa\nNouns,\ncat,kæt\n": "cat kæt",
+    "cat\t/kæt/ (rare)\nread\tɹid, ɹɛd\n": "cat kæt|read ɹid|read ɹɛd",
+    "be\twas/were\tV;PST\nwalk\twalk/ed\tV;PST\n": "be was V+PST|be were V+PST|walk walk/ed V+PST",
     "bela,belaen,Case=Nom|Number=Plur\n": "bela belaen Case=Nom+Number=Plur",
     "Case=Nom\tbela\tbelaen\n": "bela belaen Case=Nom",
     "haus h aU s\nhund h U n t\nja j a:\n": "haus h.aU.s|hund h.U.n.t|ja j.a:",

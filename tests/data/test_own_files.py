@@ -169,7 +169,7 @@ def test_unseen_letters_are_copied_and_named_in_one_warning(trained):
         answers = best(trained, "dñúb N;SG\nHELLO N;SG;DUAL\nbod N;SG")
     assert answers == ["dñúb", "HELLO", "bod"]
     [warning] = caught
-    assert all(repr(symbol) in str(warning.message) for symbol in ("ñ", "ú", "H", "DUAL"))
+    assert all(repr(symbol) in str(warning.message) for symbol in ("ñ", "ú", "h", "DUAL"))
 
 
 def test_three_pairs_with_no_dev_set_are_enough(tmp_path):

@@ -47,6 +47,8 @@ SAME_AS_CLEAN = {
     "commas and a title": as_csv([*TITLE, *HEADED]),
     "semicolons, a title and empty columns": as_csv([[*r, "", ""] for r in TITLE + HEADED], ";"),
     "quoted, with stray spaces": as_csv(HEADED, quoting=csv.QUOTE_ALL).replace('","', '" , "'),
+    "R's quotes": as_csv(ROWS, "\t", quoting=csv.QUOTE_ALL),
+    "pandas' row numbers": pd.DataFrame(ROWS, columns=HEADER).to_csv(),
     "Excel's hint": "sep=;\n" + as_csv(ROWS, ";"),
     "xlsx": workbook(words=ROWS),
     "xlsx from cell B1, with a title": workbook(words=[["", *r] for r in TITLE + HEADED], empty=[]),
@@ -63,14 +65,12 @@ def test_a_file_is_read_the_same_however_it_was_saved(read, variant, name):
     ("content", "warning"),
     [
         (NOUNS.encode("cp1252"), "Windows-1252, which gives ß ä ü.*Windows-1250"),
-        (as_csv(ROWS, "\t", quoting=csv.QUOTE_ALL), "quotes around 9 cell"),
         (NOUNS.replace("N;PL", '"N;PL"'), "quotes around 1 cell"),
         ("Wort\tWortform\tMerkmale\n" + NOUNS, "line 1 was taken for a header"),
         ("Nouns, verbs, others\n" + as_csv(HEADED), "line 2 was taken for a header"),
-        (tsv([HEADER, ROWS[0], HEADER, *ROWS[1:]]), "line 3 repeats the header"),
+        (tsv([HEADER, ROWS[0], HEADER, *ROWS[1:]]), "line 3: left out as a copy of the header"),
         (tsv([[*row, "other"] for row in HEADED]), r"\['other'\] were left out"),
-        ("Nouns\n" + NOUNS, "line 1 has one cell, like a title"),
-        (pd.DataFrame(ROWS, columns=HEADER).to_csv(), r"\[1\] were left out"),
+        ("Nouns\n" + NOUNS, "line 1: left out as a title"),
         (workbook(notes=[["About these words"]], words=HEADED), r"'words' was read.*'notes'"),
     ],
 )
@@ -165,7 +165,7 @@ def test_a_doubtful_tokenisation_is_named(read):
 
 def test_a_no_break_space_inside_a_form_is_named(read):
     content = NOUNS.replace(" ", "\u00a0")
-    with pytest.warns(UserWarning, match="1 row.* no-break space, first line 2"):
+    with pytest.warns(UserWarning, match="line 2: a word holds a no-break space"):
         assert read(content).targets[1] == list("habe\u00a0gesagt")
     with pytest.warns(UserWarning, match="NFKC changed 1 of 3"):
         assert read(content, normalize="NFKC") == ROWS_READ
@@ -178,7 +178,7 @@ def test_nested_and_repeated_tags_are_kept(read):
 
 def test_normalising_is_counted_and_can_be_turned_off(read):
     decomposed = unicodedata.normalize("NFD", NOUNS)
-    with pytest.warns(UserWarning, match="NFC changed 2 of 3 targets, first in line 1"):
+    with pytest.warns(UserWarning, match="lines 1, 3: normalising to NFC changed 2 of 3 targets"):
         assert read(decomposed) == ROWS_READ
     assert read(decomposed, normalize=None).targets[0] == list("Ma\u0308use")
 

@@ -59,6 +59,15 @@ def test_nouns_keep_their_capital_where_they_always_have_one(tmp_path):
     assert [form for form, _, _ in rows(data)] == ["Hunde", "jagen", "Mäuse", "jagt"]
 
 
+@pytest.mark.parametrize("form", ["\u200b", "\u00a0"])
+def test_a_word_that_is_only_a_space_is_its_own_lemma(trained, tmp_path, form):
+    text = sentence("1 lok lok N _", f"2 {form} _ N _", "3 bad _ N _")
+    path = save(tmp_path / "a.conllu", text)
+    assert len(read_dataset(path)) == 1
+    *_, copy = predict_file(trained, path).write(tmp_path)
+    assert f"2\t{form}\t{form}\t" in copy.read_text("utf-8")
+
+
 def test_the_copy_has_the_missing_lemmas_and_every_other_byte(tmp_path):
     data = read_dataset(save(tmp_path / "a.conllu", TREEBANK))
     by_heart = {"epochs": 60, "hidden_size": 24, "lr": 0.03, "dropout": 0, "hallucination": 0}
@@ -67,9 +76,11 @@ def test_the_copy_has_the_missing_lemmas_and_every_other_byte(tmp_path):
     blanked = own.replace("\tdog\t", "\t_\t").replace("\tcan\t", "\t_\t")
     *_, copy = predict_file(model, save(tmp_path / "b.conllu", blanked)).write(tmp_path)
     assert (copy.suffix, copy.read_bytes()) == (".conllu", own.encode())
-    assert predict_file(model, tmp_path / "a.conllu").scores.count == 10
+    complete = predict_file(model, save(tmp_path / "c.conllu", own))
+    assert (complete.scores.count, complete.scores.accuracy) == (10, 0.9)
+    assert complete.write(tmp_path)[-1].read_bytes() == own.encode()
 
 
 def test_a_faulty_line_is_named(tmp_path):
-    with pytest.raises(ValueError, match=r"a\.conllu, line 3: .*ten columns"):
+    with pytest.raises(ValueError, match=r"a\.conllu, line 3: .*10 columns"):
         read_dataset(save(tmp_path / "a.conllu", TREEBANK.replace("Dogs\t", "Dogs ")))

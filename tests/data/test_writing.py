@@ -225,7 +225,8 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
     path.write_bytes(format_answers(suffix, reading, answers, layout.columns))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
-    assert read_dataset(path, **layout._asdict() | {"columns": columns}) == data
+    cutting = {name: getattr(layout, name) for name in ("source_sep", "target_sep", "normalize")}
+    assert read_dataset(path, columns=columns, **cutting) == data
 
 
 def test_n_best_has_a_limit_that_is_checked_before_the_input_is_read(trained):

@@ -41,7 +41,7 @@ def test_remarks_and_the_users_own_columns_reach_the_written_answers(trained, tm
         [1, "lok", "dog", "lok", "loker", "loka"],
         [2, "dol", "cat", "dol", "", "dola"],
         [3, "bod", "cow", "kull", "", "kulla"],
-        [4, "Class I", "", "", "", ""],
+        [4, "ñob", "", "", "", ""],
     ]
     _, jsonl, xlsx = predict_file(trained, save(tmp_path / "a.xlsx", workbook(a=rows))).write(
         tmp_path
@@ -51,8 +51,8 @@ def test_remarks_and_the_users_own_columns_reach_the_written_answers(trained, tm
         ("2", "cat", None),
         ("3", "cow", "the stem differs from that of 'kull'"),
     ]
-    for part in ("unknown symbol 'C'", "unknown tag 'DU'", "no form of this lemma is known"):
-        assert part in records[-1]["remark"]
+    assert records[-2]["remark"] == "unknown symbol 'ñ'; no form of this lemma is known"
+    assert records[-1]["remark"] == "no known form has the tag 'DU'"
     book = openpyxl.load_workbook(xlsx)
     assert [cell.value for cell in book["a"]["J"][:4]] == [
         "remarks on the predictions",
@@ -62,7 +62,7 @@ def test_remarks_and_the_users_own_columns_reach_the_written_answers(trained, tm
     header, _, cow, *_ = book["predictions"].values
     listed = dict(zip(header, cow, strict=True))
     assert (listed["ID"], listed["Gloss"], listed["remark"]) == ("3", "cow", records[1]["remark"])
-    assert len(read_dataset(xlsx)) == 12
+    assert len(read_dataset(xlsx)) == 11
 
 
 def test_having_no_answers_leaves_the_earlier_files(trained, tmp_path):

@@ -173,3 +173,24 @@ def test_a_program_can_ask_word_by_word_and_may_close_the_pipe(run):
         process.stdout.close()
         process.stdin.write(b"bad N;PL\n")
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_long_sheet_gives_a_line_for_each_gap_and_a_dash_stays(run):
+    rows = "lemma,form,tags\nlok,lok,N;SG\nClass II,,\nbad,-,N;SG\n,?,N;PL\n"
+    assert run("predict", "m.safetensors", stdin=rows)[::2] == ([["bad", "bäder", "N;PL"]], None)
+    assert run("predict", "m.safetensors", stdin="bad\t-\tN;PL\n")[0] == [["bad", "-", "N;PL"]]
+
+
+def test_a_treebank_with_all_its_lemmas_keeps_them_and_is_scored(run):
+    line = ["1", "bad", "mine", "N", "_", "_", "0", "root", "_", "_"]
+    out, err, _ = run("predict", "m.safetensors", stdin=tsv([line]))
+    assert (out, "accuracy 0.0%" in err) == ([line], True)
+
+
+def test_the_lexicon_is_found_in_any_case_with_any_apostrophe_and_within_text(run, tmp_path):
+    save(tmp_path / "a.tsv", "ship\tʃ ɪ p\ndon't\td oʊ n t\nUS\tj u ɛ s\nus\tʌ s\ne.g.\ti dʒ i\n")
+    run("train", "a.tsv", "-o", "a.safetensors", *TINY)
+    words = "Ship\nSHIP\ndon’t\nUS\nus\ne.g.\nDon't ship!\n"
+    out, err, _ = run("predict", "a.safetensors", "--lexicon", "a.tsv", stdin=words)
+    expected = ["ʃ ɪ p", "ʃ ɪ p", "d oʊ n t", "j u ɛ s", "ʌ s", "i dʒ i", "d oʊ n t   ʃ ɪ p !"]
+    assert ([line[1:] for line in out], err) == ([[phones, "lexicon"] for phones in expected], "")

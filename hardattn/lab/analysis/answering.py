@@ -1,20 +1,27 @@
 """Let a model answer the entries of a table."""
 
+import math
 import warnings
+from dataclasses import replace
 from typing import Any
 
 from hardattn import inner
 from hardattn.data.answers import AlignmentEntry, Candidate, PredictedRow
+from hardattn.data.entries import Entry, tidy
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import Entry, Reading
-from hardattn.data.roles import Training
+from hardattn.data.reading import Reading
 from hardattn.data.table import cell_at
+from hardattn.data.training import Training, phones_of
 from hardattn.data.treebank import CONLLU
-from hardattn.dataset import refuse_long_rows, select_rows
+from hardattn.dataset import refuse_long_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
-from hardattn.lab.analysis.remarks import KnownForms, unknown_parts
-from hardattn.predictor import Hypothesis
+from hardattn.habits import Habits
+from hardattn.lab.analysis.lexicon import Lexicon
+from hardattn.lab.analysis.remarks import KnownForms, unknown_symbols
+from hardattn.metrics import Metrics, evaluate
+from hardattn.running_text import Hypothesis, Questions
+from hardattn.text import split_symbols
 from hardattn.transducer import Transducer
 
 Model = Transducer | Ensemble
@@ -22,8 +29,9 @@ Model = Transducer | Ensemble
 
 def training_of(model: Model, *, to_predict: bool = True) -> Training:
     """Return what a model remembers of its training file, by which other files are read."""
-    spelling, first = inner.spelling_of(model), getattr(model, "models", [model])[0]
-    return Training(spelling.layout, spelling.tags, inner.checkpoint_of(first).headings, to_predict)
+    spelling = inner.spelling_of(model)
+    phones = phones_of(spelling.layout, spelling.readable, spelling.writable)
+    return Training(spelling.layout, spelling.tags, phones, to_predict)
 
 
 def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptions:
@@ -33,56 +41,109 @@ def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptio
 
 
 def questions_of(reading: Reading) -> list[Entry]:
-    """Return the gaps of a sheet or a treebank, and all rows of anything else."""
+    """Return the gaps of a sheet or a treebank, and an entry for each row of anything else."""
     if reading.schema.wide and not reading.gaps:
         warnings.warn(f"There are no gaps to fill in {reading.description}.", stacklevel=3)
-    only_gaps = reading.is_sheet or (reading.table.format == CONLLU and reading.gaps)
-    return reading.gaps if only_gaps else reading.stored
+    if reading.is_sheet or (reading.table.format == CONLLU and reading.gaps):
+        return reading.gaps
+    return sorted({entry.number: entry for entry in reversed(reading.stored)}.values())
+
+
+def words_of(
+    model: Model, reading: Reading, entries: list[Entry], lexicon: Lexicon | None = None
+) -> Questions:
+    """Cut the sources of these entries into words, and refuse any that the model cannot take."""
+    data, spelling = reading.dataset(entries), inner.spelling_of(model)
+    if spelling.tags and data.features is None and entries:
+        raise DataError(
+            "The input has no features, but the model needs tags, as in 'Haus N;DAT;PL'. "
+            f"It was read as {reading.description}."
+        )
+    layout = spelling.layout._replace(source_sep=reading.layout.source_sep)
+    if reading.table.format == CONLLU:
+        layout = layout._replace(habits=(layout.habits or Habits())._replace(lemmatises=True))
+    tags = data.features if spelling.tags else None
+    # A list of symbols is not cut, and a lexicon may have "New York" or "e.g." as one word.
+    sources = [
+        source
+        if lexicon and lexicon.has_exactly(source, tags[row] if tags else [])
+        else tidy(entry.source, reading.layout.normalize)
+        for row, (entry, source) in enumerate(zip(entries, data.sources, strict=True))
+    ]
+    asked = spelling._replace(layout=layout).questions(sources, tags)
+    refuse_long_rows(replace(data, sources=asked.longest_words, links=None), spelling.max_length)
+    return asked
 
 
 def answer(
-    model: Model, reading: Reading, entries: list[Entry], n: int | None
+    model: Model,
+    reading: Reading,
+    entries: list[Entry],
+    n: int | None,
+    lexicon: Lexicon | None = None,
 ) -> list[PredictedRow]:
     """Return the `n` best answers to each entry, with remarks and the user's other columns.
 
     With None, return the answer of `predict`, which is quicker to find but has no probability.
     """
-    data, separator = reading.dataset(entries), reading.layout.target_sep
-    refuse_long_rows(data, inner.spelling_of(model).max_length)
-    # A treebank repeats its words, and each is answered once.
-    rows = {(entry.source, entry.tags): row for row, entry in enumerate(entries)}
-    asked = select_rows(data, list(rows.values()))
-    if inner.spelling_of(model).tags and asked.features is None and entries:
-        raise DataError(
-            "The input has no features, but the model needs tags, as in 'Haus N;DAT;PL'. "
-            f"It was read as {reading.description}."
-        )
-    if n is None:
-        found = inner.best_answers(model, asked.sources, asked.features)
-        ranked = [[Candidate(separator.join(each), None, truncated=cut)] for each, cut in found]
-    else:
-        lists = model.nbest(asked.sources, asked.features, n=n)
-        ranked = [[_candidate(each, separator) for each in hypotheses] for hypotheses in lists]
-    results = dict(zip(rows, zip(ranked, unknown_parts(model, asked), strict=True), strict=True))
+    asked, spelling = words_of(model, reading, entries, lexicon), inner.spelling_of(model)
+    tags = asked.tags or [[]] * len(asked.words)
+    found = [
+        lexicon.answers(spelling.for_user(word), own)[: n or 1] if lexicon else []
+        for word, own in zip(asked.words, tags, strict=True)
+    ]
+    new = [at for at, known in enumerate(found) if not known]
+    question = [asked.words[at] for at in new], asked.tags and [tags[at] for at in new]
+    guesses = inner.best_answers(model, *question) if n is None else model.nbest(*question, n=n)
+    for at, ranked in zip(new, guesses, strict=True):
+        found[at] = ranked
 
-    answers, forms = [], KnownForms(reading)
-    for entry in entries:
-        candidates, unknown = results[entry.source, entry.tags]
+    rows, forms, is_new, is_sheet = [], KnownForms(reading), set(new), reading.is_sheet
+    for row, (entry, ranked) in enumerate(zip(entries, asked.answers(found, n or 1), strict=True)):
+        guessed = [asked.words[at] for at in asked.words_in(row) if at in is_new]
+        is_guess = bool(guessed or not lexicon)
+        own_tags = dict.fromkeys(asked.features[row] if asked.features and guessed else [])
+        unknown = [tag for tag in own_tags if tag not in spelling.tags]
         cells = reading.body.get(entry.number, [])
         asides = {name: cell_at(cells, at).strip() for at, name in reading.schema.asides.items()}
-        row = PredictedRow(entry, candidates, asides=asides)
-        cut = ["cut at the length limit"] * row.best.truncated
-        stems = forms.remarks(row) if reading.table.format != CONLLU else []
-        answers.append(row._replace(remarks=[*unknown, *cut, *stems]))
-    return answers
+        result = PredictedRow(entry, [], asides=asides, guessed=is_guess if lexicon else None)
+        if not entry.exists:
+            result = result._replace(candidates=[Candidate(entry.target.strip(), None)])
+        elif unknown and is_sheet:
+            result = result._replace(remarks=[f"no known form has the tag {t!r}" for t in unknown])
+        else:
+            separator = reading.layout.target_sep
+            result = result._replace(
+                candidates=[_candidate(h, separator, is_guess) for h in ranked]
+            )
+            remarks = [
+                *unknown_symbols(spelling, guessed),
+                *(f"unknown tag {tag!r} was ignored" for tag in unknown),
+                *["cut at the length limit"] * result.best.truncated,
+                *(forms.remarks(result) if guessed and reading.table.format != CONLLU else []),
+            ]
+            result = result._replace(remarks=remarks)
+        rows.append(result)
+    return rows
 
 
-def _candidate(hypothesis: Hypothesis, separator: str) -> Candidate:
+def scores_of(reading: Reading, answers: list[PredictedRow]) -> Metrics | None:
+    """Score the answers against the input's own targets, if none of those is missing."""
+    if reading.schema.wide or reading.gaps or not reading.given:
+        return None
+    data, best = reading.dataset(reading.given), {a.entry.number: a.best for a in answers}
+    separator = reading.layout.target_sep
+    found = [split_symbols(best[entry.number].prediction, separator) for entry in reading.given]
+    return evaluate(found, data.targets or [], data.sources, data.features)
+
+
+def _candidate(hypothesis: Hypothesis, separator: str, is_guess: bool) -> Candidate:
+    text = separator.join(hypothesis.prediction)
+    if math.isnan(hypothesis.log_prob) or not is_guess:
+        return Candidate(text, None, truncated=bool(hypothesis.truncated))
     steps = [
         AlignmentEntry(symbol, [action.label for action in actions], written)
         for symbol, actions, written in hypothesis.alignment or []
     ]
-    text, log_prob = separator.join(hypothesis.prediction), float(hypothesis.log_prob)
-    return Candidate(
-        text, log_prob, bool(hypothesis.certified), bool(hypothesis.truncated), steps or None
-    )
+    flags = bool(hypothesis.certified), bool(hypothesis.truncated)
+    return Candidate(text, float(hypothesis.log_prob), *flags, steps or None)

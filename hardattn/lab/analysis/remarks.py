@@ -1,7 +1,6 @@
 """Find what a user must know about each answer before trusting it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache
 from heapq import nlargest
@@ -9,27 +8,19 @@ from itertools import islice
 
 import numpy as np
 
-from hardattn import inner
 from hardattn.data.answers import PredictedRow
-from hardattn.data.reading import Reading, tidy
-from hardattn.dataset import RawDataset
-from hardattn.predictor import Predictor
+from hardattn.data.entries import tidy
+from hardattn.data.reading import Reading
+from hardattn.spelling import Spelling
 from hardattn.text import split_tags
 
 _NEIGHBOURS, _ROWS_COMPARED = 5, 50
 
 
-def unknown_parts(model: Predictor, data: RawDataset) -> Iterator[list[str]]:
-    """Yield for each row the remarks on its symbols and tags that training never showed."""
-    rows = inner.spelling_of(model).read(data.sources, None, data.features)
-    tags = inner.spelling_of(model).tags
-    symbols = {s for net in inner.networks_of(model) for s in net.vocabularies.source.symbols}
-    for row, source in enumerate(rows.sources):
-        own = rows.features[row] if rows.features and tags else []
-        yield [
-            *(f"unknown symbol {s!r}" for s in dict.fromkeys(source) if s not in symbols),
-            *(f"unknown tag {tag!r} was ignored" for tag in dict.fromkeys(own) if tag not in tags),
-        ]
+def unknown_symbols(spelling: Spelling, words: list[list[str]]) -> list[str]:
+    """Return a remark on each symbol of these words that training never showed."""
+    symbols = dict.fromkeys(symbol for word in words for symbol in word)
+    return [f"unknown symbol {s!r}" for s in symbols if s not in spelling.readable]
 
 
 class KnownForms:

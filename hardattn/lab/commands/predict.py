@@ -3,7 +3,6 @@
 import argparse
 import sys
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +11,11 @@ from tqdm import tqdm
 
 from hardattn import inner
 from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.entries import Entry
 from hardattn.data.formats import open_table, read_bytes, table_of
 from hardattn.data.options import FLAGS
 from hardattn.data.outputs import Output
-from hardattn.data.reading import Entry, Reading, read_table
+from hardattn.data.reading import Reading, read_table
 from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import (
@@ -26,12 +26,20 @@ from hardattn.data.writing import (
     suffix_of,
     tsv_cells,
 )
-from hardattn.dataset import refuse_long_rows
 from hardattn.errors import DataError, SettingsError
-from hardattn.lab.analysis.answering import Model, answer, options_for, questions_of, training_of
+from hardattn.lab.analysis.answering import (
+    Model,
+    answer,
+    options_for,
+    questions_of,
+    scores_of,
+    training_of,
+    words_of,
+)
+from hardattn.lab.analysis.lexicon import Lexicon
 from hardattn.lab.commands.flags import open_input, reading_options
 from hardattn.limits import MAX_BEAMS
-from hardattn.metrics import input_keys
+from hardattn.text import NO_TAG
 
 _MOST_WARNINGS = 20
 _ANSWERS_AT_ONCE = 20_000  # This bounds the memory that long n-best lists take.
@@ -47,13 +55,14 @@ def run(flags: argparse.Namespace) -> int:
     opened, name = open_input(flags.file)
     with opened as stream:
         if flags.output:
-            table = table_of(read_bytes(stream), Path(name), options, training.tags)
+            table = table_of(read_bytes(stream), Path(name), options, training)
             answerer.write(read_table(table, options, training), Path(flags.output).expanduser())
             return 0
         reading, blocks = open_questions(stream, name, options, training)
         if reading.table.format == CONLLU and flags.format is None and not flags.nbest:
-            answers = answerer.answer(reading, questions_of(reading))
-            sys.stdout.buffer.write(format_answers(".conllu", reading, answers, ()))
+            sys.stdout.buffer.write(
+                format_answers(".conllu", reading, answerer.answer_all(reading), ())
+            )
             return 0
         if blocks is None:
             blocks = iter([[Line(entry.number, entry) for entry in questions_of(reading)]])
@@ -73,35 +82,27 @@ class _Answerer:
         self.model, self.flags, self.failed, self.warned = model, flags, 0, 0
         self.n = flags.nbest or (1 if flags.format == "jsonl" or flags.output else None)
         self.spelling = inner.spelling_of(model)
-        self.lexicon: dict[object, list[Candidate]] = defaultdict(list)
-        if flags.lexicon:
-            options = options_for(model, {}, FLAGS)
-            table = open_table(flags.lexicon, options)
-            reading = read_table(table, options, training_of(model, to_predict=False))
-            if not (known := reading.dataset(reading.given)).targets:
-                raise DataError(f"The lexicon has no targets: {reading.description}.")
-            for key, target in zip(self._keys(reading, reading.given), known.targets, strict=True):
-                candidate = Candidate(reading.layout.target_sep.join(target), None)
-                self.lexicon[key] += [candidate] * (candidate not in self.lexicon[key])
+        self.lexicon = _read_lexicon(model, flags.lexicon) if flags.lexicon else None
 
     def answer(self, reading: Reading, entries: list[Entry]) -> list[PredictedRow]:
         """Return the answers to these entries, in order."""
-        keys = self._keys(reading, entries) if self.lexicon else [None] * len(entries)
-        new = [entry for entry, key in zip(entries, keys, strict=True) if key not in self.lexicon]
         # The remarks say the same as the model's warnings, and they name the line.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            guesses = answer(self.model, reading, new, self.n)
-        for guess in (guess for guess in guesses if guess.remarks):
+            answers = answer(self.model, reading, entries, self.n, self.lexicon)
+        for row in (row for row in answers if row.remarks):
             if (warned := self.warned) < _MOST_WARNINGS:
-                _say(f"warning: {reading.table.place(guess.entry.number)}: {guess.remark}")
+                _say(f"warning: {reading.table.place(row.entry.number)}: {row.remark}")
             elif warned == _MOST_WARNINGS:
                 _say("warning: more answers have remarks. --format jsonl shows them all.")
             self.warned += 1
-        rest = (guess._replace(guessed=bool(self.lexicon) or None) for guess in guesses)
-        return [
-            PredictedRow(entry, known[: self.n or 1], guessed=False) if known else next(rest)
-            for entry, known in zip(entries, map(self.lexicon.get, keys), strict=True)
-        ]
+        return answers
+
+    def answer_all(self, reading: Reading) -> list[PredictedRow]:
+        """Answer a whole file, and print the scores if it has all its targets."""
+        answers = self.answer(reading, questions_of(reading))
+        if scores := scores_of(reading, answers):
+            _say(f"against the targets in {reading.table.name}: {scores}")
+        return answers
 
     def write(self, reading: Reading, path: Path) -> None:
         """Write all the answers to a file in the format of its suffix."""
@@ -109,9 +110,8 @@ class _Answerer:
         output = Output(path, "answers", lambda _: "theirs", self.flags.overwrite, inputs)
         suffix = suffix_of(path)
         output.check()
-        answers = self.answer(reading, questions_of(reading))
         columns = output_columns(reading, self.spelling.layout)
-        output.write(format_answers(suffix, reading, answers, columns))
+        output.write(format_answers(suffix, reading, self.answer_all(reading), columns))
 
     def output_lines(self, reading: Reading, lines: list[Line]) -> Iterator[str]:
         """Yield a line for each of these. One that has no answer is empty, or says why in JSON."""
@@ -141,21 +141,25 @@ class _Answerer:
         if not (entry := line.entry):
             return line
         try:
-            if self.spelling.tags and not entry.tags.strip():
+            if self.spelling.tags and not (entry.tags.strip() or NO_TAG in self.spelling.tags):
                 reading.table.refuse(line.number, "there are no tags, as in 'Haus N;DAT;PL'.")
             if "\t" in entry.source + entry.tags:
                 reading.table.refuse(line.number, "a cell holds a tab.")
             # No normal form makes a text more than 18 times as long.
             if 18 * max(map(len, entry[1:4])) > (self.spelling.max_length or 1e9):
-                refuse_long_rows(reading.dataset([entry]), self.spelling.max_length)
+                words_of(self.model, reading, [entry])
         except DataError as error:
             return Line(line.number, problem=str(error))
         return line
 
-    def _keys(self, reading: Reading, entries: list[Entry]) -> list[object]:
-        data = reading.dataset(entries)
-        data = data if self.spelling.tags else replace(data, features=None)
-        return [*input_keys(data.sources, data.sources, data.features)]
+
+def _read_lexicon(model: Model, file: str) -> Lexicon:
+    options, training = options_for(model, {}, FLAGS), training_of(model, to_predict=False)
+    reading = read_table(open_table(file, options), options, training)
+    if not reading.given:
+        raise DataError(f"The lexicon has no targets: {reading.description}.")
+    data = reading.dataset(reading.given)
+    return Lexicon(data if training.tags else replace(data, features=None))
 
 
 def _say(message: str) -> None:

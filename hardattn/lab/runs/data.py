@@ -13,9 +13,10 @@ from typing import Any
 
 from hardattn.data.catalogue import load_corpus
 from hardattn.data.choices import SUFFIX, read_choice
+from hardattn.data.entries import tidy
 from hardattn.data.formats import Readable, is_dataframe, open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_pairs, tidy
+from hardattn.data.reading import read_pairs
 from hardattn.data.split import Corpus, overlaps, split_dataset
 from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.errors import SettingsError

@@ -29,12 +29,17 @@ from hardattn.data.writing import (
 )
 from hardattn.ensemble import Ensemble
 from hardattn.errors import SettingsError
-from hardattn.lab.analysis.answering import answer, options_for, questions_of, training_of
+from hardattn.lab.analysis.answering import (
+    answer,
+    options_for,
+    questions_of,
+    scores_of,
+    training_of,
+)
 from hardattn.lab.runs.data import RunData, file_stem, given_files, safe_name
 from hardattn.lab.runs.parameters import FilePath, Options, Switch, require
 from hardattn.lab.runs.record import DataName, RunRecord, describe_data, describe_model
-from hardattn.metrics import Metrics, evaluate
-from hardattn.text import split_symbols
+from hardattn.metrics import Metrics
 from hardattn.transducer import Transducer
 
 if TYPE_CHECKING:
@@ -239,16 +244,13 @@ def predict_input(
     elif sample_of and not given_files(input_file=input_file):
         rows = sample_of.test or sample_of.dev or sample_of.train
         table = dataset_table(rows, layout.columns, _SAMPLE_ROWS)
-        training = training._replace(headings=OWN_HEADINGS)
+        training = training._replace(layout=layout._replace(headings=OWN_HEADINGS))
     else:
-        table = open_table(input_file, options, training.tags)
+        table = open_table(input_file, options, training)
     reading = read_table(table, options, training)
     entries = questions_of(reading)
     answers, data = answer(model, reading, entries, n_best), reading.dataset(entries)
-    scores = None
-    if data.targets:
-        best = [split_symbols(a.best.prediction, reading.layout.target_sep) for a in answers]
-        scores = evaluate(best, data.targets, data.sources, data.features)
+    scores = scores_of(reading, answers)
     record = sample_of.name.record if sample_of else RunRecord()
     splits = record.data if sample_of and sample_of.name == name else {}
     record = replace(record, data=splits | describe_data(input=data))

@@ -18,7 +18,7 @@ from hardattn.lab.views.labels import BLUE, COLOURS, LETTERS, ORANGE, source_lab
 from hardattn.lab.views.tables import join_symbols
 from hardattn.lattice.actions import WRITING
 from hardattn.models.soft import SoftNetwork
-from hardattn.predictor import Hypothesis
+from hardattn.running_text import Hypothesis
 from hardattn.transducer import Transducer
 
 

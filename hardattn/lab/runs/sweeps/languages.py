@@ -15,8 +15,8 @@ from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.pasted import OWN_HEADINGS, dataset_table
 from hardattn.data.reading import Reading, read_table
-from hardattn.data.roles import training_on
 from hardattn.data.split import overlaps
+from hardattn.data.training import training_on
 from hardattn.data.writing import format_answers, output_columns
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import DataError, SettingsError
@@ -126,7 +126,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
         rows = corpus.test or corpus.dev or corpus.train
         table = dataset_table(rows, layout.columns, len(rows))
         options = ReadOptions(normalize=layout.normalize)
-        training = training._replace(headings=OWN_HEADINGS)
+        training = training._replace(layout=layout._replace(headings=OWN_HEADINGS))
     asked = read_table(table, options, training._replace(to_predict=True))
     test = asked.dataset(asked.entries)
     if corpus.train.features and not test.features:
@@ -147,7 +147,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
         name,
         files,
         packed=gzip.compress(pickle.dumps(data), compresslevel=3),
-        training_hash=f"{content_hash(train)} {content_hash(dev)} {tuple(layout)}",
+        training_hash=f"{content_hash(train)} {content_hash(dev)} {layout[:4]}",
         questions_hash=content_hash(questions),
         asked=asked,
         columns=output_columns(asked, layout),

@@ -1863,6 +1863,8 @@ var Spelling = class {
       if (tags.length === 1 && !known.includes(text))
         tags = splitOutsideParentheses(text, separator);
     }
+    if (tags.length === 1 && !known.includes(text) && !text.includes("("))
+      tags = text.split(/[,\s]+(?=[^\s,=()]+=)/);
     const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
     return tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
   }

@@ -119,6 +119,9 @@ export class Spelling {
       if (tags.length === 1 && !known.includes(text))
         tags = splitOutsideParentheses(text, separator);
     }
+    // In pos=V,tense=PST it starts a new feature.
+    if (tags.length === 1 && !known.includes(text) && !text.includes("("))
+      tags = text.split(/[,\s]+(?=[^\s,=()]+=)/);
     /** @param {string} tag */
     const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
     return tags
