@@ -20,7 +20,8 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.child import avoid_duplicate_name
 from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.xml.constants import MAX_ROW, SHEET_MAIN_NS, XLSM, XLSX
+from openpyxl.writer.theme import write_theme
+from openpyxl.xml.constants import ARC_THEME, MAX_ROW, SHEET_MAIN_NS, THEME_TYPE, XLSM, XLSX
 from openpyxl.xml.functions import Element, tostring
 
 from hardattn.data.xlsx import cells_of, row_number, sheet_parts
@@ -67,6 +68,7 @@ class WorkbookEditor:
         if not content:
             empty = f'<workbook xmlns="{SHEET_MAIN_NS}">{_NO_SHEETS}</workbook>'
             package.add(ROOT, "officeDocument", self.part, XLSX, empty.encode())
+            package.add(self.part, "theme", ARC_THEME, THEME_TYPE, write_theme().encode())
         self._root = package.edit(self.part)
         if not (styles := package.find(self.part, "styles")):
             styles = "xl/styles.xml"

@@ -295,6 +295,12 @@ def test_a_long_sheet_comes_back_with_its_gaps_filled(tmp_path, kind):
     assert filled(file, ".csv") == as_csv([LONG[0], *expected]).encode("utf-8-sig")
 
 
+def test_a_sheet_without_a_header_gets_no_new_columns(tmp_path):
+    book = workbook(nouns=[["bad", "bad", "N;SG"], ["bad", "", "N;PL"]])
+    rows = opened(filled(save(tmp_path / "a.xlsx", book)))["nouns"].values
+    assert list(rows) == [("bad", "bad", "N;SG"), ("bad", "bader", "N;PL")]
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_a_filled_csv_differs_only_in_its_gaps(tmp_path, encoding, end):
