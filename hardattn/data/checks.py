@@ -21,7 +21,7 @@ _SPOILT = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|N/A)|\d\d?-[A-Z][a-z]{2}|[A-Z
 _MARKS = {
     re.compile(r"[()\[\]{}<>]"): "brackets, as around a remark or an optional letter",
     re.compile(r"[/|~,;]"): "a slash or a comma, as between two forms",
-    re.compile(r"[#$%=+*†?]"): "a mark such as # or ?, as of a comment or a doubt",
+    re.compile(r"(?m)[#$%=+*†]|^\S*\?"): "a mark such as # or ?, as of a comment or a doubt",
     re.compile(r"[\d¹²³⁴⁵]"): "digits, as of a count or a footnote",
 }
 _FEW = 1 / 3  # Marks in a larger share of the cells belong to the spelling.
