@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from hardattn.data.cells import are_phones, holds_tags
 from hardattn.data.table import Table
+from hardattn.text import NO_TAG
 
 CMUDICT = "a pronouncing dictionary"
 # ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and "#" can be one too.
@@ -15,8 +16,10 @@ _COMMENT = re.compile(r"\s*(;;;|#+(\s*$|\s.*\w{5}))")
 # Kaldi and MFA put probabilities after the word.
 _WEIGHTS = re.compile(r"(?<=\S)(?:\s++(?:\d*+\.\d++(?:[eE]-?\d++)?|\d++[eE]-\d++|[01]\.?)(?=\s))+")
 _DICTIONARY_MARK = re.compile(r";;;|\S+(\(\d+\)\s|\s\d*\.\d)")
+# These are the tags of the Penn Treebank and of Universal Dependencies, unless they are phones too.
 _PART_OF_SPEECH = re.compile(
-    r"_|\(\w+\.?\)|NN[PS]*|VB[DGNPZ]?|JJ[RS]?|RB|DT|IN|PRP|(?i:noun|verb|adj|adv|propn|nil)"
+    r"_|\([a-z]+\.?\)|NN[PS]*|VB[DGNPZ]?|(JJ|RB)[RS]?|[PW]?DT|IN|PRP\$?|CC|CD|MD|TO|WP|WRB|FW"
+    r"|(?i:noun|verb|adj|adv|adp|aux|det|intj|num|part|pron|propn|[cs]?conj|nil)"
 )
 
 
@@ -53,11 +56,19 @@ def cmudict_rows(lines: dict[int, str], has_tags: bool) -> Iterator[tuple[int, l
             entry = _WEIGHTS.sub("", line.lstrip(), count=1)
             word, *rest = entry.split("\t" if "\t" in entry.split("#")[0].rstrip() else None, 1)
             phones = re.split(r"(?:^|\s)#", "".join(rest))[0]
-            yield number, [word, *(phones.split(None, 1) if has_tags else [phones])]
+            if not has_tags:
+                yield number, [word, phones]
+            elif (parts := phones.split(None, 1)) and _PART_OF_SPEECH.fullmatch(parts[0]):
+                yield number, [word, *parts]
+            else:
+                yield number, [word, NO_TAG, phones]
 
 
 def _has_tags(lines: dict[int, str]) -> bool:
-    """Return whether a part of speech stands between the words and their phones."""
-    sample = dict(list(lines.items())[:: 1 + len(lines) // 2000])
-    firsts = [row[1] for _, row in cmudict_rows(sample, has_tags=True) if len(row) > 2]
-    return 2 * sum(bool(_PART_OF_SPEECH.fullmatch(tag)) for tag in firsts) > len(sample)
+    """Return whether a part of speech stands between some of the words and their phones."""
+    sample = dict(list(lines.items())[:: 1 + len(lines) // 20_000])
+    rows = [phones.split() for _, (_, phones) in cmudict_rows(sample, has_tags=False)]
+    later = {phone for row in rows for phone in row[1:]}
+    return (
+        len({row[0] for row in rows if row[1:] and _PART_OF_SPEECH.fullmatch(row[0])} - later) > 1
+    )

@@ -32,7 +32,7 @@ TAB_SEPARATED = "tab-separated text"
 _NAMES = {",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_LINES = 1000
 _OTHER_FORMATS = {
-    r"(\s*\\\w+( .*)?[\r\n]+){3}": "a Toolbox file (SFM). In Toolbox or FieldWorks, export",
+    r"(\s*\\\w+( .*)?[\r\n]+){2}": "a Toolbox file (SFM). In Toolbox or FieldWorks, export",
     r"\s*<\?xml": "XML, such as LIFT. In the program that wrote it, export",
 }
 _WRITTEN_BY_R = re.compile(r'"[^"]*"( ("[^"]*"|NA|[\d.]+))+')

@@ -16,10 +16,10 @@ STRAY = " \t\r\n\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff\u061c\u202a\u20
 _TRANSCRIPTION = r"/([^/]*)/|\[([^\]]*)\]"  # Dictionaries write "/ɹid/, /ɹɛd/" or "[ɹid]".
 _TRANSCRIPTIONS = re.compile(rf"(?:(?:{_TRANSCRIPTION})(?:[\s,;~]|\([^)]*\))*)+")
 _VARIANT = re.compile(r"(?<=\S)\(\d+\)\s*$")  # They also number their entries: "read(2)".
-_COMMENT = re.compile(r"\s#(.*)")
+_COMMENT = re.compile(r"\s(?:#|;;|//|%)(.*)")
 _REMARK = re.compile(r"(\s\([^()]*\)|\s\[[^\[\]]*\]|\(\?\)|[*†‡]+)$")
 _BETWEEN_FORMS = re.compile(r"\s*([,;/~|\n]|\sor\s)\s*")
-_HAS_MORE = re.compile(r"[#(\[*†‡,;/~|\n]|\sor\s")
+_HAS_MORE = re.compile(r"[#%(\[*†‡,;/~|\n]|\sor\s")
 
 
 class Entry(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from itertools import combinations, islice
+from itertools import pairwise
 from typing import NamedTuple
 
 from hardattn.data.cells import is_mark, is_tags, spelt_alike
@@ -16,6 +16,8 @@ _SECTION = re.compile(
     r"|(class|klasse|group|type|declension|conjugation|section)(?=\s\S)"
     r"|(?<=\w[\s-])(stems|class|declension|conjugation))\b"
 )
+# A row is data, a note, probably a note, or only the lemma of the rows below it.
+_DATA, _NOTE, _DOUBTFUL, _LEMMA = "data", "note", "doubtful", "lemma"
 _DITTO = {'"', "〃", "„", "''"}
 _FOREIGN_SHARE = 0.05  # A trait is foreign to a table if a smaller share of its lemmas has it.
 _LEMMAS_COMPARED, _WORDS_OF_A_SENTENCE = 2000, 4
@@ -36,103 +38,145 @@ def looks_like_data(row: list[str]) -> bool:
     return bool(others) and not _FOOTNOTE.match(row[first].strip())
 
 
-def sort_rows(
-    body: Grid, source: int, targets: list[int], features: list[int], *, wide: bool, headed: bool
-) -> Rows:
-    """Set the notes aside, and let each lemma hold until the next one.
+class Sorter:
+    """Sets the notes of a table aside, and lets each lemma hold until the next one.
 
     Args:
         source, targets, features: The positions of those columns.
         headed: Whether a header or a spreadsheet fixes the columns, so that cells may be empty.
     """
-    others, tagged = {*targets, *features}, wide or bool(features)
-    rest = {n: [at for at in filled(row) if at in others] for n, row in body.items()}
-    words = {n: cell_at(row, source).strip() for n, row in body.items()}
-    named = {n: word for n, word in words.items() if word}
-    lemmas = _Lemmas({n: word for n, word in named.items() if rest[n]} or named)
-    below = dict(zip(body, islice(body, 1, None), strict=False))
-    rows, lemma, form, agreeing = Rows({}, [], [], set()), "", "", 0
-    for number, row in body.items():
-        word, texts = words[number], [row[at].strip() for at in rest[number]]
-        word = "" if tagged and lemma and word in _DITTO and _DITTO.isdisjoint(texts) else word
-        is_note = doubt = False
-        if not word:
-            forms = [row[at].strip() for at in rest[number] if at in targets]
-            forms = [text for text in forms if not is_mark(text)]
-            fits = any(spelt_alike(text, lemma) or spelt_alike(text, form) for text in forms)
-            has_tags = any(is_tags(row[at]) for at in rest[number] if at in features)
-            is_pair = len(texts) > 1 and (
-                not wide or any(spelt_alike(*pair) for pair in combinations(texts, 2))
-            )
-            is_prose = any(map(_is_prose, texts))
-            is_note = not (fits or has_tags or is_pair) and (tagged or is_prose or not texts)
-            doubt = bool(texts) and not is_prose
-            agreeing += 0 if is_note or not forms else 1 if fits else -1
-        elif texts:
-            # A comma may have cut a footnote in two, and a heading may have a remark beside it.
-            is_prose = bool(_FOOTNOTE.match(row[filled(row)[0]].strip())) or (
-                tagged
-                and " " in word
-                and _is_prose(word)
-                and bool(lemmas.foreign_traits(number, word))
-            )
-            is_note = is_prose and not any(spelt_alike(t, word) or is_tags(t) for t in texts)
-        else:
-            foreign = lemmas.foreign_traits(number, word)
-            heads_rows = number in below and rest[below[number]] and not words[below[number]]
-            if _is_prose(word) and (foreign or (tagged and "sentence" not in _traits(word))):
-                is_note = True
-            elif features and not wide:  # Without tags, it is at most the lemma of the rows below.
-                is_note, doubt, lemma = headed, not heads_rows, word
-            elif headed and not heads_rows:
-                # A name may have a capital too, but a heading is never the last row.
-                is_note = doubt = bool(
-                    foreign - {"capital"} or (foreign and wide and number in below)
-                )
-        if is_note:
-            rows.notes.append(number)
-            rows.doubtful.extend([number] * doubt)
-            continue
-        if not word and lemma and (headed or len(row) > source):
-            rows.continued.add(number)
-            row = [*row[:source], *[""] * (source - len(row)), lemma, *row[source + 1 :]]
-        rows.data[number], lemma = row, word or lemma
-        form = cell_at(row, targets[0]).strip() or form if targets else ""
-    if agreeing < 0:  # These forms are not those of the lemma above, so their own is missing.
-        return rows._replace(data={number: body[number] for number in rows.data}, continued=set())
-    return rows
+
+    def __init__(
+        self,
+        body: Grid,
+        source: int,
+        targets: list[int],
+        features: list[int],
+        *,
+        wide: bool,
+        headed: bool,
+    ) -> None:
+        self.body, self.source, self.wide, self.headed = body, source, wide, headed
+        self.targets, self.features, self.tagged = (
+            set(targets),
+            set(features),
+            wide or bool(features),
+        )
+        read = self.targets | self.features
+        # For each row, these are its source, and the text of its forms and tags by position.
+        self.words = {n: cell_at(row, source).strip() for n, row in body.items()}
+        self.cells = {
+            n: {at: row[at].strip() for at in filled(row) if at in read} for n, row in body.items()
+        }
+        self.below = dict(pairwise(body))
+        named = [number for number in body if self.words[number]]
+        named = [number for number in named if self.cells[number]] or named
+        self.sample = set(named[:: 1 + len(named) // _LEMMAS_COMPARED])
+        self.traits = Counter(trait for number in self.sample for trait in self._traits(number))
+
+    def rows(self) -> Rows:
+        """Return the rows by kind."""
+        rows, lemma, forms, fitting = Rows({}, [], [], set()), "", [""], 0
+        for number, row in self.body.items():
+            word, texts = self.words[number], self.cells[number].values()
+            if self.tagged and lemma and word in _DITTO and _DITTO.isdisjoint(texts):
+                word = ""
+            above, forms = [lemma, *forms[:1]], self._forms(number)
+            if word:
+                kind = self._kind_with_cells(number) if texts else self._kind_of_lone_word(number)
+            else:
+                fits = any(spelt_alike(form, other) for form in forms for other in above)
+                kind = _DATA if fits else self._kind_without_source(number)
+                fitting += (1 if fits else -1) * (kind == _DATA and bool(forms))
+            lemma = word if word and kind in (_DATA, _LEMMA) else lemma
+            if kind != _DATA:
+                rows.notes.append(number)
+                rows.doubtful.extend([number] * (kind == _DOUBTFUL))
+            elif not word and lemma and (self.headed or len(row) > self.source):
+                padded = row + [""] * (self.source - len(row))
+                rows.data[number] = [*padded[: self.source], lemma, *padded[self.source + 1 :]]
+                rows.continued.add(number)
+            else:
+                rows.data[number] = row
+        if fitting < 0:  # These forms are not those of the lemma above, so their own is missing.
+            return rows._replace(data={n: self.body[n] for n in rows.data}, continued=set())
+        return rows
+
+    def _kind_with_cells(self, number: int) -> str:
+        """A comma may have cut a footnote in two, and a heading may have a remark beside it."""
+        row, word, texts = self.body[number], self.words[number], self.cells[number].values()
+        if self.wide and all(map(str.isdecimal, texts)):  # The row counts the forms above it.
+            return _NOTE
+        is_prose = _FOOTNOTE.match(row[filled(row)[0]].strip()) or (
+            self.tagged and " " in word and _is_prose(word) and self._foreign_traits(number)
+        )
+        is_note = is_prose and not any(spelt_alike(text, word) or is_tags(text) for text in texts)
+        return _NOTE if is_note else _DATA
+
+    def _kind_without_source(self, number: int) -> str:
+        """The row is data if it has tags, or several forms of one word."""
+        cells = self.cells[number]
+        texts = list(cells.values())
+        if any(is_tags(cells[at]) for at in self.features & cells.keys()):
+            return _DATA
+        if texts[1:] and (not self.wide or any(map(spelt_alike, texts, texts[1:]))):
+            return _DATA
+        if not texts or any(map(_is_prose, texts)):
+            return _NOTE
+        return _DOUBTFUL if self.tagged else _DATA
+
+    def _kind_of_lone_word(self, number: int) -> str:
+        """A word without forms or tags is a heading if it is unlike the table's lemmas."""
+        word, foreign, below = (
+            self.words[number],
+            self._foreign_traits(number),
+            self.below.get(number),
+        )
+        if _is_prose(word) and (foreign or (self.tagged and not _is_sentence(word))):
+            return _NOTE
+        if below and self.cells[below] and not self.words[below]:
+            return _DATA if self.wide else _LEMMA
+        if not self.headed:
+            return _DATA
+        if self.features and not self.wide:  # It has no tags to be inflected for.
+            return _DOUBTFUL
+        # Names have capitals too, and new lemmas may lack glosses, but a heading has others below.
+        stands_out = self.wide and below and foreign - self._foreign_traits(below)
+        is_heading = foreign - {"capital", "alone"} or stands_out
+        return _DOUBTFUL if is_heading else _DATA
+
+    def _forms(self, number: int) -> list[str]:
+        cells = self.cells[number].items()
+        return [text for at, text in cells if at in self.targets and not is_mark(text)]
+
+    def _foreign_traits(self, number: int) -> set[str]:
+        """Return the traits of a row's source that hardly any of the other lemmas has."""
+        own = number in self.sample
+        most = _FOREIGN_SHARE * (len(self.sample) - own)
+        return {trait for trait in self._traits(number) if self.traits[trait] - own < most}
+
+    def _traits(self, number: int) -> set[str]:
+        """Return a source's script, and the other ways in which a heading differs from a lemma."""
+        text = self.words[number]
+        parts, letter = text.split(), next(filter(str.isalpha, text), " ")
+        traits = {
+            unicodedata.name(letter, "").partition(" ")[0]: True,
+            "capital": letter.isupper(),
+            "capitals": text.isupper(),
+            "label": text.endswith(":")
+            or (len(parts) > 1 and not all(p[0].isalpha() for p in parts)),
+            "sentence": _is_sentence(text),
+            "alone": len(filled(self.body[number]))
+            == len(self.cells[number]) + 1,  # No id or gloss.
+        }
+        return {name for name, holds in traits.items() if holds}
+
+
+def _is_sentence(text: str) -> bool:
+    return sum(len(word) > 1 for word in text.split()) >= _WORDS_OF_A_SENTENCE
 
 
 def _is_prose(text: str) -> bool:
     """Return whether a text is a comment, a footnote, a sentence or the name of a section."""
-    is_sentence = "sentence" in _traits(text)
-    return is_sentence or bool(
-        _COMMENT.match(text) or _FOOTNOTE.match(text) or _SECTION.search(text)
-    )
-
-
-class _Lemmas:
-    """What the lemmas of a table look like. They are given by the numbers of their rows."""
-
-    def __init__(self, words: dict[int, str]) -> None:
-        self.sample = dict(islice(words.items(), 0, None, 1 + len(words) // _LEMMAS_COMPARED))
-        self.traits = Counter(trait for word in self.sample.values() for trait in _traits(word))
-
-    def foreign_traits(self, number: int, word: str) -> set[str]:
-        """Return the traits of a row's word that hardly any of the other lemmas has."""
-        own = number in self.sample
-        most = _FOREIGN_SHARE * (len(self.sample) - own)
-        return {trait for trait in _traits(word) if self.traits[trait] - own < most}
-
-
-def _traits(text: str) -> set[str]:
-    """Return a text's script, and the other things by which a heading can differ from a lemma."""
-    parts, letter = text.split(), next(filter(str.isalpha, text), "")
-    traits = {
-        "capital": letter.isupper(),
-        "capitals": len(text) > 1 and text.isupper(),
-        "label": text.endswith(":") or (len(parts) > 1 and not all(p[0].isalpha() for p in parts)),
-        "sentence": sum(len(part) > 1 for part in parts) >= _WORDS_OF_A_SENTENCE,
-        unicodedata.name(letter or " ", " ").split(" ")[0]: True,
-    }
-    return {name for name, holds in traits.items() if holds}
+    patterns = _COMMENT.match(text), _FOOTNOTE.match(text), _SECTION.search(text)
+    return any(patterns) or _is_sentence(text)

@@ -11,8 +11,9 @@ from statistics import mode
 from typing import Any
 
 from hardattn.data import cells
+from hardattn.data.cmudict import CMUDICT
 from hardattn.data.headings import header_rows, heading_key, joined_headings, role_of, top_rows
-from hardattn.data.notes import looks_like_data, sort_rows
+from hardattn.data.notes import Sorter, looks_like_data
 from hardattn.data.options import ROLES, ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
 from hardattn.data.training import Training
@@ -81,9 +82,9 @@ def find_schema(table: Table, options: ReadOptions, training: Training) -> tuple
     headed = bool(header or table.spreadsheet)
     # Every line of a plain list of questions gets an answer, whatever it looks like.
     if len(roles) > 1 and not schema.verbatim and (headed or not training.to_predict):
-        rows = sort_rows(
+        rows = Sorter(
             body, schema.source, schema.targets, schema.features, wide=wide, headed=headed
-        )
+        ).rows()
         if rows.doubtful:
             table.guesses.append(
                 f"{table.name}, {table.places(rows.doubtful)}: left out as a heading or a note. "
@@ -225,8 +226,6 @@ class _Columns:
         if forms:
             roles = {at: role for at, role in roles.items() if role != "target"}
             roles |= dict.fromkeys(forms, "target")
-            rest = (at for at in free if at not in forms)
-            roles |= {at: "features" for at in rest if self._tells_rows_apart(at, source)}
         elif like and not {"source", "target"} & set(named.values()):
             # The order of the training file holds unless the cells contradict it.
             expected = self._by_position(list(like.columns))
@@ -240,6 +239,8 @@ class _Columns:
         if not forms:
             roles |= dict.fromkeys(tags, "features")
             roles |= self._target(roles, words or [at for at in free if at > source], named)
+        rest = [at for at in free if at not in roles and self.names[at]]
+        roles |= {at: "features" for at in rest if self._tells_rows_apart(at, roles, source)}
         unread = [at for at in free if at not in roles and self.cells[at]]
         # pandas and R number the rows in a first column that has no heading.
         if unread := [
@@ -266,7 +267,11 @@ class _Columns:
             )
 
     def _holds_tags(self, at: int) -> bool:
-        return cells.holds_tags(self.cells[at], self.training.tags)
+        if self.table.format == CMUDICT:
+            return at == 1 < self.table.width - 1
+        are_persons = "person" in self.names[at].lower() and set(self.cells[at]) <= set("1234")
+        are_tags = cells.holds_tags(self.cells[at], self.training.tags)
+        return are_tags or (are_persons and bool(self.cells[at]))
 
     def _by_heading(self) -> Roles:
         """Return the role of each column whose heading is known."""
@@ -357,13 +362,16 @@ class _Columns:
             self.table.refuse(self.top, "no column has tags for a heading, as a paradigm needs.")
         return forms
 
-    def _tells_rows_apart(self, at: int, source: int) -> bool:
-        """Return whether each lemma has several rows, and this column says which is which."""
+    def _tells_rows_apart(self, at: int, roles: Roles, source: int) -> bool:
+        """Return whether rows repeat their lemma and tags, and this column says which is which."""
         values = set(self.cells[at])
         if self.training.layout:
             return any(tag in self.training.tags for text in values for tag in split_tags(text))
-        pairs = {(cell_at(row, source), cell_at(row, at)) for row in self.body.values()}
-        return 2 * max(len(values), len(set(self.cells[source]))) <= len(pairs)
+        features, lemma, keys = [p for p in roles if roles[p] == "features"], "", set()
+        for row in self.body.values():
+            lemma = cell_at(row, source) or lemma
+            keys.add((cell_at(row, at), lemma, *(cell_at(row, p) for p in features)))
+        return len(keys) >= 1.5 * max(len(values), len({key[1:] for key in keys}))
 
     def _has_forms(self, at: int, source: int) -> bool:
         """Return whether a column is still empty, or has anything that is spelt like its lemma."""

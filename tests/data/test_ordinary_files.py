@@ -93,6 +93,9 @@ def test_a_sample_reads_as_it_was_meant(name):
 
 
 KIN = {
+    "wind (n) w ɪ n d\nwind (v) w aɪ n d\ncup k ʌ p\n": (
+        "wind w.ɪ.n.d (n)|wind w.aɪ.n.d (v)|cup k.ʌ.p _"
+    ),
     '"lemma" "form" "tags"\n"1" "bela" "belaen" "N;PL"\n': "bela belaen N+PL",
     '"SG"\t"PL"\n"bela"\t"bela"\tNA\n"oma"\t"oma"\t"omae"\n': "bela bela SG|oma oma SG|oma omae PL",
     "cat\tK AE1 T\ndog\tD AO1 G\t# animal\n": "cat K.AE1.T|dog D.AO1.G",

@@ -87,6 +87,20 @@ def test_a_lemma_without_forms_is_no_heading(read):
     assert (gaps, messages) == (["Weg SG", "Weg PL"], "")
 
 
+def test_a_heading_in_any_language_lacks_the_gloss_that_the_lemmas_have(read):
+    rows = ["lemma,gloss,SG,PL", "Hund,dog,Hund,Hunde", "Tiere,,,", "Tag,day,,", "Weg,,,"]
+    assert read(*rows)[1] == ["Tag SG", "Tag PL", "Weg SG", "Weg PL"]
+    assert read(*WIDE, "Total,3,,2,1") == read(*WIDE)
+
+
+def test_a_column_that_tells_the_rows_of_a_lemma_apart_holds_tags(read):
+    rows = ["mirar,presente,miro,miras", ",perfecto,he mirado,", "tocar,presente,toco,tocas"]
+    forms, gaps, _ = read("lemma,Tiempo,1SG,2SG", *rows, ",perfecto,he tocado,has tocado")
+    assert (forms[2], gaps) == ("mirar he mirado perfecto+1SG", ["mirar perfecto;2SG"])
+    rows = [f"{stem},{stem}{a}{b},{a},{b}" for stem in ("kal", "sor") for a, b in ("13", "31")]
+    assert read("lemma,form,agent,patient", *rows)[0][0] == "kal kal13 agent=1+patient=3"
+
+
 def test_a_footnote_that_a_comma_cut_in_two_is_still_one(read):
     assert read(*LONG, "* attested once, in a song") == read(*LONG)
     assert read("lemma,SG,PL", "oma,oma,", "All forms were elicited, then checked")[1] == ["oma PL"]

@@ -24,7 +24,7 @@ from hardattn.lab.views.explorer import Explorer
 from hardattn.lab.views.labels import word_label
 from hardattn.lab.views.trace import Trace
 from hardattn.lab.views.tracers import ModelTracer, PairInput
-from hardattn.text import split_symbols, split_tags
+from hardattn.text import split_symbols
 from hardattn.training.history import Progress
 from hardattn.transducer import Transducer
 
@@ -94,13 +94,12 @@ class CorrectingExplorer(Explorer):
             source, tags = given.source, given.tags or []
             if isinstance(source, str):
                 source = split_symbols(source.strip(), self._tracer.separators[0])
-            known = inner.spelling_of(self.model).tags
-            tags = sorted(split_tags(tags, known) if isinstance(tags, str) else tags)
+            [tags] = inner.spelling_of(self.model).read([[]], None, [tags]).features or [[]]
             targets = (
                 target
                 for row, target in enumerate(data.targets or [])
                 if data.sources[row] == source
-                if not (tags and data.features) or sorted(data.features[row]) == tags
+                if not (tags and data.features) or sorted(data.features[row]) == sorted(tags)
             )
             given = given._replace(target=next(targets, ""))
         self._enter(given)

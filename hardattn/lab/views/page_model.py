@@ -14,6 +14,7 @@ _SETTINGS = (
     *("use_features", "features_pooling", "num_heads", "split_hangul", "max_sequence_length"),
     *("beam_search", "num_beams", "max_decoding_length"),
 )
+_LAYOUT = "source_sep", "target_sep", "normalize", "tag_names"
 
 
 def runs_in_page(model: Transducer) -> bool:
@@ -39,7 +40,7 @@ def _script(model: Transducer) -> str:
     layout = inner.spelling_of(model).layout._asdict()
     data = {
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
-        "layout": {name: layout[name] for name in ("source_sep", "target_sep", "normalize")},
+        "layout": {name: layout[name] for name in _LAYOUT},
         "vocabularies": {
             side: each.symbols for side, each in network.vocabularies._asdict().items()
         },

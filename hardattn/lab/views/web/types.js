@@ -144,7 +144,9 @@
 /**
  * @typedef {object} ModelData
  * @property {ModelSettings} settings
- * @property {{ source_sep: string, target_sep: string, normalize: string | null }} layout
+ * @property {{
+ *   source_sep: string, target_sep: string, normalize: string | null, tag_names: string[]
+ * }} layout
  * @property {Record<"source" | "target" | "features", string[]>} vocabularies
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */

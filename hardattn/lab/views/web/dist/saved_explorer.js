@@ -3269,7 +3269,11 @@ var Spelling = class {
     if (tags.length === 1 && !known.includes(text) && !text.includes("("))
       tags = text.split(/[,\s]+(?=[^\s,=()]+=)/);
     const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
-    return tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
+    tags = tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
+    const names = this.layout.tag_names.filter(Boolean);
+    const bare = tags.filter((tag) => !known.includes(tag));
+    if (bare.length !== names.length || text.includes("=")) return tags;
+    return tags.map((tag) => known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`));
   }
   /** @param {string[]} tags */
   readTags(tags) {

@@ -124,10 +124,15 @@ export class Spelling {
       tags = text.split(/[,\s]+(?=[^\s,=()]+=)/);
     /** @param {string} tag */
     const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
-    return tags
+    tags = tags
       .map((tag) => tag.replace(OUTER_SPACES, ""))
       .filter(Boolean)
       .map((tag) => (known.includes(tag) ? tag : respelt(tag)));
+    // Bare values get the names of their columns in order, so 1SG;3SG is subject=1SG;object=3SG.
+    const names = this.layout.tag_names.filter(Boolean);
+    const bare = tags.filter((tag) => !known.includes(tag));
+    if (bare.length !== names.length || text.includes("=")) return tags;
+    return tags.map((tag) => (known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`)));
   }
 
   /** @param {string[]} tags */
