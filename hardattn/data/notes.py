@@ -10,7 +10,7 @@ from hardattn.data.cells import is_mark, is_tags, spelt_alike
 from hardattn.data.table import Grid, cell_at, filled
 
 _FOOTNOTE = re.compile(r"([#*†‡¹²³⁴⁵]+|\[\d\]|//)\s*\S+\s+\S|(?i:notes?|n\.?b\.?|sources?)\s*:")
-_COMMENT = re.compile(r"#+(\s|$)|[-=_*]{3}")
+_COMMENT = re.compile(r"#+(\s|$)|[-=_*`]{3}")
 _SECTION = re.compile(
     r"(?i)\b(nouns|verbs|adjectives|pronouns|mas[ck]ulin\w*|feminin\w*|neuter|irregular"
     r"|(class|klasse|group|type|declension|conjugation|section)(?=\s\S)"

@@ -91,9 +91,11 @@ def _read_sheet(file: XlsxFile, title: str) -> Table:
     table = Table(f"{file.name}, sheet {title!r}", "xlsx", rows, unit="row", spreadsheet=True)
     table.sheet = title
     first = min((filled(row)[0] for row in table.rows.values()), default=0)
+    lone = {number for number, row in table.rows.items() if len(filled(row)) == 1}
     for span, number, position in merged_cells(table, file.merged[title]):
-        # A lemma or a form stands for every cell that it spans. A title across the top does not.
-        if span.min_col - 1 > first or position == first:
+        # A lemma or a form stands for every cell that it spans. A title or a heading does not.
+        is_heading = span.min_col - 1 <= first or (span.min_row == span.max_row and number in lone)
+        if not is_heading or position == span.min_col - 1:
             row, top = table.rows[number], table.rows.get(span.min_row, [])
             row += [""] * (position + 1 - len(row))
             row[position] = cell_at(top, span.min_col - 1) or row[position]

@@ -17,7 +17,7 @@ from hardattn.text import Layout
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"
-_ALL_SUFFIXES = (*SUFFIXES, ".xlsm", ".csv", TREEBANK)
+_ALL_SUFFIXES = (*SUFFIXES, ".xlsm", ".csv", TREEBANK, ".conllup")
 _NAME_OF_DATA = re.compile(r"(.*[._ -])?(train|trn|dev|test|tst|gold)", re.IGNORECASE)
 
 
@@ -45,7 +45,7 @@ def format_answers(
         return "".join("\t".join(tsv_cells(reading, a, columns)) + "\n" for a in answers).encode()
     if suffix == ".jsonl":
         return "".join(json_line(json_record(reading, a)) + "\n" for a in answers).encode()
-    if suffix == TREEBANK:
+    if suffix.startswith(TREEBANK):
         if (table := reading.table).format != CONLLU:
             raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
         lemmas = {answer.entry.number: answer.best.prediction for answer in answers}

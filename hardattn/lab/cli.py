@@ -100,7 +100,10 @@ def _add_model_commands(commands: Any) -> None:
     )
     predict.add_argument("--lexicon", metavar="FILE", help="answer known words from this file")
     predict.add_argument(
-        "-o", "--output", metavar="FILE", help="write a .xlsx, .conllu, .tsv or .jsonl file instead"
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write a .xlsx, .csv, .conllu, .tsv or .jsonl file instead",
     )
     align.add_argument(
         "--format", choices=["aligned", "pharaoh", "phonetisaurus"], default="aligned"

@@ -1,7 +1,7 @@
 """What people write in a sheet besides its forms: dashes, alternatives, headings and notes."""
 
 import pytest
-from sheets import lines_of, said, save
+from sheets import lines_of, said, save, workbook
 
 from hardattn import read_dataset
 from hardattn.data.formats import open_table
@@ -104,6 +104,12 @@ def test_a_column_that_tells_the_rows_of_a_lemma_apart_holds_tags(read):
 def test_a_footnote_that_a_comma_cut_in_two_is_still_one(read):
     assert read(*LONG, "* attested once, in a song") == read(*LONG)
     assert read("lemma,SG,PL", "oma,oma,", "All forms were elicited, then checked")[1] == ["oma PL"]
+
+
+def test_a_heading_in_merged_cells_is_one_cell(read):
+    book = workbook(a=[["no", "lemma", "SG", "PL"], ["", "Class I"], [1, "oma", "oma", ""]])
+    book["a"].merge_cells("B2:D2")
+    assert read(book, name="a.xlsx") == (["oma oma SG"], ["oma PL"], "")
 
 
 @pytest.mark.parametrize(

@@ -96,8 +96,8 @@ class Predictions:
 
         Args:
             output_dir: Without a `file`, all formats go to predictions/ in this folder.
-            file: The one file to write. Its name ends in .tsv, .jsonl, .xlsx or, for a treebank,
-                .conllu.
+            file: The one file to write. Its name ends in .tsv, .csv, .jsonl, .xlsx, .xlsm or, for
+                a treebank, .conllu.
             overwrite: Whether to replace any other file, except an input of these predictions.
                 If there are no answers, no file is replaced.
 
