@@ -138,6 +138,17 @@ def test_run_fills_a_paradigm_sheet_with_a_saved_model(trained, tmp_path, monkey
     assert not (tmp_path / "{out}/models").exists()
 
 
+def test_overwrite_replaces_the_users_json_and_keeps_it_private(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    code = "from hardattn.runs import write_metrics; write_metrics(output_dir, 'mine', answer=42)"
+    nbformat.write(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)]), "mine.ipynb")
+    (tmp_path / "results").mkdir()
+    (written := save(tmp_path / "results/mine.json", "my notes")).chmod(0o600)
+    before = written.stat().st_mode
+    main(["run", "mine.ipynb", "--overwrite"])
+    assert (json.loads(written.read_bytes()), written.stat().st_mode) == ({"answer": 42}, before)
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["sweep", "grid.yaml", "--dry-run"]])
 def test_help_and_the_planning_of_a_sweep_do_not_import_torch(tmp_path, arguments):
     save(tmp_path / "grid.yaml", "corpora: toy-harmony")

@@ -190,10 +190,10 @@ def test_a_setting_that_does_not_affect_training_reuses_the_model(tmp_path, monk
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 def test_the_scores_of_interrupted_training_are_marked_everywhere(tmp_path, monkeypatch, capsys):
-    def stop(*_):
+    def stop(*_, **__):
         raise KeyboardInterrupt
 
-    def train_and_report(_notebook, executed, _parameters):
+    def train_and_report(_notebook, executed, *_):
         model, path = train_or_reuse(data, SMALL_RUN["settings"], output_dir=tmp_path)
         report_model(model, path, data, output_dir=tmp_path, notebook=notebook.stem)
         nbformat.write(nbformat.v4.new_notebook(), executed)

@@ -95,7 +95,7 @@ def save_page(
     def recognise(old: bytes) -> Owner:
         return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
 
-    title, saved = without_paths(title), saved._replace(saved=without_paths(saved.saved))
+    title, saved = without_paths(title), SavedView(*without_paths(saved))
     body = render("saved_body", **saved._asdict(), script=_read(f"dist/saved_{saved.view}.js"))
     page = offline_page(title, saved_style_sheet(saved.view), body)
     output = Output(Path(path).expanduser(), "page", recognise, overwrite)
