@@ -27,6 +27,7 @@ from hardattn.metrics import Metrics, evaluate
 
 _FILES = ("train_file", "dev_file", "test_file")
 _LANG = "{lang}"
+_LAYOUT_OPTIONS = "columns", "source_sep", "target_sep", "normalize"
 Files = dict[str, Path]
 
 
@@ -71,7 +72,8 @@ def read_languages(grid: Grid, folder: Path) -> list[Language]:
         paths, layout = corpus_files(name)
         if "normalize" in grid.read_options:
             layout = layout._replace(normalize=options.normalize)
-        known = ReadOptions(delimiter="\t", header_rows=[], **layout._asdict())
+        given = {key: getattr(layout, key) for key in _LAYOUT_OPTIONS}
+        known = ReadOptions(delimiter="\t", header_rows=[], **given)
         found.append((name, dict(zip(_FILES, paths, strict=True)), known))
     found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
