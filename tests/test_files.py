@@ -8,11 +8,13 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from helpers import plurals, tiny_settings
 
-from hardattn import RawDataset
+from hardattn import RawDataset, Transducer
 from hardattn.data.corrections import CorrectionsFile
 from hardattn.data.outputs import Output
 from hardattn.files import write_atomically
+from hardattn.training import model_file
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="These are POSIX permissions.")
 KEEPER = """
@@ -100,6 +102,23 @@ def test_the_copy_of_a_private_output_is_private(private, tmp_path):
         Output(private, "answers", lambda _: "unsure").write(b"new")
     [copy] = tmp_path.glob("private.earlier-*")
     assert (copy.read_bytes(), mode(copy)) == (b"old", 0o600)
+
+
+def test_the_files_beside_a_private_model_are_private(tmp_path, monkeypatch):
+    def watching_replace(draft, path, real=os.replace):
+        modes[path.name] = mode(draft)
+        real(draft, path)
+
+    modes = {}
+    Transducer(tiny_settings(tmp_path)).fit(plurals(4))
+    (tmp_path / "tiny.safetensors").chmod(0o600)
+    monkeypatch.setitem(model_file.RELEASE, "written_by", "a later release")
+    monkeypatch.setattr("hardattn.training.saving._has_weights", lambda *_: False)
+    monkeypatch.setattr(os, "replace", watching_replace)
+    with pytest.warns(UserWarning, match="older one is kept"):
+        Transducer(tiny_settings(tmp_path)).fit(plurals(4))
+    models = [each for name, each in modes.items() if name.startswith("tiny.")]
+    assert models == [0o600] * 3  # These are the unfinished state, the copy and the model.
 
 
 def test_a_full_disk_is_reported_with_the_name_of_the_file(private, monkeypatch):

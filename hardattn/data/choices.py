@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.errors import DataError, plain
-from hardattn.files import write_atomically
+from hardattn.files import locked, write_atomically
 
 FOLDER = Path("my-data")  # Uploads and choice files are kept here, beside the notebooks.
 SUFFIX = ".choice.json"
@@ -36,9 +36,10 @@ def save_choice(file: Path, options: dict[str, Any]) -> Path:
     # The path is relative, so that the two files can be moved or sent together.
     choice = {"file": Path(os.path.relpath(file, FOLDER)).as_posix(), "read_options": options}
     path, number = FOLDER / f"{stem}{SUFFIX}", 1
-    while path.exists() and read_choice(path)[0].resolve() != file.resolve():
-        path = FOLDER / f"{stem}-{(number := number + 1)}{SUFFIX}"
-    write_atomically(path, f"{json.dumps(choice, ensure_ascii=False, indent=2)}\n".encode())
+    with locked(_PICKED):
+        while path.exists() and read_choice(path)[0].resolve() != file.resolve():
+            path = FOLDER / f"{stem}-{(number := number + 1)}{SUFFIX}"
+        write_atomically(path, f"{json.dumps(choice, ensure_ascii=False, indent=2)}\n".encode())
     return path
 
 
@@ -46,9 +47,10 @@ def keep_upload(name: str, content: bytes) -> Path:
     """Save an uploaded file. If another file has its name, the name gets a number."""
     path = first = FOLDER / Path(name).name
     number = 1
-    while path.exists() and path.read_bytes() != content:
-        path = first.with_stem(f"{first.stem}-{(number := number + 1)}")
-    write_atomically(path, content)
+    with locked(_PICKED):  # One lock serves the whole folder.
+        while path.exists() and path.read_bytes() != content:
+            path = first.with_stem(f"{first.stem}-{(number := number + 1)}")
+        write_atomically(path, content)
     return path
 
 

@@ -57,7 +57,8 @@ def train(plan: Plan) -> Checkpoint:
     def save_progress() -> None:
         try:
             if unfinished:
-                write_atomically(unfinished, pack(checkpoint(False), trainer.state()).to_bytes())
+                content = pack(checkpoint(False), trainer.state()).to_bytes()
+                write_atomically(unfinished, content, like=path)
         except OSError as error:
             warnings.warn(f"Training goes on, but could not be resumed: {error}", stacklevel=1)
 

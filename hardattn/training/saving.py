@@ -1,13 +1,12 @@
 """Write a model file without losing the file that is already at its path."""
 
-import hashlib
 import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hardattn.errors import ModelError, plain
-from hardattn.files import write_atomically
+from hardattn.files import keep_a_copy, write_atomically
 from hardattn.training.identity import same_call
 from hardattn.training.model_file import RELEASE, ModelFile, read_file, read_metadata
 
@@ -74,9 +73,7 @@ def _has_weights(path: Path, file: ModelFile) -> bool:
 
 
 def _keep_a_copy(path: Path) -> None:
-    content = path.read_bytes()
-    copy = path.with_stem(f"{path.stem}.earlier-{hashlib.sha256(content).hexdigest()[:8]}")
-    write_atomically(copy, content)
+    copy = keep_a_copy(path)
     warnings.warn(
         f"{path} held a model that another release of hardattn trained on the same data. "
         f"The new model takes its place, and the older one is kept as {copy}.",
