@@ -2,6 +2,7 @@
 
 import hashlib
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -122,6 +123,19 @@ class Reading:
         seconds = () if self.schema.features else self.schema.continued
         return {number: row for number, row in self.body.items() if number not in seconds}
 
+    @cached_property
+    def _usual_tags(self) -> set[str]:
+        """The table's tags, of which those like NOM and nom are spelt in their commoner way."""
+        texts = Counter(tidy(entry.tags, self.layout.normalize) for entry in self.stored)
+        counts = Counter[str]()
+        for text, count in texts.items():
+            counts.update(dict.fromkeys(split_tags(text), count))
+        # M and m may well be two tags.
+        keys = {
+            tag: tag if len(tag) == 1 or self.schema.verbatim else tag.lower() for tag in counts
+        }
+        return set({keys[tag]: tag for tag, _ in reversed(counts.most_common())}.values())
+
     @property
     def is_sheet(self) -> bool:
         """Whether this is a paradigm sheet, or a long table whose column of forms has gaps."""
@@ -150,7 +164,8 @@ class Reading:
         targets = [split_symbols(tidy(e.target, normalize), target_sep) for e in entries]
         known, names = self.training.tags, (self.training.layout or self.layout).tag_names
         tags = {
-            text: split_tags(tidy(text, normalize), known) for text in {e.tags for e in entries}
+            text: split_tags(tidy(text, normalize), known or self._usual_tags)
+            for text in {e.tags for e in entries}
         }
         tags = {text: as_known(own, known, names) for text, own in tags.items()} if known else tags
         numbers = [entry.number for entry in entries]

@@ -169,6 +169,10 @@ def test_a_column_of_classes_or_glosses_is_no_column_of_forms(read):
     assert read("lemma,form,tags,source", "oma,omae,PL,Survey1990") == (["oma omae PL"], [], "")
 
 
+def test_a_tag_that_was_typed_in_another_letter_case_is_the_same_tag(read):
+    assert read(*LONG, "oma,oma,nom,Sg")[0][-1] == "oma oma NOM+SG"
+
+
 def test_tags_keep_their_column_only_where_they_could_be_confused(tmp_path, read):
     assert read(*LONG)[0][0] == "tasko tasko NOM+SG"
     rows = [f"{lemma},{owner},{lemma}mi," for lemma in ("kal", "sor") for owner in ("1SG", "3SG")]

@@ -194,3 +194,11 @@ def test_the_lexicon_is_found_in_any_case_with_any_apostrophe_and_within_text(ru
     out, err, _ = run("predict", "a.safetensors", "--lexicon", "a.tsv", stdin=words)
     expected = ["ʃ ɪ p", "ʃ ɪ p", "d oʊ n t", "j u ɛ s", "ʌ s", "i dʒ i", "d oʊ n t   ʃ ɪ p !"]
     assert ([line[1:] for line in out], err) == ([[phones, "lexicon"] for phones in expected], "")
+
+
+@pytest.mark.parametrize(("name", "flags"), [("a.txt", []), ("a.tsv", ["--nbest", 2])])
+def test_a_text_file_gets_what_would_have_been_printed(run, tmp_path, name, flags):
+    command, words = ["predict", "m.safetensors", *flags], "bad N;PL\n\nlok\ndol N;SG\n"
+    printed, _, stop = run(*command, stdin=words)
+    assert run(*command, "-o", name, stdin=words)[::2] == ([], stop)
+    assert (len(printed), (tmp_path / name).read_text("utf-8")) == (4, tsv(printed))

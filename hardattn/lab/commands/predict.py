@@ -51,36 +51,40 @@ def run(flags: argparse.Namespace) -> int:
         raise SettingsError(f"--nbest is {flags.nbest}, but must be from 1 to {MAX_BEAMS:,}.")
     model = inner.load_any(flags.model)
     options, training = options_for(model, reading_options(flags), FLAGS), training_of(model)
-    answerer = _Answerer(model, flags)
+    path = Path(flags.output).expanduser() if flags.output else None
+    inputs = [Path(file) for file in (flags.file, flags.model, flags.lexicon) if file]
+    output = path and Output(path, "answers", lambda _: "theirs", flags.overwrite, inputs)
+    suffix = path and _suffix(path, flags)
+    if output:
+        output.check()
+    answerer = _Answerer(model, flags, is_ranked=bool(suffix))
     opened, name = open_input(flags.file)
     with opened as stream:
-        if flags.output:
+        if suffix:
             table = table_of(read_bytes(stream), Path(name), options, training)
-            answerer.write(read_table(table, options, training), Path(flags.output).expanduser())
-            return 0
-        reading, blocks = open_questions(stream, name, options, training)
-        if reading.table.format == CONLLU and flags.format is None and not flags.nbest:
-            sys.stdout.buffer.write(
-                format_answers(".conllu", reading, answerer.answer_all(reading), ())
-            )
-            return 0
-        if blocks is None:
-            blocks = iter([[Line(entry.number, entry) for entry in questions_of(reading)]])
-        # The bar shows only on a terminal, and not among the answers.
-        with tqdm(unit=" lines", delay=2, disable=sys.stdout.isatty() or None) as bar:
-            size = _ANSWERS_AT_ONCE // max(5, flags.nbest or 1)
-            for part in (b[at : at + size] for b in blocks for at in range(0, len(b), size)):
-                print(*answerer.output_lines(reading, part), sep="\n", flush=True)
-                bar.update(len(part))
+            parts = iter([answerer.whole(read_table(table, options, training), suffix)])
+        else:
+            parts = answerer.as_printed(*open_questions(stream, name, options, training))
+        if output:
+            output.write(b"".join(parts))
+        for part in parts:
+            sys.stdout.buffer.write(part)
+            sys.stdout.buffer.flush()
     return answerer.failed
+
+
+def _suffix(path: Path, flags: argparse.Namespace) -> str | None:
+    """Return the format of a file of answers, or None if it gets what would have been printed."""
+    has_more_columns = path.suffix.lower() == ".tsv" and (flags.nbest or flags.lexicon)
+    return None if path.suffix.lower() == ".txt" or has_more_columns else suffix_of(path)
 
 
 class _Answerer:
     """Answer entries from the lexicon or else by the model, and report on standard error."""
 
-    def __init__(self, model: Model, flags: argparse.Namespace) -> None:
+    def __init__(self, model: Model, flags: argparse.Namespace, is_ranked: bool) -> None:
         self.model, self.flags, self.failed, self.warned = model, flags, 0, 0
-        self.n = flags.nbest or (1 if flags.format == "jsonl" or flags.output else None)
+        self.n = flags.nbest or (1 if flags.format == "jsonl" or is_ranked else None)
         self.spelling = inner.spelling_of(model)
         self.lexicon = _read_lexicon(model, flags.lexicon) if flags.lexicon else None
 
@@ -97,21 +101,27 @@ class _Answerer:
             self.warned += 1
         return answers
 
-    def answer_all(self, reading: Reading) -> list[PredictedRow]:
-        """Answer a whole file, and print the scores if it has all its targets."""
+    def whole(self, reading: Reading, suffix: str) -> bytes:
+        """Return a file of answers in this format, and print the scores if there are any."""
         answers = self.answer(reading, questions_of(reading))
         if scores := scores_of(reading, answers):
             _say(f"against the targets in {reading.table.name}: {scores}")
-        return answers
-
-    def write(self, reading: Reading, path: Path) -> None:
-        """Write all the answers to a file in the format of its suffix."""
-        inputs = [Path(f) for f in (self.flags.file, self.flags.model, self.flags.lexicon) if f]
-        output = Output(path, "answers", lambda _: "theirs", self.flags.overwrite, inputs)
-        suffix = suffix_of(path)
-        output.check()
         columns = output_columns(reading, self.spelling.layout)
-        output.write(format_answers(suffix, reading, self.answer_all(reading), columns))
+        return format_answers(suffix, reading, answers, columns)
+
+    def as_printed(self, reading: Reading, blocks: Iterator[list[Line]] | None) -> Iterator[bytes]:
+        """Yield the lines of output for each block of input as soon as they are known."""
+        if reading.table.format == CONLLU and self.flags.format is None and not self.flags.nbest:
+            yield self.whole(reading, ".conllu")
+            return
+        if blocks is None:
+            blocks = iter([[Line(entry.number, entry) for entry in questions_of(reading)]])
+        # The bar shows only on a terminal, and not among the answers.
+        with tqdm(unit=" lines", delay=2, disable=sys.stdout.isatty() or None) as bar:
+            size = _ANSWERS_AT_ONCE // max(5, self.flags.nbest or 1)
+            for part in (b[at : at + size] for b in blocks for at in range(0, len(b), size)):
+                yield "".join(f"{line}\n" for line in self.output_lines(reading, part)).encode()
+                bar.update(len(part))
 
     def output_lines(self, reading: Reading, lines: list[Line]) -> Iterator[str]:
         """Yield a line for each of these. One that has no answer is empty, or says why in JSON."""
