@@ -1,7 +1,10 @@
 """Saved pages in Chromium. The script recomputes the sums, so we compare them with Python's."""
 
 import re
+from base64 import b64encode
+from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
 from browser import assert_shows_posterior, field, figure, open_stage, point_at, squares
@@ -14,7 +17,6 @@ from hardattn.lab.views.assets import saved_script
 from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import attention_by_row, surprisal
 
-expect.set_options(timeout=30_000)
 POLICY = dict(zip(Action, [0.1, 0.4, 0.2, 0.05, 0.15], strict=True))
 PAIR = list("ab"), list("aba"), ["X", "Y"]
 STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
@@ -252,6 +254,40 @@ def test_controls_and_their_results_are_in_view_together(show, models, size):
         page.keyboard.press(key)
     for part in ["[aria-label=Next]", ".ha-total", ".ha-value >> nth=0"]:
         expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
+
+
+def use_a_tall_and_wide_font(page):
+    """Stand in for the system's font with a monospaced one whose lines are 2.5 em tall."""
+    font = Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSansMono.ttf").read_bytes()
+    page.evaluate(
+        """async (base64) => {
+            const bytes = Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+            const metrics = { ascentOverride: "190%", descentOverride: "60%" };
+            document.fonts.add(await new FontFace("Tall", bytes, metrics).load());
+            document.querySelector(".ha-explorer").style.fontFamily = "Tall";
+        }""",
+        b64encode(font).decode(),
+    )
+
+
+def test_the_values_of_the_dots_are_whole_in_any_font(show):
+    rare = dict(zip(Action, [1e-40, 1e-40, 1e-40, 1e-40, 1], strict=True))
+    page = show(explore(Lattice.from_policy(list("ab"), list("aba"), rare)))
+    use_a_tall_and_wide_font(page)
+    for stage in ("Forward", "Backward"):
+        open_stage(page, stage)
+        page.keyboard.press("End")
+        values = page.locator(".ha-value").all()
+        assert len(values) > 10
+        for value in values:
+            expect(value).to_be_in_viewport(ratio=0.99)
+
+
+def test_the_ban_button_is_whole_in_any_font(show, models):
+    page = show(explore(models["position"], *PAIR))
+    use_a_tall_and_wide_font(page)
+    page.keyboard.press("Shift+ArrowDown")
+    expect(page.locator("button.ha-ban").first).to_be_in_viewport(ratio=0.99)
 
 
 def test_symbols_show_as_typed(show):

@@ -11,8 +11,6 @@ from hardattn.dataset import place_of, select_rows
 from hardattn.lab.views.labels import probability
 from hardattn.views import analyse_errors, browse_errors
 
-expect.set_options(timeout=30_000)
-
 
 @pytest.mark.parametrize("live", [True, False])
 def test_the_error_browser_filters_sorts_and_opens_rows(show, trained, live):

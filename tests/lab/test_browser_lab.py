@@ -16,7 +16,6 @@ from playwright.sync_api import expect
 from hardattn import Action, Lattice
 from hardattn.lab.views.labels import probability
 
-expect.set_options(timeout=30_000)
 TAGS = ["N", "PL"]
 # The button prints what Python sees, so that a test can read it off the page.
 CELL = """

@@ -24,7 +24,6 @@ from hardattn.lab.views.labels import probability
 from hardattn.lab.views.quantities import attention_by_row
 from hardattn.text import Layout
 
-expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 DATA = RawDataset([list("ab")], [list("baaab")], [["X", "Y", "Z"]])
 # The last word has a symbol and a tag that the model has never seen.

@@ -5,7 +5,6 @@ from browser import field, jupyter_lab, open_notebook, open_page, run_command, w
 from helpers import spellings
 from playwright.sync_api import expect
 
-expect.set_options(timeout=60_000)
 CELL = """
 from hardattn import Transducer, explore, read_dataset
 

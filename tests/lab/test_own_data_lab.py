@@ -12,7 +12,6 @@ from helpers import ROOT, SMALL_RUN
 from playwright.sync_api import expect
 from sheets import ROWS, save, workbook
 
-expect.set_options(timeout=30_000)
 NOUNS = [
     ["Field notes"],
     [],

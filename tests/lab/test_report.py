@@ -16,7 +16,6 @@ from hardattn.lab.runs.suite import run_notebooks
 from hardattn.lab.views import downloads
 from hardattn.lab.views.labels import probability
 
-expect.set_options(timeout=30_000)
 SOLUTION = r"""
 $$\begin{aligned} a &= b \\ &= c \end{aligned}$$
 

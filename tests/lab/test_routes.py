@@ -26,7 +26,6 @@ from sheets import save, workbook
 
 from hardattn.lab.runs.suite import run_notebooks
 
-expect.set_options(timeout=120_000)
 NOTEBOOKS = ROOT / "notebooks"
 
 

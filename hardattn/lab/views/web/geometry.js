@@ -22,6 +22,12 @@ import { ACTIONS, COPY, COPY_SHIFT, INSERTION, SUBSTITUTION } from "./notation.j
  * @property {(distance: number) => Point} beside The point at this distance from its middle.
  */
 
+/**
+ * The pixels around the outermost dots. A dot's value stands above it and to its right, and the
+ * user's system chooses the font, so those two sides have room for the tallest and widest fonts.
+ */
+export const MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+
 /** For each action that has a twin, the other action that joins the same two dots. */
 const TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
@@ -48,18 +54,18 @@ export class Grid {
     this.dy = dy;
     this.scale = Math.min(1, dx / 56, dy / 42);
     this.radius = 1 + 4.5 * this.scale;
-    this.width = this.x(lattice.columns - 1) + 46;
-    this.height = this.y(lattice.rows) + 18;
+    this.width = this.x(lattice.columns - 1) + MARGIN.right;
+    this.height = this.y(lattice.rows) + MARGIN.bottom;
   }
 
   /** @param {number} j */
   x(j) {
-    return 22 + j * this.dx;
+    return MARGIN.left + j * this.dx;
   }
 
   /** @param {number} i */
   y(i) {
-    return 20 + i * this.dy;
+    return MARGIN.top + i * this.dy;
   }
 
   /**

@@ -1,6 +1,6 @@
 // Draws a lattice in a scrolling frame whose axes stay visible.
 import { clamp, fill, html, range, required, svg } from "./dom.js";
-import { Grid, arcKey, towards } from "./geometry.js";
+import { Grid, MARGIN, arcKey, towards } from "./geometry.js";
 import { ACTIONS, visibleLength } from "./notation.js";
 
 /** @import { Curve, DrawnArc, Spacing } from "./geometry.js" */
@@ -80,10 +80,13 @@ const axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.data.source), 30,
 export function fittingSpacing(lattices, width, height, least = 1) {
   /** @param {(lattice: Lattice) => number} measure */
   const room = (measure) => Math.min(...lattices.map(measure));
+  // Two pixels are spare, so that rounding never brings up a scroll bar.
+  const innerWidth = width - MARGIN.left - MARGIN.right - 2;
+  const innerHeight = height - MARGIN.top - MARGIN.bottom - 2;
   const across = room(
-    (lattice) => (width - axisWidth(lattice) - 70) / Math.max(1, lattice.columns - 1),
+    (lattice) => (innerWidth - axisWidth(lattice)) / Math.max(1, lattice.columns - 1),
   );
-  const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
+  const down = room((lattice) => (innerHeight - AXIS_HEIGHT) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
   return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }

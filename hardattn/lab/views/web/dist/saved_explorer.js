@@ -289,6 +289,7 @@ function render({ model, el }) {
 var controls_default = { render };
 
 // geometry.js
+var MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
 var TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
   [SUBSTITUTION]: COPY_SHIFT,
@@ -307,16 +308,16 @@ var Grid = class {
     this.dy = dy;
     this.scale = Math.min(1, dx / 56, dy / 42);
     this.radius = 1 + 4.5 * this.scale;
-    this.width = this.x(lattice.columns - 1) + 46;
-    this.height = this.y(lattice.rows) + 18;
+    this.width = this.x(lattice.columns - 1) + MARGIN.right;
+    this.height = this.y(lattice.rows) + MARGIN.bottom;
   }
   /** @param {number} j */
   x(j) {
-    return 22 + j * this.dx;
+    return MARGIN.left + j * this.dx;
   }
   /** @param {number} i */
   y(i) {
-    return 20 + i * this.dy;
+    return MARGIN.top + i * this.dy;
   }
   /**
    * Return a curve for each arc. An arc is straight unless its twin is drawn too. Twins bend
@@ -1091,10 +1092,12 @@ var longest = (labels) => Math.max(1, ...labels.map(visibleLength));
 var axisWidth = (lattice) => 34 + clamp(10 * longest(lattice.data.source), 30, 90);
 function fittingSpacing(lattices, width, height, least = 1) {
   const room = (measure) => Math.min(...lattices.map(measure));
+  const innerWidth = width - MARGIN.left - MARGIN.right - 2;
+  const innerHeight = height - MARGIN.top - MARGIN.bottom - 2;
   const across = room(
-    (lattice) => (width - axisWidth(lattice) - 70) / Math.max(1, lattice.columns - 1)
+    (lattice) => (innerWidth - axisWidth(lattice)) / Math.max(1, lattice.columns - 1)
   );
-  const down = room((lattice) => (height - AXIS_HEIGHT - 40) / lattice.rows);
+  const down = room((lattice) => (innerHeight - AXIS_HEIGHT) / lattice.rows);
   const dx = clamp(Math.min(across, 1.6 * down), least, 84);
   return { dx, dy: clamp(down, Math.min(0.8 * least, 26), dx) };
 }
