@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+INSTALL_PINNED := $(BIN)/pip install --only-binary :all: --constraint constraints.txt
 
 # Only bundle, check-web and test need Node, because the built bundles are committed.
 WEB := hardattn/lab/views/web
@@ -48,10 +49,15 @@ lab: $(INSTALLED)
 
 install: $(INSTALLED)
 
+# Where a pinned version has no wheel, pip chooses from the ranges in pyproject.toml. torch comes
+# first and alone, so that it keeps its pin even where another package cannot. Without the
+# trap, Ctrl-C would count as a missing wheel.
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hardattn needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint constraints.txt --editable ".[dev]"
+	trap 'exit 130' INT; $(INSTALL_PINNED) torch && $(INSTALL_PINNED) --editable ".[dev]" || { \
+	echo 'The versions in constraints.txt do not fit this machine. Trying the ranges in pyproject.toml.'; \
+	$(BIN)/pip install --prefer-binary --editable ".[dev]"; }
 	touch $@
 
 $(NODE_INSTALLED): package.json package-lock.json
