@@ -6,7 +6,8 @@ INSTALL_PINNED := $(BIN)/pip install --only-binary :all: --constraint constraint
 # Only bundle, check-web and test need Node, because the built bundles are committed.
 WEB := hardattn/lab/views/web
 NODE_INSTALLED := node_modules/.installed
-ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js saved_explorer.js saved_browser.js
+ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js upload.js \
+	saved_explorer.js saved_browser.js
 # esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
 ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'
@@ -55,7 +56,7 @@ install: $(INSTALLED)
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("hardattn needs Python 3.11 or newer: try make PYTHON=python3.12")'
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	trap 'exit 130' INT; $(INSTALL_PINNED) torch && $(INSTALL_PINNED) --editable ".[dev]" || { \
+	@trap 'exit 130' INT; $(INSTALL_PINNED) torch && $(INSTALL_PINNED) --editable ".[dev]" || { \
 	echo 'The versions in constraints.txt do not fit this machine. Trying the ranges in pyproject.toml.'; \
 	$(BIN)/pip install --prefer-binary --editable ".[dev]"; }
 	touch $@

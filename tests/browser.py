@@ -102,7 +102,7 @@ def run_command(page, name, **arguments):
 
 def upload(page, path):
     with page.expect_file_chooser() as chooser:
-        page.get_by_role("button", name="Upload (").click()
+        page.get_by_role("button", name="Upload", exact=True).click()
     chooser.value.set_files(path)
 
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
+from IPython.utils.capture import capture_output
 
 from hardattn.data.formats import sheet_names
 from hardattn.data.options import CONTROLS
 from hardattn.lab.analysis.answering import Model, options_for, training_of
 from hardattn.lab.runs.predictions import predict_input
-from hardattn.lab.views.data_forms import LABELLED, FileControl, Form, as_html, note
+from hardattn.lab.views.data_forms import LABELLED, FileControl, Form, Upload, as_html, note
 from hardattn.lab.views.downloads import show_downloads
 
 _ROWS_SHOWN = 10
@@ -27,11 +28,8 @@ class Questions(Form):
         self.sheet.layout.display = "none"
         self.sheet.observe(lambda change: self._answer_file() if change.new else None, "value")
         hint = "a word to a line" + ", followed by its tags" * bool(training_of(model).tags)
-        self.words = widgets.Textarea(description="or words", placeholder=hint, rows=3, **LABELLED)
-        button = widgets.Button(description="Answer the words", button_style="primary")
-        button.on_click(lambda _: self._answer("", self.words.value, {}))
+        typed = Upload(self, lambda _, words: self._answer("", words.decode(), {}), hint)
         self.answers = widgets.Output()
-        typed = widgets.HBox([self.words, button], layout={"flex_flow": "row wrap"})
         self.children = [self.file, self.sheet, typed, self.messages, self.answers]
 
     def _open(self, path: Path) -> None:
@@ -47,7 +45,7 @@ class Questions(Form):
         self._answer(self.file.files.value, "", {"sheet": self.sheet.value or None})
 
     def _answer(self, file: str | Path, words: str, given: dict[str, Any]) -> None:
-        self.answers.clear_output()
+        self.answers.outputs = ()
         self.messages.value = note("The model is answering …", "success")
         with self.reporting():
             if not (file or words.strip()):
@@ -56,10 +54,17 @@ class Questions(Form):
             predictions = predict_input(self.model, file, words, options, self.n_best, None)
             table = predictions.table().head(_ROWS_SHOWN).to_html(float_format="{:.3f}".format)
             files = predictions.write(self.output_dir)
-            with self.answers:
-                print(f"{len(predictions):,} answer(s) for {predictions.description}")
+            # Inside `with self.answers`, the browser would send everything back in one message.
+            # Links that hold their files can make that too large for Jupyter's server.
+            with capture_output(stdout=False, stderr=False) as captured:
+                count = f"{len(predictions):,} answer(s) for {predictions.description}"
+                display({"text/plain": count}, raw=True)
                 display({"text/html": as_html(table)}, raw=True)
                 show_downloads(files)
+            self.answers.outputs = tuple(
+                {"output_type": "display_data", "data": shown.data, "metadata": {}}
+                for shown in captured.outputs
+            )
 
 
 def ask(model: Model, output_dir: str | Path = "results", *, n_best: int = 3) -> Questions:

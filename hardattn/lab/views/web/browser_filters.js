@@ -1,5 +1,5 @@
 // The error browser's search field and filters.
-import { fill, html } from "./dom.js";
+import { MAX_TYPED, fill, html } from "./dom.js";
 import { inOrder } from "./notation.js";
 
 /** @import { Filters, Row } from "./types.js" */
@@ -60,6 +60,7 @@ export class FilterBar {
     };
     this.search = html("input", {
       type: "search",
+      maxlength: MAX_TYPED,
       placeholder: "Search the words",
       "aria-label": "Search",
       oninput,

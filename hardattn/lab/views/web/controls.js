@@ -1,5 +1,5 @@
 // The explorer's text fields, model menu and sliders, and the entry point of their widget.
-import { html, withOwnKeys } from "./dom.js";
+import { MAX_TYPED, html, withOwnKeys } from "./dom.js";
 import { policySliders } from "./sliders.js";
 
 /** @import { ControlValues, ControlsState, FieldName, WidgetModel } from "./types.js" */
@@ -32,6 +32,7 @@ function render({ model, el }) {
   const inputs = fields.map((name) => {
     const input = html("input", {
       type: "text",
+      maxlength: MAX_TYPED,
       dir: "auto",
       placeholder: name === "target" && !policy ? "the model’s prediction" : null,
       spellcheck: "false",

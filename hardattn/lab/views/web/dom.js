@@ -8,6 +8,12 @@
 /** @typedef {{ cells: Child[], attributes?: Attributes }} TableRow */
 
 /**
+ * The most characters that a text field takes. Its text goes to Python in one message, and
+ * Jupyter's server drops the connection when a message is larger than 10 MiB.
+ */
+export const MAX_TYPED = 100_000;
+
+/**
  * Give an element its attributes. A function is added as a listener, as in `{ onclick }`.
  * @template {Element} E
  * @param {E} element

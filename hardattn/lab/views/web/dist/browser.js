@@ -1,6 +1,7 @@
 // Built by "make bundle". Edit the modules in the folder above.
 
 // dom.js
+var MAX_TYPED = 1e5;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -1274,6 +1275,7 @@ var FilterBar = class {
     };
     this.search = html("input", {
       type: "search",
+      maxlength: MAX_TYPED,
       placeholder: "Search the words",
       "aria-label": "Search",
       oninput

@@ -1,6 +1,7 @@
 // Built by "make bundle". Edit the modules in the folder above.
 
 // dom.js
+var MAX_TYPED = 1e5;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -137,6 +138,7 @@ function render({ model, el }) {
   const inputs = fields.map((name) => {
     const input = html("input", {
       type: "text",
+      maxlength: MAX_TYPED,
       dir: "auto",
       placeholder: name === "target" && !policy ? "the model\u2019s prediction" : null,
       spellcheck: "false",
