@@ -7,7 +7,13 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 
 # The source folder is the whole project, so that the same links work in the site and in a clone.
 root_doc = "docs/index"
-include_patterns = ["docs/*.md", "notebooks/*.md", "data/README.md", "CONTRIBUTING.md"]
+include_patterns = [
+    "docs/*.md",
+    "notebooks/*.md",
+    "data/README.md",
+    "CONTRIBUTING.md",
+    "CHANGELOG.md",
+]
 exclude_patterns = [".*", "node_modules", "results", "site"]
 myst_heading_anchors = 3
 
