@@ -4,13 +4,13 @@ INSTALLED := .venv/.installed
 INSTALL_PINNED := $(BIN)/pip install --only-binary :all: --constraint constraints.txt
 
 # Only bundle, check-web and test need Node, because the built bundles are committed.
-WEB := hardattn/lab/views/web
-NODE_INSTALLED := node_modules/.installed
+BUNDLES := $(CURDIR)/hardattn/views/bundles
+NODE_INSTALLED := web/node_modules/.installed
 ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js upload.js \
 	saved_explorer.js saved_browser.js
-# esbuild writes file names into a bundle. Running it inside $(WEB) keeps the folder out of them.
-ESBUILD := cd $(WEB) && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
-	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in the folder above.'
+# esbuild writes file names into a bundle. Running it inside web keeps the folder out of them.
+ESBUILD := cd web && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
+	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in web/.'
 
 .PHONY: run test quick lab manual install check-wheel bundle check-web
 
@@ -34,13 +34,13 @@ manual: $(INSTALLED)
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . site
 
 bundle: $(NODE_INSTALLED)
-	$(ESBUILD) --outdir=dist
+	$(ESBUILD) --outdir="$(BUNDLES)"
 
 check-web: $(NODE_INSTALLED)
-	npx --no -- tsc
-	npx --no -- eslint --max-warnings=0 $(WEB)/*.js $(WEB)/model
+	cd web && npx --no -- tsc
+	cd web && npx --no -- eslint --max-warnings=0 *.js model
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(ESBUILD) --outdir="$$fresh" && \
-	{ diff -rq "$$fresh" dist || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
+	{ diff -rq "$$fresh" "$(BUNDLES)" || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
 
 check-wheel: $(INSTALLED)
 	$(BIN)/python tests/check_wheel.py
@@ -61,7 +61,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --prefer-binary --editable ".[dev]"; }
 	touch $@
 
-$(NODE_INSTALLED): package.json package-lock.json
+$(NODE_INSTALLED): web/package.json web/package-lock.json
 	@command -v npm >/dev/null || { echo 'This target needs Node 18.18 or newer, with npm.' >&2; false; }
-	npm ci --include=dev
+	cd web && npm ci --include=dev
 	touch $@

@@ -15,6 +15,7 @@ dependencies:
   - jinja2>=3.1.2,<4
   - jupyterlab>=4.4,<5
   - latex2mathml>=3.77,<4
+  - lazy-loader>=0.4,<1
   - loky>=3.5,<4
   - lxml>=5,<7
   - matplotlib-base>=3.9,<4

@@ -8,7 +8,7 @@ import numpy as np
 from accuracy import accuracy, timed_model
 
 from hardattn import load_corpus
-from hardattn.lab.analysis.edits import shared_length
+from hardattn.analysis.edits import shared_length
 from hardattn.lattice.actions import Alignment
 
 _PLAIN_PHONES = "BDFLMPTV"

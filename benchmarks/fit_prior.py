@@ -11,11 +11,11 @@ import numpy as np
 import torch
 
 from hardattn import Action, RawDataset, evaluate_links, log_likelihood, read_dataset
+from hardattn.alignment.link_features import MANNERS, link_features
 from hardattn.dataset import Links
 from hardattn.lattice import kernel
 from hardattn.lattice.actions import as_actions
 from hardattn.lattice.links import link_mask, links_of_path
-from hardattn.training.link_features import MANNERS, link_features
 
 FAMILIES = "bulgarian", "germanic", "french", "romance"
 _L2_PENALTY = 1.0

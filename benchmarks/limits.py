@@ -9,8 +9,9 @@ from pathlib import Path
 
 from openpyxl import Workbook
 
-from hardattn import RawDataset, Transducer, limits, make_settings, read_dataset
-from hardattn.lab.runs.sweeps.grid import read_grid
+from hardattn import RawDataset, Transducer, make_settings, read_dataset
+from hardattn.runs.sweeps.grid import read_grid
+from hardattn.support import limits
 
 
 def cases(folder: Path) -> dict[str, Callable[[], object]]:

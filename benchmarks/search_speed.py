@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from hardattn import RawDataset, Transducer, evaluate, inner, load_corpus
+from hardattn import RawDataset, Transducer, evaluate, load_corpus
 
 _WIDTH, _ROUNDS = 5, 7
 
@@ -15,7 +15,7 @@ _WIDTH, _ROUNDS = 5, 7
 def measure(path: str, data: RawDataset) -> str:
     assert data.targets is not None
     # A model's settings are fixed, so build it twice from its checkpoint.
-    saved = inner.checkpoint_of(Transducer.load(path))
+    saved = Transducer.load(path).checkpoint
     greedy, beam = (
         Transducer._restore(
             saved._replace(settings=replace(saved.settings, beam_search=flag, num_beams=_WIDTH))

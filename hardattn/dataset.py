@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardattn.errors import DataError
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 Rows = Iterable[Sequence[str]]
 Links = list[tuple[int, int]]

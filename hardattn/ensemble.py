@@ -8,13 +8,13 @@ from typing import Self
 
 import torch
 
+from hardattn.answering.predictor import Predictor
+from hardattn.answering.spelling import Spelling
 from hardattn.errors import ModelError
 from hardattn.models.network import Network
-from hardattn.predictor import Predictor
 from hardattn.settings import Settings
-from hardattn.spelling import Spelling
-from hardattn.training.model_file import pack_ensemble, read_members
-from hardattn.training.saving import save_model
+from hardattn.storage.model_file import pack_ensemble, read_members
+from hardattn.storage.saving import save_model
 from hardattn.transducer import Transducer
 
 
@@ -33,7 +33,7 @@ class Ensemble(Predictor):
         members = list(models) if isinstance(models, Iterable) else []
         if not members or not all(isinstance(member, Transducer) for member in members):
             raise ModelError(f"Ensemble takes a list of trained Transducers, not {models!r}.")
-        if len({member._spelling.split_hangul for member in members}) > 1:
+        if len({member.spelling.split_hangul for member in members}) > 1:
             raise ModelError(
                 "Some of these models split Hangul into jamo and others do not, so their strings "
                 "cannot be compared: train them all with the same split_hangul."
@@ -49,20 +49,20 @@ class Ensemble(Predictor):
         return list(self._members)
 
     @property
-    def _networks(self) -> list[Network]:
-        return [member._network for member in self._members]
+    def networks(self) -> list[Network]:
+        return [member.network for member in self._members]
 
     @property
-    def _spelling(self) -> Spelling:
-        writable = {s for network in self._networks for s in network.vocabularies.target.symbols}
-        tags = {tag for member in self._members for tag in member._spelling.tags}
-        readable = {s for member in self._members for s in member._spelling.readable}
-        return self._members[0]._spelling._replace(writable=writable, tags=tags, readable=readable)
+    def spelling(self) -> Spelling:
+        writable = {s for network in self.networks for s in network.vocabularies.target.symbols}
+        tags = {tag for member in self._members for tag in member.spelling.tags}
+        readable = {s for member in self._members for s in member.spelling.readable}
+        return self._members[0].spelling._replace(writable=writable, tags=tags, readable=readable)
 
     @property
-    def _decoding(self) -> Settings:
+    def decoding(self) -> Settings:
         # Members share strings but not actions, so there is no greedy path to follow.
-        settings = [member._decoding for member in self._members]
+        settings = [member.decoding for member in self._members]
         limits = [each.max_decoding_length or 0 for each in settings]
         return replace(
             settings[0],
@@ -81,7 +81,7 @@ class Ensemble(Predictor):
         Raises:
             FileExistsError: The path holds another file, and `overwrite` is False.
         """
-        file = pack_ensemble([member._checkpoint for member in self._members])
+        file = pack_ensemble([member.checkpoint for member in self._members])
         save_model(file, Path(path).expanduser(), overwrite=overwrite)
 
     @classmethod

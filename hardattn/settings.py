@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from hardattn.decoders import DECODERS, DecoderEntry
 from hardattn.errors import SettingsError, suggestion
-from hardattn.limits import MAX_BEAMS, MAX_THREADS
-from hardattn.validation import (
+from hardattn.support.decoders import DECODERS, DecoderEntry
+from hardattn.support.limits import MAX_BEAMS, MAX_THREADS
+from hardattn.support.validation import (
     Count,
     Flag,
     NotNegative,

@@ -9,27 +9,27 @@ from typing import Self
 
 import torch
 
+from hardattn.alignment.guidance import guided_examples
+from hardattn.answering.predictor import Predictor, TransducerPrediction, given_targets
+from hardattn.answering.spelling import Spelling, pairs_of
 from hardattn.dataset import Links, RawDataset, Rows, match_features, select_rows, targets_of
 from hardattn.errors import DataError, ModelError, SettingsError
-from hardattn.habits import Habits
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
 from hardattn.models.inputs import Example
 from hardattn.models.network import Network, available_device
 from hardattn.models.registry import make_network
-from hardattn.predictor import Predictor, TransducerPrediction, given_targets
 from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
-from hardattn.spelling import Spelling, pairs_of
-from hardattn.threads import using_threads
+from hardattn.storage.history import EpochRecord, Progress, TrainingResult
+from hardattn.storage.model_file import Checkpoint, pack, read_members, read_metadata
+from hardattn.storage.saving import save_model
+from hardattn.support.threads import using_threads
+from hardattn.text.habits import Habits
 from hardattn.training import fine_tuning, fit
-from hardattn.training.guidance import guided_examples
-from hardattn.training.history import EpochRecord, Progress, TrainingResult
-from hardattn.training.model_file import Checkpoint, pack, read_members, read_metadata
 from hardattn.training.plan import Plan, make_plan, model_path, unfinished_path
 from hardattn.training.progress import in_notebook, progress_display
-from hardattn.training.saving import save_model
 
 __all__ = ["Transducer", "TransducerPrediction"]
 
@@ -54,29 +54,29 @@ class Transducer(Predictor):
     def __repr__(self) -> str:
         state, settings = "untrained", self.settings
         if self._trained:
-            state = "trained" if self._checkpoint.finished else "partly trained"
+            state = "trained" if self.checkpoint.finished else "partly trained"
         name = f"{settings.name!r}, " if settings.name else ""
         return f"<Transducer {name}{settings.decoder}, {state}>"
 
     @property
     def settings(self) -> Settings:
         """The settings. After `fit`, they include the values that it chose."""
-        return Settings(**asdict(self._checkpoint.settings)) if self._trained else self._asked
+        return Settings(**asdict(self.checkpoint.settings)) if self._trained else self._asked
 
     @property
     def history(self) -> list[EpochRecord]:
         """One record for each epoch that was trained."""
-        return list(self._checkpoint.result.history)
+        return list(self.checkpoint.result.history)
 
     @property
     def best_epoch(self) -> int:
         """The epoch whose weights this model has."""
-        return self._checkpoint.result.best_epoch
+        return self.checkpoint.result.best_epoch
 
     @property
     def snapshots(self) -> dict[int, Self]:
         """Earlier states as models without a history, by the number of training steps taken."""
-        whole, identity = self._checkpoint, self._checkpoint.identity
+        whole, identity = self.checkpoint, self.checkpoint.identity
         return {
             step: self._restore(
                 whole._replace(
@@ -138,14 +138,14 @@ class Transducer(Predictor):
     def _fine_tune(
         self, data: RawDataset, replay: RawDataset | None, show: Callable[[Progress], None] | None
     ) -> Self:
-        if not (data := self._prepare(data, "data")):
+        if not (data := self.prepare(data, "data")):
             raise DataError("data is empty: fine-tuning needs at least one pair.")
-        replay = (replay is not None and self._prepare(replay, "replay")) or select_rows(data, [])
+        replay = (replay is not None and self.prepare(replay, "replay")) or select_rows(data, [])
 
         def display() -> Callable[[Progress], None]:
             return show or (progress_display() if self.settings.verbose else lambda _: None)
 
-        tuned = fine_tuning.fine_tune(self._checkpoint, self._network, data, replay, display)
+        tuned = fine_tuning.fine_tune(self.checkpoint, self.network, data, replay, display)
         habits = (tuned.layout.habits or Habits()).after_teaching(pairs_of(data))
         return self._restore(tuned._replace(layout=tuned.layout._replace(habits=habits)))
 
@@ -169,10 +169,10 @@ class Transducer(Predictor):
             DataError: A row is no sequence or is too long, or targets or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self._network.as_edit_network()
-        data, _ = self._encode(sources, given_targets(targets), features)
-        with using_threads(self._decoding.threads):
-            paths = best_paths(network, self._guided(data))
+        network = self.network.as_edit_network()
+        data, _ = self.encode(sources, given_targets(targets), features)
+        with using_threads(self.decoding.threads):
+            paths = best_paths(network, self.guided(data))
         return [links_of_path(path) if path else None for path in paths]
 
     def align(
@@ -191,9 +191,9 @@ class Transducer(Predictor):
             DataError: A row is no sequence or is too long, or targets or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self._network.as_edit_network()
-        data, [(_, examples)] = self._encode(sources, given_targets(targets), features)
-        with using_threads(self._decoding.threads):
+        network = self.network.as_edit_network()
+        data, [(_, examples)] = self.encode(sources, given_targets(targets), features)
+        with using_threads(self.decoding.threads):
             paths = best_paths(network, examples)
         return [
             build_alignment(source, target, path) if path else None
@@ -216,10 +216,10 @@ class Transducer(Predictor):
             DataError: An argument is no sequence or is too long, or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self._network.as_edit_network()
+        network = self.network.as_edit_network()
         tags = None if features is None else [features]
-        data, [(_, examples)] = self._encode([source], [target], tags)
-        with using_threads(self._decoding.threads):
+        data, [(_, examples)] = self.encode([source], [target], tags)
+        with using_threads(self.decoding.threads):
             [(_, log_policy)] = log_policies(network, examples)
         return lattice_of_policy(data.sources[0], (data.targets or [])[0], log_policy)
 
@@ -235,7 +235,7 @@ class Transducer(Predictor):
                 the finished model of a run of which this model is only a part.
             ModelError: The model is untrained.
         """
-        save_model(pack(self._checkpoint), Path(path).expanduser(), overwrite=overwrite)
+        save_model(pack(self.checkpoint), Path(path).expanduser(), overwrite=overwrite)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, device: str | torch.device = "cpu") -> Self:
@@ -288,19 +288,19 @@ class Transducer(Predictor):
         model._settings_are_from_file = True
         return model
 
-    def _prepare(self, data: RawDataset, name: str) -> RawDataset:
+    def prepare(self, data: RawDataset, name: str) -> RawDataset:
         """Return labelled rows with the symbols and the columns that the network reads."""
         targets_of(data, name)
-        data = match_features(data, name, use_features=self._checkpoint.settings.use_features)
-        return self._spelling.read_dataset(data, name)
+        data = match_features(data, name, use_features=self.checkpoint.settings.use_features)
+        return self.spelling.read_dataset(data, name)
 
-    def _guided(self, data: RawDataset) -> list[Example]:
+    def guided(self, data: RawDataset) -> list[Example]:
         """Encode prepared rows with their given links, or else with any alignment prior."""
-        return guided_examples(data, self._network, self._decoding, self._checkpoint.conventions)
+        return guided_examples(data, self.network, self.decoding, self.checkpoint.conventions)
 
     def _plan_second_fit(self, plan: Plan) -> Plan:
         """Warn that `fit` discards the weights, and keep it from a path that only a file named."""
-        same_run = plan.identity.run_id == self._checkpoint.identity.run_id
+        same_run = plan.identity.run_id == self.checkpoint.identity.run_id
         if self._settings_are_from_file and not same_run:
             self._asked = replace(self._asked, name=None, save_path=None)
             plan = plan._replace(settings=replace(plan.settings, name=None, save_path=None))
@@ -316,24 +316,24 @@ class Transducer(Predictor):
         return plan
 
     @property
-    def _checkpoint(self) -> Checkpoint:
+    def checkpoint(self) -> Checkpoint:
         return self._require_trained()[0]
 
     @property
-    def _network(self) -> Network:
+    def network(self) -> Network:
         return self._require_trained()[1]
 
     @property
-    def _networks(self) -> list[Network]:
-        return [self._network]
+    def networks(self) -> list[Network]:
+        return [self.network]
 
     @property
-    def _decoding(self) -> Settings:
-        return self._checkpoint.settings
+    def decoding(self) -> Settings:
+        return self.checkpoint.settings
 
     @property
-    def _spelling(self) -> Spelling:
-        _, settings, vocabularies, layout, *_ = self._checkpoint
+    def spelling(self) -> Spelling:
+        _, settings, vocabularies, layout, *_ = self.checkpoint
         limit = settings.max_sequence_length
         readable, writable, tags = (frozenset(each.symbols) for each in vocabularies)
         return Spelling(layout, settings.split_hangul, limit, writable, tags, readable)

@@ -20,7 +20,7 @@ CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/*.jinja", "**/sweeps/*
 PACKED = {
     "hardattn": ("hardattn", CODE),
     "data": ("hardattn/data/bundled", ["*/*.tsv", "*/LICENSE"]),
-    "notebooks": ("hardattn/lab/runs/notebooks", ["[0-9][0-9]_*.ipynb", "*.md"]),
+    "notebooks": ("hardattn/runs/notebooks", ["[0-9][0-9]_*.ipynb", "*.md"]),
 }
 SMALL = ["-p", "max_pairs", "60", "-p", "settings", "{epochs: 1, hidden_size: 16}"]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]

@@ -35,7 +35,7 @@ def trained(tmp_path_factory):
 def suite(tmp_path_factory):
     """The output folder and the printed text of a small run of every notebook."""
     # The library's own tests do not need Jupyter.
-    from hardattn.lab.runs.suite import run_notebooks
+    from hardattn.runs.suite import run_notebooks
 
     folder = tmp_path_factory.mktemp("suite")
     with redirect_stdout(io.StringIO()) as printed:

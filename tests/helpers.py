@@ -42,11 +42,11 @@ def resolved(folder, data=None, **changes):
 
 def with_settings(model, **changes):
     """The same network under other settings."""
-    checkpoint = model._checkpoint
+    checkpoint = model.checkpoint
     other = Transducer(model.settings)
     other._trained = (
         checkpoint._replace(settings=replace(checkpoint.settings, **changes)),
-        model._network,
+        model.network,
     )
     return other
 
@@ -56,7 +56,7 @@ def random_model(folder, data=None, spread=0.5, **changes):
     data = data or RawDataset([["a", "b"]], [["b", "a"]], [["X", "Y", "Z"]])
     model = Transducer(tiny_settings(folder, epochs=1, **changes)).fit(data)
     generator = torch.Generator().manual_seed(0)
-    for parameter in model._network.double().parameters():
+    for parameter in model.network.double().parameters():
         parameter.data.normal_(std=spread, generator=generator)
     return model
 

@@ -13,8 +13,8 @@ from helpers import plurals, tiny_settings
 from hardattn import RawDataset, Transducer
 from hardattn.data.corrections import CorrectionsFile
 from hardattn.data.outputs import Output
-from hardattn.files import write_atomically
-from hardattn.training import model_file
+from hardattn.storage import model_file
+from hardattn.storage.files import write_atomically
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="These are POSIX permissions.")
 KEEPER = """
@@ -113,7 +113,7 @@ def test_the_files_beside_a_private_model_are_private(tmp_path, monkeypatch):
     Transducer(tiny_settings(tmp_path)).fit(plurals(4))
     (tmp_path / "tiny.safetensors").chmod(0o600)
     monkeypatch.setitem(model_file.RELEASE, "written_by", "a later release")
-    monkeypatch.setattr("hardattn.training.saving._has_weights", lambda *_: False)
+    monkeypatch.setattr("hardattn.storage.saving._has_weights", lambda *_: False)
     monkeypatch.setattr(os, "replace", watching_replace)
     with pytest.warns(UserWarning, match="older one is kept"):
         Transducer(tiny_settings(tmp_path)).fit(plurals(4))

@@ -10,7 +10,7 @@ import torch
 from helpers import plurals, tiny_settings
 
 from hardattn import RawDataset, Transducer, TransducerPrediction, evaluate, make_settings
-from hardattn.limits import MAX_ALPHABET, MAX_BEAMS
+from hardattn.support.limits import MAX_ALPHABET, MAX_BEAMS
 from hardattn.training.plan import make_plan
 
 
@@ -20,7 +20,7 @@ import sys
 from hardattn import RawDataset, Transducer
 model = Transducer().fit(RawDataset([list("ab")] * 2, [list("abc")] * 2))
 print(model, model.settings.use_features, model.predict(["ab"])[0].prediction)
-loaded = {"pandas", "matplotlib", "IPython", "hardattn.lab", "hardattn.data"} & set(sys.modules)
+loaded = {"pandas", "matplotlib", "IPython", "hardattn.views", "hardattn.data"} & set(sys.modules)
 print(loaded)
 """
     printed = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)

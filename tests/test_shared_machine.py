@@ -11,8 +11,8 @@ import torch
 from helpers import plurals, random_model, tiny_settings
 
 from hardattn import Ensemble, Transducer
-from hardattn.files import write_atomically
 from hardattn.models.encoders import SourceEncoder
+from hardattn.storage.files import write_atomically
 
 
 @pytest.fixture
@@ -95,7 +95,7 @@ def test_of_two_models_saved_to_one_new_path_exactly_one_succeeds(
 def test_the_draft_of_a_killed_writer_is_removed_by_the_next_write(tmp_path):
     code = """
 import os, pathlib
-from hardattn.files import write_atomically
+from hardattn.storage.files import write_atomically
 os.fsync = lambda _: os._exit(9)
 write_atomically(pathlib.Path("one"), b"half")
 """

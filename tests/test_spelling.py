@@ -12,7 +12,7 @@ from hardattn.models import edit_network
 from hardattn.models.inputs import MAX_BATCH_COST, collate, encode_rows
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 
 def nfd(text):
@@ -35,7 +35,7 @@ def test_input_is_normalised_exactly_if_the_training_file_was(tmp_path, form):
     layout = Layout(("source", "features", "target"), "", "", form)
     random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], layout=layout))
     model = Transducer.load(tmp_path / "tiny.safetensors")
-    assert model._spelling.layout[:4] == layout[:4]
+    assert model.spelling.layout[:4] == layout[:4]
     sources, targets = ["äb", nfd("äb"), list(nfd("äb"))], ["bö", nfd("bö"), list(nfd("bö"))]
     first, *others = model.score(sources, targets, ["N"] * 3)
     assert [score == pytest.approx(first) for score in others] == [form == "NFC"] * 2
@@ -78,7 +78,7 @@ def test_a_large_alphabet_makes_batches_smaller(tmp_path, decoder):
 
 def test_a_pair_too_large_for_a_batch_gets_the_same_score_and_gradient(tmp_path, monkeypatch):
     model = random_model(tmp_path, features_pooling="multihead")
-    _, [(network, examples)] = model._encode(["abba"], ["baab"], ["X;Y"])
+    _, [(network, examples)] = model.encode(["abba"], ["baab"], ["X;Y"])
 
     def result():
         [log_prob] = network(collate(examples, network.device))

@@ -6,7 +6,7 @@ from hardattn.data.reading import read_corpus_file
 from hardattn.data.shared_tasks import fetch, shared_corpora
 from hardattn.data.split import Corpus
 from hardattn.errors import DataError, suggestion
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 _INFLECTION = Layout(("source", "target", "features"), "", "", "NFC")
 BUNDLED = {

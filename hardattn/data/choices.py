@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.errors import DataError, plain
-from hardattn.files import locked, write_atomically
+from hardattn.storage.files import locked, write_atomically
 
 FOLDER = Path("my-data")  # Uploads and choice files are kept here, beside the notebooks.
 SUFFIX = ".choice.json"

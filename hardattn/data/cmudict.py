@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from hardattn.data.cells import are_phones, holds_tags
 from hardattn.data.table import Table
-from hardattn.text import NO_TAG
+from hardattn.text.layout import NO_TAG
 
 CMUDICT = "a pronouncing dictionary"
 # ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and "#" can be one too.

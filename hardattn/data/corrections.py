@@ -13,7 +13,7 @@ from hardattn.data.table import check_bytes
 from hardattn.data.training import Training
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.errors import DataError
-from hardattn.files import locked, naming, write_atomically
+from hardattn.storage.files import locked, naming, write_atomically
 
 # A row of one symbol has no space in it, so the separators cannot be left to detection.
 _OPTIONS = ReadOptions(layout="aligned", source_sep=" ", target_sep=" ", normalize=None)

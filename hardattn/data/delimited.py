@@ -25,8 +25,8 @@ from hardattn.data.table import (
 from hardattn.data.training import Training
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
-from hardattn.limits import MAX_CELLS
-from hardattn.text import NO_TAG
+from hardattn.support.limits import MAX_CELLS
+from hardattn.text.layout import NO_TAG
 
 TAB_SEPARATED = "tab-separated text"
 _NAMES = {",": "comma", ";": "semicolon", "|": "bar", " ": "space"}

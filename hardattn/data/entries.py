@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from hardattn.data.cells import NO_SUCH_FORM, are_phones, is_mark, spelt_alike
 from hardattn.data.table import cell_at
-from hardattn.text import NO_TAG, split_tags
+from hardattn.text.layout import NO_TAG, split_tags
 
 if TYPE_CHECKING:
     from hardattn.data.roles import Schema

@@ -15,7 +15,7 @@ from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, check_bytes, check_size, numbered_lines, row_of
 from hardattn.data.training import Training
 from hardattn.errors import DataError, plain
-from hardattn.limits import MAX_FILE_BYTES
+from hardattn.support.limits import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from pandas import DataFrame

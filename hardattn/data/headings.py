@@ -9,7 +9,7 @@ from hardattn.data import cells
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of
 from hardattn.errors import suggestion
-from hardattn.text import split_tags
+from hardattn.text.layout import split_tags
 
 # A "category" holds one of a form's tags and a "class" one of a lemma's. An "aside" is not read.
 _HEADINGS = {

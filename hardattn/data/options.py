@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field
 
 from hardattn.errors import DataError, SettingsError, suggestion
-from hardattn.validation import check_fields
+from hardattn.support.validation import check_fields
 
 ROLES = ("source", "target", "features")
 Columns = Sequence[str | None] | Mapping[str, str | Sequence[str]]

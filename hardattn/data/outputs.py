@@ -15,7 +15,13 @@ from pathlib import Path
 from typing import Literal
 
 from hardattn.errors import plain
-from hardattn.files import keep_a_copy, locked, naming, require_regular_file, write_atomically
+from hardattn.storage.files import (
+    keep_a_copy,
+    locked,
+    naming,
+    require_regular_file,
+    write_atomically,
+)
 
 LOG = ".hardattn-outputs"
 # A file that is "ours" is replaced, one that is "unsure" is copied first, and "theirs" is refused.

@@ -7,7 +7,7 @@ from itertools import islice
 from hardattn.data.cells import is_tags
 from hardattn.data.table import Table, check_size
 from hardattn.dataset import RawDataset
-from hardattn.text import NO_TAG, split_tags
+from hardattn.text.layout import NO_TAG, split_tags
 
 OWN_HEADINGS = {"source": "source", "target": "target"}  # `dataset_table` has these.
 TYPED = "a typed list"

@@ -20,7 +20,7 @@ from hardattn.data.training import Training, training_on
 from hardattn.data.treebank import CONLLU, habits_of_treebank, without_sentence_capitals
 from hardattn.dataset import Origin, RawDataset
 from hardattn.errors import DataError
-from hardattn.text import Layout, as_known, split_symbols, split_tags
+from hardattn.text.layout import Layout, as_known, split_symbols, split_tags
 
 
 def read_dataset(

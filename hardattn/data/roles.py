@@ -18,7 +18,7 @@ from hardattn.data.options import ROLES, ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
 from hardattn.data.training import Training
 from hardattn.errors import DataError
-from hardattn.text import split_tags
+from hardattn.text.layout import split_tags
 
 Roles = dict[int, str]  # The role of each column that is read, by its position from 0.
 _LANGUAGE_HEADINGS = {"doculect", "language id", "language", "taxon", "taxa"}

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardattn.errors import DataError, plain
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 _HOST = "https://raw.githubusercontent.com"
 

@@ -25,7 +25,7 @@ from hardattn.data.table import CELL_TOO_LONG, cell_at, filled
 from hardattn.data.training import Training
 from hardattn.data.treebank import is_treebank
 from hardattn.errors import DataError
-from hardattn.limits import MAX_CELL_CHARACTERS
+from hardattn.support.limits import MAX_CELL_CHARACTERS
 
 _BLOCK_BYTES = 2**16
 _UNDECODED = re.compile("[\0\ufffd]")

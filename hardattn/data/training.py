@@ -5,7 +5,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from hardattn.dataset import RawDataset
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 
 class Training(NamedTuple):

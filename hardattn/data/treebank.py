@@ -13,8 +13,8 @@ from hardattn.data.entries import STRAY, Entry
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, numbered_lines
 from hardattn.errors import DataError
-from hardattn.habits import Habits, in_case, learn_habits
-from hardattn.text import Layout
+from hardattn.text.habits import Habits, in_case, learn_habits
+from hardattn.text.layout import Layout
 
 CONLLU = "CoNLL-U"
 _FIRST_WORD = re.compile(r"(?:\s*#.*+)*+\s*1(?:-\d+)?(?=.*\t_)(?:\t[^\t\r\n]*+){9}(?!\t)")

@@ -13,7 +13,7 @@ from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU, with_lemmas
 from hardattn.errors import DataError
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"

@@ -14,11 +14,11 @@ import numpy as np
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.registry import make_network
-from hardattn.parallel import side_by_side
 from hardattn.settings import ResolvedSettings
-from hardattn.threads import thread_count
+from hardattn.storage.history import Weights
+from hardattn.support.parallel import side_by_side
+from hardattn.support.threads import thread_count
 from hardattn.training import recipe
-from hardattn.training.history import Weights
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
 from hardattn.training.teachers import Teacher, agreed_answers, train_teacher

@@ -8,6 +8,8 @@ from dataclasses import replace
 import numpy as np
 import torch
 
+from hardattn.alignment.conventions import Conventions
+from hardattn.alignment.guidance import check_guidance, guided_examples
 from hardattn.dataset import (
     RawDataset,
     concatenate,
@@ -26,13 +28,11 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import best_paths, score_pairs
 from hardattn.settings import ResolvedSettings
-from hardattn.threads import using_threads
+from hardattn.storage.history import Progress
+from hardattn.storage.identity import RunIdentity, digest
+from hardattn.storage.model_file import Checkpoint, all_finite
+from hardattn.support.threads import using_threads
 from hardattn.training import recipe
-from hardattn.training.conventions import Conventions
-from hardattn.training.guidance import check_guidance, guided_examples
-from hardattn.training.history import Progress
-from hardattn.training.identity import RunIdentity, digest
-from hardattn.training.model_file import Checkpoint, all_finite
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import refuse_large_alphabets
 from hardattn.training.slots import report_unreachable

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import torch
 
+from hardattn.alignment.guidance import check_guidance
 from hardattn.errors import ModelError
-from hardattn.files import write_atomically
 from hardattn.models.network import Network, available_device
-from hardattn.threads import using_threads
+from hardattn.storage.files import write_atomically
+from hardattn.storage.model_file import Checkpoint, all_finite, pack, read_unfinished
+from hardattn.storage.saving import check_replaceable, holds_finished_run, save_model
+from hardattn.support.threads import using_threads
 from hardattn.training import recipe
 from hardattn.training.distillation import DistillationStage
-from hardattn.training.guidance import check_guidance
-from hardattn.training.model_file import Checkpoint, all_finite, pack, read_unfinished
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import Plan, model_path, unfinished_path
 from hardattn.training.progress import progress_display
-from hardattn.training.saving import check_replaceable, holds_finished_run, save_model
 from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage
 from hardattn.training.trainer import Trainer, keeping_random_state

@@ -5,14 +5,14 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from hardattn.answering.spelling import Spelling, habits_of, has_hangul, layout_for
 from hardattn.dataset import RawDataset, linked_rows, match_features, select_rows, targets_of
 from hardattn.errors import DataError, SettingsError
-from hardattn.limits import MAX_ALPHABET
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings
-from hardattn.spelling import Spelling, habits_of, has_hangul, layout_for
-from hardattn.text import Layout
-from hardattn.training.identity import RunIdentity, identify
+from hardattn.storage.identity import RunIdentity, identify
+from hardattn.support.limits import MAX_ALPHABET
+from hardattn.text.layout import Layout
 from hardattn.training.recipe import resolve
 
 

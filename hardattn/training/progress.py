@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
-from hardattn.training.history import Progress
+from hardattn.storage.history import Progress
 
 
 def in_notebook() -> bool:
@@ -20,7 +20,7 @@ def progress_display() -> Callable[[Progress], None]:
     """Return live curves in a notebook, and a progress bar anywhere else."""
     if in_notebook():
         # The curves need matplotlib, so they are loaded by name and only in a notebook.
-        return pkgutil.resolve_name("hardattn.lab.views.progress:NotebookProgress")()
+        return pkgutil.resolve_name("hardattn.views.progress:NotebookProgress")()
     bar = tqdm(unit="step", mininterval=0.5, miniters=1, smoothing=0)
 
     def show(progress: Progress) -> None:

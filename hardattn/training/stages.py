@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from hardattn.alignment.conventions import Conventions
+from hardattn.alignment.guidance import conventions_of, guided_examples, repeated_rows
 from hardattn.dataset import RawDataset
 from hardattn.models.inputs import Example, cut_into_batches
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
-from hardattn.training.conventions import Conventions
-from hardattn.training.guidance import conventions_of, guided_examples, repeated_rows
+from hardattn.storage.history import Weights
 from hardattn.training.hallucination import StemHallucinator
-from hardattn.training.history import Weights
 
 # Lengths are blurred by this many symbols, so that batches differ from epoch to epoch.
 _LENGTH_NOISE = 3.0

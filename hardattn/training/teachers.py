@@ -19,7 +19,7 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import log_mean, score_pairs
 from hardattn.settings import ResolvedSettings
-from hardattn.training.history import Weights
+from hardattn.storage.history import Weights
 from hardattn.training.recipe import untrained_network
 from hardattn.training.stages import Stage
 from hardattn.training.trainer import Trainer, keeping_random_state

@@ -17,7 +17,7 @@ from hardattn.models.encoders import Dropout
 from hardattn.models.inputs import encode_rows
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
-from hardattn.training.history import EpochRecord, Progress, TrainingResult, Weights
+from hardattn.storage.history import EpochRecord, Progress, TrainingResult, Weights
 from hardattn.training.optimizer import Optimizer, learning_rate, take_step, update_average
 from hardattn.training.recipe import weight_dropout
 from hardattn.training.stages import Stage

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 from sheets import lines, save, tsv, workbook
 
-from hardattn.lab.cli import main
+from hardattn.cli.main import main
 from hardattn.runs import (
     export_table,
     load_data,

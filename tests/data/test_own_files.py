@@ -41,7 +41,7 @@ def fit(tmp_path):
 
 
 def same_weights(one, other):
-    pairs = zip(one._network.parameters(), other._network.parameters(), strict=True)
+    pairs = zip(one.network.parameters(), other.network.parameters(), strict=True)
     return all(torch.equal(*pair) for pair in pairs)
 
 
@@ -78,7 +78,7 @@ def test_a_shared_task_is_not_normalised_and_is_echoed_byte_for_byte(tmp_path, m
     with pytest.warns(UserWarning, match="changed 1 of 2 targets"):
         assert load_corpus("sigmorphon2023/tur", normalize="NFC").train.sources[0] == list("éé")
     model, _ = train_or_reuse(load_data("sigmorphon2023/tur"), QUICK, output_dir=tmp_path)
-    assert "\u0301" in model._network.vocabularies.source
+    assert "\u0301" in model.network.vocabularies.source
 
     covered = save(tmp_path / "covered", tsv(row[:2] for row in rows))
     [written] = predict_file(model, covered).write(tmp_path, tmp_path / "out.tsv")

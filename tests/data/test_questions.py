@@ -30,7 +30,7 @@ def answers(model, *lines):
 
 
 def read_as(model, text, tags=None):
-    return ["".join(word) for word in model._spelling.questions([text], tags and [tags]).words]
+    return ["".join(word) for word in model.spelling.questions([text], tags and [tags]).words]
 
 
 @pytest.fixture(scope="module")

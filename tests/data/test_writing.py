@@ -20,7 +20,7 @@ from hardattn.data.roles import Schema, Training
 from hardattn.data.table import Table
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
 ASKED = [["lokdob", "N;PL"], ["-ung", "N;SG"], ["=x", "N;SG"], ["bad", "N;PL"], ["bad", "N;PL"]]

@@ -13,10 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hardattn import Action, RawDataset, evaluate_links
+from hardattn.alignment.guidance import guided_examples
 from hardattn.errors import DataError
 from hardattn.lattice.links import aligned_columns, link_mask, links_of_path
 from hardattn.models.inputs import collate
-from hardattn.training.guidance import guided_examples
 
 PAIRS = [("ab", "ab"), ("aa", "a"), ("a", "aab"), ("ba", "aa"), ("", "a"), ("ab", "")]
 
@@ -43,7 +43,7 @@ def test_the_restricted_loss_equals_enumeration(tmp_path, decoder, prior):
         rows += [(list(source), list(target), ["X"], links) for links in by_links]
         expected += by_links.values()
     *columns, links = zip(*rows, strict=True)
-    network = model._network
+    network = model.network
     examples = guided_examples(RawDataset(*columns, links=links), network, model.settings)
     log_probs = network(collate(examples, network.device))
     assert len(expected) > 20

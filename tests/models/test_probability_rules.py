@@ -138,11 +138,11 @@ def test_greedy_decoding_takes_the_top_action_of_the_policy_that_is_scored(model
 
 def test_an_unreachable_pair_adds_no_gradient_and_no_nan(model):
     def gradient(targets):
-        _, [(network, examples)] = model._encode(
+        _, [(network, examples)] = model.encode(
             ["ab"] * len(targets), targets, ["X;Y"] * len(targets)
         )
         log_probs = network(collate(examples, torch.device("cpu")))
-        gradients = torch.autograd.grad(log_probs.sum(), list(model._network.parameters()))
+        gradients = torch.autograd.grad(log_probs.sum(), list(model.network.parameters()))
         return torch.cat([g.flatten() for g in gradients])
 
     alone = gradient([["b"]])

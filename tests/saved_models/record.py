@@ -7,8 +7,8 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from hardattn import Ensemble, RawDataset, Transducer, make_settings
-from hardattn.text import Layout
-from hardattn.training.model_file import FORMAT_VERSION
+from hardattn.storage.model_file import FORMAT_VERSION
+from hardattn.text.layout import Layout
 
 STEMS = ["bad", "dob", "lab", "old", "ad", "bola"]
 TRAIN = RawDataset(
@@ -59,7 +59,7 @@ def record(name):
         "best_epoch": model.best_epoch,
         "history": [asdict(epoch) for epoch in model.history],
         "settings": asdict(model.settings),
-        "layout": model._checkpoint.layout._asdict(),
+        "layout": model.checkpoint.layout._asdict(),
     }
 
 

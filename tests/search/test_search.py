@@ -8,7 +8,7 @@ from helpers import DECODERS, ROOT, random_model, replay, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Ensemble, RawDataset, Transducer
-from hardattn.inner import load_any
+from hardattn.analysis.inspection import load_any
 from hardattn.models.inputs import collate
 from hardattn.models.prefixes import Candidates
 
@@ -60,7 +60,7 @@ def test_a_wide_beam_ranks_as_scoring_every_string_does(model, source):
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_short_strings_and_the_prefixes_beyond_them_sum_to_one(members, decoder):
     model = members[decoder]
-    _, [(network, examples)] = model._encode(["ba"], None, ["X;Y"])
+    _, [(network, examples)] = model.encode(["ba"], None, ["X;Y"])
     network.requires_grad_(False)
     prefixes = network.start_prefixes(
         collate(examples, network.device),
@@ -139,7 +139,7 @@ def test_an_ensemble_saves_and_loads(members, tmp_path):
     assert [m.settings for m in loaded.models] == [m.settings for m in ensemble.models]
     assert isinstance(load_any(path), Ensemble)
     for saved, again in zip(ensemble.models, loaded.models, strict=True):
-        assert again.score(["ab"], ["a"], ["X"]) == Transducer._restore(saved._checkpoint).score(
+        assert again.score(["ab"], ["a"], ["X"]) == Transducer._restore(saved.checkpoint).score(
             ["ab"], ["a"], ["X"]
         )
     with pytest.raises(ValueError, match=r"open it with Ensemble\.load"):

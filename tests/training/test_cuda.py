@@ -5,7 +5,8 @@ import pytest
 import torch
 from helpers import DECODERS, POOLINGS, plurals, tiny_settings
 
-from hardattn import Ensemble, Transducer, inner
+from hardattn import Ensemble, Transducer
+from hardattn.analysis import inspection
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 CHANGES = [
@@ -23,7 +24,7 @@ def test_a_model_that_was_trained_on_cuda_agrees_with_its_copy_on_the_cpu(tmp_pa
     settings = tiny_settings(tmp_path, device="cuda", **{"epochs": 6, "hidden_size": 16} | changes)
     model = Transducer(settings).fit(plurals(80), data)
     copy = Transducer.load(tmp_path / "tiny.safetensors")
-    assert inner.networks_of(model)[0].device.type == "cuda"
+    assert model.networks[0].device.type == "cuda"
     assert model.score(*pairs) == pytest.approx(copy.score(*pairs), abs=1e-2)
     assert model.predict(*asked) == copy.predict(*asked)
     best = [[h.log_prob for [h] in m.nbest(*asked, n=1)] for m in (Ensemble([model, copy]), copy)]
@@ -32,7 +33,7 @@ def test_a_model_that_was_trained_on_cuda_agrees_with_its_copy_on_the_cpu(tmp_pa
         assert model.links(*pairs) == copy.links(*pairs)
         lattices = [m.lattice(*(column[0] for column in pairs)) for m in (model, copy)]
         assert np.allclose(lattices[0].posterior, lattices[1].posterior, atol=1e-2)
-        assert inner.decode_steps(model, data.sources[0], data.features[0])
+        assert inspection.decode_steps(model, data.sources[0], data.features[0])
 
 
 def test_fine_tuning_on_cuda_raises_the_probability_of_the_new_rows(tmp_path):

@@ -117,7 +117,7 @@ def test_long_synthetic_sources_keep_their_batches_within_the_memory_limit(tmp_p
 def test_a_teacher_that_reads_right_to_left_answers_in_the_usual_direction(tmp_path):
     settings = tiny_settings(tmp_path, epochs=8, hidden_size=24, lr=0.03)
     model, new = Transducer(settings).fit(mirrored(plurals(120))), plurals(20, seed=7)
-    teacher = Teacher(model._network, right_to_left=True)
+    teacher = Teacher(model.network, right_to_left=True)
     assert evaluate(list(map(list, teacher.answers(new, 20))), new.targets).accuracy > 0.8
     backwards = mirrored(new)
     wanted = model.score(backwards.sources, backwards.targets, new.features)

@@ -9,7 +9,7 @@ from helpers import DECODERS, doubling_links, plurals, spellings, tiny_settings
 from hardattn import RawDataset, Transducer, evaluate, evaluate_links, make_settings
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, ModelError
-from hardattn.text import Layout
+from hardattn.text.layout import Layout
 from hardattn.training.fine_tuning import grown
 
 NEW = RawDataset([list("ßab"), list("ßol")], [list("ßabç"), list("ßolç")], [["N", "DIM"]] * 2)
@@ -50,10 +50,10 @@ def test_new_symbols_and_tags_are_learnt_and_saved(tmp_path, decoder):
     file = (tmp_path / "tiny.safetensors").read_bytes()
 
     # Before any training, the larger network gives nearly the old probabilities.
-    network = grown(model._network, model._decoding, NEW).eval()
-    _, [(_, examples)] = model._encode(train.sources, train.targets, train.features)
+    network = grown(model.network, model.decoding, NEW).eval()
+    _, [(_, examples)] = model.encode(train.sources, train.targets, train.features)
     for _, batch in network.batches(examples):
-        assert torch.allclose(network(batch), model._network(batch), atol=0.1, rtol=0.1)
+        assert torch.allclose(network(batch), model.network(batch), atol=0.1, rtol=0.1)
 
     model.fine_tune(NEW, replay=train).save(tmp_path / "tuned")
     tuned = Transducer.load(tmp_path / "tuned")

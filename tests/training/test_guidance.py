@@ -7,9 +7,9 @@ import pytest
 from helpers import EDIT_DECODERS, doubling_links, plurals, spellings
 
 from hardattn import RawDataset, Transducer, evaluate_links, explore, make_settings
+from hardattn.alignment.phonetic_prior import link_scores
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, SettingsError
-from hardattn.training.phonetic_prior import link_scores
 
 SMALL = {"hidden_size": 24, "embedding_size": 12, "epochs": 6, "verbose": False}
 # Edit distance would link the first symbols of each pair, or find a tie.
@@ -37,10 +37,10 @@ def test_a_few_given_links_set_the_convention_for_other_words(decoder, side):
 def test_rows_without_links_train_the_same_model_as_no_links_at_all():
     data = plurals(30)
     plain, blank = (fitted(d, epochs=2) for d in (data, replace(data, links=[None] * 30)))
-    assert plain._checkpoint.identity == blank._checkpoint.identity
+    assert plain.checkpoint.identity == blank.checkpoint.identity
     assert plain.history == blank.history
     linked = fitted(replace(data, links=[[]] + [None] * 29), epochs=2)
-    assert linked._checkpoint.identity.run_id != plain._checkpoint.identity.run_id
+    assert linked.checkpoint.identity.run_id != plain.checkpoint.identity.run_id
 
 
 def test_links_survive_hallucination_and_distillation():
@@ -82,7 +82,7 @@ def test_the_prior_links_similar_sounds_in_the_model_itself(decoder, tmp_path):
     model = Transducer.load(tmp_path / "model")
     assert model.links(pairs.sources, pairs.targets) == gold
     alone = model._restore(
-        model._checkpoint._replace(settings=replace(model._decoding, alignment_prior=None))
+        model.checkpoint._replace(settings=replace(model.decoding, alignment_prior=None))
     )
     assert alone.links(pairs.sources, pairs.targets) == gold
     # The prior is no part of the probabilities.

@@ -8,8 +8,8 @@ import torch
 from helpers import ROOT, plurals, tiny_settings
 
 from hardattn import Transducer, transducer
+from hardattn.storage.saving import holds_finished_run
 from hardattn.training import fit, recipe, trainer
-from hardattn.training.saving import holds_finished_run
 
 TRAIN, DEV = plurals(24), plurals(8, seed=1)  # three steps an epoch
 RUN = {"epochs": 5, "snapshots": 4, "evaluate_every": 2}
@@ -50,7 +50,7 @@ def interrupted(model, *data):
 
 def assert_same(one, other):
     assert (one.history, one.best_epoch) == (other.history, other.best_epoch)
-    ours, theirs = one._checkpoint.result, other._checkpoint.result
+    ours, theirs = one.checkpoint.result, other.checkpoint.result
     torch.testing.assert_close(ours.weights, theirs.weights, rtol=0, atol=0)
     torch.testing.assert_close(ours.snapshots, theirs.snapshots, rtol=0, atol=0)
 
@@ -89,7 +89,7 @@ def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
     assert len(model.history) == (step - 1) // 3
     assert "partly trained" in repr(Transducer.load(path))
     assert model.score(["a"], ["a"], ["N"]) == Transducer.load(path).score(["a"], ["a"], ["N"])
-    assert not holds_finished_run(path, model._checkpoint.identity.run_id)
+    assert not holds_finished_run(path, model.checkpoint.identity.run_id)
     unbroken = Transducer(tiny_settings(tmp_path / "other", **RUN, **changes)).fit(TRAIN, dev)
     assert_same(model.fit(TRAIN, dev), unbroken)
 

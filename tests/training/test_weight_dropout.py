@@ -17,7 +17,7 @@ from hardattn.training.weight_dropout import dropping_recurrent_weights
 @pytest.mark.parametrize("decoder", DECODERS)
 def test_gradients_are_those_of_masking_inside_the_graph(tmp_path, decoder):
     data = plurals(6)
-    network = random_model(tmp_path, data, decoder=decoder)._network
+    network = random_model(tmp_path, data, decoder=decoder).network
     batch = collate(encode_rows(data, network.vocabularies), network.device)
     reference = deepcopy(network)
     weights = dict(reference.named_parameters())

@@ -1,0 +1,1 @@
+"""Given links, the phonetic prior, and the conventions that are learnt from links."""

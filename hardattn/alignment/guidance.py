@@ -1,0 +1,108 @@
+"""Steer training toward the alignments that the user wants, by given links or by a prior.
+
+Guidance is a log-weight on each arc of a training pair. It changes the loss, but never the policy,
+so the model remains a distribution over targets.
+"""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hardattn.alignment.conventions import Conventions, learn_conventions
+from hardattn.alignment.phonetic_prior import link_scores, warn_about_unknown_sounds
+from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows
+from hardattn.errors import DataError
+from hardattn.lattice.actions import Action
+from hardattn.lattice.links import link_bonus, link_mask
+from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.network import Network
+from hardattn.search.scoring import score_pairs
+from hardattn.settings import Settings
+from hardattn.training.hallucination import likely_vowels
+from hardattn.training.slots import slots_for_links
+
+# The policy has preferences of its own, above all for copying. Scaling the prior lets it prevail.
+_PRIOR_STRENGTH = 2.0
+# This keeps a path from collecting two scores at one symbol, yet leaves every target reachable.
+_COPY_PENALTY = -50.0
+# Conventions are learnt from at most this many lattice cells, since more rows need no such help.
+_MOST_CELLS = 40_000
+# Rows with given links are repeated until they number this share of the other rows.
+_LINKED_SHARE, _MOST_REPEATS = 0.25, 50
+
+
+def guided_examples(
+    data: RawDataset, network: Network, settings: Settings, conventions: Sequence[Conventions] = ()
+) -> list[Example]:
+    """Encode rows with their guidance: their given links, or else the prior and the conventions."""
+    examples, given = encode_rows(data, network.vocabularies), _given_links(data, settings)
+    for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
+        scores = (each.link_scores(examples[row]) for each in conventions)
+        if row in given:
+            guidance = link_mask(given[row], len(source), len(target))
+        elif settings.alignment_prior:
+            guidance = link_bonus(sum(scores, _PRIOR_STRENGTH * link_scores(source, target)))
+            guidance[..., Action.COPY] = _COPY_PENALTY
+        elif conventions:
+            guidance = link_bonus(np.sum(list(scores), axis=0))
+        else:
+            continue
+        examples[row] = examples[row]._replace(guidance=guidance)
+    return examples
+
+
+def conventions_of(
+    data: RawDataset,
+    words: Sequence[Sequence[str]],
+    network: Network,
+    settings: Settings,
+    earlier: Sequence[Conventions],
+) -> list[Conventions]:
+    """Add to `earlier` what the given links of `data` imply for rows with these source words."""
+    if not (given := _given_links(data, settings)):
+        return list(earlier)
+    rows = np.random.default_rng(settings.seed).permutation(list(given)).tolist()
+    lengths = [(len(data.sources[row]), len((data.targets or [])[row])) for row in rows]
+    rows = rows[: max(1, (np.prod(lengths, axis=1).cumsum() <= _MOST_CELLS).sum())]
+    masks = [link_mask(given[row], m, n) for row, (m, n) in zip(rows, lengths, strict=False)]
+    unlinked = replace(select_rows(data, rows), links=None)
+    examples = guided_examples(unlinked, network, settings, earlier)
+    vowels = np.array(network.vocabularies.source.ids(sorted(likely_vowels(words))), dtype=int)
+    return [*earlier, learn_conventions(network.as_edit_network(), examples, masks, vowels)]
+
+
+def _given_links(data: RawDataset, settings: Settings) -> dict[int, Links]:
+    return linked_rows(data) if settings.decoder_entry.has_lattice else {}
+
+
+def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list[int]:
+    """Return the rows to add to an epoch, so that a few given links outweigh many other rows."""
+    rows = list(_given_links(data, settings))
+    repeats = round(_LINKED_SHARE * (epoch_size - len(rows)) / max(1, len(rows)))
+    return rows * (min(repeats, _MOST_REPEATS) - 1)
+
+
+def check_guidance(data: RawDataset, network: Network, settings: Settings) -> None:
+    """Refuse given links that no path of the network spells, and warn about unusable guidance."""
+    if settings.alignment_prior:
+        warn_about_unknown_sounds(data)
+    if not (rows := list(linked_rows(data))):
+        return
+    if not settings.decoder_entry.has_lattice:
+        warnings.warn(
+            f"The given links are ignored, because the {settings.decoder!r} decoder has no "
+            "alignments.",
+            stacklevel=4,
+        )
+        return
+    examples = guided_examples(select_rows(data, rows), network, settings)
+    for index in np.flatnonzero(score_pairs(network.eval(), examples) == -np.inf)[:1]:
+        row, name = rows[index], settings.decoder_entry.slot_setting
+        needed = slots_for_links(select_rows(data, [row]))
+        advice = f"{name}={needed}" if needed > (settings.slots or needed) else "enforce_copy=False"
+        raise DataError(
+            f"{place_of(data, row)}: no path of this model spells the links of "
+            f"{' '.join(data.sources[row])!r}. Change the links, or train with {advice}."
+        )

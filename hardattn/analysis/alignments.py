@@ -1,0 +1,107 @@
+"""Align a whole dataset, write its alignments, and find those that the model doubts."""
+
+import os
+from collections import defaultdict
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from hardattn.analysis import inspection
+from hardattn.analysis.checks import require_edit_model
+from hardattn.data.aligned import LINE_FORMATS, aligned_header
+from hardattn.data.outputs import Output
+from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows, targets_of
+from hardattn.errors import DataError
+from hardattn.lattice.links import links_of_path
+from hardattn.lattice.paths import ranked_paths
+from hardattn.support.validation import checked
+from hardattn.transducer import Transducer
+
+_CANDIDATES = 400  # Only this many of the most doubtful pairs are searched for a rival alignment.
+_PATHS_SEARCHED = 30
+
+
+def with_links(model: Transducer, data: RawDataset) -> RawDataset:
+    """Return the rows in the model's symbols, each with its given links or else the model's."""
+    targets_of(data, "data")
+    rows, given = model.prepare(data, "data"), linked_rows(data)
+    found = model.links(rows.sources, rows.targets or [], rows.features)
+    return replace(rows, links=[given.get(row, links) for row, links in enumerate(found)])
+
+
+def write_alignments(
+    model: Transducer | None,
+    data: RawDataset,
+    path: str | os.PathLike[str],
+    *,
+    format: str = "aligned",
+    overwrite: bool = False,
+) -> Path:
+    """Write the alignment of each row: its given links if it has any, and otherwise the model's.
+
+    Args:
+        model: A trained model, or None if every row has given links.
+        data: The pairs to write.
+        path: The file to write. It may replace earlier alignments that nobody has edited.
+        format: "aligned" for the rows that `read_dataset(path, layout="aligned")` reads back,
+            "pharaoh" for links such as `0-0 2-1`, or "phonetisaurus" for its aligned corpus.
+        overwrite: Whether to replace any other file, except the one that `data` was read from.
+
+    Returns:
+        The file that was written. It has a line for each row, in the order of `data`.
+
+    Raises:
+        DataError: A row has no alignment, or the format is unknown or cannot hold a symbol.
+        FileExistsError: The path holds a file of the user's.
+    """
+    checked("format", format, Literal["aligned", "pharaoh", "phonetisaurus"], DataError)
+    targets_of(data, "data")
+    if model is not None:
+        data = with_links(require_edit_model(model, "write_alignments"), data)
+    given = linked_rows(data)
+    if missing := [row for row in range(len(data)) if row not in given]:
+        cause = "the model cannot write their targets" if model else "no model was given"
+        raise DataError(
+            f"{len(missing):,} row(s) have no alignment because {cause}, first "
+            f"{place_of(data, missing[0])}. Give links for those rows, or leave them out."
+        )
+    lines = [aligned_header(data.features is not None)] if format == "aligned" else []
+    lines += [LINE_FORMATS[format](data, row, links) for row, links in given.items()]
+    inputs = [data.origin.path] if data.origin and data.origin.path else []
+    output = Output(Path(path).expanduser(), "alignments", lambda _: "theirs", overwrite, inputs)
+    output.write("".join(f"{line}\n" for line in lines).encode())
+    return output.path
+
+
+class Doubt(NamedTuple):
+    """A pair that stands for all those whose alignment is uncertain at the same source symbols."""
+
+    row: int
+    probability: float  # P(its links | source, target)
+    symbols: tuple[str, ...]  # The source symbols that the next best alignment links differently.
+    alike: int  # The number of other doubtful pairs with those symbols.
+
+
+def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> list[Doubt]:
+    """Group the uncertain ones among these rows by kind, with the most doubt in total first.
+
+    `aligned` has the model's own links, and each of `rows` has some.
+    """
+    chosen = select_rows(aligned, rows)
+    doubt = 1 - inspection.link_probabilities(model, chosen)
+    candidates = np.argsort(-doubt, kind="stable")[:_CANDIDATES].tolist()
+    kinds = defaultdict(list)
+    for index, lattice in inspection.each_lattice(model, select_rows(chosen, candidates)):
+        paths = islice(ranked_paths(inspection.with_prior(model, lattice).arcs), _PATHS_SEARCHED)
+        best: Links = (chosen.links or [])[candidates[index]] or []
+        if rival := next((links for links in map(links_of_path, paths) if links != best), None):
+            moved = sorted({s for s, _ in set(best) ^ set(rival)})
+            kinds[tuple(lattice.source[s] for s in moved)].append(candidates[index])
+    doubts = []
+    for symbols, members in sorted(kinds.items(), key=lambda kind: -doubt[kind[1]].sum()):
+        worst = max(members, key=doubt.__getitem__)
+        doubts.append(Doubt(rows[worst], float(1 - doubt[worst]), symbols, len(members) - 1))
+    return doubts

@@ -1,0 +1,314 @@
+"""Judge a model's prediction for each labelled row, and sum up the results in tables."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pydantic import Field, InstanceOf
+
+from hardattn.analysis import inspection
+from hardattn.analysis.checks import require_edit_models, require_targets
+from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
+from hardattn.analysis.precedents import Precedents
+from hardattn.dataset import RawDataset, place_of, select_rows
+from hardattn.ensemble import Ensemble
+from hardattn.errors import DataError
+from hardattn.lattice.lattice import Lattice
+from hardattn.metrics import input_keys
+from hardattn.support.validation import checked
+from hardattn.transducer import Transducer
+
+_VERDICTS = "correct", "search error", "model error", "unreachable"
+_CONFIDENCE_BINS = 10
+
+
+class ScoredString(NamedTuple):
+    """A target or a prediction, with its probability and its edits under the model."""
+
+    symbols: list[str]
+    log_prob: float
+    steps: list[EditStep]  # The best path. It is empty if the string is unreachable.
+    expected_edits: Counter[Edit]  # The count of each edit, averaged over all paths.
+    member: int = 0  # In an ensemble, the index in `members` of the model whose path `steps` is.
+
+
+class JudgedRow(NamedTuple):
+    """One row of the data, with the model's prediction and the verdict on it."""
+
+    source: list[str]
+    tags: list[str]  # This is empty if the data has no tags.
+    target: ScoredString
+    prediction: ScoredString
+    verdict: str
+
+    @property
+    def strings(self) -> dict[str, ScoredString]:
+        """The "target", and the "prediction" if it differs."""
+        differing = {} if self.prediction is self.target else {"prediction": self.prediction}
+        return {"target": self.target, **differing}
+
+    @property
+    def divergence(self) -> tuple[EditStep, EditStep] | None:
+        """The steps of the two best paths at which target and prediction first differ."""
+        return first_divergence(self.target.steps, self.prediction.steps)
+
+    @property
+    def edits(self) -> list[str]:
+        """The changes that either best path makes."""
+        steps = self.target.steps + self.prediction.steps
+        return list(dict.fromkeys(str(step.edit) for step in steps if step.edit.changes))
+
+
+def analyse_errors(
+    model: Transducer | Ensemble,
+    data: RawDataset,
+    *,
+    train: RawDataset | None = None,
+    name: str | None = None,
+) -> "ErrorAnalysis":
+    """Predict every row, and judge it as correct, a search error, a model error or unreachable.
+
+    Args:
+        model: A trained model with one of the four edit decoders, or an ensemble that has such a
+            member. An ensemble's edits are those of the member that scores each string highest.
+        data: The rows to judge. Rows with the same source and tags are alternatives.
+        train: The training data. With it, the error browser lists pairs that use the same edits.
+        name: What the error browser calls the model. By default, that is its name and its decoder.
+
+    Returns:
+        The analysis. Read its tables, or pass it to `browse_errors` or to a plotting function.
+
+    Raises:
+        DataError: The model has no lattice, or a dataset is empty or lacks targets or tags.
+        ModelError: The model is untrained.
+    """
+    members = require_edit_models(model, "analyse_errors")
+    name = checked("name", name, str | None, DataError) or _name_of(model)
+    require_targets(data, "data")
+    if train is not None:
+        require_targets(train, "train")
+    return ErrorAnalysis(model, members, name, data, train)
+
+
+def _name_of(model: Transducer | Ensemble) -> str:
+    if isinstance(model, Ensemble):
+        return f"ensemble of {len(model.models)}"
+    name, decoder, step = (
+        model.settings.name,
+        model.settings.decoder,
+        inspection.snapshot_step(model),
+    )
+    details = str(decoder) if step is None else f"{decoder}, at step {step:,}"
+    return f"{name} ({details})" if name else details
+
+
+def _score_by_member(model: Transducer, member: int, pairs: RawDataset) -> list[ScoredString]:
+    scored, targets = {}, pairs.targets or []
+    for row, lattice in inspection.each_lattice(model, pairs):
+        path = lattice.best_path()
+        steps, edits = edit_steps(path.alignment) if path else [], expected_edits(lattice)
+        scored[row] = ScoredString(targets[row], lattice.log_prob, steps, edits, member)
+    return [scored[row] for row in range(len(pairs))]
+
+
+def _score_targets(
+    model: Transducer | Ensemble, members: list[Transducer], pairs: RawDataset
+) -> list[ScoredString]:
+    by_member = [_score_by_member(each, member, pairs) for member, each in enumerate(members)]
+    best = [max(row, key=lambda scored: scored.log_prob) for row in zip(*by_member, strict=True)]
+    if isinstance(model, Transducer) or not best:
+        return best
+    log_probs = model.score(pairs.sources, pairs.targets or [], pairs.features).tolist()
+    return [scored._replace(log_prob=p) for scored, p in zip(best, log_probs, strict=True)]
+
+
+def _judge_rows(
+    model: Transducer | Ensemble, members: list[Transducer], data: RawDataset
+) -> list[JudgedRow]:
+    sources, targets, features = data.sources, data.targets or [], data.features
+    predictions = [each.prediction for each in model.predict(sources, features)]
+    # A prediction that equals its target shares that target's lattice, so it is not scored again.
+    differing = [row for row, target in enumerate(targets) if predictions[row] != target]
+    wrong = select_rows(RawDataset(sources, predictions, features), differing)
+    scored_predictions = dict(zip(differing, _score_targets(model, members, wrong), strict=True))
+
+    keys, accepted = input_keys(targets, sources, features), defaultdict(list)
+    for key, symbols in zip(keys, targets, strict=True):
+        accepted[key].append(symbols)
+    judged = []
+    for row, target in enumerate(_score_targets(model, members, data)):
+        prediction = scored_predictions.get(row, target)
+        if prediction.symbols in accepted[keys[row]]:
+            verdict = "correct"
+        elif target.log_prob == -np.inf:
+            verdict = "unreachable"
+        else:
+            verdict = "search error" if target.log_prob > prediction.log_prob else "model error"
+        tags = features[row] if features else []
+        judged.append(JudgedRow(sources[row], tags, target, prediction, verdict))
+    return judged
+
+
+class ErrorAnalysis:
+    """The result of `analyse_errors`. Each of its tables is a DataFrame.
+
+    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents` and `lattices` are
+    the interface for the error browser. They are not public, and may change in any release.
+    """
+
+    def __init__(
+        self,
+        model: Transducer | Ensemble,
+        members: list[Transducer],
+        name: str,
+        data: RawDataset,
+        train: RawDataset | None,
+    ) -> None:
+        self.members = members  # The model itself, or an ensemble's members that have a lattice.
+        self.name, self.data, self._train = name, data, train
+        self.judged = _judge_rows(model, members, data)
+        self.layout = model.spelling.layout
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
+        return f"<ErrorAnalysis of {len(self.judged):,} rows: {counts}>"
+
+    @property
+    def verdicts(self) -> dict[str, int]:
+        """The number of rows with each verdict."""
+        return {name: sum(row.verdict == name for row in self.judged) for name in _VERDICTS}
+
+    @property
+    def rows(self) -> pd.DataFrame:
+        """Each row of the data with its prediction, verdict, log-probabilities and edits.
+
+        If the data was read from a file, the column `place` says where each row stands in it.
+        """
+
+        def line(row: JudgedRow) -> dict[str, object]:
+            target_edit, prediction_edit = map(str, row.divergence or ("", ""))
+            return {
+                "source": self.layout.source_sep.join(row.source),
+                "tags": ";".join(row.tags),
+                "target": self.layout.target_sep.join(row.target.symbols),
+                "prediction": self.layout.target_sep.join(row.prediction.symbols),
+                "verdict": row.verdict,
+                "target_edit": target_edit,
+                "prediction_edit": prediction_edit,
+                "target_log_prob": row.target.log_prob,
+                "prediction_log_prob": row.prediction.log_prob,
+                "edits": row.edits,
+            }
+
+        table = pd.DataFrame(map(line, self.judged)).rename_axis("row")
+        if self.data.origin:
+            table["place"] = [place_of(self.data, row) for row in range(len(table))]
+        return table.drop(columns="tags") if self.data.features is None else table
+
+    def compare(self, baseline: "ErrorAnalysis") -> pd.DataFrame:
+        """Find the rows that this model fixed or broke, relative to another model.
+
+        Args:
+            baseline: The other model's analysis of the same data.
+
+        Returns:
+            The table `rows`, with the columns `baseline_prediction`, `baseline_verdict` and
+            `change`. A change is "fixed", "broken" or "unchanged".
+
+        Raises:
+            DataError: `baseline` is not an analysis of the same data.
+        """
+        if checked("baseline", baseline, AnalysisArgument, DataError).data != self.data:
+            raise DataError("The baseline has other rows: run analyse_errors on the same data.")
+        table, before = self.rows, baseline.rows
+        is_right, was_right = table["verdict"] == "correct", before["verdict"] == "correct"
+        return table.assign(
+            baseline_prediction=before["prediction"],
+            baseline_verdict=before["verdict"],
+            change=np.select([is_right == was_right, is_right], ["unchanged", "fixed"], "broken"),
+        )
+
+    @property
+    def edit_counts(self) -> pd.DataFrame:
+        """The expected count of each edit in the gold pairs, with the commonest first."""
+        totals: Counter[Edit] = Counter()
+        for row in self.judged:
+            totals.update(row.target.expected_edits)
+        lines = [(str(edit), *edit, count) for edit, count in totals.most_common()]
+        return pd.DataFrame(lines, columns=["edit", "reads", "writes", "count"])
+
+    @property
+    def edits_by_tag(self) -> pd.DataFrame:
+        """The expected count of each change in the rows that have a tag, in total and per row."""
+        totals: Counter[tuple[str, Edit]] = Counter()
+        rows: Counter[str] = Counter()
+        for row in self.judged:
+            counts = row.target.expected_edits
+            for tag in dict.fromkeys(row.tags):
+                rows[tag] += 1
+                totals.update({(tag, edit): n for edit, n in counts.items() if edit.changes})
+        lines = [(tag, str(edit), n, n / rows[tag]) for (tag, edit), n in totals.most_common()]
+        return pd.DataFrame(lines, columns=["tag", "edit", "count", "per_row"])
+
+    @property
+    def accuracy_by_tag(self) -> pd.DataFrame:
+        """The number of rows that have each tag, and the accuracy on them."""
+        return self._accuracy_by("tag", [set(row.tags) for row in self.judged])
+
+    @property
+    def accuracy_by_length(self) -> pd.DataFrame:
+        """The number of rows with each source length, and the accuracy on them."""
+        return self._accuracy_by("length", [{len(row.source)} for row in self.judged])
+
+    @property
+    def calibration(self) -> pd.DataFrame:
+        """The mean confidence and the accuracy of the rows in each tenth of P(prediction)."""
+        confidence = np.exp([row.prediction.log_prob for row in self.judged])
+        bins = np.minimum(np.floor(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
+        right = [row.verdict == "correct" for row in self.judged]
+        table = pd.DataFrame({"from": bins / _CONFIDENCE_BINS, "p": confidence, "right": right})
+        groups = table.groupby("from", as_index=False)
+        return groups.agg(rows=("p", "size"), confidence=("p", "mean"), accuracy=("right", "mean"))
+
+    @property
+    def calibration_error(self) -> float:
+        """The expected calibration error: the mean gap between confidence and accuracy."""
+        table = self.calibration
+        gaps = (table["confidence"] - table["accuracy"]).abs()
+        return float(np.average(gaps, weights=table["rows"]))
+
+    @cached_property
+    def precedents(self) -> Precedents | None:
+        """The search for training pairs with a given edit, or None if `train` was not given."""
+        return Precedents(self.members[0], self._train) if self._train else None
+
+    def lattices(self, rows: Sequence[int]) -> list[dict[str, Lattice]]:
+        """Return the lattice of each of the `strings` of each row."""
+        found: dict[tuple[int, str], Lattice] = {}
+        strings = [(row, *each) for row in rows for each in self.judged[row].strings.items()]
+        for member, model in enumerate(self.members):
+            own = [
+                (row, name, each.symbols) for row, name, each in strings if each.member == member
+            ]
+            inputs = select_rows(self.data, [row for row, _, _ in own])
+            pairs = RawDataset(inputs.sources, [symbols for *_, symbols in own], inputs.features)
+            found |= {own[at][:2]: lattice for at, lattice in inspection.each_lattice(model, pairs)}
+        return [{name: found[row, name] for name in self.judged[row].strings} for row in rows]
+
+    def _accuracy_by(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
+        """Return the size and accuracy of each group. `groups` lists the groups of each row."""
+        lines = [
+            (group, row.verdict == "correct")
+            for row, own in zip(self.judged, groups, strict=True)
+            for group in own
+        ]
+        table = pd.DataFrame(lines, columns=[name, "right"]).groupby(name, as_index=False)
+        return table.agg(rows=("right", "size"), accuracy=("right", "mean"))
+
+
+AnalysisArgument = Annotated[
+    InstanceOf[ErrorAnalysis], Field(description="the result of analyse_errors")
+]

@@ -1,0 +1,74 @@
+"""Find precedents for an edit: training pairs whose best path makes the same edit."""
+
+import unicodedata
+import warnings
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Indel, Postfix
+
+from hardattn.analysis.edits import Edit, edit_steps
+from hardattn.dataset import RawDataset, select_rows
+from hardattn.transducer import Transducer
+
+_BATCH, _MAX_ALIGNED = 16, 256
+
+
+def _decomposed(symbols: list[str]) -> str:
+    # A model may split a Hangul syllable into letters. NFD lets a search find those inside it.
+    return unicodedata.normalize("NFD", "".join(symbols))
+
+
+class Precedents:
+    """A search over the training pairs. It aligns a pair only when needed, and then only once."""
+
+    def __init__(self, model: Transducer, train: RawDataset) -> None:
+        self._model, self.train = model, train
+        self._sources = [_decomposed(source) for source in train.sources]
+        self._targets = [_decomposed(target) for target in train.targets or []]
+        self._tags = np.array([";".join(sorted(tags)) for tags in train.features or []])
+        self._edits_by_row: dict[int, set[Edit]] = {}
+        self._candidates_by_edit: dict[Edit, np.ndarray] = {}
+
+    def find(self, edit: Edit, source: list[str], tags: list[str], count: int) -> list[int]:
+        """Return up to `count` rows that make `edit`, preferring equal tags and similar sources."""
+        if edit not in self._candidates_by_edit:
+            self._candidates_by_edit[edit] = np.array(self._candidates(edit), dtype=int)
+        rows = self._candidates_by_edit[edit]
+        query, choices = [_decomposed(source)], [self._sources[row] for row in rows]
+        similarity = sum(
+            process.cdist(query, choices, scorer=measure.normalized_similarity)[0]
+            for measure in (Indel, Postfix)
+        )
+        if len(self._tags):
+            # The two measures add up to 2 at most, so equal tags outweigh any similarity.
+            similarity += 2 * (self._tags[rows] == ";".join(sorted(tags)))
+        ranked = rows[np.argsort(-similarity, kind="stable")][:_MAX_ALIGNED].tolist()
+        found: list[int] = []
+        for start in range(0, len(ranked), _BATCH):
+            batch = ranked[start : start + _BATCH]
+            if new := [row for row in batch if row not in self._edits_by_row]:
+                self._align(new)
+            found += [row for row in batch if edit in self._edits_by_row[row]]
+            if len(found) >= count:
+                break
+        return found[:count]
+
+    def _candidates(self, edit: Edit) -> list[int]:
+        """Return the rows that could make `edit`, judging by their symbols alone."""
+        reads, writes = _decomposed([edit.reads]), _decomposed([edit.writes])
+        pairs = list(zip(self._sources, self._targets, strict=True))
+        rows = [row for row, (x, t) in enumerate(pairs) if reads in x and writes in t]
+        # Most words that contain an e simply keep it. So prefer the pairs whose target gains the
+        # symbol that is written, or loses the symbol that is deleted.
+        symbol, sign = (writes, 1) if writes else (reads, -1)
+        gains = [target.count(symbol) - source.count(symbol) for source, target in pairs]
+        return [row for row in rows if edit.changes and sign * gains[row] > 0] or rows
+
+    def _align(self, rows: list[int]) -> None:
+        data = select_rows(self.train, rows)
+        # Training has already warned about these rows.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            alignments = self._model.align(data.sources, data.targets or [], data.features)
+        for row, alignment in zip(rows, alignments, strict=True):
+            self._edits_by_row[row] = {step.edit for step in edit_steps(alignment or [])}

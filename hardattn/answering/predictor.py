@@ -1,0 +1,202 @@
+"""What a transducer and an ensemble both do: predict, rank alternatives and score."""
+
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from hardattn.answering.running_text import Hypothesis, Questions
+from hardattn.answering.spelling import Spelling
+from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
+from hardattn.errors import DataError
+from hardattn.lattice.actions import Action, Alignment, build_alignment
+from hardattn.models.inputs import encode_rows
+from hardattn.models.network import Network
+from hardattn.search.beam import Member, beam_search
+from hardattn.search.decoding import decode_greedily, decode_with_beam
+from hardattn.search.scoring import log_mean, score_pairs
+from hardattn.settings import Settings, refuse_wide_beam
+from hardattn.support.threads import using_threads
+from hardattn.support.validation import PositiveCount, checked
+
+
+class TransducerPrediction(NamedTuple):
+    """The answer for one source.
+
+    Attributes:
+        prediction: The symbols that were written.
+        alignment: An `AlignedSymbol` for each source position, from SOS to EOS. It is None for the
+            soft-attention baseline.
+    """
+
+    prediction: list[str]
+    alignment: Alignment | None
+
+
+class Predictor:
+    """One network, or the mean of several. A sequence is a list of symbols or a plain string."""
+
+    @property
+    def networks(self) -> list[Network]:
+        raise NotImplementedError
+
+    @property
+    def spelling(self) -> Spelling:
+        raise NotImplementedError
+
+    @property
+    def decoding(self) -> Settings:
+        """The settings that say how to search, and on how many threads."""
+        raise NotImplementedError
+
+    def predict(self, sources: Rows, features: Rows | None = None) -> list[TransducerPrediction]:
+        """Rewrite each source, greedily or by beam search as the settings say.
+
+        A plain string is answered word by word, and keeps the letter case and the punctuation that
+        are no part of the task. A list of symbols is read as it stands. This method warns about
+        symbols that training never showed, and about answers that were cut off.
+
+        Args:
+            sources: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            One prediction per source, with its alignment.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or tags are missing.
+            ModelError: The model is untrained.
+        """
+        asked = self._questions(sources, features)
+        answers = [best for [best] in asked.answers(self.best_answers(asked.words, asked.tags), 1)]
+        if cut := [row for row, answer in enumerate(answers) if answer.truncated]:
+            warnings.warn(
+                f"{len(cut)} of {len(answers)} predictions were cut at max_decoding_length "
+                f"(the first rows: {cut[:10]}).",
+                stacklevel=2,
+            )
+        return [TransducerPrediction(answer.prediction, answer.alignment) for answer in answers]
+
+    def nbest(
+        self,
+        sources: Rows,
+        features: Rows | None = None,
+        *,
+        n: int = 5,
+        num_beams: int | None = None,
+    ) -> list[list[Hypothesis]]:
+        """Find the most probable strings for each source by beam search.
+
+        A plain string is read as `predict` reads it, and the probabilities of its words multiply.
+
+        Args:
+            sources: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+            n: The most strings to return for a source.
+            num_beams: The prefixes that the beam keeps, by default as in the settings. The beam
+                is widened to `n` if it is narrower.
+
+        Returns:
+            For each source, a list of distinct hypotheses with the most probable first.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or tags are missing.
+            SettingsError: `n` or `num_beams` is below 1 or above the limit.
+            ModelError: The model is untrained.
+        """
+        n, settings = checked("n", n, PositiveCount), self.decoding
+        if num_beams is not None:
+            settings = replace(settings, num_beams=num_beams)
+        refuse_wide_beam("n", n)
+        refuse_wide_beam("num_beams", settings.num_beams)
+        asked = self._questions(sources, features)
+        data, members = self.encode(asked.words, None, asked.tags)
+        width, limit = max(n, settings.num_beams), settings.max_decoding_length
+        with using_threads(settings.threads):
+            found = beam_search(members, data.sources, n=n, width=width, max_length=limit)
+        for_user = self.spelling.for_user
+        hypotheses = [
+            [
+                Hypothesis(for_user(symbols), log_prob, _aligned(source, symbols, actions), *flags)
+                for symbols, actions, log_prob, *flags in ranked
+            ]
+            for source, ranked in zip(data.sources, found, strict=True)
+        ]
+        return asked.answers(hypotheses, n)
+
+    def score(self, sources: Rows, targets: Rows, features: Rows | None = None) -> np.ndarray:
+        """Compute the exact probability of each pair, summed over all its alignments.
+
+        Args:
+            sources, targets: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            (pairs,). log P(target | source), or -inf for a target that the model cannot write.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or targets or tags are missing.
+            ModelError: The model is untrained.
+        """
+        _, members = self.encode(sources, given_targets(targets), features)
+        with using_threads(self.decoding.threads):
+            return log_mean(np.stack([score_pairs(*member) for member in members]))
+
+    def _questions(self, sources: Rows, features: Rows | None) -> Questions:
+        """Cut the sources into words, and refuse a long word under the number of its own row."""
+        spelling = self.spelling
+        asked = spelling.questions(sources, features)
+        refuse_long_rows(RawDataset(asked.longest_words, None, asked.features), spelling.max_length)
+        return asked
+
+    def best_answers(self, sources: Rows, features: Rows | None) -> list[list[Hypothesis]]:
+        """Return the one answer that the search finds for each source, without its probability."""
+        data, members = self.encode(sources, None, features, stacklevel=4)
+        settings, limit = self.decoding, self.decoding.max_decoding_length
+        with using_threads(settings.threads):
+            if settings.beam_search:
+                refuse_wide_beam("num_beams", settings.num_beams)
+                found = decode_with_beam(members, data.sources, settings.num_beams, limit)
+            else:
+                found = decode_greedily(*members[0], data.sources, limit)
+        for_user = self.spelling.for_user
+        return [
+            [Hypothesis(for_user(target), math.nan, _aligned(source, target, path), False, is_cut)]
+            for source, (target, path, is_cut) in zip(data.sources, found, strict=True)
+        ]
+
+    def encode(
+        self, sources: Rows, targets: Rows | None, features: Rows | None, stacklevel: int = 3
+    ) -> tuple[RawDataset, list[Member]]:
+        """Return the rows as symbols and as each network's ids, and warn about unseen symbols."""
+        data, networks = self.spelling.read(sources, targets, features), self.networks
+        use_features = any(network.features is not None for network in networks)
+        data = match_features(data, "The input", use_features=use_features)
+        known_sources, _, known_tags = zip(*(net.vocabularies for net in networks), strict=True)
+        notes = []
+        for rows, known, kind in (
+            (data.sources, known_sources, "source symbols (all are read as unknown)"),
+            (data.features or [], known_tags, "tags (they are ignored)"),
+        ):
+            given = {symbol for row in rows for symbol in row}
+            if unseen := sorted(s for s in given if not any(s in symbols for symbols in known)):
+                notes.append(f"Training never showed these {kind}: {unseen}.")
+        if notes:
+            warnings.warn(" ".join(notes), stacklevel=stacklevel)
+        return data, [(network, encode_rows(data, network.vocabularies)) for network in networks]
+
+
+def given_targets(targets: Rows | None) -> Rows:
+    """Return `targets`, or raise `DataError` if there are none."""
+    if targets is None:
+        raise DataError("The data has no targets: pass one for each source.")
+    return targets
+
+
+def _aligned(
+    source: Sequence[str], target: Sequence[str], actions: list[Action] | None
+) -> Alignment | None:
+    return None if actions is None else build_alignment(source, target, actions)

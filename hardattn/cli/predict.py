@@ -1,0 +1,176 @@
+"""`hardattn predict`: answer each line of a file or a pipe."""
+
+import argparse
+import sys
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from tqdm import tqdm
+
+from hardattn.analysis import inspection
+from hardattn.analysis.answering import (
+    Model,
+    answer,
+    options_for,
+    questions_of,
+    scores_of,
+    training_of,
+    words_of,
+)
+from hardattn.analysis.lexicon import Lexicon
+from hardattn.cli.flags import open_input, reading_options
+from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.entries import Entry
+from hardattn.data.formats import open_table, read_bytes, table_of
+from hardattn.data.options import FLAGS
+from hardattn.data.outputs import Output
+from hardattn.data.reading import Reading, read_table
+from hardattn.data.stream import Line, open_questions
+from hardattn.data.treebank import CONLLU
+from hardattn.data.writing import (
+    format_answers,
+    json_line,
+    json_record,
+    output_columns,
+    suffix_of,
+    tsv_cells,
+)
+from hardattn.errors import DataError, SettingsError
+from hardattn.support.limits import MAX_BEAMS
+from hardattn.text.layout import NO_TAG
+
+_MOST_WARNINGS = 20
+_ANSWERS_AT_ONCE = 20_000  # This bounds the memory that long n-best lists take.
+
+
+def run(flags: argparse.Namespace) -> int:
+    """Print or write the answers, and return the number of lines that could not be answered."""
+    if flags.nbest is not None and not 1 <= flags.nbest <= MAX_BEAMS:
+        raise SettingsError(f"--nbest is {flags.nbest}, but must be from 1 to {MAX_BEAMS:,}.")
+    model = inspection.load_any(flags.model)
+    options, training = options_for(model, reading_options(flags), FLAGS), training_of(model)
+    path = Path(flags.output).expanduser() if flags.output else None
+    inputs = [Path(file) for file in (flags.file, flags.model, flags.lexicon) if file]
+    output = path and Output(path, "answers", lambda _: "theirs", flags.overwrite, inputs)
+    suffix = path and _suffix(path, flags)
+    if output:
+        output.check()
+    answerer = _Answerer(model, flags, is_ranked=bool(suffix))
+    opened, name = open_input(flags.file)
+    with opened as stream:
+        if suffix:
+            table = table_of(read_bytes(stream), Path(name), options, training)
+            parts = iter([answerer.whole(read_table(table, options, training), suffix)])
+        else:
+            parts = answerer.as_printed(*open_questions(stream, name, options, training))
+        if output:
+            output.write(b"".join(parts))
+        for part in parts:
+            sys.stdout.buffer.write(part)
+            sys.stdout.buffer.flush()
+    return answerer.failed
+
+
+def _suffix(path: Path, flags: argparse.Namespace) -> str | None:
+    """Return the format of a file of answers, or None if it gets what would have been printed."""
+    has_more_columns = path.suffix.lower() == ".tsv" and (flags.nbest or flags.lexicon)
+    return None if path.suffix.lower() == ".txt" or has_more_columns else suffix_of(path)
+
+
+class _Answerer:
+    """Answer entries from the lexicon or else by the model, and report on standard error."""
+
+    def __init__(self, model: Model, flags: argparse.Namespace, is_ranked: bool) -> None:
+        self.model, self.flags, self.failed, self.warned = model, flags, 0, 0
+        self.n = flags.nbest or (1 if flags.format == "jsonl" or is_ranked else None)
+        self.spelling = model.spelling
+        self.lexicon = _read_lexicon(model, flags.lexicon) if flags.lexicon else None
+
+    def answer(self, reading: Reading, entries: list[Entry]) -> list[PredictedRow]:
+        """Return the answers to these entries, in order."""
+        # The remarks say the same as the model's warnings, and they name the line.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            answers = answer(self.model, reading, entries, self.n, self.lexicon)
+        for row in (row for row in answers if row.remarks):
+            if (warned := self.warned) < _MOST_WARNINGS:
+                _say(f"warning: {reading.table.place(row.entry.number)}: {row.remark}")
+            elif warned == _MOST_WARNINGS:
+                _say("warning: more answers have remarks. --format jsonl shows them all.")
+            self.warned += 1
+        return answers
+
+    def whole(self, reading: Reading, suffix: str) -> bytes:
+        """Return a file of answers in this format, and print the scores if there are any."""
+        answers = self.answer(reading, questions_of(reading))
+        if scores := scores_of(reading, answers):
+            _say(f"against the targets in {reading.table.name}: {scores}")
+        columns = output_columns(reading, self.spelling.layout)
+        return format_answers(suffix, reading, answers, columns)
+
+    def as_printed(self, reading: Reading, blocks: Iterator[list[Line]] | None) -> Iterator[bytes]:
+        """Yield the lines of output for each block of input as soon as they are known."""
+        if reading.table.format == CONLLU and self.flags.format is None and not self.flags.nbest:
+            yield self.whole(reading, ".conllu")
+            return
+        if blocks is None:
+            blocks = iter([[Line(entry.number, entry) for entry in questions_of(reading)]])
+        # The bar shows only on a terminal, and not among the answers.
+        with tqdm(unit=" lines", delay=2, disable=sys.stdout.isatty() or None) as bar:
+            size = _ANSWERS_AT_ONCE // max(5, self.flags.nbest or 1)
+            for part in (b[at : at + size] for b in blocks for at in range(0, len(b), size)):
+                yield "".join(f"{line}\n" for line in self.output_lines(reading, part)).encode()
+                bar.update(len(part))
+
+    def output_lines(self, reading: Reading, lines: list[Line]) -> Iterator[str]:
+        """Yield a line for each of these. One that has no answer is empty, or says why in JSON."""
+        lines = [self._checked(reading, line) for line in lines]
+        answers = iter(self.answer(reading, [line.entry for line in lines if line.entry]))
+        columns = output_columns(reading, self.spelling.layout)
+        for number, entry, problem in lines:
+            if problem:
+                self.failed += 1
+                _say(problem)
+            if self.flags.format == "jsonl":
+                record = json_record(reading, next(answers)) if entry else {}
+                yield json_line({"line": number} | record | ({"error": problem} if problem else {}))
+            else:
+                yield "\t".join(self._cells(reading, next(answers), columns)) if entry else ""
+
+    def _cells(self, reading: Reading, row: PredictedRow, columns: tuple[str, ...]) -> list[str]:
+        cells = tsv_cells(reading, row, columns)
+        for rank in range(self.flags.nbest or 0):
+            [each] = row.candidates[rank : rank + 1] or [Candidate("", None)]
+            cells += [each.prediction] * (rank > 0)
+            cells.append("" if each.probability is None else f"{each.probability:.4g}")
+        return cells + ["guessed" if row.guessed else "lexicon"] * (row.guessed is not None)
+
+    def _checked(self, reading: Reading, line: Line) -> Line:
+        """Return the line, or its problem if the model or the output cannot take it."""
+        if not (entry := line.entry):
+            return line
+        try:
+            if self.spelling.tags and not (entry.tags.strip() or NO_TAG in self.spelling.tags):
+                reading.table.refuse(line.number, "there are no tags, as in 'Haus N;DAT;PL'.")
+            if "\t" in entry.source + entry.tags:
+                reading.table.refuse(line.number, "a cell holds a tab.")
+            # No normal form makes a text more than 18 times as long.
+            if 18 * max(map(len, entry[1:4])) > (self.spelling.max_length or 1e9):
+                words_of(self.model, reading, [entry])
+        except DataError as error:
+            return Line(line.number, problem=str(error))
+        return line
+
+
+def _read_lexicon(model: Model, file: str) -> Lexicon:
+    options, training = options_for(model, {}, FLAGS), training_of(model, to_predict=False)
+    reading = read_table(open_table(file, options), options, training)
+    if not reading.given:
+        raise DataError(f"The lexicon has no targets: {reading.description}.")
+    data = reading.dataset(reading.given)
+    return Lexicon(data if training.tags else replace(data, features=None))
+
+
+def _say(message: str) -> None:
+    tqdm.write(f"hardattn: {message}", file=sys.stderr)

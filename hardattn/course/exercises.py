@@ -1,0 +1,207 @@
+"""The test cases of the exercises. Where possible, the library computes the expected answers.
+
+Each generator in this file has the name of an exercise. It yields pairs of the arguments for the
+student's function and the answer that is expected. Where many answers are right, the second is a
+function that says what is wrong with one, or returns "".
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+import numpy as np
+import torch
+
+from hardattn.analysis.significance import permutation_p
+from hardattn.data.aligned import links_between
+from hardattn.lattice.actions import Action
+from hardattn.lattice.lattice import Lattice
+from hardattn.lattice.links import link_mask
+from hardattn.metrics import evaluate_links
+from hardattn.models import attention
+from hardattn.search.scoring import log_mean
+
+Cases = Iterator[tuple[tuple[Any, ...], Any]]
+
+# All five probabilities differ, so that an answer which mixes up two actions is caught.
+_POLICY = dict(zip(Action, [0.25, 0.35, 0.1, 0.05, 0.2], strict=True))
+_PAIRS = [("go", "goes"), ("sing", "sang"), ("ox", "oxen")]
+
+
+def _lattices() -> list[Lattice]:
+    return [Lattice.from_policy(list(x), list(t), _POLICY) for x, t in _PAIRS]
+
+
+def _without_copies(m: int, n: int, slots: int = 1) -> Lattice:
+    """Return the lattice of two strings of m and n symbols that have no symbol in common."""
+    return Lattice.from_policy(["a"] * m, ["b"] * n, np.full((1, 1, slots, len(Action)), 0.2))
+
+
+def _random(*shape: int) -> torch.Tensor:
+    return torch.randn(shape, generator=torch.Generator().manual_seed(sum(shape))).double()
+
+
+def path_probability() -> Cases:
+    for lattice in _lattices():
+        for path in lattice.sample_paths(2, seed=0):
+            yield ([step.action for step in path.steps], _POLICY), np.exp(path.log_prob)
+
+
+def count_paths() -> Cases:
+    for m, n in [(0, 0), (1, 0), (0, 1), (1, 1), (2, 3), (4, 2)]:
+        yield (m, n), _without_copies(m, n).path_count
+
+
+def delete_posterior() -> Cases:
+    for lattice, (i, j) in zip(_lattices(), [(1, 0), (2, 1), (3, 4)], strict=True):
+        alpha, beta = np.exp(lattice.log_forward[..., 0]), np.exp(lattice.log_backward[..., 0])
+        arguments = alpha, beta, _POLICY[Action.DELETE], i, j
+        yield arguments, lattice.posterior[i, j, Action.DELETE]
+
+
+def lattice_size() -> Cases:
+    for source, target in [("Ei", "Eier"), ("ox", ["AA1", "K", "S"]), ("Haus", "")]:
+        posterior = _without_copies(len(source), len(target)).posterior
+        yield ([list(source)], [list(target)]), posterior[..., 0].size
+    yield ([["a"], ["a", "b"]], [["c"], ["c"]]), 14
+
+
+def share_seen() -> Cases:
+    yield (["Hund", "Tag"], ["Tag", "Weg"]), 0.5
+    yield (["Hund", "Hund", "Tag"], ["Hund", "Hund", "Hund", "Weg"]), 0.75
+    yield (["Hund"], ["Tag"]), 0.0
+
+
+def replay() -> Cases:
+    for lattice in _lattices():
+        for path in lattice.sample_paths(4, seed=1):
+            steps = [
+                (a.label, lattice.target[j] if a.writes and not a.copies else "")
+                for _, j, _, a in path.steps
+            ]
+            yield ("".join(lattice.source), steps), "".join(lattice.target)
+
+
+def log_add() -> Cases:
+    for a, b in [(-1.0, -2.0), (-3.0, -0.5), (-1000.0, -1001.0), (-2000.0, -1.0)]:
+        yield (a, b), float(np.logaddexp(a, b))
+
+
+def smallest_tau() -> Cases:
+    for m, n in [(3, 3), (1, 6), (1, 7), (2, 13), (4, 0)]:
+        reaching = (tau for tau in range(2, n + 1) if _without_copies(m, n, tau).path_count)
+        # `from_policy` takes a single slot to mean "no limit", so tau = 1 needs its own formula.
+        yield (m, n), 1 if n <= m + 2 else next(reaching)
+
+
+def actions_taken() -> Cases:
+    for values in [(1, 4, 0), (3, 4, 2), (4, 0, 1), (0, 0, 0), (4, 1, 2)]:
+        slots = list(map(Action, values))
+        yield ([a.label for a in slots],), 1 + [a.advances for a in slots].index(True)
+
+
+def chance_of_a_mix() -> Cases:
+    for p, places in [(0.5, 2), (0.9, 2), (0.7, 3), (0.3, 1)]:
+        mixes = (ways for ways in product([0, 1], repeat=places) if len(set(ways)) > 1)
+        yield (p, places), sum(np.prod([(p, 1 - p)[k] for k in ways]) for ways in mixes)
+
+
+def slots_to_compute() -> Cases:
+    for n, last in [(0, 4), (2, 8), (3, 4), (6, 3)]:
+        arrived = _without_copies(2, n, last).log_forward > -np.inf
+        yield (n, last), int(arrived.any(axis=(0, 1)).sum())
+
+
+def settled_cell() -> Cases:
+    for keep, admit, news in [(0.5, 0.5, 1.0), (0.9, 0.2, -0.4), (0.1, 0.7, 0.3)]:
+        yield (keep, admit, news), sum(admit * news * keep**age for age in range(500))
+
+
+def expected_actions() -> Cases:
+    for stay in [[0.0], [0.5, 0.0], [0.9, 0.2, 0.0], [1.0, 1.0, 0.3, 0.0]]:
+        leaving = [np.prod(stay[:q]) * (1 - stay[q]) for q in range(len(stay))]
+        yield (stay,), float(np.arange(1, len(stay) + 1) @ leaving)
+
+
+def expected_insertions() -> Cases:
+    for lattice in _lattices():
+        yield (lattice,), float(lattice.posterior[..., Action.INSERTION].sum())
+
+
+def left_after_ban() -> Cases:
+    arcs = [(1, 0, Action.COPY_SHIFT), (2, 1, Action.SUBSTITUTION), (3, 2, Action.INSERTION)]
+    for lattice, arc in zip(_lattices(), arcs, strict=True):
+        arguments = float(np.exp(lattice.log_prob)), float(lattice.posterior[arc])
+        yield arguments, float(np.exp(lattice.ban(*arc).log_prob))
+
+
+def kind_of_error() -> Cases:
+    yield (-0.7, -1.2), "search error"
+    yield (-5.0, -0.1), "model error"
+    yield (-np.inf, -0.3), "unreachable"
+
+
+def overconfidence() -> Cases:
+    yield ([0.9, 0.9, 0.6, 0.8], [True, False, True, False]), 0.3
+    yield ([0.5, 0.7], [True, True]), -0.4
+
+
+def ensemble_log_prob() -> Cases:
+    for log_probs in [[-1.0, -1.0], [-0.1, -6.0], [-2.0, -np.inf, -0.5]]:
+        yield (log_probs,), float(log_mean(np.array(log_probs)[:, None])[0])
+
+
+def sign_test() -> Cases:
+    for only_a, only_b in [(3, 0), (2, 7), (9, 3), (4, 4)]:
+        leads = np.array(list(product([-1, 1], repeat=only_a + only_b))).sum(axis=1)
+        yield (only_a, only_b), float(np.mean(abs(leads) >= abs(only_a - only_b)))
+
+
+def swap_test() -> Cases:
+    for leads in [[1, 1, 1], [3, -1, 1, 1], [4, 2, -1, 0, 1], [2, -2]]:
+        yield (leads,), permutation_p(np.array(leads))
+
+
+def attention_weights() -> Cases:
+    for targets, sources, size in [(2, 3, 4), (3, 3, 9)]:
+        q, k = _random(targets, size), _random(sources + 1, size)[1:]
+        # Attending to the rows of an identity matrix gives the weights themselves.
+        identity = torch.eye(sources).double()
+        yield (q, k), torch.nn.functional.scaled_dot_product_attention(q, k, identity)
+
+
+def split_heads() -> Cases:
+    for length, batch, size, heads in [(3, 2, 8, 4), (2, 2, 4, 2)]:
+        states = _random(length, batch, size)
+        yield (states, heads), attention.split_heads(states, heads)
+
+
+def accuracy_in_top() -> Cases:
+    ranked = [["Häuser", "Hause", "Hausen"], ["Tägen", "Tage"], ["Eie", "Eis", "Eier"], ["Wege"]]
+    for k, share in [(1, 0.25), (2, 0.5), (3, 0.75)]:
+        yield (ranked, ["Häuser", "Tage", "Eier", "Weges"], k), share
+
+
+def errors_found() -> Cases:
+    for checked, errors in [(1, 0.7), (2, 1.1), (3, 1.2), (0, 0.0)]:
+        yield ([0.9, 0.3, 0.99, 0.6], checked), errors
+
+
+def links_of_row() -> Cases:
+    for row in ["k n i g h t|- n aɪ - - t", "s i x -|s ɪ k s", "- a b|x - y", "a -|- b"]:
+        above, below = (side.split() for side in row.split("|"))
+        yield (above, below), links_between(above, below, "The example")
+
+
+def paths_for_links() -> Cases:
+    for word in map(list, ["a", "ab", "abc"]):
+        lattice = Lattice.from_policy(word, word, _POLICY)
+        mask = link_mask([(s, s) for s in range(len(word))], len(word), len(word))
+        yield (len(word),), replace(lattice, arcs=lattice.arcs + mask[:, :, None]).path_count
+
+
+def link_f1() -> Cases:
+    gold = [(0, 0), (2, 1), (3, 2)]
+    for found in [gold, [(0, 0), (1, 1), (3, 2)], [(0, 0)], [(0, 0), (1, 1), (2, 2), (3, 3)]]:
+        yield (found, gold), evaluate_links([found], [gold]).f1

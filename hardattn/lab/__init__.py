@@ -1,1 +1,0 @@
-"""The workbench around the library: analysis, views, notebook runs and the course."""

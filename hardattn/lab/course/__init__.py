@@ -1,1 +1,0 @@
-"""Exercises and toy tasks for the lessons. `hardattn.course` lists the public names."""

@@ -1,1 +1,0 @@
-"""Figures, tables and widgets. `hardattn.views` lists the public ones."""

@@ -1,0 +1,45 @@
+"""Run one notebook through papermill, in the interpreter that is running hardattn."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import papermill
+import zmq
+from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from traitlets.config import Config
+
+from hardattn.runs.parameters import Parameters
+from hardattn.storage.files import naming
+
+
+class _OwnKernelManager(AsyncKernelManager):
+    """A kernel manager that ignores registered kernels, which may belong to other environments."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+
+
+def execute(
+    notebook: Path, executed: Path, parameters: Parameters, kernel_flags: Sequence[str] = ()
+) -> None:
+    """Run `notebook`, and save it with its outputs as `executed`, even if a cell fails."""
+    encryption = "auto" if zmq.has("curve") else "disabled"
+    with naming(executed):
+        papermill.execute_notebook(
+            _escape_braces(notebook),
+            _escape_braces(executed),
+            parameters=parameters,
+            kernel_name=NATIVE_KERNEL_NAME,
+            language="python",
+            progress_bar=False,
+            kernel_manager_class=_OwnKernelManager,
+            extra_arguments=list(kernel_flags),
+            config=Config(KernelManager=Config(transport_encryption=encryption)),
+        )
+
+
+def _escape_braces(path: Path) -> str:
+    """Double the braces of a path, or papermill would fill parameters into them."""
+    return str(path).replace("{", "{{").replace("}", "}}")

@@ -1,0 +1,99 @@
+"""Train a notebook's model, or reuse the one that its output folder already holds."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from IPython.display import display
+
+from hardattn.analysis import inspection
+from hardattn.dataset import refuse_long_rows
+from hardattn.runs.data import RunData, former_names
+from hardattn.runs.parameters import FilePath, Options, Switch, require
+from hardattn.runs.record import as_json, describe_model, metrics_output, versions
+from hardattn.settings import make_settings
+from hardattn.storage.identity import RunIdentity
+from hardattn.storage.saving import holds_finished_run
+from hardattn.training.plan import make_plan, unfinished_path
+from hardattn.training.progress import in_notebook
+from hardattn.training.recipe import default_epochs
+from hardattn.transducer import Transducer
+from hardattn.views.progress import curves_picture
+
+# A standard run that sees at most this many pairs is short enough for any notebook.
+_SHORT_TRAINING_PAIRS = 40_000
+_SNAPSHOTS = 8
+
+
+def train_or_reuse(
+    data: RunData,
+    settings: dict[str, Any],
+    *,
+    output_dir: str | Path,
+    full_training: bool = False,
+) -> tuple[Transducer, Path]:
+    """Return the model for this data and these settings, and train it only if there is none.
+
+    Args:
+        data: The result of `load_data`.
+        settings: Arguments of `make_settings`. Those that do not affect training, such as
+            `beam_search` and `threads`, can change without a new training.
+        output_dir: The output folder. Each run has its own folder under models/ there.
+        full_training: Whether the default `effort` is "standard". Otherwise it is "quick", unless
+            there are fewer than about 670 training pairs.
+
+    Returns:
+        The model and its file.
+
+    Raises:
+        SettingsError: A setting is unknown or out of range.
+        DataError: A row is too long, or the data does not suit the settings.
+        FileExistsError: The settings have a `save_path` that holds another file of that name.
+    """
+    require(Options, settings=settings)
+    require(FilePath, output_dir=output_dir)
+    require(Switch, full_training=full_training)
+    asked = make_settings(**{"effort": _default_effort(len(data.train), full_training)} | settings)
+    # The explorer needs snapshots. In a user's own folder, adding them would make it another run.
+    if asked.decoder_entry.has_lattice and asked.save_path is None and "snapshots" not in settings:
+        asked = replace(asked, snapshots=_SNAPSHOTS)
+    for split in (data.train, data.dev, data.test):
+        refuse_long_rows(split, asked.max_sequence_length)
+    plan = make_plan(asked, data.train, data.dev)
+    own_folder = Path(output_dir, "models", plan.identity.run_id[:12])
+    folder = Path(asked.save_path or own_folder).expanduser()
+    name = asked.name or _model_name(str(data.name), folder, plan.identity)
+    place: dict[str, Any] = {"name": name, "save_path": asked.save_path or str(folder)}
+    plan = plan._replace(settings=replace(plan.settings, **place))
+    path = folder / f"{name}.safetensors"
+    beside_model = metrics_output(path.with_suffix(".run.json"), asked.overwrite)
+
+    if reused := None if asked.overwrite else inspection.reuse(plan, path):
+        print("Reusing the model that was trained on this data with these settings.")
+        if asked.verbose and in_notebook() and reused.history:
+            display(curves_picture(str(asked.decoder), reused.history, reused.best_epoch))
+    else:
+        beside_model.check()
+    model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)
+
+    described = describe_model(path, model, train=data.train, dev=data.dev)
+    models = data.name.record.models
+    models.pop(described["file"], None)  # This keeps the latest model last.
+    models[described["file"]] = described
+    if not reused:
+        beside_model.write(as_json(described | {"versions": versions()}))
+    return model, path
+
+
+def _model_name(name: str, folder: Path, identity: RunIdentity) -> str:
+    """Return `name`, unless release 0.2.0 saved this run under another spelling of it."""
+    for spelling in (name, *former_names(name)):
+        path = folder / f"{spelling}.safetensors"
+        if holds_finished_run(path, identity.run_id) or unfinished_path(path, identity).exists():
+            return spelling
+    return name
+
+
+def _default_effort(pairs: int, full_training: bool) -> str:
+    is_short = pairs * default_epochs(pairs) <= _SHORT_TRAINING_PAIRS
+    return "standard" if full_training or is_short else "quick"

@@ -1,0 +1,91 @@
+"""Provide a sweep's workers: processes on this machine, or those of a Dask scheduler."""
+
+import math
+import os
+import signal
+import tempfile
+import threading
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from loky import ProcessPoolExecutor, cpu_count
+
+from hardattn.errors import SettingsError
+from hardattn.runs.sweeps.worker import Job, JobResult, run_job
+
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
+
+
+class Workers(NamedTuple):
+    """A way to start jobs."""
+
+    submit: Callable[[Job], Future[JobResult]]
+    capacity: float  # The most jobs that may be under way at once.
+
+
+@contextmanager
+def local_workers(count: int | None) -> Iterator[Workers]:
+    """Yield workers that are reached through pipes, since any user could connect to a port."""
+    pools: dict[Future[JobResult], ProcessPoolExecutor] = {}
+
+    def submit(job: Job) -> Future[JobResult]:
+        for ended in [future for future in pools if future.done()]:
+            pools.pop(ended).shutdown()
+        # A killed process breaks its whole pool, so each job has a pool of its own.
+        pool = ProcessPoolExecutor(1, initializer=_follow_the_command, env=_ONE_THREAD)
+        pools[future := pool.submit(run_job, job, scratch)] = pool
+        return future
+
+    with tempfile.TemporaryDirectory() as scratch:
+        try:
+            yield Workers(submit, count or cpu_count())
+        finally:
+            for pool in pools.values():
+                pool.shutdown(kill_workers=True)
+
+
+def _follow_the_command() -> None:
+    """Make this worker end with the command, even if that is killed."""
+
+    def watch(parent: int) -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # After Ctrl-C, the command ends its workers.
+    threading.Thread(target=watch, args=[os.getppid()], daemon=True).start()
+
+
+@contextmanager
+def dask_workers(scheduler: str) -> Iterator[Workers]:
+    """Yield the workers of the scheduler at this address."""
+    try:
+        from distributed import Client
+
+        client = Client(scheduler)
+    except ModuleNotFoundError as error:
+        raise SettingsError(
+            f"--scheduler needs Dask, which is missing ({error}). Run: pip install distributed"
+        ) from error
+    except (OSError, ValueError) as error:
+        raise OSError(
+            f"No Dask scheduler answers at {scheduler} ({error}). Give the address that "
+            "`dask scheduler` printed, or leave out --scheduler to use this machine."
+        ) from error
+    with client, warnings.catch_warnings():
+        # Scattered data would be lost with a killed worker, so it travels in the task.
+        warnings.filterwarnings("ignore", "Sending large graph")
+        if not client.nthreads():
+            print("The scheduler has no workers yet: waiting for them.", flush=True)
+        executor = client.get_executor(pure=False)
+        yield Workers(lambda job: executor.submit(_run_on_dask, job), math.inf)
+
+
+def _run_on_dask(job: Job) -> JobResult:
+    from distributed import get_worker
+
+    return run_job(job, get_worker().local_directory)

@@ -1,0 +1,186 @@
+"""Keep track of a sweep's finished runs, and write their files, table and predictions."""
+
+import hashlib
+import json
+import re
+import warnings
+from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from hardattn.data.outputs import Output, Owner
+from hardattn.runs.data import safe_name
+from hardattn.runs.sweeps.export import as_csv
+from hardattn.runs.sweeps.languages import Language
+from hardattn.runs.sweeps.plan import SweepRun
+from hardattn.runs.sweeps.recipes import recipes_in
+from hardattn.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE
+from hardattn.runs.sweeps.worker import ANSWERS, MODEL, RUN_FILES, TRAINING, JobResult
+from hardattn.storage.files import write_atomically
+
+# This is the first line of results.csv, with its byte order mark, if no spreadsheet has saved it.
+_HEADER = re.compile(rb"\xef\xbb\xbflanguage,system,decoder,.*,status,error,folder\n")
+
+
+class Ledger:
+    """A sweep's output folder, and what is known about each run.
+
+    Raises:
+        FileExistsError: The sweep would replace one of its inputs or a file of the user's.
+    """
+
+    def __init__(
+        self, folder: Path, recipe: str, runs: list[SweepRun], *, score_test: bool, overwrite: bool
+    ) -> None:
+        self.folder, self.recipe, self.runs = folder, recipe, runs
+        self.splits = ["dev", "test"] if score_test else ["dev"]
+        self.finished: dict[SweepRun, dict[str, Any]] = {}  # Each has its scores and its seconds.
+        self.errors: dict[SweepRun, str] = {}
+        for run in runs:
+            self._read_results(run)
+
+        languages = dict.fromkeys(run.language for run in runs)
+        inputs = {path for language in languages for path in language.files.values()}
+        self._output = partial(Output, kind="sweep results", overwrite=overwrite, inputs=inputs)
+        self._table = self._output(folder / TABLE, recognise=_table_owner)
+        self._predictions = {language: self._prediction_file(language) for language in languages}
+        run_files = (self._run_file(run, name) for run in self.waiting for name in RUN_FILES)
+        for output in (self._table, *self._predictions.values(), *run_files):
+            with suppress(PermissionError, IsADirectoryError):  # These draw a warning later.
+                output.check()
+
+    def _run_file(self, run: SweepRun, name: str) -> Output:
+        # The folder's name is a hash that only a sweep makes, so an unlogged file in it is ours.
+        return self._output(self.folder / run.folder / name, recognise=lambda _: "ours")
+
+    def _prediction_file(self, language: Language) -> Output:
+        name = safe_name(language.name)
+        # Predictions look like training data. An unlogged file is surely ours only if it has the
+        # answers of a finished run, and may be ours only if a sweep has run this language here.
+        own_runs = [run for run in self.finished if run.language is language]
+        ran_here = any((self.folder / "runs" / name).glob(f"*/{ANSWERS}"))
+
+        def recognise(old: bytes) -> Owner:
+            answers = (self._read(run, ANSWERS)["predictions"] for run in own_runs)
+            if old in map(language.as_tsv, answers):
+                return "ours"
+            return "unsure" if ran_here else "theirs"
+
+        # The log stays out of this folder, since users submit all of it to a shared task.
+        path = self.folder / "predictions" / f"{name}.tsv"
+        return self._output(path, recognise=recognise, log_folder=self.folder)
+
+    @property
+    def waiting(self) -> list[SweepRun]:
+        """The runs that have neither finished nor failed."""
+        return [run for run in self.runs if run not in self.finished and run not in self.errors]
+
+    def model_file(self, run: SweepRun) -> Path:
+        """Return where a run's model is saved."""
+        return self.folder / run.folder / MODEL
+
+    def keep(self, run: SweepRun, result: JobResult) -> None:
+        """Save the files that a worker sent, and note whether the run finished or failed."""
+        for name, content in result.files.items():
+            self._run_file(run, name).write(content)
+        if result.error:
+            self.errors[run] = result.error
+        else:
+            self._read_results(run)
+
+    def _read(self, run: SweepRun, name: str) -> dict[str, Any]:
+        try:
+            return json.loads((self.folder / run.folder / name).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+
+    def _read_results(self, run: SweepRun) -> None:
+        """Note a run if its files are complete. Test is scored here, from the saved answers."""
+        answers, training = self._read(run, ANSWERS), self._read(run, TRAINING)
+        if (
+            answers.get("questions") == run.language.questions_hash
+            and self.model_file(run).exists()
+        ):
+            self.finished[run] = {"dev": answers["dev"] or {}, "seconds": training.get("seconds")}
+            if "test" in self.splits:
+                self.finished[run]["test"] = asdict(run.language.score(answers["predictions"]))
+
+    def dev_accuracy(self, run: SweepRun) -> float | None:
+        """Return a finished run's accuracy on dev, or None if there are no dev rows."""
+        return self.finished[run]["dev"].get("accuracy")
+
+    def _chosen(self) -> dict[Language, SweepRun]:
+        """Return each language's best run on dev, among its largest ensembles if it has any."""
+
+        def merit(run: SweepRun) -> tuple[int, float]:
+            return len(run.members), self.dev_accuracy(run) or 0.0
+
+        ranked = sorted((run for run in self.runs if run in self.finished), key=merit, reverse=True)
+        return {run.language: run for run in reversed(ranked)}
+
+    def keep_earlier_results(self) -> Path | None:
+        """If the table is from another recipe, copy it and the predictions to a new folder."""
+        table = self._table.path
+        text = table.read_text("utf-8", errors="replace") if table.is_file() else ""
+        if recipes_in(text) <= {self.recipe}:
+            return None
+        kept = self.folder / f"earlier-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+        for file in (table, *self.folder.glob("predictions/*.tsv")):
+            write_atomically(kept / file.relative_to(self.folder), file.read_bytes(), like=file)
+        return kept
+
+    def write_predictions(self) -> None:
+        """Write each language's prediction file from its chosen run."""
+        for language, run in self._chosen().items():
+            content = language.as_tsv(self._read(run, ANSWERS)["predictions"])
+            _write_or_warn(self._predictions[language], content)
+
+    def write_table(self) -> None:
+        """Write results.csv as it stands now."""
+        _write_or_warn(self._table, as_csv(pd.DataFrame(self.rows(), dtype=object)))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """Return a row of the table for each run and scored split."""
+        chosen, rows = set(self._chosen().values()), []
+        varied = dict.fromkeys(name for run in self.runs for name in run.varied)
+        for run in self.runs:
+            result = self.finished.get(run, {})
+            described = {
+                "language": run.language.name,
+                "system": run.system,
+                "decoder": run.decoder,
+                **{f"settings.{name}": str(run.varied.get(name, "")) for name in varied},
+                "seed": run.seed,
+                "models": len(run.members) or 1,
+            }
+            outcome = {
+                "seconds": result.get("seconds"),
+                "chosen": run in chosen,
+                "status": FINISHED if result else FAILED if run in self.errors else "waiting",
+                "error": self.errors.get(run, ""),
+                "folder": run.folder.as_posix(),
+            }
+            for split in self.splits:
+                scores = {name: result.get(split, {}).get(name) for name in (*SCORES, "count")}
+                rows.append(described | {"split": split} | scores | outcome)
+        return rows
+
+
+def _write_or_warn(output: Output, content: bytes) -> None:
+    try:
+        output.write(content)
+    except OSError as error:  # On Windows, a spreadsheet locks the file that it shows.
+        warnings.warn(
+            f"{output.path} could not be brought up to date ({error.strerror or error}). If it is "
+            "open in a spreadsheet, close it. No run is lost: the sweep writes the file when it "
+            "can, and so does the same command if you run it again.",
+            stacklevel=1,
+        )
+
+
+def _table_owner(old: bytes) -> Owner:
+    return "ours" if _HEADER.match(old) else "theirs"

@@ -1,0 +1,1 @@
+"""The model file with its migrations, and writing that no crash can spoil."""

@@ -1,0 +1,1 @@
+"""Limits, checks of arguments, threads and processes, which every part may use."""

@@ -1,0 +1,110 @@
+"""Build widgets and offline pages from the scripts in web/ and the HTML in templates/.
+
+A *view* is "explorer" or "browser", or one of the explorer's parts "controls", "editor" and
+"corrections". Neither a widget nor a saved file can import a neighbouring module, so `make bundle`
+builds self-contained scripts for each view in bundles/.
+"""
+
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from hardattn.data.outputs import Output, Owner
+from hardattn.errors import DataError
+from hardattn.views.labels import COLOURS
+from hardattn.views.private_paths import without_paths
+
+_FOLDER = Path(__file__).parent
+# The MIME type under which a widget's output holds what the report needs to draw it.
+SAVED_VIEW = "application/vnd.hardattn.view+json"
+# Outputs hold that only if the kernel was started with this section in its configuration.
+FOR_REPORT = "HardattnReport"
+_GENERATOR = '<meta name="generator" content="hardattn">'
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+
+
+class SavedView(NamedTuple):
+    """Everything with which a view works without a kernel."""
+
+    view: str  # "explorer" or "browser"
+    saved: dict[str, Any]  # web/types.js describes this for each view.
+    models: dict[str, str]  # The scripts of the models that `saved` refers to, by their keys.
+    still: str  # The HTML that stands in the view's place while scripts are off.
+
+
+def render(template: str, **values: object) -> str:
+    """Fill in one of the templates. Every value is escaped unless the template marks it as safe."""
+    return _TEMPLATES.get_template(f"{template}.html").render(values)
+
+
+def _read(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")
+
+
+def widget_script(view: str) -> str:
+    """Return the JavaScript module with which anywidget draws `view`."""
+    return _read(f"bundles/{view}.js")
+
+
+def style_sheet(*views: str) -> str:
+    """Return the CSS that all views share, followed by the CSS of each of `views`."""
+    colours = "".join(f"--ha-action-{action.value}:{colour};" for action, colour in COLOURS.items())
+    parts = "base", "lattice", *views
+    return f".ha{{{colours}}}\n" + "".join(_read(f"styles/{part}.css") for part in parts)
+
+
+def saved_style_sheet(*views: str) -> str:
+    """Return the CSS for a saved page with these views."""
+    return style_sheet(*views, "controls", "saved")
+
+
+def saved_script(view: str) -> str:
+    """Return a script element that draws each saved view of this kind on its page.
+
+    Each drawing replaces the whole content of the element that contains the view's saved data.
+    """
+    return render("saved_script", script=_read(f"bundles/saved_{view}.js"))
+
+
+def offline_page(title: str, style: str, body: str, *, models_folder: str = "") -> bytes:
+    """Return a complete HTML page whose security policy forbids all requests to other sites.
+
+    `title` is text and is escaped. `style` is CSS and `body` is HTML, so they are not.
+    `models_folder` is the relative address from which the page may load the scripts of models.
+    """
+    parts = {"title": title, "style": style, "body": body, "models_folder": models_folder}
+    return render("page", generator=_GENERATOR, **parts).encode(errors="replace")
+
+
+def save_page(
+    path: str | os.PathLike[str], title: str, saved: SavedView, *, overwrite: bool
+) -> None:
+    """Write a view as one HTML file that needs no kernel and no network.
+
+    If the file holds a model, a printed line says so.
+
+    Raises:
+        DataError: `path` holds anything but an unedited saved page, and `overwrite` is false.
+    """
+
+    def recognise(old: bytes) -> Owner:
+        return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
+
+    title, saved = without_paths(title), SavedView(*without_paths(saved))
+    body = render("saved_body", **saved._asdict(), script=_read(f"bundles/saved_{saved.view}.js"))
+    page = offline_page(title, saved_style_sheet(saved.view), body)
+    output = Output(Path(path).expanduser(), "page", recognise, overwrite)
+    try:
+        output.write(page)
+    except FileExistsError as error:
+        raise DataError(str(error)) from None  # Released programs catch a ValueError here.
+    if saved.models:
+        print(
+            f"{output.path.name} ({len(page) / 1e6:.1f} MB) holds the model's weights, so whoever "
+            "has the file has the model. To leave them out, pass live=False."
+        )

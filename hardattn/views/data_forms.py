@@ -1,0 +1,130 @@
+"""What the forms for a user's own files share: a control for choosing one, and messages."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import ipywidgets as widgets
+import traitlets
+
+from hardattn.data.choices import FOLDER, keep_upload
+from hardattn.data.table import check_bytes
+from hardattn.views.assets import widget_script
+
+# Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
+_CHUNK_BYTES = 1_000_000
+_SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl")
+LABELLED = {"style": {"description_width": "8em"}, "layout": {"width": "27em", "max_width": "98%"}}
+
+
+class Form(widgets.VBox):
+    """A box of controls, with a place for warnings and errors."""
+
+    def __init__(self, stands_for: str) -> None:
+        super().__init__()
+        self.stands_for, self.messages = stands_for, widgets.HTML()
+
+    def __repr__(self) -> str:
+        return f"In JupyterLab, this cell shows a form in which {self.stands_for}."
+
+    @contextmanager
+    def reporting(self) -> Iterator[None]:
+        """Show the warnings of a block, and the error that ends it, which a widget would hide."""
+        notes = []
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", UserWarning)
+            try:
+                yield
+            except (OSError, ValueError) as error:
+                notes.append(note(str(error), "error"))
+        said = dict.fromkeys(str(w.message) for w in caught if w.category is UserWarning)
+        self.messages.value = "".join([*notes, *(note(text, "warn") for text in said)])
+
+
+def note(text: str, kind: str) -> str:
+    """Return a message as HTML. Its `kind` is "error", "warn" or "success"."""
+    style = f"border-left: 4px solid var(--jp-{kind}-color1); padding: 2px 8px; margin: 4px 0"
+    return as_html(f'<p role="status" style="{style}; line-height: 1.5">{escape(text)}</p>')
+
+
+def as_html(markup: str) -> str:
+    """Return markup in which a $ is not the start of a formula."""
+    return f'<div class="mathjax_ignore tex2jax_ignore" style="overflow-x: auto">{markup}</div>'
+
+
+class Upload(anywidget.AnyWidget):
+    """A control that fetches a file or typed words from the browser, one chunk at a time.
+
+    Args:
+        form: The form that shows the progress and any error.
+        receive: Called with the name and the bytes of each complete upload.
+        words_hint: If this is given, the control is a text field that shows it while empty.
+    """
+
+    _esm = widget_script("upload")
+    words_hint: Any = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self, form: Form, receive: Callable[[str, bytes], None], words_hint: str = ""
+    ) -> None:
+        super().__init__(words_hint=words_hint)
+        self._form, self._receive = form, receive
+        self._offer: dict[str, Any] = {}  # This holds the id, name and size of the latest upload.
+        self._content = bytearray()
+        self.on_msg(self._take)
+
+    def _take(self, _: object, message: dict[str, Any], chunks: list[memoryview]) -> None:
+        if is_new := "size" in message:
+            self._offer, self._content = message, bytearray()
+        elif message["id"] != self._offer["id"]:
+            return
+        name, size = self._offer["name"], self._offer["size"]
+        try:
+            check_bytes(name, size)
+            if not (is_new or any(chunks)):
+                raise ValueError(f"The browser could not read {name}. Upload it again.")
+        except ValueError as error:
+            self._form.messages.value = note(str(error), "error")
+            return
+        self._content += b"".join(chunks)
+        if (done := len(self._content)) < size:
+            self._form.messages.value = note(f"Uploading {name}: {done / size:.0%}", "success")
+            self.send({"id": message["id"], "start": done, "end": done + _CHUNK_BYTES})
+        else:
+            content, self._content = bytes(self._content), bytearray()
+            self._receive(name, content)
+
+
+class FileControl(widgets.HBox):
+    """A list of the data files beside the notebook, and a button that uploads another."""
+
+    def __init__(self, form: Form, on_choice: Callable[[Path], None]) -> None:
+        self.files = widgets.Dropdown(description="file", **LABELLED)
+        super().__init__([self.files, Upload(form, self._keep)], layout={"flex_flow": "row wrap"})
+        self._form, self._on_choice = form, on_choice
+        self.show(None)
+        self.files.observe(lambda change: self._choose(change.new) if change.new else None, "value")
+
+    def show(self, path: Path | None) -> None:
+        """List the files again, and choose this one."""
+        found = (file for folder in (FOLDER, Path()) for file in sorted(folder.glob("[!.~]*")))
+        files = [file for file in found if file.suffix.lower() in _SUFFIXES or file == path]
+        files += [path] if path and path not in files else []
+        self.files.options = [("choose a file, or upload one", ""), *((str(f), f) for f in files)]
+        self.files.value = ""
+        self.files.value = path or ""
+
+    def _choose(self, path: Path) -> None:
+        self._form.messages.value = note(f"Reading {path.name} …", "success")
+        self._on_choice(path)
+
+    def _keep(self, name: str, content: bytes) -> None:
+        path = None
+        with self._form.reporting():
+            path = keep_upload(name, content)
+        if path:
+            self.show(path)

@@ -1,0 +1,144 @@
+"""The error browser: a table of judged rows, in which a click shows a row's lattices."""
+
+import os
+from typing import Any
+
+import anywidget
+import pandas as pd
+import traitlets
+
+from hardattn.analysis.errors import AnalysisArgument, ErrorAnalysis
+from hardattn.analysis.errors import analyse_errors as analyse_errors
+from hardattn.errors import DataError
+from hardattn.support.validation import Count, checked
+from hardattn.views.assets import SavedView, save_page, style_sheet, widget_script
+from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_row
+from hardattn.views.labels import word_label
+from hardattn.views.static import StaticFallback, Still, lattices_svg
+from hardattn.views.trace import trace_lattice
+
+_STATIC_ROWS = 8
+_STATIC_COLUMNS = (
+    "source",
+    "tags",
+    "target",
+    "prediction",
+    "baseline_prediction",
+    "change",
+    "verdict",
+)
+# These limit the size of the opened rows in a saved file, and for each model in the report.
+_FILE_BYTES, _REPORT_BYTES = 20_000_000, 900_000
+
+
+def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None) -> "ErrorBrowser":
+    """Make a widget that sorts, searches and filters judged rows, and shows their lattices.
+
+    Args:
+        analysis: The result of `analyse_errors`.
+        baseline: Another model's analysis of the same data. With it, each row is also marked as
+            fixed, broken or unchanged.
+
+    Returns:
+        The widget. To show it, make it the last line of a notebook cell.
+
+    Raises:
+        DataError: An argument is not from `analyse_errors`, or the two are of different data.
+    """
+    return ErrorBrowser(checked("analysis", analysis, AnalysisArgument, DataError), baseline)
+
+
+class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
+    """The widget that `browse_errors` returns."""
+
+    _esm = widget_script("browser")
+    _css = style_sheet("browser")
+    # The script reports the rows that pass its filters in _shown, and the open row in _opened.
+    _about: Any = traitlets.Dict().tag(sync=True)
+    _filters: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    _rows: Any = traitlets.List().tag(sync=True)
+    _shown: Any = traitlets.List(default_value=None, allow_none=True).tag(sync=True)
+    _opened: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    _detail: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+
+    def __init__(self, analysis: ErrorAnalysis, baseline: ErrorAnalysis | None) -> None:
+        self._analyses = [analysis] if baseline is None else [analysis, baseline]
+        self._table = analysis.rows if baseline is None else analysis.compare(baseline)
+        rows = [trace_row(analysis, row) for row in range(len(self._table))]
+        if baseline is not None:
+            for row, old, change in zip(rows, baseline.judged, self._table["change"], strict=True):
+                prediction = word_label(old.prediction.symbols, baseline.layout.target_sep)
+                row |= {"baseline": prediction, "change": change}
+        # Rows that changed are the most interesting, then errors, and then the rest.
+        ranks = [(row.get("change") == "unchanged", row["verdict"] == "correct") for row in rows]
+        self._by_interest = sorted(range(len(rows)), key=ranks.__getitem__)
+        super().__init__(_rows=rows, _about=trace_about(self._analyses))
+        self.selection = self._by_interest[0]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """The rows that pass the filters, in their order on screen. Before display, all rows."""
+        return self._table.copy() if self._shown is None else self._table.iloc[self._shown]
+
+    @property
+    def selection(self) -> int:
+        """The number of the open row. Set it to open another; a bad number raises `DataError`."""
+        return self._opened["row"]
+
+    @selection.setter
+    def selection(self, row: int) -> None:
+        if checked("selection", row, Count, DataError) >= len(self._table):
+            raise DataError(f"There is no row {row}: rows run from 0 to {len(self._table) - 1}.")
+        self._opened = {"row": int(row), "side": 0}
+
+    def save_html(
+        self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
+    ) -> None:
+        """Write the browser, with its filters, as a page that needs neither a kernel nor a network.
+
+        The page holds the weights of the models, from which it computes each row's lattices.
+
+        Args:
+            path: The file to write.
+            overwrite: Whether to replace a file that is not a page saved by hardattn.
+            live: If False, the page holds no weights, but at most 20 MB of lattices. It prefers
+                those of changed rows and errors.
+
+        Raises:
+            DataError: `path` holds another file, and `overwrite` is False.
+        """
+        saved = self._saved(live=live, max_bytes=_FILE_BYTES // len(self._analyses))
+        save_page(path, f"Errors of {self._analyses[0].name}", saved, overwrite=overwrite)
+
+    def _saved(self, *, live: bool = True, max_bytes: int = _REPORT_BYTES) -> SavedView:
+        models: dict[str, str] = {}
+        details = [
+            dict(saved_details(each, self._by_interest, max_bytes, models if live else None))
+            for each in self._analyses
+        ]
+        state = self.get_state(["_about", "_rows", "_filters", "_opened", "_detail"])
+        saved = {"state": state, "details": details}
+        return SavedView("browser", saved, models, self._still().html())
+
+    @traitlets.observe("_opened")
+    def _open(self, change: Any) -> None:
+        analysis, row = self._analyses[change.new["side"]], change.new["row"]
+        try:
+            [lattices] = analysis.lattices([row])
+            detail = trace_detail(analysis, row, list(map(trace_lattice, lattices.values())))
+        # Catch everything, or ipywidgets would hide the error and keep showing the previous row.
+        except Exception as error:
+            detail = {"error": f"This row cannot be opened: {error}"}
+        self._detail = detail | change.new
+
+    def _still(self) -> Still:
+        [lattices] = self._analyses[0].lattices([self.selection])
+        by = "a member's " if len(self._analyses[0].members) > 1 else ""
+        picture = lattices_svg({f"{by}P({name})": lattice for name, lattice in lattices.items()})
+        rows = self._by_interest[:_STATIC_ROWS]
+        table = self._table.iloc[rows].set_axis([self._rows[row]["place"] or row for row in rows])
+        scores = (
+            f"{each['name']}: {each['accuracy']:.1%} correct" for each in self._about["models"]
+        )
+        caption = f"{'; baseline '.join(scores)}, on {len(self._table):,} rows"
+        return Still(caption, picture, table.filter(_STATIC_COLUMNS))

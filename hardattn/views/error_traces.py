@@ -1,0 +1,130 @@
+"""Convert judged rows to the JSON that the error browser draws. web/types.js describes each key."""
+
+import json
+from collections.abc import Iterator
+
+from hardattn.analysis.edits import EditStep
+from hardattn.analysis.errors import ErrorAnalysis, JudgedRow
+from hardattn.dataset import RawDataset, place_of
+from hardattn.views.labels import word_label
+from hardattn.views.page_model import pack_model, runs_in_page
+from hardattn.views.trace import Trace, finite, trace_lattice
+
+_PRECEDENTS = 5
+_ROWS_PER_BATCH = 200
+
+
+def trace_about(analyses: list[ErrorAnalysis]) -> Trace:
+    """Return the name of the data, and the name and accuracy of the model and of any baseline."""
+    data = analyses[0].data
+    models = [
+        {"name": each.name, "accuracy": each.verdicts["correct"] / len(data)} for each in analyses
+    ]
+    return {"data": _file_name(data), "models": models}
+
+
+def trace_row(analysis: ErrorAnalysis, number: int) -> Trace:
+    """Return one line of the table."""
+    row, layout, data = analysis.judged[number], analysis.layout, analysis.data
+    return {
+        "row": number,
+        # The heading names the file once, for all rows.
+        "place": _place(data, number).removeprefix(f"{_file_name(data)}, "),
+        "source": word_label(row.source, layout.source_sep),
+        "tags": row.tags,
+        "target": word_label(row.target.symbols, layout.target_sep),
+        "prediction": word_label(row.prediction.symbols, layout.target_sep),
+        "verdict": row.verdict,
+        "divergence": " / ".join(map(str, row.divergence or ())),
+        "edits": row.edits,
+        "targetLogProb": finite(row.target.log_prob),
+        "predictionLogProb": finite(row.prediction.log_prob),
+    }
+
+
+def trace_detail(analysis: ErrorAnalysis, number: int, lattices: list[Trace]) -> Trace:
+    """Return an open row. It has a side for each of the row's `strings`, with these lattices."""
+    row, members = analysis.judged[number], analysis.members
+
+    def side(name: str, lattice: Trace, step: EditStep | None) -> Trace:
+        string = row.strings[name]
+        member = f"the member that scores it highest ({members[string.member].settings.decoder})"
+        return {
+            "name": name,
+            "text": word_label(string.symbols, analysis.layout.target_sep),
+            "logProb": finite(string.log_prob),
+            "lattice": lattice,
+            "member": member if len(members) > 1 else None,
+            "edit": step and str(step),
+            "selection": step and {"i": step.i, "j": step.j, "action": int(step.action)},
+            "precedents": step and _trace_precedents(analysis, row, step),
+        }
+
+    return {
+        "source": word_label(row.source, analysis.layout.source_sep),
+        "tags": row.tags,
+        "place": _place(analysis.data, number),
+        "verdict": row.verdict,
+        "sides": list(map(side, row.strings, lattices, row.divergence or (None, None))),
+    }
+
+
+def saved_details(
+    analysis: ErrorAnalysis, rows: list[int], bytes_left: int, scripts: dict[str, str] | None
+) -> Iterator[tuple[int, Trace]]:
+    """Yield each row with its detail for a saved page, until their JSON has used up `bytes_left`.
+
+    The page computes the lattices with the models, whose scripts are added to `scripts`. If that
+    is None, or a page cannot run the models, the details hold the lattices themselves.
+    """
+    if scripts is not None and all(map(runs_in_page, analysis.members)):
+        keys = [pack_model(member, scripts) for member in analysis.members]
+        lattices = (_lattice_requests(analysis.judged[row], keys) for row in rows)
+    else:
+        lattices = (
+            list(map(trace_lattice, own.values()))
+            for start in range(0, len(rows), _ROWS_PER_BATCH)
+            for own in analysis.lattices(rows[start : start + _ROWS_PER_BATCH])
+        )
+    for row, own in zip(rows, lattices, strict=True):
+        yield row, (detail := trace_detail(analysis, row, own))
+        bytes_left -= len(json.dumps(detail, separators=(",", ":")))
+        if bytes_left < 0:
+            break
+
+
+def _lattice_requests(row: JudgedRow, keys: list[str]) -> list[Trace]:
+    return [
+        {"model": keys[string.member], "source": row.source, "target": string.symbols}
+        for string in row.strings.values()
+    ]
+
+
+def _file_name(data: RawDataset) -> str:
+    """Name the data's file and sheet. A page is passed on, so it leaves out the user's folders."""
+    if (origin := data.origin) is None:
+        return ""
+    file = origin.path.name if origin.path else ""
+    return origin.name[max(0, origin.name.rfind(file)) :] if file else origin.name
+
+
+def _place(data: RawDataset, row: int) -> str:
+    """Say where a row stands in the user's file, or return "" if the data is from no file."""
+    return place_of(data, row).replace(data.origin.name, _file_name(data), 1) if data.origin else ""
+
+
+def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -> Trace | None:
+    """Return the training pairs that make the same edit as `step`."""
+    if analysis.precedents is None:
+        return None
+    train, layout = analysis.precedents.train, analysis.layout
+    pairs = [
+        {
+            "source": word_label(train.sources[found], layout.source_sep),
+            "tags": ";".join(train.features[found]) if train.features else "",
+            "target": word_label((train.targets or [])[found], layout.target_sep),
+            "place": _place(train, found),
+        }
+        for found in analysis.precedents.find(step.edit, row.source, row.tags, _PRECEDENTS)
+    ]
+    return {"edit": str(step.edit), "pairs": pairs}

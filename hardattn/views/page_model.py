@@ -1,0 +1,50 @@
+"""Pack a model for a saved page, in which the scripts of web/model run it."""
+
+import hashlib
+
+from hardattn.transducer import Transducer
+from hardattn.views.assets import render
+from hardattn.views.trace import pack_array
+
+_DECODERS = "autoregressive", "fixed", "position", "lstm"  # Those that web/model implements.
+# Only the settings that inference reads are packed. Others, such as save_path, are private.
+_SETTINGS = (
+    *("decoder", "slots", "embedding_size", "hidden_size", "allow_copy", "enforce_copy"),
+    *("use_features", "features_pooling", "num_heads", "split_hangul", "max_sequence_length"),
+    *("beam_search", "num_beams", "max_decoding_length"),
+)
+_LAYOUT = "source_sep", "target_sep", "normalize", "tag_names"
+
+
+def runs_in_page(model: Transducer) -> bool:
+    """Return whether a page can run the model's decoder."""
+    return model.settings.decoder in _DECODERS
+
+
+def key_of(script: str) -> str:
+    """Return the name by which pages refer to a model's script. Equal models get the same name."""
+    return hashlib.sha256(script.encode()).hexdigest()[:16]
+
+
+def pack_model(model: Transducer, scripts: dict[str, str]) -> str:
+    """Add the model's script to `scripts`, and return its key."""
+    script = _script(model)
+    scripts[key := key_of(script)] = script
+    return key
+
+
+def _script(model: Transducer) -> str:
+    """Return a script that holds the model's weights, vocabularies and way of reading text."""
+    [network], settings = model.networks, model.settings
+    layout = model.spelling.layout._asdict()
+    data = {
+        "settings": {name: getattr(settings, name) for name in _SETTINGS},
+        "layout": {name: layout[name] for name in _LAYOUT},
+        "vocabularies": {
+            side: each.symbols for side, each in network.vocabularies._asdict().items()
+        },
+        "weights": {
+            name: pack_array(values.cpu().numpy()) for name, values in network.state_dict().items()
+        },
+    }
+    return render("model_script", model=data)
