@@ -93,15 +93,8 @@ def test_a_link_stays_and_its_file_is_replaced(private, tmp_path):
 def test_a_pipe_is_neither_read_nor_replaced(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     with pytest.raises(OSError, match="pipe is a device or a pipe"):
-        Output(pipe, "answers", lambda _: "theirs", overwrite=True).write(b"new")
+        Output(pipe, "answers", overwrite=True).write(b"new")
     assert pipe.is_fifo()
-
-
-def test_the_copy_of_a_private_output_is_private(private, tmp_path):
-    with pytest.warns(UserWarning, match="is kept as"):
-        Output(private, "answers", lambda _: "unsure").write(b"new")
-    [copy] = tmp_path.glob("private.earlier-*")
-    assert (copy.read_bytes(), mode(copy)) == (b"old", 0o600)
 
 
 def test_the_files_beside_a_private_model_are_private(tmp_path, monkeypatch):
@@ -156,7 +149,7 @@ def test_threads_that_keep_and_remove_corrections_lose_no_change(tmp_path):
 
 
 def test_of_several_kinds_of_output_for_one_new_path_exactly_one_is_written(tmp_path):
-    outputs = [Output(tmp_path / "out", kind, lambda _: "theirs") for kind in "abcdefgh"]
+    outputs = [Output(tmp_path / "out", kind) for kind in "abcdefgh"]
     with ThreadPoolExecutor(8) as pool:
         jobs = [pool.submit(output.write, output.kind.encode()) for output in outputs]
     [written] = [each for each, job in zip(outputs, jobs, strict=True) if not job.exception()]

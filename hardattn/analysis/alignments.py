@@ -71,7 +71,7 @@ def write_alignments(
     lines = [aligned_header(data.features is not None)] if format == "aligned" else []
     lines += [LINE_FORMATS[format](data, row, links) for row, links in given.items()]
     inputs = [data.origin.path] if data.origin and data.origin.path else []
-    output = Output(Path(path).expanduser(), "alignments", lambda _: "theirs", overwrite, inputs)
+    output = Output(Path(path).expanduser(), "alignments", overwrite, inputs)
     output.write("".join(f"{line}\n" for line in lines).encode())
     return output.path
 

@@ -97,7 +97,7 @@ class Audit:
         listed = table.drop(columns="row" if origin else []).replace(math.inf, "infinite")
         rows = [list(listed.columns), *listed.to_dict("split")["data"]]
         inputs = [origin.path] if origin and origin.path else []
-        output = Output(path, "audit", lambda _: "theirs", overwrite, inputs)
+        output = Output(path, "audit", overwrite, inputs)
         output.write(marked_suspects(reading, cells, rows, path.suffix.lower()))
         return path
 

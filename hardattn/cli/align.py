@@ -23,7 +23,7 @@ def run(flags: argparse.Namespace) -> int:
     output = None
     if flags.output:
         path, *inputs = (Path(f).expanduser() for f in (flags.output, flags.file, flags.model))
-        output = Output(path, "alignments", lambda _: "theirs", flags.overwrite, inputs)
+        output = Output(path, "alignments", flags.overwrite, inputs)
         output.check()
     model = require_edit_model(inspection.load_any(flags.model), "hardattn align")
     options = options_for(model, reading_options(flags), FLAGS)

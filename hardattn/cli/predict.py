@@ -53,7 +53,7 @@ def run(flags: argparse.Namespace) -> int:
     options, training = options_for(model, reading_options(flags), FLAGS), training_of(model)
     path = Path(flags.output).expanduser() if flags.output else None
     inputs = [Path(file) for file in (flags.file, flags.model, flags.lexicon) if file]
-    output = path and Output(path, "answers", lambda _: "theirs", flags.overwrite, inputs)
+    output = path and Output(path, "answers", flags.overwrite, inputs)
     suffix = path and _suffix(path, flags)
     if output:
         output.check()

@@ -1,9 +1,7 @@
 """Write predictions as TSV, CSV, JSON Lines, xlsx or CoNLL-U, in the order of their input."""
 
-import io
 import json
 import math
-import re
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +16,6 @@ from hardattn.text.layout import Layout
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"
 _ALL_SUFFIXES = (*SUFFIXES, ".xlsm", ".csv", TREEBANK, ".conllup")
-_NAME_OF_DATA = re.compile(r"(.*[._ -])?(train|trn|dev|test|tst|gold)", re.IGNORECASE)
 
 
 def suffix_of(path: Path) -> str:
@@ -57,36 +54,6 @@ def format_answers(
     if reading.is_sheet:
         return filled_workbook(reading, answers, suffix)
     return answers_workbook(answers, suffix)
-
-
-def looks_like_answers(path: Path, old: bytes, new: bytes, columns: tuple[str, ...]) -> bool:
-    """Return whether `old`, the content of `path`, looks like a file of `format_answers`.
-
-    A TSV file of answers has the form of training data. It counts only if its JSON Lines twin is
-    beside it, or if it has the same questions as `new` and is not named like a data file.
-    """
-    if suffix_of(path) not in SUFFIXES:
-        return False
-    if suffix_of(path) == ".jsonl":
-        return all({"prediction", "nbest"} <= json.loads(line).keys() for line in old.splitlines())
-    if suffix_of(path) == ".xlsx":
-        from openpyxl import load_workbook
-
-        sheet = load_workbook(io.BytesIO(old), read_only=True).worksheets[-1]
-        header = set(next(sheet.iter_rows(values_only=True)))
-        return sheet.title.startswith("predictions") and {"prediction", "probability"} <= header
-
-    def questions(content: bytes) -> list[list[bytes]]:
-        rows, at = (line.split(b"\t") for line in content.splitlines()), columns.index("target")
-        return [cells[:at] + cells[at + 1 :] for cells in rows]
-
-    if new and questions(old) == questions(new) and not _NAME_OF_DATA.fullmatch(path.stem):
-        return True
-    twin = path.with_suffix(".jsonl")
-    records = map(json.loads, twin.read_bytes().splitlines() if twin.exists() else [])
-    best = [record["prediction"].encode() for record in records if "nbest" in record]
-    rows = [line.split(b"\t") for line in old.splitlines()]
-    return len(best) == len(rows) and all(cell in row for cell, row in zip(best, rows, strict=True))
 
 
 def tsv_cells(reading: Reading, answer: PredictedRow, columns: tuple[str, ...]) -> list[str]:

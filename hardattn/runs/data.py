@@ -133,12 +133,6 @@ def safe_name(name: str) -> str:
     return re.sub(rf"[^\w.{marks}-]+", "-", name)
 
 
-def former_names(name: str) -> list[str]:
-    """Return the names that release 0.2.0, which dropped combining marks, may have used instead."""
-    forms = (unicodedata.normalize(form, name) for form in ("NFC", "NFD"))
-    return [re.sub(r"[^\w.-]+", "-", form) for form in forms]
-
-
 def read_own_files(
     files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
 ) -> Corpus:

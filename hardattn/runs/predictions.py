@@ -1,13 +1,10 @@
 """Apply a model to a file, a pasted list or a run's own rows."""
 
-import json
 import os
 import re
 import warnings
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +19,7 @@ from hardattn.analysis.answering import (
 from hardattn.data.answers import PredictedRow, answer_rows
 from hardattn.data.formats import Readable, open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.data.pasted import OWN_HEADINGS, dataset_table, pasted_table
 from hardattn.data.reading import Reading, read_table
 from hardattn.data.treebank import CONLLU
@@ -30,7 +27,6 @@ from hardattn.data.writing import (
     SUFFIXES,
     TREEBANK,
     format_answers,
-    looks_like_answers,
     output_columns,
     suffix_of,
 )
@@ -115,8 +111,7 @@ class Predictions:
         # Having no answers is no reason to empty the files of an earlier run.
         for path in (path for path in paths if self._answers or not path.exists()):
             content = format_answers(suffix_of(path), self._reading, self._answers, self._columns)
-            recognise = partial(_owner, path, output_dir, content, self._columns)
-            files.append((Output(path, "answers", recognise, overwrite, self._inputs), content))
+            files.append((Output(path, "answers", overwrite, self._inputs), content))
         for output, content in files:
             output.check(content)
         for output, content in files:
@@ -146,9 +141,7 @@ def check_prediction_files(
     name, inputs = _describe_input(input_file, _lines(words), sample_of)
     for path in _paths(name, output_dir, file, overwrite):
         suffix_of(path)
-        Output(
-            path, "answers", partial(_owner, path, output_dir, b"", ()), overwrite, inputs
-        ).check()
+        Output(path, "answers", overwrite, inputs).check()
 
 
 def _paths(name: str, output_dir: str | Path, file: str | Path, overwrite: bool) -> list[Path]:
@@ -157,18 +150,6 @@ def _paths(name: str, output_dir: str | Path, file: str | Path, overwrite: bool)
     stem = Path(output_dir, "predictions", f"{name}-predictions")
     paths = [file] if file else [f"{stem}{suffix}" for suffix in SUFFIXES]
     return [Path(path).expanduser() for path in paths]
-
-
-def _owner(
-    path: Path, output_dir: str | Path, new: bytes, columns: tuple[str, ...], old: bytes
-) -> Owner:
-    """Judge a file by its content, and by the list of files that notebook 10 wrote after it."""
-    metrics, listed = Path(output_dir, "10_predict.json").expanduser(), False
-    with suppress(OSError, ValueError, KeyError):
-        unchanged = path.stat().st_mtime <= metrics.stat().st_mtime
-        listed = unchanged and str(path.resolve()) in json.loads(metrics.read_bytes())["files"]
-    signs = [listed, looks_like_answers(path, old, new, columns)]
-    return "ours" if all(signs) else "unsure" if any(signs) else "theirs"
 
 
 def load_model(model_file: str | Path) -> Transducer | Ensemble:

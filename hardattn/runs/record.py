@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from hardattn import __version__
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import ModelError
 from hardattn.runs.parameters import FilePath, Parameters, require
@@ -145,15 +145,7 @@ def _summary(record: RunRecord, model_file: object) -> dict[str, Any]:
 
 def metrics_output(path: Path, overwrite: bool) -> Output:
     """Return the output for a file of `as_json`."""
-
-    def recognise(old: bytes) -> Owner:
-        values = json.loads(old)
-        if as_json(values) != old:
-            return "theirs"
-        has_versions = "hardattn" in values.get("run", values).get("versions", ())
-        return "ours" if has_versions or values.keys() == {"path_counts", "gradients"} else "unsure"
-
-    return Output(path, "metrics", recognise, overwrite)
+    return Output(path, "metrics", overwrite)
 
 
 def as_json(values: dict[str, Any]) -> bytes:

@@ -13,7 +13,7 @@ import jinja2
 import nbformat
 from pygments.formatters import HtmlFormatter
 
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.runs.catalogue import appendices
 from hardattn.runs.report_cells import FILTERS, shown_cells
 from hardattn.runs.report_views import (
@@ -129,14 +129,7 @@ def _template() -> Any:
 
 
 def _output(path: Path, overwrite: bool) -> Output:
-    def recognise(old: bytes) -> Owner:
-        if path.name == _CONTENTS:
-            return "ours" if [_Chapter(*each) for each in json.loads(old)] else "theirs"
-        is_ours = b'<meta name="generator" content="hardattn">' in old[:200]
-        # A saved explorer has the same generator, but not the report's style sheet.
-        return "ours" if is_ours and b".chapters" in old else "theirs"
-
-    return Output(path, "report", recognise, overwrite)
+    return Output(path, "report", overwrite)
 
 
 def _chapter(stem: str, notebook: nbformat.NotebookNode, scores: Sequence[str]) -> _Chapter:

@@ -8,13 +8,11 @@ from IPython.display import display
 
 from hardattn.analysis import inspection
 from hardattn.dataset import refuse_long_rows
-from hardattn.runs.data import RunData, former_names
+from hardattn.runs.data import RunData
 from hardattn.runs.parameters import FilePath, Options, Switch, require
 from hardattn.runs.record import as_json, describe_model, metrics_output, versions
 from hardattn.settings import make_settings
-from hardattn.storage.identity import RunIdentity
-from hardattn.storage.saving import holds_finished_run
-from hardattn.training.plan import make_plan, unfinished_path
+from hardattn.training.plan import make_plan
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs
 from hardattn.transducer import Transducer
@@ -62,7 +60,7 @@ def train_or_reuse(
     plan = make_plan(asked, data.train, data.dev)
     own_folder = Path(output_dir, "models", plan.identity.run_id[:12])
     folder = Path(asked.save_path or own_folder).expanduser()
-    name = asked.name or _model_name(str(data.name), folder, plan.identity)
+    name = asked.name or str(data.name)
     place: dict[str, Any] = {"name": name, "save_path": asked.save_path or str(folder)}
     plan = plan._replace(settings=replace(plan.settings, **place))
     path = folder / f"{name}.safetensors"
@@ -83,15 +81,6 @@ def train_or_reuse(
     if not reused:
         beside_model.write(as_json(described | {"versions": versions()}))
     return model, path
-
-
-def _model_name(name: str, folder: Path, identity: RunIdentity) -> str:
-    """Return `name`, unless release 0.2.0 saved this run under another spelling of it."""
-    for spelling in (name, *former_names(name)):
-        path = folder / f"{spelling}.safetensors"
-        if holds_finished_run(path, identity.run_id) or unfinished_path(path, identity).exists():
-            return spelling
-    return name
 
 
 def _default_effort(pairs: int, full_training: bool) -> str:

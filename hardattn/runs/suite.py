@@ -8,7 +8,7 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.metrics import Metrics
 from hardattn.runs.execution import execute
 from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
@@ -36,9 +36,7 @@ def run_notebooks(
     output_dir = output_dir.expanduser().resolve()
     report, folder = output_dir / "report.html", output_dir / "notebooks"
     check_report(notebooks, report, overwrite)
-    copies = {
-        n: Output(folder / n.name, "notebook", _owner, overwrite, notebooks) for n in declared
-    }
+    copies = {n: Output(folder / n.name, "notebook", overwrite, notebooks) for n in declared}
     for notebook, copy in copies.items():
         copy.check()
         metrics_output(output_dir / f"{notebook.stem}.json", overwrite).check()
@@ -105,8 +103,3 @@ def _execute_into(
         # If papermill could not write all of its file, its own error is the one to show.
         with suppress(FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
             copy.write(without_views(executed))
-
-
-def _owner(old: bytes) -> Owner:
-    executed_by_us = "output_dir" in json.loads(old)["metadata"]["papermill"]["parameters"]
-    return "ours" if executed_by_us else "theirs"

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.errors import DataError
 from hardattn.views.labels import COLOURS
 from hardattn.views.private_paths import without_paths
@@ -91,14 +91,10 @@ def save_page(
     Raises:
         DataError: `path` holds anything but an unedited saved page, and `overwrite` is false.
     """
-
-    def recognise(old: bytes) -> Owner:
-        return "ours" if _GENERATOR.encode() in old[:200] else "theirs"
-
     title, saved = without_paths(title), SavedView(*without_paths(saved))
     body = render("saved_body", **saved._asdict(), script=_read(f"bundles/saved_{saved.view}.js"))
     page = offline_page(title, saved_style_sheet(saved.view), body)
-    output = Output(Path(path).expanduser(), "page", recognise, overwrite)
+    output = Output(Path(path).expanduser(), "page", overwrite)
     try:
         output.write(page)
     except FileExistsError as error:

@@ -1,10 +1,7 @@
 """An output replaces its own earlier version, and any other file only with overwrite=True."""
 
-import json
-import os
 import subprocess
 import sys
-import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -15,16 +12,11 @@ from sheets import lines, save, tsv, workbook
 from hardattn.cli.main import main
 from hardattn.runs import (
     export_table,
-    load_data,
     predict_file,
-    read_sweep,
-    sweep_means,
-    train_or_reuse,
     write_metrics,
 )
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
-OLD_SETTINGS = {"epochs": 1, "hidden_size": 8, "verbose": False}
 ROWS = [[f"b{'a' * n}", f"b{'ä' * n}", "N;PL"] for n in range(1, 6)]
 USERS_FILES = {
     "train.tsv": tsv(ROWS).encode(),
@@ -47,7 +39,6 @@ def write(model, path, version, **options):
     return path.read_bytes()
 
 
-@pytest.mark.filterwarnings("error:.*kept as")
 @pytest.mark.parametrize("name", USERS_FILES)
 def test_every_writer_replaces_only_its_own_unedited_file(trained, tmp_path, name):
     path = save(tmp_path / name, USERS_FILES[name])
@@ -120,59 +111,8 @@ def test_run_refuses_a_users_file_before_any_notebook_starts(tmp_path, capsys, n
     assert "Running" not in capsys.readouterr().out
 
 
-@pytest.fixture
-def released(tmp_path, monkeypatch):
-    """A folder in which release 0.2.0 ran a sweep, some notebooks, and a script of hardattn.runs.
-
-    In the archive, the folder's own path is replaced by FOLDER. To keep the archive small, the
-    sweep's models, the notebooks' cells and one chapter of the report are empty.
-    """
-    with zipfile.ZipFile(Path(__file__).with_name("outputs-0.2.0.zip")) as archive:
-        archive.extractall(tmp_path)
-    metrics = tmp_path / "results/10_predict.json"
-    metrics.write_bytes(metrics.read_bytes().replace(b"FOLDER", os.fsencode(tmp_path.as_posix())))
-    monkeypatch.chdir(tmp_path)
-    return tmp_path
-
-
-def copies(folder):
-    return {path.read_bytes() for path in folder.rglob("*.earlier-*")}
-
-
-def test_a_model_that_was_saved_without_its_combining_marks_is_reused(released):
-    data = load_data("", train_file="कुताब.tsv")
-    [old] = released.glob("script/models/*/*.safetensors")
-    _, path = train_or_reuse(data, OLD_SETTINGS, output_dir="script")
-    assert (data.name, old.stem, path.resolve()) == ("कुताब", "क-त-ब", old)
-
-
-def test_a_released_script_runs_again_and_doubtful_files_are_kept(trained, released):
-    files = [path for path in Path("script").rglob("*.*") if "models" not in path.parts]
-    before = {path.read_bytes() for path in files}
-    predictions = predict_file(trained, "a.trn")
-    means = sweep_means(read_sweep("results/grid")) + 1
-    with pytest.warns(UserWarning, match="kept as"):  # noqa: PT031
-        predictions.write("script")
-        for suffix in ("tsv", "jsonl", "xlsx"):
-            predictions.write("script", f"script/mine.{suffix}")
-        for suffix in ("csv", "tex"):
-            export_table(means, f"script/means.{suffix}")
-            export_table(means.T, f"script/meansT.{suffix}")
-        write_metrics("script", "custom", x=2)
-    assert copies(released) == before
-    assert before.isdisjoint(path.read_bytes() for path in files)
-
-
-def test_released_notebooks_and_sweeps_replace_their_outputs_without_copies(released, capsys):
-    main(["sweep", "grid.yaml"])
-    assert "2 finished before, 0 to do" in capsys.readouterr().out
-    [model] = released.glob("script/models/*/*.safetensors")
-    given = {
-        "train_file": "कुताब.tsv",
-        "model_file": str(model),
-        "output_file": "out.tsv",
-        "n_best": 1,
-    }
-    main(["run", "00", "10", "-y", json.dumps(given)])
-    assert json.loads(Path("results/10_predict.json").read_bytes())["data"] == "कुताब"
-    assert not copies(released)
+def test_an_output_that_the_log_does_not_list_is_the_users(trained, tmp_path):
+    write(trained, path := tmp_path / "answers.jsonl", 1)
+    (tmp_path / ".hardattn-outputs").unlink()
+    with pytest.raises(FileExistsError, match="does not recognise it"):
+        write(trained, path, 2)

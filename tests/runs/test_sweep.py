@@ -20,6 +20,7 @@ from sheets import lines, save, tsv
 
 from hardattn import Ensemble, Transducer, evaluate, read_dataset
 from hardattn.cli.main import main
+from hardattn.data.outputs import Output
 from hardattn.runs import read_sweep
 from hardattn.runs.sweeps import recipes
 
@@ -120,13 +121,13 @@ def test_a_local_sweep_opens_no_port_needs_no_dask_and_outlives_a_worker(again):
 
 @pytest.fixture
 def earlier(again):
-    """The first sweep's folder as release 0.2.0 wrote it, with no recipe in any name."""
+    """The first sweep's folder as an earlier release wrote it, with no recipe in any name."""
     recipe, output = recipes.current_recipe(), again / "results/grid"
     for folder in list(output.glob("runs/*/*")):
         folder.rename(str(folder).removesuffix(recipe))
     table = output / "results.csv"
-    table.write_bytes(table.read_bytes().replace(recipe.encode(), b""))
-    (output / ".hardattn-outputs").unlink()
+    content = table.read_bytes().replace(recipe.encode(), b"")
+    Output(table, "sweep results", overwrite=True).write(content)
     return output
 
 

@@ -6,14 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.errors import DataError
 
 # A spreadsheet takes these for the start of a formula, unless an apostrophe comes first.
 _FORMULA = re.compile(r"'*\s*[-=+@]")
-_TABULAR = re.compile(
-    rb"\\begin.tabular..[lr]+.\n\\toprule\n.*\\bottomrule\n\\end.tabular.\n", re.S
-)
 # pandas leaves these alone. After the \\ that ends a row, LaTeX would read [ or * as its argument.
 _MORE_ESCAPES = str.maketrans(
     {mark: f"{{{mark}}}" for mark in "[]*"}
@@ -52,15 +49,7 @@ def export_table(
         content = _as_latex(flat, decimals).encode()
     else:
         raise DataError(f"Cannot write {path}: its name must end in .csv or .tex.")
-
-    def recognise(old: bytes) -> Owner:
-        # A user's table can have the same form, so an unlogged file is never surely ours.
-        same_corner = old.partition(b",")[0] == content.partition(b",")[0]
-        return (
-            "unsure" if b"\r" not in old and (same_corner or _TABULAR.fullmatch(old)) else "theirs"
-        )
-
-    Output(path, "table", recognise, overwrite).write(content)
+    Output(path, "table", overwrite).write(content)
     return path
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import re
 import warnings
 from contextlib import suppress
 from dataclasses import asdict
@@ -12,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from hardattn.data.outputs import Output, Owner
+from hardattn.data.outputs import Output
 from hardattn.runs.data import safe_name
 from hardattn.runs.sweeps.export import as_csv
 from hardattn.runs.sweeps.languages import Language
@@ -21,9 +20,6 @@ from hardattn.runs.sweeps.recipes import recipes_in
 from hardattn.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE
 from hardattn.runs.sweeps.worker import ANSWERS, MODEL, RUN_FILES, TRAINING, JobResult
 from hardattn.storage.files import write_atomically
-
-# This is the first line of results.csv, with its byte order mark, if no spreadsheet has saved it.
-_HEADER = re.compile(rb"\xef\xbb\xbflanguage,system,decoder,.*,status,error,folder\n")
 
 
 class Ledger:
@@ -46,7 +42,7 @@ class Ledger:
         languages = dict.fromkeys(run.language for run in runs)
         inputs = {path for language in languages for path in language.files.values()}
         self._output = partial(Output, kind="sweep results", overwrite=overwrite, inputs=inputs)
-        self._table = self._output(folder / TABLE, recognise=_table_owner)
+        self._table = self._output(folder / TABLE)
         self._predictions = {language: self._prediction_file(language) for language in languages}
         run_files = (self._run_file(run, name) for run in self.waiting for name in RUN_FILES)
         for output in (self._table, *self._predictions.values(), *run_files):
@@ -54,25 +50,12 @@ class Ledger:
                 output.check()
 
     def _run_file(self, run: SweepRun, name: str) -> Output:
-        # The folder's name is a hash that only a sweep makes, so an unlogged file in it is ours.
-        return self._output(self.folder / run.folder / name, recognise=lambda _: "ours")
+        return self._output(self.folder / run.folder / name)
 
     def _prediction_file(self, language: Language) -> Output:
-        name = safe_name(language.name)
-        # Predictions look like training data. An unlogged file is surely ours only if it has the
-        # answers of a finished run, and may be ours only if a sweep has run this language here.
-        own_runs = [run for run in self.finished if run.language is language]
-        ran_here = any((self.folder / "runs" / name).glob(f"*/{ANSWERS}"))
-
-        def recognise(old: bytes) -> Owner:
-            answers = (self._read(run, ANSWERS)["predictions"] for run in own_runs)
-            if old in map(language.as_tsv, answers):
-                return "ours"
-            return "unsure" if ran_here else "theirs"
-
         # The log stays out of this folder, since users submit all of it to a shared task.
-        path = self.folder / "predictions" / f"{name}.tsv"
-        return self._output(path, recognise=recognise, log_folder=self.folder)
+        path = self.folder / "predictions" / f"{safe_name(language.name)}.tsv"
+        return self._output(path, log_folder=self.folder)
 
     @property
     def waiting(self) -> list[SweepRun]:
@@ -180,7 +163,3 @@ def _write_or_warn(output: Output, content: bytes) -> None:
             "can, and so does the same command if you run it again.",
             stacklevel=1,
         )
-
-
-def _table_owner(old: bytes) -> Owner:
-    return "ours" if _HEADER.match(old) else "theirs"

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hardattn.runs.data import former_names, safe_name
+from hardattn.runs.data import safe_name
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.recipes import recipes_in
@@ -51,16 +51,16 @@ def plan_runs(
     models = sorted(output_dir.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
     earlier = (each for file in models for each in recipes_in(file.parent.name))
     for each in dict.fromkeys([recipe, *earlier]):
-        runs = _runs(grid, languages, output_dir, each)
+        runs = _runs(grid, languages, each)
         if all((output_dir / run.folder / MODEL).exists() for run in runs if not run.members):
             return each, runs
-    return recipe, _runs(grid, languages, output_dir, recipe)
+    return recipe, _runs(grid, languages, recipe)
 
 
-def _runs(grid: Grid, languages: list[Language], output_dir: Path, recipe: str) -> list[SweepRun]:
+def _runs(grid: Grid, languages: list[Language], recipe: str) -> list[SweepRun]:
     """Return the runs, each ensemble after its members. Runs with the same model count once."""
     runs: list[SweepRun] = []
-    run = partial(_run, grid, output_dir, recipe)
+    run = partial(_run, grid, recipe)
     for language, settings in product(languages, grid.combinations):
         everyone: list[SweepRun] = []
         for decoder in grid.decoders:
@@ -78,7 +78,6 @@ def _runs(grid: Grid, languages: list[Language], output_dir: Path, recipe: str) 
 
 def _run(
     grid: Grid,
-    output_dir: Path,
     recipe: str,
     language: Language,
     decoder: str,
@@ -91,9 +90,6 @@ def _run(
     decisive = [each.folder.name.removesuffix(recipe) for each in members] or training
     digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
     kind = "ensemble" if members else f"seed{seed}"
-    names = safe_name(language.name), *former_names(safe_name(language.name))
-    folders = [Path("runs", name, f"{decoder}-{kind}-{digest[:12]}{recipe}") for name in names]
-    # A run that release 0.2.0 saved under another spelling of the language stays in that folder.
-    folder = next((each for each in folders if (output_dir / each).exists()), folders[0])
+    folder = Path("runs", safe_name(language.name), f"{decoder}-{kind}-{digest[:12]}{recipe}")
     varied = {name: settings[name] for name in grid.varied if name in relevant}
     return SweepRun(folder, language, decoder, settings, varied, seed, members)
