@@ -1,14 +1,13 @@
 """Let a model answer the entries of a table."""
 
-import math
 import warnings
 from dataclasses import replace
 from typing import Any
 
 from hardattn.analysis.lexicon import Lexicon
 from hardattn.analysis.remarks import KnownForms, unknown_symbols
-from hardattn.answering.running_text import Hypothesis, Questions
-from hardattn.data.answers import AlignmentEntry, Candidate, PredictedRow
+from hardattn.answering.running_text import Questions
+from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.entries import Entry, tidy
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import Reading
@@ -80,7 +79,7 @@ def answer(
     entries: list[Entry],
     n: int | None,
     lexicon: Lexicon | None = None,
-) -> list[PredictedRow]:
+) -> list[Answer]:
     """Return the `n` best answers to each entry, with remarks and the user's other columns.
 
     With None, return the answer of `predict`, which is quicker to find but has no probability.
@@ -97,52 +96,35 @@ def answer(
     for at, ranked in zip(new, guesses, strict=True):
         found[at] = ranked
 
-    rows, forms, is_new, is_sheet = [], KnownForms(reading), set(new), reading.is_sheet
+    answers, forms, is_new = [], KnownForms(reading), set(new)
     for row, (entry, ranked) in enumerate(zip(entries, asked.answers(found, n or 1), strict=True)):
         guessed = [asked.words[at] for at in asked.words_in(row) if at in is_new]
-        is_guess = bool(guessed or not lexicon)
         own_tags = dict.fromkeys(asked.features[row] if asked.features and guessed else [])
-        unknown = [tag for tag in own_tags if tag not in spelling.tags]
+        unknown, remarks = [tag for tag in own_tags if tag not in spelling.tags], []
+        if not entry.exists:
+            ranked = [plain_hypothesis([entry.target.strip()])]
+        elif unknown and reading.is_sheet:
+            ranked, remarks = [], [f"no known form has the tag {tag!r}" for tag in unknown]
+        elif guessed:
+            best = ranked[0] if ranked else plain_hypothesis([])
+            remarks += unknown_symbols(spelling, guessed)
+            remarks += [f"unknown tag {tag!r} was ignored" for tag in unknown]
+            remarks += ["cut at the length limit"] * best.truncated
+            remarks += forms.remarks(entry, reading.layout.target_sep.join(best.prediction))
+        elif lexicon:
+            ranked = [plain_hypothesis(each.prediction) for each in ranked]
         cells = reading.body.get(entry.number, [])
         asides = {name: cell_at(cells, at).strip() for at, name in reading.schema.asides.items()}
-        result = PredictedRow(entry, [], asides=asides, guessed=is_guess if lexicon else None)
-        if not entry.exists:
-            result = result._replace(candidates=[Candidate(entry.target.strip(), None)])
-        elif unknown and is_sheet:
-            result = result._replace(remarks=[f"no known form has the tag {t!r}" for t in unknown])
-        else:
-            separator = reading.layout.target_sep
-            result = result._replace(
-                candidates=[_candidate(h, separator, is_guess) for h in ranked]
-            )
-            remarks = [
-                *unknown_symbols(spelling, guessed),
-                *(f"unknown tag {tag!r} was ignored" for tag in unknown),
-                *["cut at the length limit"] * result.best.truncated,
-                *(forms.remarks(result) if guessed and reading.table.format != CONLLU else []),
-            ]
-            result = result._replace(remarks=remarks)
-        rows.append(result)
-    return rows
+        is_guess = bool(guessed) if lexicon else None
+        answers.append(Answer(entry, ranked, reading.layout.target_sep, remarks, asides, is_guess))
+    return answers
 
 
-def scores_of(reading: Reading, answers: list[PredictedRow]) -> Metrics | None:
+def scores_of(reading: Reading, answers: list[Answer]) -> Metrics | None:
     """Score the answers against the input's own targets, if none of those is missing."""
     if reading.schema.wide or reading.gaps or not reading.given:
         return None
-    data, best = reading.dataset(reading.given), {a.entry.number: a.best for a in answers}
-    separator = reading.layout.target_sep
-    found = [split_symbols(best[entry.number].prediction, separator) for entry in reading.given]
+    data, to_row = reading.dataset(reading.given), {a.entry.number: a for a in answers}
+    texts = (to_row[entry.number].prediction() for entry in reading.given)
+    found = [split_symbols(text, reading.layout.target_sep) for text in texts]
     return evaluate(found, data.targets or [], data.sources, data.features)
-
-
-def _candidate(hypothesis: Hypothesis, separator: str, is_guess: bool) -> Candidate:
-    text = separator.join(hypothesis.prediction)
-    if math.isnan(hypothesis.log_prob) or not is_guess:
-        return Candidate(text, None, truncated=bool(hypothesis.truncated))
-    steps = [
-        AlignmentEntry(symbol, [action.label for action in actions], written)
-        for symbol, actions, written in hypothesis.alignment or []
-    ]
-    flags = bool(hypothesis.certified), bool(hypothesis.truncated)
-    return Candidate(text, float(hypothesis.log_prob), *flags, steps or None)

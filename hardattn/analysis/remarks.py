@@ -9,9 +9,9 @@ from itertools import islice
 import numpy as np
 
 from hardattn.answering.spelling import Spelling
-from hardattn.data.answers import PredictedRow
-from hardattn.data.entries import tidy
+from hardattn.data.entries import Entry, tidy
 from hardattn.data.reading import Reading
+from hardattn.data.treebank import CONLLU
 from hardattn.text.layout import split_tags
 
 _NEIGHBOURS, _ROWS_COMPARED = 5, 50
@@ -29,15 +29,15 @@ class KnownForms:
     def __init__(self, reading: Reading) -> None:
         self.reading = reading
         self.forms: dict[object, dict[str, str]] = defaultdict(dict)  # By lemma, and then by tags.
-        for entry in reading.given:
+        for entry in reading.given if reading.table.format != CONLLU else ():
             lemma = entry.number if reading.schema.wide else entry.source
             self.forms[lemma][entry.tags] = tidy(entry.target, reading.layout.normalize)
         self._usual_loss = cache(self._find_usual_loss)
         self._tags = cache(lambda text: set(split_tags(text)))
 
-    def remarks(self, answer: PredictedRow) -> list[str]:
+    def remarks(self, entry: Entry, prediction: str) -> list[str]:
         """Say if a gap's lemma has no known form, or if its answer lacks the stem of those."""
-        entry, wide = answer.entry, self.reading.schema.wide
+        wide = self.reading.schema.wide
         if not entry.tags or self.reading.has_target(entry) or not (wide or self.forms):
             return []
         known = self.forms.get(entry.number if wide else entry.source)
@@ -51,7 +51,7 @@ class KnownForms:
         usual = {tags: self._usual_loss(tags, entry.tags) for tags in nearest}
         deciding = [tags for tags in nearest if usual[tags] == min(usual.values())]
         for tags in deciding:
-            if _loss(known[tags], answer.best.prediction) <= min(usual[tags], len(known[tags]) / 2):
+            if _loss(known[tags], prediction) <= min(usual[tags], len(known[tags]) / 2):
                 return []
         return [f"the stem differs from that of {known[deciding[0]]!r}"]
 

@@ -21,7 +21,7 @@ from hardattn.analysis.answering import (
 )
 from hardattn.analysis.lexicon import Lexicon
 from hardattn.cli.flags import open_input, reading_options
-from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.answers import Answer
 from hardattn.data.entries import Entry
 from hardattn.data.formats import open_table, read_bytes, table_of
 from hardattn.data.options import FLAGS
@@ -33,7 +33,6 @@ from hardattn.data.writing import (
     format_answers,
     json_line,
     json_record,
-    output_columns,
     suffix_of,
     tsv_cells,
 )
@@ -88,7 +87,7 @@ class _Answerer:
         self.spelling = model.spelling
         self.lexicon = _read_lexicon(model, flags.lexicon) if flags.lexicon else None
 
-    def answer(self, reading: Reading, entries: list[Entry]) -> list[PredictedRow]:
+    def answer(self, reading: Reading, entries: list[Entry]) -> list[Answer]:
         """Return the answers to these entries, in order."""
         # The remarks say the same as the model's warnings, and they name the line.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -106,8 +105,7 @@ class _Answerer:
         answers = self.answer(reading, questions_of(reading))
         if scores := scores_of(reading, answers):
             _say(f"against the targets in {reading.table.name}: {scores}")
-        columns = output_columns(reading, self.spelling.layout)
-        return format_answers(suffix, reading, answers, columns)
+        return format_answers(suffix, reading, answers)
 
     def as_printed(self, reading: Reading, blocks: Iterator[list[Line]] | None) -> Iterator[bytes]:
         """Yield the lines of output for each block of input as soon as they are known."""
@@ -127,7 +125,6 @@ class _Answerer:
         """Yield a line for each of these. One that has no answer is empty, or says why in JSON."""
         lines = [self._checked(reading, line) for line in lines]
         answers = iter(self.answer(reading, [line.entry for line in lines if line.entry]))
-        columns = output_columns(reading, self.spelling.layout)
         for number, entry, problem in lines:
             if problem:
                 self.failed += 1
@@ -136,14 +133,13 @@ class _Answerer:
                 record = json_record(reading, next(answers)) if entry else {}
                 yield json_line({"line": number} | record | ({"error": problem} if problem else {}))
             else:
-                yield "\t".join(self._cells(reading, next(answers), columns)) if entry else ""
+                yield "\t".join(self._cells(reading, next(answers))) if entry else ""
 
-    def _cells(self, reading: Reading, row: PredictedRow, columns: tuple[str, ...]) -> list[str]:
-        cells = tsv_cells(reading, row, columns)
+    def _cells(self, reading: Reading, row: Answer) -> list[str]:
+        cells = tsv_cells(reading, row)
         for rank in range(self.flags.nbest or 0):
-            [each] = row.candidates[rank : rank + 1] or [Candidate("", None)]
-            cells += [each.prediction] * (rank > 0)
-            cells.append("" if each.probability is None else f"{each.probability:.4g}")
+            cells += [row.prediction(rank)] * (rank > 0)
+            cells.append("" if (p := row.probability(rank)) is None else f"{p:.4g}")
         return cells + ["guessed" if row.guessed else "lexicon"] * (row.guessed is not None)
 
     def _checked(self, reading: Reading, line: Line) -> Line:

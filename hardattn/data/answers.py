@@ -1,38 +1,41 @@
-"""A model's answers as text, ready to be shown or written."""
+"""A model's answer to one entry of a table, ready to be shown or written."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from hardattn.answering.running_text import Hypothesis
 from hardattn.data.entries import Entry
 
 
-class AlignmentEntry(NamedTuple):
-    """The actions that the model took at one source position, and the symbols that they wrote."""
+class Answer(NamedTuple):
+    """The hypotheses for one entry, of which there are none if the answer is withheld."""
 
-    symbol: str | None  # This is None at SOS and EOS.
-    actions: list[str]
-    predictions: list[str]
+    entry: Entry
+    ranked: list[Hypothesis]  # The best comes first. A log_prob of NaN was never computed.
+    separator: str = ""  # This joins the symbols of a hypothesis into text.
+    remarks: Sequence[str] = ()
+    asides: Mapping[str, str] = {}  # The row's cells that were not read, by their heading.
+    guessed: bool | None = None  # If there is a lexicon, this says whether it lacked the word.
 
+    def prediction(self, rank: int = 0) -> str:
+        """Return the text of the hypothesis of this rank, or "" if there is none."""
+        return self.separator.join(self.ranked[rank].prediction) if rank < len(self.ranked) else ""
 
-class Candidate(NamedTuple):
-    """One entry of an n-best list, with its symbols joined into text."""
-
-    prediction: str
-    log_prob: float | None  # An answer from a lexicon or from greedy decoding has none.
-    certified: bool = False
-    truncated: bool = False
-    alignment: list[AlignmentEntry] | None = None
+    def probability(self, rank: int = 0) -> float | None:
+        """Return the probability of the hypothesis of this rank, if it is known."""
+        is_known = rank < len(self.ranked) and not math.isnan(self.ranked[rank].log_prob)
+        return math.exp(self.ranked[rank].log_prob) if is_known else None
 
     @property
-    def probability(self) -> float | None:
-        return None if self.log_prob is None else math.exp(self.log_prob)
+    def remark(self) -> str:
+        return "; ".join(self.remarks)
 
     @property
     def alignment_text(self) -> str:
         """The alignment as in "H a→ä u s +ern". A copied symbol stands alone, and ∅ is nothing."""
         parts = []
-        for symbol, _, written in self.alignment or []:
+        for symbol, _, written in (self.ranked and self.ranked[0].alignment) or []:
             text = ("" if all(len(s) == 1 for s in written) else "·").join(written)
             if symbol is not None:
                 parts.append(symbol if written == [symbol] else f"{symbol}→{text or '∅'}")
@@ -41,42 +44,26 @@ class Candidate(NamedTuple):
         return " ".join(part.replace(" ", "␣") for part in parts)
 
 
-class PredictedRow(NamedTuple):
-    """One row of the input with the model's candidates for it."""
-
-    entry: Entry
-    candidates: list[Candidate]  # The most probable comes first.
-    remarks: Sequence[str] = ()
-    asides: Mapping[str, str] = {}  # The row's cells that were not read, by their heading.
-    guessed: bool | None = None  # If there is a lexicon, this says whether it lacked the word.
-
-    @property
-    def remark(self) -> str:
-        return "; ".join(self.remarks)
-
-    @property
-    def best(self) -> Candidate:
-        return self.candidates[0] if self.candidates else Candidate("", None)
+def plain_hypothesis(symbols: Sequence[str]) -> Hypothesis:
+    """Return a hypothesis that no search found, and that has no probability."""
+    return Hypothesis(list(symbols), math.nan, None, certified=False, truncated=False)
 
 
-def answer_rows(
-    answers: list[PredictedRow], alternatives: bool = True
-) -> list[list[str | float | None]]:
+def answer_rows(answers: list[Answer], alternatives: bool = True) -> list[list[str | float | None]]:
     """Return a header and a row for each answer: our columns that have text, then the user's."""
     columns: dict[str, list[str | float | None]] = {
         "source": [a.entry.source.strip(" ") for a in answers],
         "tags": [a.entry.tags.strip(" ") for a in answers],
         "target": [a.entry.target.strip(" ") for a in answers],
-        "prediction": [a.best.prediction for a in answers],
-        "probability": [a.best.probability for a in answers],
-        "alignment": [a.best.alignment_text for a in answers],
+        "prediction": [a.prediction() for a in answers],
+        "probability": [a.probability() for a in answers],
+        "alignment": [a.alignment_text for a in answers],
         "remark": [a.remark for a in answers],
         "from": [{True: "guessed", False: "lexicon", None: ""}[a.guessed] for a in answers],
     }
-    for rank in range(1, max((len(a.candidates) for a in answers), default=0) * alternatives):
-        ranked = [a.candidates[rank] if rank < len(a.candidates) else None for a in answers]
-        columns[f"prediction {rank + 1}"] = [c and c.prediction for c in ranked]
-        columns[f"probability {rank + 1}"] = [c and c.probability for c in ranked]
+    for rank in range(1, max((len(a.ranked) for a in answers), default=0) * alternatives):
+        columns[f"prediction {rank + 1}"] = [a.prediction(rank) or None for a in answers]
+        columns[f"probability {rank + 1}"] = [a.probability(rank) for a in answers]
     optional = ("tags", "target", "alignment", "remark", "from")
     kept = {name: cells for name, cells in columns.items() if name not in optional or any(cells)}
     for name in answers[0].asides if answers else ():

@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from functools import partial
 
-from hardattn.data.answers import PredictedRow, answer_rows
+from hardattn.data.answers import Answer, answer_rows
 from hardattn.data.table import Table, row_of
 
 _ENCODING = "utf-8-sig"  # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 _FORMULA = re.compile(r"[=+@-](?![\d.-]*$)")  # A dash or a negative number is harmless.
 
 
-def answers_csv(table: Table, answers: list[PredictedRow]) -> bytes:
+def answers_csv(table: Table, answers: list[Answer]) -> bytes:
     """Return a header and a row for each answer."""
     rows = answer_rows(answers)
     # An alignment such as "+ge s a g +t" would be taken for a formula.
@@ -21,11 +21,11 @@ def answers_csv(table: Table, answers: list[PredictedRow]) -> bytes:
     return "".join(map(partial(_line, table), numbers, texts)).encode(_ENCODING)
 
 
-def filled_csv(table: Table, answers: list[PredictedRow]) -> bytes:
+def filled_csv(table: Table, answers: list[Answer]) -> bytes:
     """Return a sheet with its gaps filled. If it is CSV, all other text stays as it was."""
     forms: dict[int, dict[int, str]] = defaultdict(dict)
-    for answer in (answer for answer in answers if answer.best.prediction):
-        forms[answer.entry.number][answer.entry.position or 0] = answer.best.prediction
+    for answer in (answer for answer in answers if answer.prediction()):
+        forms[answer.entry.number][answer.entry.position or 0] = answer.prediction()
     if table.spreadsheet and not table.sheet and table.delimiter != " ":
         return _filled_text(table, forms)
     numbers = range(min(1, min(table.rows)), max(table.rows) + 1)

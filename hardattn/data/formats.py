@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import sys
+import unicodedata
 from dataclasses import replace
 from io import BufferedIOBase
 from itertools import chain, islice
@@ -66,6 +68,21 @@ def table_of(
         table.encoding, table.guesses = encoding, guesses + table.guesses
     table.path, table.content = path, content
     return _not_empty(table)
+
+
+def file_stem(file: Readable) -> str:
+    """Return a file's name without its suffix, or "dataframe" for a DataFrame."""
+    return Path(file).stem if isinstance(file, str | os.PathLike) else "dataframe"
+
+
+def safe_name(name: str) -> str:
+    """Return `name` in NFC, with a hyphen for each run of characters that a file name should avoid.
+
+    Combining marks stay, since many scripts write their vowels with them.
+    """
+    name = unicodedata.normalize("NFC", name)
+    marks = "".join({mark for mark in name if unicodedata.category(mark).startswith("M")})
+    return re.sub(rf"[^\w.{marks}-]+", "-", name)
 
 
 def is_binary(start: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""Make a table from input that is not a file: a pasted list, or rows that were already read."""
+"""Read words and their tags as people type or paste them."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -6,10 +6,8 @@ from itertools import islice
 
 from hardattn.data.cells import is_tags
 from hardattn.data.table import Table, check_size
-from hardattn.dataset import RawDataset
 from hardattn.text.layout import NO_TAG, split_tags
 
-OWN_HEADINGS = {"source": "source", "target": "target"}  # `dataset_table` has these.
 TYPED = "a typed list"
 _TOKEN = re.compile(r"(?:[^\s,|;(]|\([^)]*+\)|\s*+;\s*+|\()++")
 
@@ -49,21 +47,3 @@ def typed_row(line: str, known: Collection[str]) -> list[str]:
     while tokens and ";" not in start[0] and is_tag(tokens[-1][0]):
         start = tokens.pop()
     return [line[: start.start()].rstrip(" ,|"), line[start.start() :]]
-
-
-def dataset_table(data: RawDataset, columns: tuple[str, ...], most: int) -> Table:
-    """Return the first `most` rows of `data` as text again, with `columns` first."""
-    layout, origin = data.layout, data.origin
-    assert layout is not None
-    assert origin is not None
-    cells = {"source": data.sources, "target": data.targets, "features": data.features}
-    separators = {"source": layout.source_sep, "target": layout.target_sep, "features": ";"}
-    texts = [
-        [role, *map(separators[role].join, rows[:most])]
-        for role in dict.fromkeys((*columns, *cells))
-        if (rows := cells[role]) is not None
-    ]
-    lines = enumerate(map(list, zip(*texts, strict=True)))
-    return Table(
-        f"a sample of {origin.name}", "as loaded", lines, unit="row", headed=True, verbatim=True
-    )

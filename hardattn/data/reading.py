@@ -136,12 +136,21 @@ class Reading:
         }
         return set({keys[tag]: tag for tag, _ in reversed(counts.most_common())}.values())
 
-    @property
+    @cached_property
     def is_sheet(self) -> bool:
         """Whether this is a paradigm sheet, or a long table whose column of forms has gaps."""
         schema, table = self.schema, self.table
         has_columns = schema.targets and (schema.header or (table.spreadsheet and self.given))
         return schema.wide or bool(has_columns and table.format != CONLLU and self.gap_count)
+
+    @cached_property
+    def output_columns(self) -> tuple[str, ...]:
+        """The columns of the answers. A missing target goes where the training file had it."""
+        own, trained = self.layout.columns, (self.training.layout or self.layout).columns
+        if "target" in own and not self.schema.wide:
+            return own
+        order = dict.fromkeys((*trained, "target", *own))
+        return tuple(role for role in order if role in own or role == "target")
 
     def has_target(self, entry: Entry) -> bool:
         """Return whether the entry's target is given."""
@@ -287,6 +296,22 @@ def read_table(table: Table, options: ReadOptions, training: Training | None = N
     for message in (*table.guesses, *doubts(reading)):
         warnings.warn(message, stacklevel=3)
     return reading
+
+
+def reading_of(data: RawDataset, training: Training) -> Reading:
+    """Return the reading of rows that are already symbols, so that they can be answered."""
+    assert data.layout is not None
+    assert data.origin is not None
+    source_sep, target_sep = data.layout.source_sep, data.layout.target_sep
+    rows = zip(data.sources, data.targets or [], data.features or [[]] * len(data), strict=True)
+    entries = [
+        Entry(number, source_sep.join(source), target_sep.join(target), ";".join(tags))
+        for number, (source, target, tags) in enumerate(rows, 1)
+    ]
+    table = Table(f"a sample of {data.origin.name}", "as loaded", [], unit="row")
+    schema = Schema([], [], dict(enumerate(data.layout.columns)), wide=False, verbatim=True)
+    body: Grid = {entry.number: [] for entry in entries}
+    return Reading(table, ReadOptions(), training, schema, body, data.layout, entries)
 
 
 def read_pairs(table: Table, options: ReadOptions, like: RawDataset | None = None) -> RawDataset:

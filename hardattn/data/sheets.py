@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hardattn.data.answers import PredictedRow, answer_rows
+from hardattn.data.answers import Answer, answer_rows
 from hardattn.data.headings import PROBABILITY_OF, REMARKS, SUGGESTION_FOR
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, cell_at
@@ -17,27 +17,30 @@ _YELLOW, _ORANGE = "FFF2CC", "F8CBAD"
 _ITALIC = "i"  # Unlike a colour, italics survive printing in black and white.
 
 
-def answers_workbook(answers: list[PredictedRow], suffix: str) -> bytes:
+def answers_workbook(answers: list[Answer], suffix: str) -> bytes:
     """Return a workbook with a row for each answer."""
     return _saved_with_list(WorkbookEditor(), ANSWERS_SHEET, answer_rows(answers), suffix)
 
 
-def filled_workbook(reading: Reading, answers: list[PredictedRow], suffix: str) -> bytes:
+def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> bytes:
     """Return a copy of a sheet with its gaps filled, and with a sheet that lists the answers."""
     gaps = {(answer.entry.number, answer.entry.position or 0): answer for answer in answers}
     with reporting_damage(reading.table.name):
         copy, notes = _SheetCopy(reading), {}
         hidden, left = _gaps_in_ranges(reading.table, copy.sheet, gaps)
         for cell, reason in left.items():
-            remark = f"{gaps[cell].best.prediction!r} was not put in, as {reason}"
+            remark = f"{gaps[cell].prediction()!r} was not put in, as {reason}"
             gaps[cell] = gaps[cell]._replace(remarks=[*gaps[cell].remarks, remark])
-        filled = {cell for cell in gaps if gaps[cell].best.prediction and cell not in left}
+        filled = {cell for cell in gaps if gaps[cell].prediction() and cell not in left}
         for number, position in sorted(filled - hidden):
             answer, cell = gaps[number, position], (number + copy.shift, position)
-            ranked = (f"{c.prediction}  {c.probability or 1:.3f}" for c in answer.candidates)
+            ranked = (
+                f"{answer.prediction(rank)}  {answer.probability(rank) or 1:.3f}"
+                for rank in range(len(answer.ranked))
+            )
             formula = ["This replaced a formula."] * copy.sheet.has_formula(*cell)
             notes[cell] = "\n".join(["Predicted:", *ranked, *answer.remarks, *formula])
-            copy.sheet.put(*cell, answer.best.prediction, Look(_ITALIC, _YELLOW))
+            copy.sheet.put(*cell, answer.prediction(), Look(_ITALIC, _YELLOW))
         copy.sheet.add_notes(notes)
         if reading.schema.header:  # Without headings, new columns would be read back as data.
             _write_beside(copy, gaps, filled)
@@ -96,13 +99,13 @@ class _SheetCopy:
 
 
 def _gaps_in_ranges(
-    table: Table, sheet: SheetEditor, gaps: dict[Cell, PredictedRow]
+    table: Table, sheet: SheetEditor, gaps: dict[Cell, Answer]
 ) -> tuple[set[Cell], dict[Cell, str]]:
     """Return the gaps that a merged range hides, and why some answers cannot be put in.
 
     A merged range shows only its first cell, so it is filled if all its cells get one answer.
     """
-    forms = {cell: gap.best.prediction for cell, gap in gaps.items() if gap.best.prediction}
+    forms = {cell: gap.prediction() for cell, gap in gaps.items() if gap.prediction()}
     covered = defaultdict(list)
     for span, number, position in merged_cells(table, sheet.merged):
         covered[span.min_row, span.min_col - 1].append((number, position))
@@ -116,13 +119,13 @@ def _gaps_in_ranges(
     return hidden, {cell: reason for cell, reason in left.items() if cell in forms}
 
 
-def _write_beside(copy: _SheetCopy, gaps: dict[Cell, PredictedRow], filled: set[Cell]) -> None:
+def _write_beside(copy: _SheetCopy, gaps: dict[Cell, Answer], filled: set[Cell]) -> None:
     """Write the probability of each gap that was filled, and the remarks of each row."""
     beside = {at: copy.column(PROBABILITY_OF + copy.heading(at)) for at in copy.schema.targets}
     remarks: dict[int, dict[str, list[str]]] = {number: defaultdict(list) for number, _ in gaps}
     for (number, position), answer in gaps.items():
         if (number, position) in filled:
-            probability, look = answer.best.probability, Look(colour=_YELLOW)
+            probability, look = answer.probability(), Look(colour=_YELLOW)
             copy.sheet.put(number + copy.shift, beside[position], probability, look)
         else:  # An earlier copy may have a probability here.
             copy.sheet.put(number + copy.shift, beside[position], None)

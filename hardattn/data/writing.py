@@ -5,13 +5,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.csv_writing import answers_csv, filled_csv
 from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU, with_lemmas
 from hardattn.errors import DataError
-from hardattn.text.layout import Layout
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"
@@ -25,27 +24,16 @@ def suffix_of(path: Path) -> str:
     return path.suffix.lower()
 
 
-def output_columns(reading: Reading, trained: Layout) -> tuple[str, ...]:
-    """Return the input's columns. If it has no target, that goes where the training file had it."""
-    own = reading.layout.columns
-    if "target" in own and not reading.schema.wide:
-        return own
-    order = dict.fromkeys((*trained.columns, "target", *own))
-    return tuple(role for role in order if role in own or role == "target")
-
-
-def format_answers(
-    suffix: str, reading: Reading, answers: list[PredictedRow], columns: tuple[str, ...]
-) -> bytes:
-    """Return the content of a file with this suffix. `columns` is the order of a TSV file."""
+def format_answers(suffix: str, reading: Reading, answers: list[Answer]) -> bytes:
+    """Return the content of a file with this suffix."""
     if suffix == ".tsv":
-        return "".join("\t".join(tsv_cells(reading, a, columns)) + "\n" for a in answers).encode()
+        return "".join("\t".join(tsv_cells(reading, a)) + "\n" for a in answers).encode()
     if suffix == ".jsonl":
         return "".join(json_line(json_record(reading, a)) + "\n" for a in answers).encode()
     if suffix.startswith(TREEBANK):
         if (table := reading.table).format != CONLLU:
             raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
-        lemmas = {answer.entry.number: answer.best.prediction for answer in answers}
+        lemmas = {answer.entry.number: answer.prediction() for answer in answers}
         return with_lemmas(table.content, table.encoding, lemmas)
     if suffix == ".csv":
         return (filled_csv if reading.is_sheet else answers_csv)(reading.table, answers)
@@ -56,20 +44,20 @@ def format_answers(
     return answers_workbook(answers, suffix)
 
 
-def tsv_cells(reading: Reading, answer: PredictedRow, columns: tuple[str, ...]) -> list[str]:
+def tsv_cells(reading: Reading, answer: Answer) -> list[str]:
     """Return a line of the shared tasks' format, which has the input's own cells and no quoting."""
     entry, verbatim = answer.entry, reading.table.format == TAB_SEPARATED
     echoed = {"source": entry.source, "features": entry.tags}
     cells = {role: text if verbatim else text.strip(" \r\n") for role, text in echoed.items()}
-    cells["target"] = answer.best.prediction
+    cells["target"] = answer.prediction()
     if any(mark in cell for cell in cells.values() for mark in "\t\r\n"):
         reading.table.refuse(
             entry.number, "TSV cannot hold a tab or a line break in a cell. Write .jsonl."
         )
-    return [cells[role] for role in columns]
+    return [cells[role] for role in reading.output_columns]
 
 
-def json_record(reading: Reading, answer: PredictedRow) -> dict[str, Any]:
+def json_record(reading: Reading, answer: Answer) -> dict[str, Any]:
     """Return an answer as the object that JSON Lines has for it."""
     entry = answer.entry
     record: dict[str, Any] = {"source": entry.source.strip(" ")}
@@ -77,7 +65,8 @@ def json_record(reading: Reading, answer: PredictedRow) -> dict[str, Any]:
         record["features"] = entry.tags.strip(" ")
     if reading.has_target(entry):
         record["target"] = entry.target.strip(" ")
-    record |= _plain(answer.best) | {"nbest": list(map(_plain, answer.candidates))}
+    nbest = [_plain(answer, rank) for rank in range(len(answer.ranked))]
+    record |= _plain(answer, 0) | {"nbest": nbest}
     record |= {} if answer.guessed is None else {"guessed": answer.guessed}
     record |= {"remark": answer.remark} if answer.remarks else {}
     return dict(answer.asides) | record
@@ -90,13 +79,14 @@ def json_line(record: dict[str, Any]) -> str:
     return line.translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
 
 
-def _plain(candidate: Candidate) -> dict[str, Any]:
-    alignment = candidate.alignment
+def _plain(answer: Answer, rank: int) -> dict[str, Any]:
+    _, log_prob, alignment, certified, truncated = (answer.ranked or [plain_hypothesis([])])[rank]
     return {
-        "prediction": candidate.prediction,
-        "probability": candidate.probability,
-        "log_prob": None if candidate.log_prob == -math.inf else candidate.log_prob,
-        "certified": candidate.certified,
-        "truncated": candidate.truncated,
-        "alignment": alignment and [step._asdict() for step in alignment],
+        "prediction": answer.prediction(rank),
+        "probability": answer.probability(rank),
+        "log_prob": float(log_prob) if math.isfinite(log_prob) else None,
+        "certified": bool(certified),
+        "truncated": bool(truncated),
+        "alignment": alignment
+        and [step._asdict() | {"actions": [a.label for a in step.actions]} for step in alignment],
     }

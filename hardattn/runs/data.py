@@ -1,9 +1,6 @@
 """Load the data that a notebook's parameters name."""
 
-import os
 import random
-import re
-import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -14,7 +11,7 @@ from typing import Any
 from hardattn.data.catalogue import load_corpus
 from hardattn.data.choices import SUFFIX, read_choice
 from hardattn.data.entries import tidy
-from hardattn.data.formats import Readable, is_dataframe, open_table
+from hardattn.data.formats import Readable, file_stem, is_dataframe, open_table, safe_name
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import read_pairs
 from hardattn.data.split import Corpus, overlaps, split_dataset
@@ -116,21 +113,6 @@ def given_files(**files: Readable) -> dict[str, Readable]:
     """Return the file parameters that are not empty."""
     require(FilePath, **{name: file for name, file in files.items() if not is_dataframe(file)})
     return {name: file for name, file in files.items() if not isinstance(file, str) or file}
-
-
-def file_stem(file: Readable) -> str:
-    """Return a file's name without its suffix, or "dataframe" for a DataFrame."""
-    return Path(file).stem if isinstance(file, str | os.PathLike) else "dataframe"
-
-
-def safe_name(name: str) -> str:
-    """Return `name` in NFC, with a hyphen for each run of characters that a file name should avoid.
-
-    Combining marks stay, since many scripts write their vowels with them.
-    """
-    name = unicodedata.normalize("NFC", name)
-    marks = "".join({mark for mark in name if unicodedata.category(mark).startswith("M")})
-    return re.sub(rf"[^\w.{marks}-]+", "-", name)
 
 
 def read_own_files(

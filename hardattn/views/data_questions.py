@@ -8,9 +8,9 @@ from IPython.display import display
 from IPython.utils.capture import capture_output
 
 from hardattn.analysis.answering import Model, options_for, training_of
+from hardattn.analysis.predictions import Input, predict_reading
 from hardattn.data.formats import sheet_names
 from hardattn.data.options import CONTROLS
-from hardattn.runs.predictions import predict_input
 from hardattn.views.data_forms import LABELLED, FileControl, Form, Upload, as_html, note
 from hardattn.views.downloads import show_downloads
 
@@ -48,10 +48,11 @@ class Questions(Form):
         self.answers.outputs = ()
         self.messages.value = note("The model is answering …", "success")
         with self.reporting():
-            if not (file or words.strip()):
+            if not (asked := Input(file, words)).name:
                 raise ValueError("Type some words first, or choose a file.")
             options = options_for(self.model, given, CONTROLS)
-            predictions = predict_input(self.model, file, words, options, self.n_best, None)
+            reading = asked.read(self.model, options)
+            predictions = predict_reading(self.model, reading, self.n_best, asked.name, asked.paths)
             table = predictions.table().head(_ROWS_SHOWN).to_html(float_format="{:.3f}".format)
             files = predictions.write(self.output_dir)
             # Inside `with self.answers`, the browser would send everything back in one message.

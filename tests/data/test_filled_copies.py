@@ -19,7 +19,7 @@ from openpyxl.xml.constants import PKG_REL_NS, REL_NS, SHEET_MAIN_NS, XLSM, XLSX
 from sheets import PARADIGMS, as_csv, save, tsv, workbook
 
 from hardattn import read_dataset
-from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import read_table
@@ -62,12 +62,12 @@ def filled(file, suffix=".xlsx", form=plural):
     """The copy in which each gap has `form(entry)`. Where that is None, the answer is withheld."""
     reading = reading_of(file)
     answers = [
-        PredictedRow(entry, [Candidate(form(entry), math.log(0.5))])
+        Answer(entry, [plain_hypothesis(form(entry))._replace(log_prob=math.log(0.5))])
         if form(entry)
-        else PredictedRow(entry, [], ["no known form has this tag"])
+        else Answer(entry, [], remarks=["no known form has this tag"])
         for entry in reading.gaps
     ]
-    return format_answers(suffix, reading, answers, ("source", "target", "features"))
+    return format_answers(suffix, reading, answers)
 
 
 def opened(content):

@@ -13,7 +13,7 @@ from openpyxl.styles import Font
 from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 
 from hardattn import Ensemble, RawDataset, read_dataset
-from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import Entry, Reading
 from hardattn.data.roles import Schema, Training
@@ -214,16 +214,17 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     data, layout = drawn.draw(datasets(suffix))
     rows = zip(data.sources, data.targets, data.features or [[]] * len(data), strict=True)
     answers = [
-        PredictedRow(
+        Answer(
             Entry(1, layout.source_sep.join(source), "", ";".join(tags)),
-            [Candidate(layout.target_sep.join(target), -1.0)],
+            [plain_hypothesis(target)._replace(log_prob=-1.0)],
+            layout.target_sep,
         )
         for source, target, tags in rows
     ]
     schema = Schema([], [], dict(enumerate(layout.columns)), wide=False)
     reading = Reading(Table("drawn", "", {}), ReadOptions(), Training(), schema, {}, layout, [])
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
-    path.write_bytes(format_answers(suffix, reading, answers, layout.columns))
+    path.write_bytes(format_answers(suffix, reading, answers))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
     cutting = {name: getattr(layout, name) for name in ("source_sep", "target_sep", "normalize")}
     assert read_dataset(path, columns=columns, **cutting) == data

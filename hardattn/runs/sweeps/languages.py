@@ -9,19 +9,18 @@ import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from hardattn.data.answers import Candidate, PredictedRow
+from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.catalogue import corpus_files, corpus_names
-from hardattn.data.formats import open_table
+from hardattn.data.formats import open_table, safe_name
 from hardattn.data.options import ReadOptions
-from hardattn.data.pasted import OWN_HEADINGS, dataset_table
-from hardattn.data.reading import Reading, read_table
+from hardattn.data.reading import Reading, read_table, reading_of
 from hardattn.data.split import overlaps
 from hardattn.data.training import training_on
-from hardattn.data.writing import format_answers, output_columns
+from hardattn.data.writing import format_answers
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import DataError, SettingsError
 from hardattn.metrics import Metrics, evaluate
-from hardattn.runs.data import RunData, read_own_files, safe_name, sample
+from hardattn.runs.data import RunData, read_own_files, sample
 from hardattn.runs.record import DataName
 from hardattn.runs.sweeps.grid import Grid
 
@@ -41,7 +40,6 @@ class Language:
     training_hash: str
     questions_hash: str
     asked: Reading  # These are the test rows, or the dev rows if there are none.
-    columns: tuple[str, ...]  # This is the order of the columns in its prediction file.
 
     def score(self, predictions: list[list[str]]) -> Metrics:
         """Score predictions against the test targets."""
@@ -50,12 +48,11 @@ class Language:
 
     def as_tsv(self, predictions: list[list[str]]) -> bytes:
         """Return the content of the prediction file."""
-        separator = self.asked.layout.target_sep
         answers = [
-            PredictedRow(entry, [Candidate(separator.join(symbols), log_prob=None)])
+            Answer(entry, [plain_hypothesis(symbols)], self.asked.layout.target_sep)
             for entry, symbols in zip(self.asked.entries, predictions, strict=True)
         ]
-        return format_answers(".tsv", self.asked, answers, self.columns)
+        return format_answers(".tsv", self.asked, answers)
 
 
 def unpack(packed: bytes) -> RunData:
@@ -121,15 +118,12 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
     corpus = read_own_files(labelled, options, hold_out_test="test_file" not in files)
     layout = corpus.train.layout
     assert layout is not None
-    training = training_on(corpus.train)
+    training = training_on(corpus.train)._replace(to_predict=True)
     if "test_file" in files:
-        table = open_table(files["test_file"], options)
+        asked = read_table(open_table(files["test_file"], options), options, training)
     else:
-        rows = corpus.test or corpus.dev or corpus.train
-        table = dataset_table(rows, layout.columns, len(rows))
-        options = ReadOptions(normalize=layout.normalize)
-        training = training._replace(layout=layout._replace(headings=OWN_HEADINGS))
-    asked = read_table(table, options, training._replace(to_predict=True))
+        asked = reading_of(corpus.test or corpus.dev or corpus.train, training)
+    table = asked.table
     test = asked.dataset(asked.entries)
     if corpus.train.features and not test.features:
         raise DataError(f"{table.name} has no tags, but the training file has.")
@@ -152,5 +146,4 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
         training_hash=f"{content_hash(train)} {content_hash(dev)} {layout[:4]}",
         questions_hash=content_hash(questions),
         asked=asked,
-        columns=output_columns(asked, layout),
     )
