@@ -28,6 +28,29 @@ def test_only_the_consonants_inside_a_stem_change_and_alike_on_both_sides():
         assert {source[0], source[2]} <= set("bdkl")
 
 
+@pytest.mark.parametrize("lemmatising", [False, True])
+@pytest.mark.parametrize(
+    "inflect",
+    [
+        lambda stem: stem[:2] + stem,
+        lambda stem: stem[0] + "um" + stem[1] + stem,
+        lambda stem: stem + "-" + stem,
+        lambda stem: stem + stem[2:],
+        lambda stem: "ka" + stem[:2] + stem,  # This k is a prefix, though some stems have one too.
+    ],
+)
+def test_a_reduplicated_form_still_fits_its_redrawn_stem(inflect, lemmatising):
+    step = -1 if lemmatising else 1
+    sides = [list(map(list, STEMS)), [list(inflect(stem)) for stem in STEMS]]
+    hallucinator, stems = StemHallucinator(RawDataset(*sides[::step])), set()
+    for seed in range(10):
+        made_up = hallucinator.redraw(1.0, np.random.default_rng(seed))
+        for stem, form in zip(*[made_up.sources, made_up.targets][::step], strict=True):
+            assert "".join(form) == inflect("".join(stem))
+            stems.add("".join(stem))
+    assert len(stems) > len(STEMS)
+
+
 def test_pairs_with_no_stem_in_common_stay_as_they_are():
     data = RawDataset([list("go"), list("bad")], [list("went"), ["B", "AE1", "D"]])
     assert StemHallucinator(data).redraw(1.0, np.random.default_rng(0)) == data
