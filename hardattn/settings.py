@@ -80,7 +80,7 @@ class Settings:
     num_heads: PositiveCount | None = None
     allow_copy: Flag = True
     enforce_copy: Flag = False
-    alignment_prior: Literal["phonetic"] | None = None
+    alignment_prior: Literal["auto", "phonetic"] | None = "auto"
     split_hangul: Flag | None = None
     max_sequence_length: PositiveCount | None = 512
 
@@ -173,9 +173,9 @@ class Settings:
             raise SettingsError(
                 f"enforce_copy=True needs copy actions, and {self.decoder!r} has no actions."
             )
-        if self.alignment_prior and not self.decoder_entry.has_lattice:
+        if self.alignment_prior == "phonetic" and not self.decoder_entry.has_lattice:
             raise SettingsError(
-                f"alignment_prior steers alignments, and {self.decoder!r} has none: leave it None."
+                f"alignment_prior steers alignments, and {self.decoder!r} has none: leave it out."
             )
         if self.enforce_copy and not self.allow_copy:
             raise SettingsError(
@@ -190,6 +190,7 @@ class ResolvedSettings(Settings):
 
     # An empty field() drops the inherited default, so each of these must be given.
     use_features: Flag = field()
+    alignment_prior: Literal["phonetic"] | None = field()
     split_hangul: Flag = field()
     hidden_layers: PositiveCount = field()
     epochs: PositiveCount = field()

@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 
 from hardattn.alignment.conventions import Conventions, learn_conventions
-from hardattn.alignment.phonetic_prior import link_scores, warn_about_unknown_sounds
+from hardattn.alignment.phonetic_prior import link_scores
 from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
@@ -86,8 +86,6 @@ def repeated_rows(data: RawDataset, settings: Settings, epoch_size: int) -> list
 
 def check_guidance(data: RawDataset, network: Network, settings: Settings) -> None:
     """Refuse given links that no path of the network spells, and warn about unusable guidance."""
-    if settings.alignment_prior:
-        warn_about_unknown_sounds(data)
     if not (rows := list(linked_rows(data))):
         return
     if not settings.decoder_entry.has_lattice:

@@ -3,16 +3,25 @@
 A score is a weighted sum of the link's features. benchmarks/fit_prior.py fits the weights.
 """
 
+import re
 import warnings
 from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
 from hardattn.alignment.link_features import UNKNOWN, link_features, sound_of
 from hardattn.dataset import RawDataset
 
 _MOST_SYMBOLS_NAMED = 30
+# These are IPA's own letters and its marks of articulation, stress, length and tone.
+_IPA = re.compile("[ŋɐ-ʸˀˁˈˌːˑ˞ˠ-˩\u0329\u032f\u0361]")
+# The spellings of some languages, such as Azerbaijani and Ewe, have borrowed these letters.
+_BORROWED = set("ŋɓɔɖɗəɛɣɨɩɲʉʋʒʔ")
+_LEAST_SHARE_IN_IPA = 0.1
+# In BDPA, at least half of the pairs have a sound change. Most inflection has under a quarter.
+_LEAST_SHARE_WITH_SOUND_CHANGE = 0.3
 
 FEATURE_WEIGHTS = {
     "any link": 1.05,
@@ -68,6 +77,28 @@ def link_scores(source: Sequence[str], target: Sequence[str]) -> np.ndarray:
     scores = np.array(list(chain.from_iterable(MANNER_WEIGHTS)))[manners]
     scores = scores + sum(FEATURE_WEIGHTS[name] * has for name, has in features.items())
     return np.where(manners == UNKNOWN, 0.0, scores)
+
+
+def are_related_words_in_ipa(data: RawDataset) -> bool:
+    """Return whether the pairs are of the kind that the prior was made for.
+
+    Pronunciation has IPA on only one side. Inflection has tags, or mostly changes the ending.
+    """
+    if data.features is not None or not _both_in_ipa(data.sources, data.targets or []):
+        return False
+    pairs = zip(data.sources, data.targets or [], strict=True)
+    edits = [list(Levenshtein.opcodes(a, b)) for a, b in pairs if a != b]
+    changed = sum(any(edit.tag == "replace" for edit in each[:-1]) for each in edits)
+    return changed > _LEAST_SHARE_WITH_SOUND_CHANGE * len(edits)
+
+
+def _both_in_ipa(*sides: Sequence[Sequence[str]]) -> bool:
+    letters = [[set(_IPA.findall("".join(word))) for word in side] for side in sides]
+    with_any = [sum(map(bool, side)) for side in letters]
+    with_unborrowed = [sum(not word <= _BORROWED for word in side) for side in letters]
+    enough = _LEAST_SHARE_IN_IPA * len(sides[0])
+    one_is_spelling = min(with_unborrowed) == 0 and max(with_unborrowed) >= enough
+    return min(with_any) >= enough and not one_is_spelling
 
 
 def warn_about_unknown_sounds(data: RawDataset) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 import torch
 
 from hardattn.alignment.guidance import check_guidance
+from hardattn.alignment.phonetic_prior import warn_about_unknown_sounds
 from hardattn.errors import ModelError
 from hardattn.models.network import Network, available_device
 from hardattn.storage.files import write_atomically
@@ -47,6 +48,8 @@ def train(plan: Plan) -> Checkpoint:
     if path:
         _check_destination(path, plan)
     report_unreachable(plan.train_data, settings)
+    if plan.identity.asked.get("alignment_prior"):
+        warn_about_unknown_sounds(plan.train_data)
 
     def checkpoint(finished: bool) -> Checkpoint:
         result = trainer.result()

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from torch import nn
 
+from hardattn.alignment.phonetic_prior import are_related_words_in_ipa
 from hardattn.dataset import RawDataset
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
@@ -115,7 +116,7 @@ def short_epochs(pairs: int, seen: int, least: int = 1) -> int:
 
 
 def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
-    """Choose every setting that is still None, for this training set."""
+    """Choose every setting that was left open, for this training set."""
     pairs = len(data)
     tier, decoder = _tier(settings, pairs), settings.decoder_entry
     teachers = _teachers(settings, pairs)
@@ -142,6 +143,9 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
         recipe["num_heads"] = math.gcd(settings.hidden_size, 4)
     chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     chosen["teachers"] = teachers
+    if settings.alignment_prior == "auto":
+        helps = decoder.has_lattice and are_related_words_in_ipa(data)
+        chosen["alignment_prior"] = "phonetic" if helps else None
     return ResolvedSettings(**asdict(settings) | chosen)
 
 

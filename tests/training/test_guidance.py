@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import EDIT_DECODERS, doubling_links, plurals, spellings
+from helpers import EDIT_DECODERS, doubling_links, plurals, resolved, spellings
 
 from hardattn import RawDataset, Transducer, evaluate_links, explore, make_settings
 from hardattn.alignment.phonetic_prior import link_scores
@@ -90,6 +90,40 @@ def test_the_prior_links_similar_sounds_in_the_model_itself(decoder, tmp_path):
         alone.score(pairs.sources, pairs.targets) == model.score(pairs.sources, pairs.targets)
     ).all()
     assert all(record.train_loss > 0 for record in model.history)
+
+
+def pairs_in(text):
+    return RawDataset(*zip(*(map(list, pair.split(">")) for pair in text.split()), strict=True))
+
+
+RELATED = pairs_in("ˈvasɐ>ˈwɔːtə tsʊŋə>tʰʌŋ hant>hænd ʃtaɪn>stəʊn")
+
+
+@pytest.mark.parametrize(
+    ("data", "changes", "prior"),
+    [
+        (RELATED, {}, "phonetic"),
+        (pairs_in("taŋata>kanaka laŋi>lani ika>iʔa"), {}, "phonetic"),
+        (RELATED, {"alignment_prior": None}, None),
+        (RELATED, {"decoder": "soft"}, None),
+        (replace(RELATED, features=[["PL"]] * 4), {}, None),
+        (pairs_in("casa>kaːza cena>tʃeːna"), {}, None),  # spelling to sound
+        (pairs_in("kaːza>casa tʃeːna>cena"), {}, None),  # sound to spelling
+        (pairs_in("gəlmək>ɟælmæc çörək>tʃœɾæc şəhər>ʃæhæɾ əl>æl"), {}, None),  # a spelling with ə
+        (pairs_in("vnd>und seyn>sein vber>über"), {}, None),
+        (pairs_in("dɒɡ>dɒɡz wɪʃ>wɪʃɪz naɪf>naɪvz fʊt>fiːt"), {}, None),  # plurals without tags
+    ],
+)
+def test_only_related_words_in_ipa_get_the_prior_by_default(tmp_path, data, changes, prior):
+    assert resolved(tmp_path, data, use_features=None, **changes).alignment_prior == prior
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_the_prior_that_fit_chose_is_saved_and_draws_no_warning(tmp_path):
+    fitted(RELATED, epochs=1, lr=1e-6).save(tmp_path / "model")
+    model = Transducer.load(tmp_path / "model")
+    assert model.settings.alignment_prior == "phonetic"
+    assert model.links(["ta"], ["ədə"]) == [[(0, 1), (1, 2)]]
 
 
 def test_the_explorer_shows_the_links_of_the_prior_and_says_when_the_lattice_differs():
