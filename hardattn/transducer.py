@@ -122,8 +122,9 @@ class Transducer(Predictor):
 
         Args:
             data: The rows to learn. They may have new symbols and tags.
-            replay: The rows that the model was trained on, which keep it from forgetting. A row
-                of `data` replaces those of them that have its source and tags.
+            replay: The rows that the model was trained on. A row of `data` replaces those of
+                them that have its source and tags. Without them, the model keeps from forgetting
+                by rehearsing its own answers to made-up words.
 
         Returns:
             A new model, which has no file until you call `save`. This model is unchanged.

@@ -83,6 +83,14 @@ def next_state(state: State, action: Action, slots: int) -> State:
     return i, j + 1, min(q + 1, slots - 1)
 
 
+def states_along(actions: Sequence[Action], slots: int) -> list[State]:
+    """Return the state in which each action of a path is taken."""
+    states: list[State] = [(0, 0, 0)]
+    for action in actions[:-1]:
+        states.append(next_state(states[-1], action, slots))
+    return states
+
+
 def copyable(source: Sequence[str], target: Sequence[str]) -> NDArray[np.bool_]:
     """Return an (m+2, n+1) array that is True where source symbol i is the next target symbol."""
     matches = np.zeros((len(source) + 2, len(target) + 1), dtype=bool)

@@ -95,12 +95,12 @@ class AutoregressiveNetwork(EditNetwork):
 
         return policy_of
 
-    def log_policy_at(self, batch: Batch, i: Tensor, j: Tensor, q: Tensor) -> Tensor:
-        encoded, tags = self.encode(batch)
-        source = self.decoder.from_source(encoded)[0, i]
-        written = self.decoder.read(batch.written_ids, tags)[0][0, j]
-        hidden = self.decoder.join(source, written, tags, torch.zeros_like(i))
-        return self.head(hidden, self.head.masks(batch.copy_ids[0, i]))
+    def log_policy_at(self, batch: Batch, states: Tensor) -> Tensor:
+        (encoded, tags), (pair, i, j, _) = self.encode(batch), states.T
+        source = self.decoder.from_source(encoded)[pair, i]
+        written = self.decoder.read(batch.written_ids, tags)[0][pair, j]
+        hidden = self.decoder.join(source, written, tags, pair)
+        return self.head(hidden, self.head.masks(batch.copy_ids[pair, i]))
 
     def greedy_columns(self, batch: Batch, limits: np.ndarray) -> list[list[int]]:
         """Decode step by step, until a row moves past EOS or writes one symbol too many."""

@@ -35,8 +35,8 @@ class EditNetwork(Network):
         """Encode a batch, and return a function from any of its cells to their `log_policy`."""
         raise NotImplementedError
 
-    def log_policy_at(self, batch: Batch, i: Tensor, j: Tensor, q: Tensor) -> Tensor:
-        """Return the (states, actions) log-policy in the states (i, j, q) of a single pair."""
+    def log_policy_at(self, batch: Batch, states: Tensor) -> Tensor:
+        """Map (states, 4) rows of (pair, i, j, q) to the (states, actions) log-policy there."""
         raise NotImplementedError
 
     def greedy_columns(self, batch: Batch, limits: np.ndarray) -> list[list[int]]:

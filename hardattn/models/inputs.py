@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from hardattn.dataset import RawDataset
-from hardattn.lattice.actions import Action, copyable
+from hardattn.lattice.actions import Action, State, copyable
 from hardattn.models.vocabulary import EOS, PAD, SOS, UNKNOWN, Vocabularies
 
 # A batch's `Network.memory_cost` may not exceed this, unless it holds a single row.
@@ -27,6 +27,7 @@ class Example(NamedTuple):
     copyable: np.ndarray  # (m+2, n+1) True where source symbol i is the next target symbol
     guidance: np.ndarray | None = None  # (m+2, n+1, 5) log-weights that training adds to the arcs
     goal: float = math.inf  # The log-probability at which training should hold the pair.
+    held_states: Sequence[State] = ()  # The states whose policies fine-tuning should not change.
 
 
 def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:

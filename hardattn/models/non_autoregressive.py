@@ -74,8 +74,11 @@ class SlotNetwork(EditNetwork):
         position = (batch.source_ids != PAD).flatten().cumsum(0) - 1
         return lambda cells: self.head.toward(log_policy, cells.next_id, position[cells.source])
 
-    def log_policy_at(self, batch: Batch, i: Tensor, j: Tensor, q: Tensor) -> Tensor:
-        return self.slot_log_policy(batch, int(q.max()) + 1)[i, q]
+    def log_policy_at(self, batch: Batch, states: Tensor) -> Tensor:
+        pair, i, _, q = states.T
+        lengths = (batch.source_ids != PAD).sum(dim=1)
+        starts = lengths.cumsum(0) - lengths
+        return self.slot_log_policy(batch, int(q.max()) + 1)[starts[pair] + i, q]
 
     def greedy_columns(self, batch: Batch, limits: np.ndarray) -> list[list[int]]:
         """Decode all positions at once, keeping their actions up to the first that advances."""

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from hardattn.lattice.actions import Action, State, next_state
+from hardattn.lattice.actions import Action, states_along
 from hardattn.models.edit_network import EditNetwork
 from hardattn.models.inputs import Batch
 from hardattn.models.pooling import AttentionPooling
@@ -34,11 +34,10 @@ def decode_steps(
     top: int,
 ) -> list[DecodeStep]:
     """Describe each step of a path from `source` to `target`, which `batch` holds as ids."""
-    states: list[State] = [(0, 0, 0)]
-    for action in actions[:-1]:
-        states.append(next_state(states[-1], action, network.slots))
+    states = states_along(actions, network.slots)
     meanings = network.column_meanings()
-    log_policy = network.log_policy_at(batch, *torch.tensor(states, device=network.device).T)
+    in_batch = batch.source_ids.new_tensor([(0, *state) for state in states])
+    log_policy = network.log_policy_at(batch, in_batch)
     best = log_policy.topk(min(top, len(meanings)))
 
     def rival(i: int, column: int, log_prob: float) -> tuple[Action, str | None, float]:

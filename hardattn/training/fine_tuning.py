@@ -1,4 +1,4 @@
-"""Teach a trained model a few more rows, and replay its old rows so that it does not forget."""
+"""Teach a trained model a few more rows, and rehearse what it knew so that it does not forget."""
 
 import math
 import warnings
@@ -21,12 +21,12 @@ from hardattn.dataset import (
 from hardattn.errors import ModelError
 from hardattn.lattice.links import links_of_path
 from hardattn.metrics import edit_distances, input_keys
-from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.inputs import Example
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
-from hardattn.search.scoring import best_paths, score_pairs
+from hardattn.search.scoring import best_paths
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.history import Progress
 from hardattn.storage.identity import RunIdentity, digest
@@ -35,13 +35,15 @@ from hardattn.support.threads import using_threads
 from hardattn.training import recipe
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import refuse_large_alphabets
+from hardattn.training.rehearsal import Rehearsal
 from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage, shuffled_epochs
-from hardattn.training.synthetic import synthetic_sources
+from hardattn.training.synthetic import scrambled_sources, synthetic_sources
 from hardattn.training.trainer import Trainer, keeping_random_state
 
 _CORRECTED_PROBABILITY = 0.9
-_ENOUGH_OLD_ROWS = 4000
+_FEW_NEW_ROWS, _ENOUGH_OLD_ROWS = 200, 4000
+_ROWS_WITHOUT_REPLAY = 6000
 _MOST_ROUNDS, _MOST_ROWS_CHECKED = 3, 25
 # The old rows whose links are to move fill at most this share of an epoch, this often each.
 _MOVING_SHARE, _MOST_MOVING_REPEATS = 0.4, 3
@@ -50,9 +52,8 @@ _MOVING_SHARE, _MOST_MOVING_REPEATS = 0.4, 3
 class FineTuningStage(Stage):
     """Train on a few new rows many times over, mixed with a fresh sample of old rows each epoch.
 
-    A correction should change little else, so it is raised only until it is probable. If the old
-    rows are few, the model knows them too well for them to reveal any forgetting. They are then
-    topped up with its own answers to synthetic sources, which are held at their probabilities.
+    A correction should change little else, so it is raised only until it is probable. The `held`
+    rows join the old ones. They are the old model's answers to synthetic sources.
     """
 
     def __init__(
@@ -61,11 +62,12 @@ class FineTuningStage(Stage):
         settings: ResolvedSettings,
         data: RawDataset,
         replay: RawDataset,
+        held: list[Example],
         sizes: tuple[int, int],
         earlier: Sequence[Conventions],
     ) -> None:
-        self.replay, (self.repeats, self.replayed) = replay, sizes
-        self.earlier, self.is_few = earlier, len(data) <= recipe.FEW_NEW_ROWS
+        self.replay, self.held, (self.repeats, self.replayed) = replay, held, sizes
+        self.earlier = earlier
         self.rng = np.random.default_rng(settings.seed)
         super().__init__(network.eval(), settings, data, earlier)
 
@@ -75,13 +77,12 @@ class FineTuningStage(Stage):
 
     def plan_epochs(self) -> list[list[np.ndarray]]:
         count = self.settings.epochs
-        goal = math.log(_CORRECTED_PROBABILITY) if self.is_few else math.inf
+        goal = math.log(_CORRECTED_PROBABILITY) if _is_gentle(self.data, self.replay) else math.inf
         new = [example._replace(goal=goal) for example in self.real_examples]
         sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
         old, moving = self._guided(select_rows(self.replay, sample.tolist()))
         extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
-        if self.is_few and len(self.replay) < _ENOUGH_OLD_ROWS:
-            old += self._held_answers(count * (self.replayed - extra) - len(old))
+        old += self.held[: max(0, count * (self.replayed - extra) - len(old))]
         self.rows = new + old
         old_shape = count, self.replayed - extra
         samples = np.hstack(
@@ -113,19 +114,6 @@ class FineTuningStage(Stage):
         pairs = enumerate(zip(before, after, strict=True))
         return guided, [row for row, (now, then) in pairs if now != then]
 
-    def _held_answers(self, count: int) -> list[Example]:
-        """Return synthetic rows, answered by the model, with the goal of staying as probable."""
-        if count <= 0:
-            return []
-        data, _ = synthetic_sources(self.replay, count, self.rng)
-        limit = 2 * max(map(len, self.replay.targets or []))
-        questions = encode_rows(data, self.network.vocabularies)
-        answers = decode_greedily(self.network, questions, data.sources, limit)
-        data = _without_inputs_of(replace(data, targets=[a.symbols for a in answers]), self.data)
-        examples = guided_examples(data, self.network, self.settings, self.earlier)
-        pairs = zip(examples, score_pairs(self.network, examples), strict=True)
-        return [example._replace(goal=score) for example, score in pairs]
-
 
 def fine_tune(
     old: Checkpoint,
@@ -141,17 +129,19 @@ def fine_tune(
     """
     replay = _without_inputs_of(replay, data)
     report_unreachable(data, old.settings)
-    settings = recipe.fine_tuning_settings(old.settings, len(data))
-    sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay))
+    settings = recipe.fine_tuning_settings(old.settings, gentle=_is_gentle(data, replay))
+    sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay) or _ROWS_WITHOUT_REPLAY)
     history, conventions = list(old.result.history), old.conventions
     with using_threads(settings.threads), keeping_random_state(old_network.device):
         torch.manual_seed(settings.seed)
         network = grown(old_network, settings, concatenate(data, replay))
         check_guidance(data, network, settings)
+        rehearsal = Rehearsal(network, old)
+        held = _held_answers(rehearsal, data, replay, settings.epochs * sizes[1])
         for _ in range(_MOST_ROUNDS):
-            stage = FineTuningStage(network, settings, data, replay, sizes, conventions)
+            stage = FineTuningStage(network, settings, data, replay, held, sizes, conventions)
             conventions = stage.kept_conventions
-            trainer = Trainer([stage], show=display())
+            trainer = Trainer([stage], show=display(), objective=rehearsal.objective)
             trainer.train()
             history += [replace(r, epoch=len(history) + r.epoch) for r in trainer.history]
             if len(data) > _MOST_ROWS_CHECKED or not (missed := _missed(stage)):
@@ -186,6 +176,32 @@ def grown(old: Network, settings: ResolvedSettings, data: RawDataset) -> Network
     return network
 
 
+def _held_answers(
+    rehearsal: Rehearsal, data: RawDataset, replay: RawDataset, wanted: int
+) -> list[Example]:
+    """Return the old model's answers to synthetic sources, which stand in for missing old rows.
+
+    They also top up a few old rows to the `wanted` number, because the model knows those too well
+    for them to reveal any forgetting.
+    """
+    old = rehearsal.old
+    rng = np.random.default_rng([old.settings.seed, 1])
+    if not replay:
+        rows = scrambled_sources(data, old.vocabularies, min(wanted, _ROWS_WITHOUT_REPLAY), rng)
+    elif _is_gentle(data, replay) and len(replay) < min(wanted, _ENOUGH_OLD_ROWS):
+        rows, _ = synthetic_sources(replay, wanted - len(replay), rng)
+    else:
+        return []
+    limit = 2 * max(map(len, rows.sources + (replay.targets or data.targets or [])))
+    hold_paths = old.settings.decoder_entry.has_lattice and not linked_rows(data)
+    return rehearsal.held_answers(_without_inputs_of(rows, data), limit, hold_paths=hold_paths)
+
+
+def _is_gentle(data: RawDataset, replay: RawDataset) -> bool:
+    """Return whether to change the model as little as possible. Only old rows can undo more."""
+    return len(data) <= _FEW_NEW_ROWS or not replay
+
+
 def _missed(stage: Stage) -> list[int]:
     """Return the rows whose target the network does not predict, or whose links it lacks."""
     network, data, settings = stage.network, stage.data, stage.settings
@@ -202,6 +218,6 @@ def _missed(stage: Stage) -> list[int]:
 
 def _without_inputs_of(replay: RawDataset, data: RawDataset) -> RawDataset:
     """Drop the old rows whose source and tags a new row has, since that row corrects them."""
-    new, old = (input_keys(d.targets or [], d.sources, d.features) for d in (data, replay))
+    new, old = (input_keys(d.targets or d.sources, d.sources, d.features) for d in (data, replay))
     corrected = set(new)
     return select_rows(replay, [row for row, key in enumerate(old) if key not in corrected])

@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -29,6 +29,8 @@ _INPUT_OR_OUTPUT = re.compile(r"embedding|^head\.|^output\.")
 _MUON_MOMENTUM = 0.8
 _MUON_STEP = 1 / 3  # Muon changes a typical weight by about this share of the learning rate.
 _NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 4
+
+Objective = Callable[[Network, Sequence[Example]], Tensor]
 
 
 class Optimizer:
@@ -139,6 +141,11 @@ def _flushing_denormals() -> Iterator[None]:
         torch.set_flush_denormal(was_flushing)
 
 
+def log_likelihoods(network: Network, examples: Sequence[Example]) -> Tensor:
+    """Return (pairs,) log P(target | source), which is what training usually raises."""
+    return network(collate(examples, network.device))
+
+
 @_flushing_denormals()
 def take_step(
     network: Network,
@@ -146,10 +153,11 @@ def take_step(
     examples: Sequence[Example],
     grad_clip: float | None,
     weight_dropout: float = 0.0,
+    objective: Objective = log_likelihoods,
 ) -> np.ndarray:
     """Update the network from one batch, and return its (pairs,) log-probabilities."""
     with dropping_recurrent_weights(network, weight_dropout):
-        log_probs = network(collate(examples, network.device))
+        log_probs = objective(network, examples)
         scores = log_probs.detach().cpu().numpy()
         if np.isnan(scores).any():
             raise ModelError(DIVERGED)

@@ -40,7 +40,6 @@ _MIN_REAL_ROWS = 1500
 # Fine-tuning takes a share of the steps of training, within bounds.
 _FINE_TUNING_SHARE, _FINE_TUNING_STEPS = 0.1, (150, 400)
 _FINE_TUNING_EPOCHS = 10
-FEW_NEW_ROWS = 200
 _NEW_SHARE, _MOST_REPEATS = 0.25, 6  # These say how much of an epoch the new rows fill.
 
 
@@ -206,8 +205,8 @@ def teacher_settings(settings: ResolvedSettings, pairs: int) -> ResolvedSettings
     return replace(settings, hidden_size=size, lr=settings.lr / width)
 
 
-def fine_tuning_settings(settings: ResolvedSettings, new: int) -> ResolvedSettings:
-    """Return the settings for teaching this many new rows to a trained model."""
+def fine_tuning_settings(settings: ResolvedSettings, *, gentle: bool) -> ResolvedSettings:
+    """Return the settings for teaching new rows to a trained model."""
     settings = replace(
         settings,
         epochs=_FINE_TUNING_EPOCHS,
@@ -219,9 +218,9 @@ def fine_tuning_settings(settings: ResolvedSettings, new: int) -> ResolvedSettin
     )
     if settings.optimizer == "muon":  # Muon takes full steps even when little is left to learn.
         settings = replace(settings, optimizer="adamw", lr=settings.lr / 2)
-    if new > FEW_NEW_ROWS:
+    if not gentle:
         return replace(settings, lr=0.5 * settings.lr)
-    # A few rows should move the model only as far as they must, and noise would move it further.
+    # The rows should move the model only as far as they must, and noise would move it further.
     return replace(
         settings, lr=0.15 * settings.lr, dropout=0.0, symbol_dropout=0.0, weight_decay=0.0
     )
@@ -233,7 +232,7 @@ def fine_tuning_sizes(settings: ResolvedSettings, new: int, old: int) -> tuple[i
     steps = np.clip(_FINE_TUNING_SHARE * trained, *_FINE_TUNING_STEPS)
     rows = steps * settings.batch / _FINE_TUNING_EPOCHS
     repeats = int(np.clip(round(_NEW_SHARE * rows / new), 1, _MOST_REPEATS))
-    return repeats, max(round(rows) - repeats * new, min(new, old)) if old else 0
+    return repeats, max(round(rows) - repeats * new, min(new, old))
 
 
 def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:

@@ -1,13 +1,15 @@
-"""Make synthetic sources that resemble the training data, for teachers to label."""
+"""Make synthetic sources for a model to label, in distillation and in fine-tuning."""
 
 from collections import defaultdict
 
 import numpy as np
 
 from hardattn.dataset import RawDataset
+from hardattn.models.vocabulary import Vocabularies
 
 # With tags, a known word under other tags is new as well, so not every word needs splicing.
 _SPLICED_SHARE_WITH_TAGS = 0.7
+_MEAN_ADDED_SYMBOLS, _MOST_ADDED_TAGS = 1.5, 3
 
 
 def synthetic_sources(
@@ -41,3 +43,33 @@ def synthetic_sources(
         by_first_tag[tuple(tags[:1])].append(tags)
     alike = (by_first_tag[tuple(data.features[row][:1])] for row in rows)
     return RawDataset(sources, None, [each[rng.integers(len(each))] for each in alike]), rows
+
+
+def scrambled_sources(
+    data: RawDataset, known: Vocabularies, count: int, rng: np.random.Generator
+) -> RawDataset:
+    """Return `count` unlabelled rows that stand in for a model's lost training data.
+
+    They range from near neighbours of the rows of `data` to random words under random tags. They
+    have only symbols and tags that are `known`, since the model has no answers for others.
+    """
+    spliced, _ = synthetic_sources(data, count, rng)
+    # Each known symbol can be drawn, but those that are common in `data` are drawn more often.
+    symbols = known.source.symbols + [s for w in data.sources for s in w if s in known.source]
+
+    def drawn(items: list[str], size: int) -> list[str]:
+        return [items[k] for k in rng.integers(len(items), size=size)] if items else []
+
+    def scrambled(word: list[str]) -> list[str]:
+        kept = rng.random(len(word)) < rng.random()
+        choices = zip(word, kept, drawn(symbols, len(word)), strict=False)
+        word = [own if keep and own in known.source else other for own, keep, other in choices]
+        return drawn(symbols, int(rng.exponential(_MEAN_ADDED_SYMBOLS))) + word
+
+    def mixed(tags: list[str]) -> list[str]:
+        kept = [tag for tag in tags if tag in known.features and rng.random() < 0.5]
+        added = drawn(known.features.symbols, 1 + int(rng.integers(_MOST_ADDED_TAGS)))
+        return list(dict.fromkeys(kept + added))
+
+    features = spliced.features and list(map(mixed, spliced.features))
+    return RawDataset(list(map(scrambled, spliced.sources)), None, features)

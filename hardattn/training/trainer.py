@@ -18,7 +18,14 @@ from hardattn.models.inputs import encode_rows
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
 from hardattn.storage.history import EpochRecord, Progress, TrainingResult, Weights
-from hardattn.training.optimizer import Optimizer, learning_rate, take_step, update_average
+from hardattn.training.optimizer import (
+    Objective,
+    Optimizer,
+    learning_rate,
+    log_likelihoods,
+    take_step,
+    update_average,
+)
 from hardattn.training.recipe import weight_dropout
 from hardattn.training.stages import Stage
 
@@ -36,8 +43,9 @@ class Trainer:
         stages: Sequence[Stage],
         dev_data: RawDataset | None = None,
         show: Callable[[Progress], None] = lambda _: None,
+        objective: Objective = log_likelihoods,
     ) -> None:
-        self.stages, self.dev_data, self.show = stages, dev_data, show
+        self.stages, self.dev_data, self.show, self.objective = stages, dev_data, show, objective
         self.network, self.settings = stages[0].network, stages[0].settings
         self.dev_examples = encode_rows(dev_data, self.network.vocabularies) if dev_data else []
         self.optimizer = Optimizer(self.network, self.settings)
@@ -146,8 +154,9 @@ class Trainer:
                 self.snapshots[self.step] = copy_weights(self.kept_network)
             self.optimizer.lr = learning_rate(settings, self.step - first_step, steps)
             batch = [examples[row] for row in rows]
-            clip = settings.grad_clip
-            log_probs[rows] = take_step(self.network, self.optimizer, batch, clip, dropped)
+            log_probs[rows] = take_step(
+                self.network, self.optimizer, batch, settings.grad_clip, dropped, self.objective
+            )
             self.step += 1
             if self.kept_network is not self.network:
                 update_average(averages, self.optimizer.parameters, self.step - first_step)

@@ -31,6 +31,22 @@ def test_a_corrected_target_replaces_its_old_row_and_little_else_changes(trained
     assert [record.epoch for record in tuned.history] == list(range(1, tuned.best_epoch + 1))
 
 
+def test_a_loaded_model_learns_a_new_tag_without_replay_and_keeps_the_old_ones(trained, tmp_path):
+    trained.save(tmp_path / "model")
+    stems, dev = plurals(30, seed=3).sources, plurals(100, seed=2)
+    new = RawDataset(stems, [["d", "o", *stem] for stem in stems], [["N", "DIM"]] * len(stems))
+    tuned = Transducer.load(tmp_path / "model").fine_tune(new)
+    assert accuracy(tuned, new) >= 0.9
+    assert accuracy(tuned, dev) >= accuracy(trained, dev) - 0.02
+
+
+def test_new_symbols_are_learnt_without_replay_and_the_old_words_stay_right(speller):
+    new = RawDataset([list("xa"), list("moxe")], [list("KSA"), list("MOKSE")])
+    tuned, dev = speller.fine_tune(new), spellings(100, seed=1)
+    assert accuracy(tuned, new) == 1
+    assert accuracy(tuned, dev) >= accuracy(speller, dev) - 0.02
+
+
 def test_a_few_links_change_the_convention_for_other_words(speller):
     train, dev = spellings(300), spellings(60, seed=1)
     few = select_rows(train, range(12))
