@@ -39,6 +39,7 @@ bundle: $(NODE_INSTALLED)
 check-web: $(NODE_INSTALLED)
 	cd web && npx --no -- tsc
 	cd web && npx --no -- eslint --max-warnings=0 *.js model
+	cd web && npx --no -- depcruise *.js model
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && $(ESBUILD) --outdir="$$fresh" && \
 	{ diff -rq "$$fresh" "$(BUNDLES)" || { echo 'The bundles are stale: run "make bundle".' >&2; false; }; }
 
