@@ -2,6 +2,7 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -9,14 +10,17 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from hardattn.analysis import inspection
 from hardattn.analysis.checks import require_edit_model
 from hardattn.data.aligned import LINE_FORMATS, aligned_header
 from hardattn.data.outputs import Output
 from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows, targets_of
 from hardattn.errors import DataError
+from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
 from hardattn.lattice.paths import ranked_paths
+from hardattn.models.inputs import encode_rows
+from hardattn.search.scoring import log_policies, score_pairs
+from hardattn.support.threads import using_threads
 from hardattn.support.validation import checked
 from hardattn.transducer import Transducer
 
@@ -30,6 +34,23 @@ def with_links(model: Transducer, data: RawDataset) -> RawDataset:
     rows, given = model.prepare(data, "data"), linked_rows(data)
     found = model.links(rows.sources, rows.targets or [], rows.features)
     return replace(rows, links=[given.get(row, links) for row, links in enumerate(found)])
+
+
+def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, Lattice]]:
+    """Yield each row's index and lattice. Rows are computed in batches, shorter pairs first."""
+    network = model.network.as_edit_network()
+    data = model.spelling.read(pairs.sources, pairs.targets, pairs.features)
+    with using_threads(model.decoding.threads):
+        for row, log_policy in log_policies(network, encode_rows(data, network.vocabularies)):
+            yield row, lattice_of_policy(data.sources[row], (data.targets or [])[row], log_policy)
+
+
+def with_prior(model: Transducer, lattice: Lattice) -> Lattice:
+    """Return the lattice from which `links` reads, which includes any alignment prior."""
+    [example] = model.guided(RawDataset([lattice.source], [lattice.target]))
+    if example.guidance is None:
+        return lattice
+    return replace(lattice, arcs=lattice.arcs + example.guidance[:, :, None])
 
 
 def write_alignments(
@@ -91,11 +112,11 @@ def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> lis
     `aligned` has the model's own links, and each of `rows` has some.
     """
     chosen = select_rows(aligned, rows)
-    doubt = 1 - inspection.link_probabilities(model, chosen)
+    doubt = 1 - _link_probabilities(model, chosen)
     candidates = np.argsort(-doubt, kind="stable")[:_CANDIDATES].tolist()
     kinds = defaultdict(list)
-    for index, lattice in inspection.each_lattice(model, select_rows(chosen, candidates)):
-        paths = islice(ranked_paths(inspection.with_prior(model, lattice).arcs), _PATHS_SEARCHED)
+    for index, lattice in each_lattice(model, select_rows(chosen, candidates)):
+        paths = islice(ranked_paths(with_prior(model, lattice).arcs), _PATHS_SEARCHED)
         best: Links = (chosen.links or [])[candidates[index]] or []
         if rival := next((links for links in map(links_of_path, paths) if links != best), None):
             moved = sorted({s for s, _ in set(best) ^ set(rival)})
@@ -105,3 +126,14 @@ def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> lis
         worst = max(members, key=doubt.__getitem__)
         doubts.append(Doubt(rows[worst], float(1 - doubt[worst]), symbols, len(members) - 1))
     return doubts
+
+
+def _link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
+    """Return (rows,) P(links | source, target) under the model and any alignment prior."""
+    network, every = model.network, model.guided(replace(aligned, links=None))
+    given = [
+        own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
+        for own, free in zip(model.guided(aligned), every, strict=True)
+    ]
+    with using_threads(model.decoding.threads):
+        return np.exp(score_pairs(network, given) - score_pairs(network, every))

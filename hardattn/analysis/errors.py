@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, InstanceOf
 
-from hardattn.analysis import inspection
+from hardattn.analysis.alignments import each_lattice
 from hardattn.analysis.checks import require_edit_models, require_targets
 from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
@@ -96,18 +96,17 @@ def analyse_errors(
 def _name_of(model: Transducer | Ensemble) -> str:
     if isinstance(model, Ensemble):
         return f"ensemble of {len(model.models)}"
-    name, decoder, step = (
-        model.settings.name,
-        model.settings.decoder,
-        inspection.snapshot_step(model),
-    )
-    details = str(decoder) if step is None else f"{decoder}, at step {step:,}"
+    name, details = model.settings.name, str(model.settings.decoder)
+    # A snapshot's run id ends in "@" and its training step.
+    _, is_snapshot, step = model.checkpoint.identity.run_id.rpartition("@")
+    if is_snapshot and step.isdecimal():
+        details += f", at step {int(step):,}"
     return f"{name} ({details})" if name else details
 
 
 def _score_by_member(model: Transducer, member: int, pairs: RawDataset) -> list[ScoredString]:
     scored, targets = {}, pairs.targets or []
-    for row, lattice in inspection.each_lattice(model, pairs):
+    for row, lattice in each_lattice(model, pairs):
         path = lattice.best_path()
         steps, edits = edit_steps(path.alignment) if path else [], expected_edits(lattice)
         scored[row] = ScoredString(targets[row], lattice.log_prob, steps, edits, member)
@@ -295,7 +294,7 @@ class ErrorAnalysis:
             ]
             inputs = select_rows(self.data, [row for row, _, _ in own])
             pairs = RawDataset(inputs.sources, [symbols for *_, symbols in own], inputs.features)
-            found |= {own[at][:2]: lattice for at, lattice in inspection.each_lattice(model, pairs)}
+            found |= {own[at][:2]: lattice for at, lattice in each_lattice(model, pairs)}
         return [{name: found[row, name] for name in self.judged[row].strings} for row in rows]
 
     def _accuracy_by(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:

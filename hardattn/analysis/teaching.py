@@ -6,10 +6,14 @@ from functools import cached_property
 
 import pandas as pd
 
+from hardattn.alignment.guidance import check_guidance
 from hardattn.analysis.alignments import Doubt, with_links, worth_a_look
 from hardattn.analysis.correspondences import tabulate
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.metrics import evaluate
+from hardattn.support.threads import using_threads
+from hardattn.training import fine_tuning
+from hardattn.training.trainer import keeping_random_state
 from hardattn.transducer import Transducer
 
 
@@ -50,3 +54,10 @@ class Survey:
         """Return the training rows that another model links differently."""
         pairs = zip(self.aligned.links or [], other.aligned.links or [], strict=True)
         return [row for row, (own, theirs) in enumerate(pairs) if own != theirs]
+
+
+def check_links(model: Transducer, data: RawDataset) -> None:
+    """Raise `DataError` if `fine_tune` would refuse the links of these prepared rows."""
+    settings = replace(model.checkpoint.settings, alignment_prior=None)
+    with using_threads(model.decoding.threads), keeping_random_state(model.network.device):
+        check_guidance(data, fine_tuning.grown(model.network, settings, data), settings)

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from hardattn.analysis import inspection
+from hardattn.analysis.quantities import encode_pair
 from hardattn.answering.running_text import Hypothesis
 from hardattn.errors import ModelError
 from hardattn.lattice.actions import WRITING
@@ -151,7 +151,7 @@ def plot_soft_and_hard(
     if not isinstance(network, SoftNetwork):
         raise ModelError(f"The first model must have decoder='soft', but it is {soft!r}.")
     lattice = hard.lattice(source, target, features)
-    data, batch = inspection.encode_pair(soft, source, target, features)
+    data, batch = encode_pair(soft, source, target, features)
     with using_threads(soft.decoding.threads):
         weights = network.follow_targets(batch)[1][:-1].T.cpu().numpy()  # (m+2, n)
     written_at = lattice.posterior[:, :-1, WRITING].sum(axis=-1)

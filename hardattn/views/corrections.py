@@ -11,10 +11,9 @@ from typing import Any
 import anywidget
 import traitlets
 
-from hardattn.analysis import inspection
 from hardattn.analysis.alignments import with_links
 from hardattn.analysis.checks import require_edit_model, require_targets
-from hardattn.analysis.teaching import Survey
+from hardattn.analysis.teaching import Survey, check_links
 from hardattn.data.corrections import CorrectionsFile, rows_equal_to
 from hardattn.dataset import RawDataset, linked_rows, select_rows, targets_of
 from hardattn.errors import DataError
@@ -146,7 +145,7 @@ class CorrectingExplorer(Explorer):
 
     def _keep(self) -> str:
         correction = self._correction()
-        inspection.check_links(self.model, correction)
+        check_links(self.model, correction)
         self._file.keep(correction)
         return f"Kept in {self._file.path.name}. Teach makes the model learn it."
 

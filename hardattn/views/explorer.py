@@ -10,7 +10,8 @@ import ipywidgets as widgets
 import traitlets
 from pydantic import Field
 
-from hardattn.analysis import inspection
+from hardattn.analysis.alignments import with_prior
+from hardattn.analysis.quantities import probability_name
 from hardattn.dataset import Links
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
@@ -27,7 +28,6 @@ from hardattn.views.alignment_editor import (
 from hardattn.views.assets import SavedView, save_page, style_sheet, widget_script
 from hardattn.views.controls import Controls
 from hardattn.views.labels import pair_label
-from hardattn.views.quantities import probability_name
 from hardattn.views.saved_explorer import saved_tracer
 from hardattn.views.static import StaticFallback, Still, lattices_svg, message_svg
 from hardattn.views.trace import Trace
@@ -254,11 +254,7 @@ class Explorer(StaticFallback, widgets.VBox):
 
     def _with_prior(self, lattice: Lattice) -> Lattice:
         tracer = self._tracer
-        return (
-            inspection.with_prior(tracer.model, lattice)
-            if isinstance(tracer, ModelTracer)
-            else lattice
-        )
+        return with_prior(tracer.model, lattice) if isinstance(tracer, ModelTracer) else lattice
 
     def _edit(self, link: list[int] | None) -> None:
         """Add or remove a link. Without one, go back to the model's own links."""

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hardattn.analysis import inspection
 from hardattn.analysis.checks import LatticeArgument, require_edit_model, require_targets
+from hardattn.analysis.quantities import attention_by_row, surprisal, tag_attention
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
@@ -19,7 +19,6 @@ from hardattn.support.validation import checked
 from hardattn.transducer import Transducer
 from hardattn.views.fonts import rotate_wide_labels, use_fallback_fonts
 from hardattn.views.labels import COLOURS, source_labels, tag_labels, visible
-from hardattn.views.quantities import attention_by_row, surprisal
 
 INCHES_PER_CELL = 0.3
 _MIN_PRINTED_VALUE = 0.01
@@ -182,7 +181,7 @@ def plot_tag_attention(
         DataError: The model has no lattice or does not attend to tags, or the pair is invalid.
     """
     lattice = require_edit_model(model, "plot_tag_attention").lattice(source, target, features)
-    attention = inspection.tag_attention(model, source, target, features)
+    attention = tag_attention(model, source, target, features)
     if attention is None:
         raise DataError(
             "This model does not attend to tags. Train it on tagged data, with features_pooling "

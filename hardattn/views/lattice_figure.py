@@ -10,13 +10,13 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
 from hardattn.analysis.checks import LatticeArgument
+from hardattn.analysis.quantities import probability_name
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.support.validation import checked
 from hardattn.views.fonts import rotate_wide_labels, use_fallback_fonts
 from hardattn.views.labels import COLOURS, LETTERS, probability, source_labels, visible
-from hardattn.views.quantities import probability_name
 
 _MIN_ARC_POSTERIOR, _MIN_LETTER_POSTERIOR = 0.005, 0.08
 # Twin actions lead to the same state, so their arcs would be drawn on top of each other.

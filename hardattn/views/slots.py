@@ -11,8 +11,8 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from hardattn.analysis import inspection
 from hardattn.analysis.checks import require_targets
+from hardattn.analysis.quantities import decode_steps, encode_pair
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import ModelError
 from hardattn.lattice.actions import Action
@@ -114,7 +114,7 @@ def slot_table(
         ModelError: The model is untrained or has no slots.
     """
     _slot_network(model)
-    steps = inspection.decode_steps(model, source, features, top=1)
+    steps = decode_steps(model, source, features, top=1)
     labels = source_labels(model.spelling.read([source], None, None).sources[0])
     width = max(step.q for step in steps) + 1
     cells = [[""] * width for _ in labels]
@@ -179,9 +179,9 @@ def plot_slot_states(
     network = _slot_network(model)
     if network.decoder.own_outputs:
         raise ModelError("The 'fixed' decoder has one state for all slots: use slot_table.")
-    steps = inspection.decode_steps(model, source, features, top=1)
+    steps = decode_steps(model, source, features, top=1)
     slots, busiest = network.slots, max(steps, key=lambda step: step.q).i
-    data, batch = inspection.encode_pair(model, source, [], features)
+    data, batch = encode_pair(model, source, [], features)
     with using_threads(model.decoding.threads):
         states = network.decoder(*network.encode(batch), batch, slots)[busiest].cpu().numpy()
     labels = [f"{q}: not reached" for q in range(slots)]

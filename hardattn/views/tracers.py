@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hardattn.analysis import inspection
+from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
+from hardattn.analysis.quantities import decode_steps, tag_attention
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
@@ -136,7 +137,7 @@ class ModelTracer(Tracer):
     ) -> TracedPair:
         model, settings, separator = self.model, self.model.settings, self.separators[1]
         features = None if tags is None else [tags]
-        steps = inspection.decode_steps(model, source, tags)
+        steps = decode_steps(model, source, tags)
         written = [step.symbol for step in steps if step.symbol is not None]
         target = greedy = model.spelling.for_user(written)
         if given is not None:
@@ -149,7 +150,7 @@ class ModelTracer(Tracer):
             np.array(len(lattice.source)), settings.max_decoding_length
         ):
             warnings.warn("Greedy decoding was cut off at max_decoding_length.", stacklevel=1)
-        guided = inspection.with_prior(model, lattice) if settings.alignment_prior else None
+        guided = with_prior(model, lattice) if settings.alignment_prior else None
         if guided and best_links(guided) != best_links(lattice):
             warnings.warn(
                 "The lattice shows the model alone. Here its best path has other links than "
@@ -159,7 +160,7 @@ class ModelTracer(Tracer):
 
         def with_attention(by: Transducer, lattice: Lattice) -> Trace:
             trace = trace_lattice(lattice)
-            if attention := inspection.tag_attention(by, lattice.source, lattice.target, tags):
+            if attention := tag_attention(by, lattice.source, lattice.target, tags):
                 labels, weights = attention
                 trace["attention"] = {"labels": tag_labels(labels), "weights": pack_array(weights)}
             return trace

@@ -4,8 +4,8 @@ from helpers import EDIT_DECODERS, plurals, random_model, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Lattice, RawDataset, Transducer, audit, evaluate
+from hardattn.analysis.alignments import each_lattice
 from hardattn.analysis.edits import Edit, edit_steps, expected_edits, first_divergence
-from hardattn.analysis.inspection import each_lattice
 from hardattn.analysis.precedents import Precedents
 from hardattn.views import analyse_errors
 

@@ -21,7 +21,7 @@ from helpers import (
 )
 
 from hardattn import RawDataset, Transducer, evaluate, make_settings
-from hardattn.analysis import inspection
+from hardattn.analysis.quantities import decode_steps, tag_attention
 from hardattn.training.trainer import Trainer
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
@@ -160,11 +160,11 @@ def test_decode_steps_and_tag_attention_describe_the_prediction(tmp_path, decode
     model = random_model(tmp_path, decoder=decoder, features_pooling="multihead", spread=0.4)
     [(prediction, alignment)] = model.predict(["aub"], ["X;W;Y"])
     policy = model.lattice("aub", prediction, "X;W;Y").policy
-    steps = inspection.decode_steps(model, "aub", "X;W;Y", top=99)
+    steps = decode_steps(model, "aub", "X;W;Y", top=99)
     assert [step.action for step in steps] == [a for place in alignment for a in place.actions]
     for i, j, q, action, symbol, top in steps[:9]:
         assert top[0] == (action, symbol, pytest.approx(policy[i, j, q, action]))
         assert sum(probability for *_, probability in top) == pytest.approx(1)
-    labels, weights = inspection.tag_attention(model, "aub", "ab", "X;W;Y")
+    labels, weights = tag_attention(model, "aub", "ab", "X;W;Y")
     assert (labels, weights.shape) == ([None, "X", "Y"], (5, 3, 3))
     assert weights.sum(axis=-1) == pytest.approx(1)

@@ -6,7 +6,7 @@ import torch
 from helpers import DECODERS, POOLINGS, plurals, tiny_settings
 
 from hardattn import Ensemble, Transducer
-from hardattn.analysis import inspection
+from hardattn.analysis.quantities import decode_steps
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 CHANGES = [
@@ -33,7 +33,7 @@ def test_a_model_that_was_trained_on_cuda_agrees_with_its_copy_on_the_cpu(tmp_pa
         assert model.links(*pairs) == copy.links(*pairs)
         lattices = [m.lattice(*(column[0] for column in pairs)) for m in (model, copy)]
         assert np.allclose(lattices[0].posterior, lattices[1].posterior, atol=1e-2)
-        assert inspection.decode_steps(model, data.sources[0], data.features[0])
+        assert decode_steps(model, data.sources[0], data.features[0])
 
 
 def test_fine_tuning_on_cuda_raises_the_probability_of_the_new_rows(tmp_path):

@@ -13,10 +13,9 @@ from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from hardattn import Action, Lattice, RawDataset, explore
-from hardattn.analysis import inspection
+from hardattn.analysis.quantities import attention_by_row, surprisal, tag_attention
 from hardattn.views.assets import saved_script
 from hardattn.views.labels import probability
-from hardattn.views.quantities import attention_by_row, surprisal
 
 POLICY = dict(zip(Action, [0.1, 0.4, 0.2, 0.05, 0.15], strict=True))
 PAIR = list("ab"), list("aba"), ["X", "Y"]
@@ -42,7 +41,7 @@ def test_the_posterior_and_its_heatmaps_are_those_of_the_lattice(show, models, d
     expect(figure(page, "entropy")).to_have_text(f"{lattice.entropy:.2f}")
     assert_shows_posterior(page, lattice)
     assert_allclose(squares(page, "surprisal", 4), surprisal(lattice))
-    attention = attention_by_row(lattice, inspection.tag_attention(model, *PAIR)[1])
+    attention = attention_by_row(lattice, tag_attention(model, *PAIR)[1])
     assert_allclose(squares(page, "attention", attention.shape), attention, atol=0.005)
 
     open_stage(page, "Paths")

@@ -19,11 +19,10 @@ from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
 from hardattn import RawDataset, explore
-from hardattn.analysis import inspection
+from hardattn.analysis.quantities import attention_by_row, tag_attention
 from hardattn.text.layout import Layout
 from hardattn.views import page_model
 from hardattn.views.labels import probability
-from hardattn.views.quantities import attention_by_row
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
 DATA = RawDataset([list("ab")], [list("baaab")], [["X", "Y", "Z"]])
@@ -47,7 +46,7 @@ def assert_answers_as_python(page, model, source, tags, target):
     buttons = page.locator(".ha-nbest button").all_text_contents()
     assert [("✓" in text, "…" in text) for text in buttons] == marks
     pair = lattice.source, lattice.target, widget.pair.tags
-    if attention := inspection.tag_attention(model, *pair):
+    if attention := tag_attention(model, *pair):
         wanted = attention_by_row(lattice, attention[1])
         assert_allclose(squares(page, "attention", wanted.shape), wanted, atol=0.005)
     page.locator(".ha-explorer").focus()

@@ -14,6 +14,7 @@ from matplotlib.font_manager import findfont
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Ensemble, Lattice, RawDataset, TransducerPrediction, explore
+from hardattn.analysis.quantities import surprisal
 from hardattn.support.threads import using_threads
 from hardattn.views import (
     alignment_table,
@@ -37,7 +38,6 @@ from hardattn.views import (
     rows_table,
 )
 from hardattn.views.labels import probability
-from hardattn.views.quantities import surprisal
 
 matplotlib.use("agg")
 POLICY = [0.1, 0.4, 0.2, 0.05, 0.15]
