@@ -4,7 +4,7 @@ from .analysis.correspondences import correspondences as correspondences
 from .answering.predictor import TransducerPrediction as TransducerPrediction
 from .answering.running_text import Hypothesis as Hypothesis
 from .data.catalogue import load_corpus as load_corpus
-from .data.reading import read_dataset as read_dataset
+from .data.reader import read_dataset as read_dataset
 from .dataset import RawDataset as RawDataset
 from .ensemble import Ensemble as Ensemble
 from .lattice.actions import Action as Action

@@ -12,7 +12,7 @@ from hardattn.data.entries import Entry, tidy
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import Reading
 from hardattn.data.table import cell_at
-from hardattn.data.training import Training, phones_of
+from hardattn.data.training_file import TrainingFile, phones_of
 from hardattn.data.treebank import CONLLU
 from hardattn.dataset import refuse_long_rows
 from hardattn.ensemble import Ensemble
@@ -25,11 +25,11 @@ from hardattn.transducer import Transducer
 Model = Transducer | Ensemble
 
 
-def training_of(model: Model, *, to_predict: bool = True) -> Training:
+def training_of(model: Model, *, to_predict: bool = True) -> TrainingFile:
     """Return what a model remembers of its training file, by which other files are read."""
     spelling = model.spelling
     phones = phones_of(spelling.layout, spelling.readable, spelling.writable)
-    return Training(spelling.layout, spelling.tags, phones, to_predict)
+    return TrainingFile(spelling.layout, spelling.tags, phones, to_predict)
 
 
 def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptions:

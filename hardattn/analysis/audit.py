@@ -19,7 +19,7 @@ from hardattn.analysis.checks import require_targets
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
-from hardattn.data.reading import read_table
+from hardattn.data.reader import read_table
 from hardattn.dataset import Origin, RawDataset, column_letters, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.metrics import input_keys

@@ -13,7 +13,8 @@ from hardattn.data.formats import Readable, file_stem, open_table, safe_name
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
 from hardattn.data.pasted import pasted_table
-from hardattn.data.reading import Reading, read_table
+from hardattn.data.reader import read_table
+from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import SUFFIXES, TREEBANK, format_answers, suffix_of
 from hardattn.errors import SettingsError

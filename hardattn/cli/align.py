@@ -13,7 +13,7 @@ from hardattn.data.aligned import LINE_FORMATS, aligned_header
 from hardattn.data.formats import read_bytes, table_of
 from hardattn.data.options import FLAGS
 from hardattn.data.outputs import Output
-from hardattn.data.reading import read_table
+from hardattn.data.reader import read_table
 from hardattn.dataset import linked_rows, place_of
 from hardattn.errors import DataError
 

@@ -26,7 +26,8 @@ from hardattn.data.entries import Entry
 from hardattn.data.formats import open_table, read_bytes, table_of
 from hardattn.data.options import FLAGS
 from hardattn.data.outputs import Output
-from hardattn.data.reading import Reading, read_table
+from hardattn.data.reader import read_table
+from hardattn.data.reading import Reading
 from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import (

@@ -10,7 +10,7 @@ from hardattn.cli.flags import open_input, reading_options, settings_in
 from hardattn.data.choices import SUFFIX, read_choice
 from hardattn.data.formats import read_bytes, table_of
 from hardattn.data.options import FLAGS, ReadOptions
-from hardattn.data.reading import read_pairs
+from hardattn.data.reader import read_pairs
 from hardattn.dataset import RawDataset
 from hardattn.errors import SettingsError
 from hardattn.settings import make_settings

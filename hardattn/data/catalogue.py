@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from hardattn.data.reading import read_corpus_file
+from hardattn.data.reader import read_corpus_file
 from hardattn.data.shared_tasks import fetch, shared_corpora
 from hardattn.data.split import Corpus
 from hardattn.errors import DataError, suggestion

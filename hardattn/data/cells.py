@@ -32,6 +32,11 @@ def is_mark(cell: str) -> bool:
     return bool(_UNKNOWN_FORM.fullmatch(cell) or NO_SUCH_FORM.fullmatch(cell))
 
 
+def tags_in(cell: str) -> list[str]:
+    """Return the tags of one of several columns, in which a dash means that none applies."""
+    return [tag for tag in split_tags(cell) if not is_mark(tag)]
+
+
 def is_surely_tags(cell: str, known: Collection[str] = ()) -> bool:
     """Return whether a cell is like "n;pl", "Case=Nom" or "Nom Sg", or has only known tags."""
     words = re.findall(r"[^\W\d_]+", cell.casefold())

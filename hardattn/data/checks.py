@@ -2,19 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from hardattn.data.aligned import looks_aligned
 from hardattn.data.cells import holds_numbers, spelt_alike
-from hardattn.data.entries import STRAY, Entry, has_remark, tidy
+from hardattn.data.entries import STRAY, has_remark, tidy
 from hardattn.data.options import ROLES
+from hardattn.data.reading import Reading
 from hardattn.data.table import cell_at
 from hardattn.dataset import column_letters
-
-if TYPE_CHECKING:
-    from hardattn.data.reading import Reading
 
 # A spreadsheet turns "-ung" into #NAME? and "mar1" into 01-Mar, and saves that in CSV.
 _SPOILT = re.compile(r"#(NAME\?|REF!|VALUE!|DIV/0!|N/A)|\d\d?-[A-Z][a-z]{2}|[A-Z][a-z]{2}-\d\d")
@@ -28,7 +25,7 @@ _FEW = 1 / 3  # Marks in a larger share of the cells belong to the spelling.
 _FEWEST_LEMMAS, _ENTRIES_COMPARED = 3, 5000
 
 
-def doubts(reading: "Reading") -> Iterator[str]:
+def doubts(reading: Reading) -> Iterator[str]:
     """Yield a warning for each thing that was read, but may not be what the user meant."""
     checks = [_changed_text(reading), _odd_rows(reading)]
     if reading.given and not reading.schema.verbatim:
@@ -36,13 +33,7 @@ def doubts(reading: "Reading") -> Iterator[str]:
     return filter(None, chain(*checks))
 
 
-def _about(reading: "Reading", found: Iterable[Entry], what: str) -> str:
-    """Return a warning that names the rows of these entries, or "" if there are none."""
-    numbers = {entry.number for entry in found}
-    return f"{reading.table.name}, {reading.table.places(numbers)}: {what}" if numbers else ""
-
-
-def _stray_marks(reading: "Reading") -> Iterator[str]:
+def _stray_marks(reading: Reading) -> Iterator[str]:
     """Find the few cells with marks that the other cells, and the rest of their own pair, lack."""
     entries = [e for e in reading.stored if e.exists and not _SPOILT.fullmatch(e.target)]
     for side, other in ("target", "source"), ("source", "target"):
@@ -53,15 +44,14 @@ def _stray_marks(reading: "Reading") -> Iterator[str]:
             marked = [e for e, text in zip(entries, texts, strict=True) if mark.search(text, start)]
             found = [entry for entry in marked if not mark.search(getattr(entry, other))]
             if found and len(marked) <= _FEW * sum(map(bool, texts)):
-                yield _about(
-                    reading,
+                yield reading.about(
                     found,
                     f"the {side} {getattr(found[0], side).strip()[:40]!r} has {meaning}, which the "
                     f"other {side}s lack. If that is no part of the word, take it out of the cell.",
                 )
 
 
-def _unrelated_forms(reading: "Reading") -> Iterator[str]:
+def _unrelated_forms(reading: Reading) -> Iterator[str]:
     """Find a column that holds something other than forms, or a word that stands for no form."""
     schema, given = reading.schema, reading.given
     by_column, by_form, related = defaultdict(list), defaultdict(list), set()
@@ -77,8 +67,7 @@ def _unrelated_forms(reading: "Reading") -> Iterator[str]:
         is_unrelated = 10 * len(related.intersection(entries)) < len(entries)
         if is_unrelated and many >= _FEWEST_LEMMAS * (1 if inflects else few):
             roles = [schema.roles.get(at) for at in range(reading.table.width)]
-            yield _about(
-                reading,
+            yield reading.about(
                 entries if is_guessed else [],
                 f"the targets in column {column_letters(position)}, such as "
                 f"{entries[0].target.strip()[:40]!r}, share nothing with their sources in column "
@@ -91,8 +80,7 @@ def _unrelated_forms(reading: "Reading") -> Iterator[str]:
         if len({entry.source for entry in entries}) >= _FEWEST_LEMMAS and related.isdisjoint(
             entries
         ):
-            yield _about(
-                reading,
+            yield reading.about(
                 entries,
                 f"{form[:40]!r} was read as a form of several unrelated words. If it means that "
                 "there is no such form, write a dash. If the form is unknown, write a ? instead.",
@@ -100,53 +88,49 @@ def _unrelated_forms(reading: "Reading") -> Iterator[str]:
             return
 
 
-def _changed_text(reading: "Reading") -> Iterator[str]:
+def _changed_text(reading: Reading) -> Iterator[str]:
     """Find text that the reader or a spreadsheet changed, or that has an invisible difference."""
     entries, advice = reading.stored, reading.options.advice
     _, source_sep, target_sep, form = reading.layout[:4]
     changed = [e for e in entries if form and tidy(e.target, form) != e.target.strip(STRAY)]
-    yield _about(
-        reading,
+    yield reading.about(
         changed,
         f"normalising to {form} changed {len(changed):,} of {len(reading.given):,} targets. "
         f"To keep text as it is, {advice(normalize=None)}.",
     )
     cells = [(e, e.source, source_sep) for e in entries]
     cells += [(e, e.target, target_sep) for e in entries]
-    yield _about(
-        reading,
+    yield reading.about(
         (e for e, text, sep in cells if form and not sep and "\u00a0" in tidy(text, form)),
         "a word holds a no-break space. It looks like a space but is another symbol. To make it "
         f"one, {advice(normalize='NFKC')}.",
     )
-    yield _about(
-        reading,
+    yield reading.about(
         (e for e, text, _ in cells if _SPOILT.fullmatch(text)),
         "a cell holds what looks like a spreadsheet's error or date. If it was a word, format the "
         "column as Text and retype the word.",
     )
     originals = ((e, cell_at(reading.body[e.number], e.position)) for e in reading.given)
-    yield _about(
-        reading,
+    yield reading.about(
         (e for e, cell in originals if cell != e.target and e.tags and has_remark(cell)),
         "the words in brackets after a form were left out as a remark. If they are part of the "
         f"form, {advice(target_sep=target_sep)}.",
     )
 
 
-def _odd_rows(reading: "Reading") -> Iterator[str]:
+def _odd_rows(reading: Reading) -> Iterator[str]:
     """Find rows that lack something, or that suggest another layout."""
     entries, advice, layout = reading.stored, reading.options.advice, reading.layout
     if reading.given and not (reading.is_sheet or reading.training.to_predict):
-        yield _about(reading, reading.gaps, "there is no target. Such rows are left out as gaps.")
+        yield reading.about(reading.gaps, "there is no target. Such rows are left out as gaps.")
     if "features" in layout.columns:
         untagged = (entry for entry in entries if not entry.tags.strip())
-        yield _about(reading, untagged, "there are no tags. Add any that are missing.")
+        yield reading.about(untagged, "there are no tags. Add any that are missing.")
     spaced = layout.source_sep == layout.target_sep == " " and reading.options.layout != "aligned"
     if spaced and looks_aligned([e.source for e in entries], [e.target for e in entries]):
         hint = f"If '-' marks a gap, {advice(layout='aligned')}."
-        yield _about(reading, entries, f"the rows look aligned. {hint}")
+        yield reading.about(entries, f"the rows look aligned. {hint}")
     is_guessed = layout.columns == ROLES[:2] and not reading.options.columns
     if is_guessed and len(entries) > 2 and holds_numbers([entry.source for entry in entries]):
         hint = f"If they only number the rows, {advice(columns=[None, 'source'])}."
-        yield _about(reading, entries, f"the sources are numbers. {hint}")
+        yield reading.about(entries, f"the sources are numbers. {hint}")

@@ -8,9 +8,9 @@ from hardattn.data.aligned import aligned_header, aligned_line
 from hardattn.data.delimited import text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_table
+from hardattn.data.reader import read_table
 from hardattn.data.table import check_bytes
-from hardattn.data.training import Training
+from hardattn.data.training_file import TrainingFile
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.errors import DataError
 from hardattn.storage.files import locked, naming, write_atomically
@@ -99,7 +99,7 @@ class CorrectionsFile:
             [header],
         ):
             return RawDataset([], [], [] if self.has_tags else None)
-        table = text_table("\n".join(lines), str(self.path), _OPTIONS, Training())
+        table = text_table("\n".join(lines), str(self.path), _OPTIONS, TrainingFile())
         data = read_table(table, _OPTIONS).dataset()
         if data.targets is None or (self.has_tags and data.features is None):
             raise DataError(f"{self.path} needs these columns, between tabs: {', '.join(header)}.")

@@ -22,13 +22,14 @@ from hardattn.data.table import (
     filled,
     numbered_lines,
 )
-from hardattn.data.training import Training
+from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
 from hardattn.support.limits import MAX_CELLS
 from hardattn.text.layout import NO_TAG
 
 TAB_SEPARATED = "tab-separated text"
+_WORD_LIST = "a word list"
 _NAMES = {",": "comma", ";": "semicolon", "|": "bar", " ": "space"}
 _SAMPLE_LINES = 1000
 _OTHER_FORMATS = {
@@ -36,7 +37,7 @@ _OTHER_FORMATS = {
     r"\s*<\?xml": "XML, such as LIFT. In the program that wrote it, export",
 }
 _WRITTEN_BY_R = re.compile(r'"[^"]*"( ("[^"]*"|NA|[\d.]+))+')
-_COMMENT_CELL = re.compile(r"(?<=\t)#\s+\w{3}.*")
+_COMMENT_CELL = re.compile(r"(\t[^\t]*+)\t#\s+\w{3}.*")  # It follows a word and its phones.
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *')
 
 
@@ -50,7 +51,7 @@ def check_text_size(text: str, name: str, delimiter: str | None) -> None:
         check_size(name, lines, marks_per_line + 1)
 
 
-def text_table(text: str, name: str, options: ReadOptions, training: Training) -> Table:
+def text_table(text: str, name: str, options: ReadOptions, training: TrainingFile) -> Table:
     """Return the cells of `text`, in the format that `options` or `training` gives, if any.
 
     With the tags of a model, a line may also be a word followed by tags, as people type them.
@@ -82,12 +83,7 @@ def text_table(text: str, name: str, options: ReadOptions, training: Training) -
     ):
         return dictionary_table(lines, name)
     if options.layout == "words":
-        return Table(
-            name,
-            "a word list",
-            delimiter="\n",
-            numbered_rows=((n, [line]) for n, line in lines.items()),
-        )
+        return Table(name, _WORD_LIST, ((n, [line]) for n, line in lines.items()), delimiter="\n")
 
     if delimiter is None and tabbed <= named_csv * len(lines) / 2:
         single = options.positions == ["source"] and not named_csv
@@ -100,7 +96,7 @@ def text_table(text: str, name: str, options: ReadOptions, training: Training) -
     )
 
 
-def _has_columns(lines: dict[int, str], training: Training) -> bool:
+def _has_columns(lines: dict[int, str], training: TrainingFile) -> bool:
     """Return whether questions without tags are a table or a dictionary, and not just text.
 
     A sentence has commas and spaces too, so they count only under a header or before phones.
@@ -136,7 +132,7 @@ def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv
     rows = ((n, _without_comment(line).split("\t")) for n, line in lines.items())
     table = Table(name, TAB_SEPARATED, rows, spreadsheet=named_csv)
     if all(len(filled(row)) == 1 for row in table.rows.values()):
-        table.format = "a word list"
+        table.format = _WORD_LIST
     cells = [cell for row in table.rows.values() for cell in filter(None, row) if cell.strip()]
     quoted = [_QUOTED.fullmatch(cell) for cell in cells if '"' in cell]
     if options.positions or options.delimiter or not quoted or not all(quoted):
@@ -155,12 +151,7 @@ def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv
 
 
 def _without_comment(line: str) -> str:
-    comment = _COMMENT_CELL.search(line)
-    return (
-        line[: comment.start() - 1]
-        if comment and line.count("\t", 0, comment.start()) > 1
-        else line
-    )
+    return _COMMENT_CELL.sub(r"\1", line)
 
 
 def _unquoted(cell: str) -> str:

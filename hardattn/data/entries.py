@@ -2,14 +2,11 @@
 
 import re
 import unicodedata
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from hardattn.data.cells import NO_SUCH_FORM, are_phones, is_mark, spelt_alike
+from hardattn.data.cells import NO_SUCH_FORM, are_phones, is_mark, spelt_alike, tags_in
+from hardattn.data.schema import Schema
 from hardattn.data.table import cell_at
-from hardattn.text.layout import NO_TAG, split_tags
-
-if TYPE_CHECKING:
-    from hardattn.data.roles import Schema
 
 # Word processors and web pages leave these spaces and direction marks at the edge of a cell.
 STRAY = " \t\r\n\u00a0\u2009\u200b\u200e\u200f\u202f\u3000\ufeff\u061c\u202a\u202b\u202c"
@@ -40,19 +37,15 @@ def tidy(cell: str, normalize: str | None) -> str:
     return unicodedata.normalize(normalize, cell.strip(STRAY))  # type: ignore[arg-type]
 
 
-def entry_at(schema: "Schema", number: int, row: list[str], position: int | None) -> Entry:
+def entry_at(schema: Schema, number: int, row: list[str], position: int | None) -> Entry:
     """Return the entry of a row whose target is in the column at `position`."""
     source, target = cell_at(row, schema.source), cell_at(row, position)
     names = [*schema.tag_names, *[""] * schema.wide]
     parts = [cell_at(row, at) for at in schema.features]
     parts += [cell_at(schema.headings, position)] * schema.wide
     if len(parts) > 1:
-        parts = [
-            f"{name}={tag}" if name else tag
-            for name, part in zip(names, parts, strict=True)
-            for tag in split_tags(part)
-            if not is_mark(tag) and tag != NO_TAG
-        ]
+        named = zip(names, map(tags_in, parts), strict=True)
+        parts = [f"{name}={tag}" if name else tag for name, tags in named for tag in tags]
     entry = Entry(number, source, target, ";".join(parts), position)
     text = target.strip(STRAY)
     if schema.verbatim or not is_mark(text):

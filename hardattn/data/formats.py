@@ -15,7 +15,7 @@ from hardattn.data.delimited import check_text_size, text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, check_bytes, check_size, numbered_lines, row_of
-from hardattn.data.training import Training
+from hardattn.data.training_file import TrainingFile
 from hardattn.errors import DataError, plain
 from hardattn.support.limits import MAX_FILE_BYTES
 
@@ -32,7 +32,7 @@ def is_dataframe(value: object) -> bool:
     return "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame)
 
 
-def open_table(file: Readable, options: ReadOptions, training: Training | None = None) -> Table:
+def open_table(file: Readable, options: ReadOptions, training: TrainingFile | None = None) -> Table:
     """Return the cells of a file or a DataFrame, which may go with a training file."""
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
@@ -43,11 +43,11 @@ def open_table(file: Readable, options: ReadOptions, training: Training | None =
 
 
 def table_of(
-    content: bytes, path: Path, options: ReadOptions, training: Training | None = None
+    content: bytes, path: Path, options: ReadOptions, training: TrainingFile | None = None
 ) -> Table:
     """Return the cells of the file that has this content."""
     check_bytes(name := str(path), len(content))
-    training = training or Training()
+    training = training or TrainingFile()
     if content.startswith(_OLD_OFFICE):
         raise DataError(f"{path} is an old .xls file, or has a password. Save it as plain .xlsx.")
     if content.startswith(_GZIP):

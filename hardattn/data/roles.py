@@ -4,19 +4,12 @@ One column is the source, and any number hold tags. A *long* table has a column 
 *paradigm sheet* has many, and the heading of each gives its tags.
 """
 
-import re
-from dataclasses import dataclass, field
-from itertools import combinations
-from statistics import mode
-from typing import Any
-
 from hardattn.data import cells
 from hardattn.data.cmudict import CMUDICT
-from hardattn.data.headings import header_rows, heading_key, joined_headings, role_of, top_rows
-from hardattn.data.notes import Sorter, looks_like_data
-from hardattn.data.options import ROLES, ReadOptions
+from hardattn.data.headings import heading_key, role_of
+from hardattn.data.options import ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
-from hardattn.data.training import Training
+from hardattn.data.training_file import TrainingFile
 from hardattn.errors import DataError
 from hardattn.text.layout import split_tags
 
@@ -25,157 +18,14 @@ _LANGUAGE_HEADINGS = {"doculect", "language id", "language", "taxon", "taxa"}
 _CONCEPT_HEADINGS = {"concept", "parameter id", "cogid", "cognacy", "cognateset id"}
 
 
-@dataclass
-class Schema:
-    """Where the sources, targets and tags of a table are. Columns are counted from 0."""
-
-    header: list[int]  # The numbers of the header's rows.
-    headings: list[str]
-    roles: Roles
-    wide: bool
-    verbatim: bool = False  # Whether a dash or a slash is part of a word like any other symbol.
-    notes: list[int] = field(default_factory=list)  # The rows of headings and footnotes.
-    continued: set[int] = field(default_factory=set)  # The rows that have the lemma above them.
-
-    def __post_init__(self) -> None:
-        roles, headings = self.roles, self.headings
-        [self.source], self.targets, self.features = (
-            sorted(at for at in roles if roles[at] == role) for role in ROLES
-        )
-        self.tag_names = [""] * len(self.features)  # As in `Layout`.
-        # These are the roles in the order of the file, and the headings of the other columns.
-        in_order = tuple(dict.fromkeys(roles[at] for at in sorted(roles)))
-        self.columns = ROLES if self.wide else in_order
-        self.asides = {at: headings[at].strip() for at in filled(headings) if at not in roles}
-
-    @property
-    def to_remember(self) -> dict[str, Any]:
-        """The fields of a `Layout` by which a later file gets the same roles."""
-        named = (at for at in filled(self.headings) if not (self.wide and at in self.targets))
-        last = -1 if self.wide else max([*self.roles, *self.asides])
-        return {
-            "headings": {
-                heading_key(self.headings[at]): self.roles.get(at, "aside") for at in named
-            },
-            "positions": tuple(map(self.roles.get, range(last + 1))),
-            "tag_names": tuple(self.tag_names),
-        }
-
-
-def find_schema(table: Table, options: ReadOptions, training: Training) -> tuple[Schema, Grid]:
-    """Return the schema of a table, and the rows that hold its data."""
-    header = header_rows(table, options, training.headings, training.tags)
-    headings = joined_headings([table.rows[number] for number in header])
-    body = _body(table, header, options, training)
-    headings = _with_row_names(headings, body, table)
-    # A heading or a footnote would make its column look like something else.
-    full = {number: row for number, row in body.items() if looks_like_data(row)}
-    columns = _Columns(table, options, training, headings, full or body)
-    roles, wide = columns.given() if options.columns is not None else columns.judged()
-    schema = Schema(header, headings, roles, wide, table.verbatim or options.layout == "aligned")
-    for at in (at for at in schema.targets if wide and not cell_at(headings, at).strip()):
-        table.refuse(
-            next((n for n, row in body.items() if cell_at(row, at).strip()), next(iter(body))),
-            f"column {at + 1} has no tags above it. Give it a heading, or to leave it out, "
-            f"{columns.advice({p: role for p, role in roles.items() if p != at})}.",
-        )
-    headed = bool(header or table.spreadsheet)
-    # Every line of a plain list of questions gets an answer, whatever it looks like.
-    if len(roles) > 1 and not schema.verbatim and (headed or not training.to_predict):
-        rows = Sorter(
-            body, schema.source, schema.targets, schema.features, wide=wide, headed=headed
-        ).rows()
-        if rows.doubtful:
-            table.guesses.append(
-                f"{table.name}, {table.places(rows.doubtful)}: left out as a heading or a note. "
-                "If such a row is data, give it its lemma and tags, and a form or a ? for a gap."
-            )
-        body, schema.notes, schema.continued = rows.data or body, rows.notes, rows.continued
-    schema.tag_names = _tag_names(schema, body, training)
-    return schema, body
-
-
-def _with_row_names(headings: list[str], body: Grid, table: Table) -> list[str]:
-    """Return the headings, moved right if the first column has none, as R writes its row names."""
-    if table.sheet or not headings or any(len(row) != len(headings) + 1 for row in body.values()):
-        return headings
-    is_named = cells.holds_numbers([row[0] for row in body.values()]) or cells.is_tags(headings[0])
-    return ["", *headings] if is_named and all(row[-1] for row in body.values()) else headings
-
-
-def _tag_names(schema: Schema, body: Grid, training: Training) -> list[str]:
-    """Name the columns of tags whose values could be mistaken for those of another column."""
-    keys = [
-        re.sub(r"[\s;|,=()]+", "_", heading_key(cell_at(schema.headings, at)))
-        for at in schema.features
-    ]
-    if training.layout:
-        usual = training.layout.tag_names
-        by_position = len(usual) == len(keys) and not set(usual) & set(filter(None, keys))
-        return list(usual) if by_position else [key * (key in usual) for key in keys]
-    if len(keys) + schema.wide < 2:
-        return [""] * len(keys)
-    rows = {tuple(cell_at(row, at) for at in schema.features) for row in body.values()}
-    tags = [
-        [set(split_tags(cell)) if not cells.is_mark(cell.strip()) else set() for cell in row]
-        for row in rows
-    ]
-    values = [set().union(*column) for column in zip(*tags, strict=True)]
-    in_headings = {
-        tag for at in schema.targets * schema.wide for tag in split_tags(schema.headings[at])
-    }
-    confused = {at for at, own in enumerate(values) if own & in_headings}
-    for a, b in combinations(range(len(values)), 2):
-        if values[a] & values[b] and (schema.header or _order_matters(tags, a, b)):
-            confused |= {a, b}
-    names = [
-        key if key and keys.count(key) == 1 else f"tags{at + 1}" for at, key in enumerate(keys)
-    ]
-    return [name * (at in confused) for at, name in enumerate(names)]
-
-
-def _order_matters(rows: list[list[set[str]]], a: int, b: int) -> bool:
-    """Return whether two columns have the same two tags in both orders.
-
-    Tags that were only cut at tabs, as in N NOM PL above V PL, have their meaning in any column.
-    """
-    pairs = {(first, second) for row in rows for first in row[a] for second in row[b]}
-    return any((second, first) in pairs for first, second in pairs)
-
-
-def _body(table: Table, header: list[int], options: ReadOptions, training: Training) -> Grid:
-    """Return the rows below the header, or below a title that stands alone above the data."""
-    body = {n: row for n, row in table.rows.items() if not header or n > header[-1]}
-    first, top = next(iter(table.rows)), top_rows(body)
-    if header and not table.headed:  # Joining several files leaves copies of their header.
-        own = [[cell.strip() for cell in table.rows[number]] for number in header]
-        dropped = [n for n, row in body.items() if [cell.strip() for cell in row] in own]
-        what = "a copy of the header"
-    else:
-        start = next((n for n, row in top.items() if len(filled(row)) > 1), first)
-        needs_more = not training.to_predict or bool(training.tags)
-        needs_more &= options.header_rows is None and options.layout != "aligned"
-        is_title = needs_more and mode(
-            [len(filled(row)) > 1 for row in reversed(top.values())] or [0]
-        )
-        dropped, what = [n for n in top if n < start and is_title], "a title"
-    if dropped:
-        table.guesses.append(f"{table.name}, {table.places(dropped)}: left out as {what}.")
-    for number in dropped:
-        del body[number]
-    if not body:
-        raise DataError(f"{table.name} has a header but no rows.")
-    return body
-
-
-class _Columns:
+class ColumnJudge:
     """The columns of a table. `given` and `judged` return their roles, and whether it is wide."""
 
     def __init__(
         self,
         table: Table,
         options: ReadOptions,
-        training: Training,
+        training: TrainingFile,
         headings: list[str],
         body: Grid,
     ) -> None:
@@ -222,38 +72,39 @@ class _Columns:
         tags = [at for at in free if at not in akin and self._holds_tags(at)]
         words = [at for at in free if at not in tags and not cells.holds_numbers(self.cells[at])]
         forms = self._forms(roles, words, akin, source)
-        like = self.training.layout
         if forms:
             roles = {at: role for at, role in roles.items() if role != "target"}
             roles |= dict.fromkeys(forms, "target")
-        elif like and not {"source", "target"} & set(named.values()):
-            # The order of the training file holds unless the cells contradict it.
-            expected = self._by_position(list(like.columns))
-            if len(like.positions) == self.table.width and like.positions != like.columns:
-                expected = self._by_position(list(like.positions))
-            others = {at for at, role in expected.items() if role != "features"}
-            numbering = [at for at in free if at < source and cells.holds_numbers(self.cells[at])]
-            fits = "features" not in like.columns or not others & {*tags, *numbering}
-            if expected and fits:
-                return expected, False
-        if not forms:
+        elif {"source", "target"}.isdisjoint(named.values()) and (
+            usual := self._as_in_training(tags, source)
+        ):
+            return usual, False
+        else:
             roles |= dict.fromkeys(tags, "features")
             roles |= self._target(roles, words or [at for at in free if at > source], named)
-        rest = [at for at in free if at not in roles and self.names[at]]
+        rest = [at for at in free if at not in roles and self.cells[at]]
         roles |= {at: "features" for at in rest if self._tells_rows_apart(at, roles, source)}
-        unread = [at for at in free if at not in roles and self.cells[at]]
         # pandas and R number the rows in a first column that has no heading.
-        if unread := [
-            at
-            for at in unread
-            if at or self.names[at] or not any(self.names.values()) or at in words
-        ]:
+        is_numbered = any(self.names.values()) and not self.names[0] and 0 not in words
+        if unread := [at for at in rest if at not in roles and (at or not is_numbered)]:
             self.table.guesses.append(
                 f"{self.table.name}: the column(s) {[self.names[at] or at + 1 for at in unread]} "
                 f"were left out. To confirm that, {self.advice(roles)}. To read a column, put "
                 "its role in its place there."
             )
-        return self._in_training_order(roles, bool(named) and not forms), bool(forms)
+        if named and not forms:
+            self._doubt_direction(roles)
+        return roles, bool(forms)
+
+    def _as_in_training(self, tags: list[int], source: int) -> Roles:
+        """Return the roles in the order of the training file, unless the cells contradict that."""
+        if not (like := self.training.layout):
+            return {}
+        has_same_width = len(like.positions) == self.table.width
+        roles = self._by_position(list(like.positions if has_same_width else like.columns))
+        numbering = [at for at in range(source) if cells.holds_numbers(self.cells[at])]
+        misplaced = any(roles.get(at) in ("source", "target") for at in tags + numbering)
+        return {} if misplaced and "features" in like.columns else roles
 
     def _refuse_word_list(self) -> None:
         """Refuse a comparative word list, whose pairs stand in different rows."""
@@ -364,6 +215,8 @@ class _Columns:
 
     def _tells_rows_apart(self, at: int, roles: Roles, source: int) -> bool:
         """Return whether rows repeat their lemma and tags, and this column says which is which."""
+        if not self.names[at]:
+            return False
         values = set(self.cells[at])
         if self.training.layout:
             return any(tag in self.training.tags for text in values for tag in split_tags(text))
@@ -414,10 +267,10 @@ class _Columns:
                         return roles
         return {}
 
-    def _in_training_order(self, roles: Roles, by_headings: bool) -> Roles:
+    def _doubt_direction(self, roles: Roles) -> None:
         """Warn if a model that remembers no headings may have learnt the other direction."""
         like, at = self.training.layout, {role: position for position, role in roles.items()}
-        if by_headings and like and not self.training.headings and self.cells[at.get("target", -1)]:
+        if like and not self.training.headings and self.cells[at.get("target", -1)]:
             order = [role for role in like.columns if role != "features"]
             if order != sorted(("source", "target"), key=at.__getitem__):
                 swapped = roles | {at["source"]: "target", at["target"]: "source"}
@@ -425,4 +278,3 @@ class _Columns:
                     f"{self.table.name}: {self.names[at['source']]!r} was read as the source, but "
                     f"the training file had another order. For the reverse, {self.advice(swapped)}."
                 )
-        return roles

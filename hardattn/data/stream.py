@@ -6,8 +6,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from io import BufferedIOBase, BytesIO, IncrementalNewlineDecoder
+from io import BufferedIOBase, IncrementalNewlineDecoder
 from itertools import chain
 from pathlib import Path
 from statistics import mode
@@ -19,10 +18,11 @@ from hardattn.data.entries import Entry, entry_at, tidy
 from hardattn.data.formats import is_binary, read_bytes, table_of
 from hardattn.data.headings import names_roles
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import Reading, check_row, read_table
-from hardattn.data.roles import find_schema
-from hardattn.data.table import CELL_TOO_LONG, cell_at, filled
-from hardattn.data.training import Training
+from hardattn.data.reader import check_row, read_table
+from hardattn.data.reading import Reading
+from hardattn.data.schema import find_schema
+from hardattn.data.table import CELL_TOO_LONG, columns_of, filled
+from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank
 from hardattn.errors import DataError
 from hardattn.support.limits import MAX_CELL_CHARACTERS
@@ -40,7 +40,7 @@ class Line(NamedTuple):
 
 
 def open_questions(
-    file: BufferedIOBase, name: str, options: ReadOptions, training: Training
+    file: BufferedIOBase, name: str, options: ReadOptions, training: TrainingFile
 ) -> tuple[Reading, Iterator[list[Line]] | None]:
     """Decide from the start of a file how to read it, and return that with its blocks of lines.
 
@@ -72,14 +72,9 @@ def open_questions(
         start += read_bytes(file)
         # A faulty line does not stop the others from being answered one by one.
         with suppress(DataError), warnings.catch_warnings(action="ignore"):
-            if (
-                (whole := read_whole(start)).is_sheet
-                or whole.schema.notes
-                or whole.schema.continued
-            ):
+            whole = read_whole(start)
+            if whole.is_sheet or whole.schema.notes or whole.schema.continued:
                 return whole, None
-        chunks = chain(iter(partial(BytesIO(start).read, _BLOCK_BYTES), b""), chunks)
-        start = next(chunks)
     doubts = decode(start, name, options)[2] if encoding == "Windows-1252" else []
     for doubt in doubts:
         warnings.warn(doubt, stacklevel=2)
@@ -90,14 +85,12 @@ def open_questions(
 def _may_be_a_sheet(start: Reading) -> bool:
     """Return whether the first lines are those of a spreadsheet with known forms or with notes."""
     schema = start.schema
-    has_forms = any(
-        cell_at(row, at).strip() for row in start.body.values() for at in schema.targets
-    )
+    has_forms = any(columns_of(start.body)[at] for at in schema.targets)
     has_columns = schema.header or start.table.spreadsheet
     return bool(has_columns and (has_forms or schema.notes or schema.continued))
 
 
-def _read_start(text: str, name: str, options: ReadOptions, training: Training) -> Reading:
+def _read_start(text: str, name: str, options: ReadOptions, training: TrainingFile) -> Reading:
     """Return the reading of the first lines, judged without any that are faulty."""
     lines = re.split(r"\r\n|\r|\n", text)
     lines = lines[:-1] if len(text) > _BLOCK_BYTES / 4 else lines  # The last may be cut short.

@@ -13,7 +13,7 @@ from hardattn.data.choices import SUFFIX, read_choice
 from hardattn.data.entries import tidy
 from hardattn.data.formats import Readable, file_stem, is_dataframe, open_table, safe_name
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_pairs
+from hardattn.data.reader import read_pairs
 from hardattn.data.split import Corpus, overlaps, split_dataset
 from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.errors import SettingsError

@@ -10,7 +10,7 @@ from hardattn.analysis import inspection
 from hardattn.analysis.answering import options_for, questions_of, training_of
 from hardattn.analysis.predictions import Input, Predictions, answer_files, predict_reading
 from hardattn.data.formats import Readable
-from hardattn.data.reading import reading_of
+from hardattn.data.reader import reading_of
 from hardattn.data.writing import suffix_of
 from hardattn.dataset import select_rows
 from hardattn.ensemble import Ensemble

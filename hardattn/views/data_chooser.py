@@ -15,7 +15,8 @@ from hardattn.data import choices
 from hardattn.data.formats import open_table, sheet_names
 from hardattn.data.headings import header_rows, joined_headings, top_rows
 from hardattn.data.options import CONTROLS, ReadOptions
-from hardattn.data.reading import Reading, read_table
+from hardattn.data.reader import read_table
+from hardattn.data.reading import Reading
 from hardattn.data.table import Table, cell_at
 from hardattn.dataset import column_letters
 from hardattn.errors import DataError

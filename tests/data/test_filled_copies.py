@@ -22,7 +22,7 @@ from hardattn import read_dataset
 from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_table
+from hardattn.data.reader import read_table
 from hardattn.data.roles import Training
 from hardattn.data.sheets import marked_suspects
 from hardattn.data.writing import format_answers

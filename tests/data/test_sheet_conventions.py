@@ -6,7 +6,7 @@ from sheets import lines_of, said, save, workbook
 from hardattn import read_dataset
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import read_table
+from hardattn.data.reader import read_table
 
 WIDE = ["no,lemma,gloss,SG,PL", "1,tasko,bag,tasko,taskoen", "2,miluk,milk,miluk,", "3,oma,gran,,"]
 LONG = ["lemma,form,case,number", "tasko,tasko,NOM,SG", "tasko,,NOM,PL", "oma,omam,DAT,SG"]

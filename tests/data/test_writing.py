@@ -15,8 +15,9 @@ from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 from hardattn import Ensemble, RawDataset, read_dataset
 from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import Entry, Reading
-from hardattn.data.roles import Schema, Training
+from hardattn.data.reader import Entry
+from hardattn.data.reading import Reading
+from hardattn.data.schema import Schema, Training
 from hardattn.data.table import Table
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file

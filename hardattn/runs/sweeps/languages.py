@@ -13,9 +13,10 @@ from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.catalogue import corpus_files, corpus_names
 from hardattn.data.formats import open_table, safe_name
 from hardattn.data.options import ReadOptions
-from hardattn.data.reading import Reading, read_table, reading_of
+from hardattn.data.reader import read_table, reading_of
+from hardattn.data.reading import Reading
 from hardattn.data.split import overlaps
-from hardattn.data.training import training_on
+from hardattn.data.training_file import training_on
 from hardattn.data.writing import format_answers
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import DataError, SettingsError

@@ -8,7 +8,7 @@ from hardattn.dataset import RawDataset
 from hardattn.text.layout import Layout
 
 
-class Training(NamedTuple):
+class TrainingFile(NamedTuple):
     """The layout and the vocabularies of training. The default stands for no training file."""
 
     layout: Layout | None = None
@@ -22,11 +22,13 @@ class Training(NamedTuple):
         return self.layout.headings if self.layout else {}
 
 
-def training_on(data: RawDataset) -> Training:
+def training_on(data: RawDataset) -> TrainingFile:
     """Return what a model will remember of this training data."""
     assert data.layout is not None
     sides = chain(*data.sources), chain(*data.targets or [])
-    return Training(data.layout, set(chain(*data.features or [])), phones_of(data.layout, *sides))
+    return TrainingFile(
+        data.layout, set(chain(*data.features or [])), phones_of(data.layout, *sides)
+    )
 
 
 def phones_of(layout: Layout, sources: Iterable[str], targets: Iterable[str]) -> set[str]:
