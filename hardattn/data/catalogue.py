@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
-from hardattn.data.reader import read_corpus_file
+from hardattn.data.formats import open_table
+from hardattn.data.options import ReadOptions
+from hardattn.data.reader import read_table
 from hardattn.data.shared_tasks import fetch, shared_corpora
 from hardattn.data.split import Corpus
 from hardattn.errors import DataError, suggestion
@@ -43,7 +45,8 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
     paths, layout = corpus_files(name)
     if normalize != "auto":
         layout = layout._replace(normalize=normalize)
-    return Corpus(*(read_corpus_file(path, layout) for path in paths))
+    options = ReadOptions.for_corpus(layout)
+    return Corpus(*(read_table(open_table(path, options), options).dataset() for path in paths))
 
 
 def corpus_names() -> list[str]:

@@ -9,10 +9,12 @@ from pydantic import AfterValidator, Field
 
 from hardattn.errors import DataError, SettingsError, suggestion
 from hardattn.support.validation import check_fields
+from hardattn.text.layout import Layout
 
 ROLES = ("source", "target", "features")
 Columns = Sequence[str | None] | Mapping[str, str | Sequence[str]]
 FLAGS, CONTROLS = "the command", "the widget"
+_OURS = "given_as", "verbatim"  # These fields are not for users to set.
 
 
 def _text_encoding(name: str) -> str:
@@ -58,17 +60,25 @@ class ReadOptions:
     header_rows: _Rows | None = None
     # This is how the user gave them: as arguments, as FLAGS or CONTROLS, or in a dict of this name.
     given_as: _Text = ""
+    verbatim: bool = False  # A corpus's scorer expects each cell as it stands, even a dash.
 
     @classmethod
     def from_dict(cls, options: Mapping[str, Any], parameter: str) -> Self:
         """Return the options in a dict. Errors call the dict `parameter`."""
-        known = [option.name for option in fields(cls) if option.name != "given_as"]
+        known = [option.name for option in fields(cls) if option.name not in _OURS]
         for name in options:
             if name not in known:
                 raise SettingsError(
                     f"{parameter} takes {', '.join(known)}, not {name!r}.{suggestion(name, known)}"
                 )
         return cls(**options, given_as=parameter)
+
+    @classmethod
+    def for_corpus(cls, layout: Layout) -> Self:
+        """Return the options of a tab-separated file whose layout is known."""
+        return cls(
+            *layout[:3], delimiter="\t", normalize=layout.normalize, header_rows=[], verbatim=True
+        )
 
     def __post_init__(self) -> None:
         check_fields(self, DataError)
@@ -79,7 +89,7 @@ class ReadOptions:
     def chosen(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         values = {f.name: v for f in fields(self) if (v := getattr(self, f.name)) != f.default}
-        return {name: value for name, value in values.items() if name != "given_as"}
+        return {name: value for name, value in values.items() if name not in _OURS}
 
     def advice(self, **changes: Any) -> str:
         """Say how to ask for these options, in the form in which this user gives options."""

@@ -151,14 +151,6 @@ def read_pairs(table: Table, options: ReadOptions, like: RawDataset | None = Non
     return reading.dataset()
 
 
-def read_corpus_file(file: Readable, layout: Layout) -> RawDataset:
-    """Read a tab-separated file whose layout is known, so that nothing is guessed."""
-    options = ReadOptions(*layout[:3], delimiter="\t", normalize=layout.normalize, header_rows=[])
-    table = open_table(file, options)
-    table.verbatim = True  # The official scorers expect each target as it stands.
-    return read_table(table, options).dataset()
-
-
 def _entries(schema: Schema, body: Grid, options: ReadOptions) -> Iterator[Entry]:
     """Yield the entries that a `Reading` stores."""
     first, forms = schema.targets[:1], set(schema.targets)

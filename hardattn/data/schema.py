@@ -62,7 +62,8 @@ def find_schema(table: Table, options: ReadOptions, training: TrainingFile) -> t
     full = {number: row for number, row in body.items() if looks_like_data(row)}
     columns = ColumnJudge(table, options, training, headings, full or body)
     roles, wide = columns.given() if options.columns is not None else columns.judged()
-    schema = Schema(header, headings, roles, wide, table.verbatim or options.layout == "aligned")
+    verbatim = options.verbatim or options.layout == "aligned" or table.verbatim
+    schema = Schema(header, headings, roles, wide, verbatim)
     for at in (at for at in schema.targets if wide and not cell_at(headings, at).strip()):
         table.refuse(
             next((n for n, row in body.items() if cell_at(row, at).strip()), next(iter(body))),

@@ -163,3 +163,12 @@ def test_a_mirror_is_read_and_checked(name, tmp_path, monkeypatch):
     (folder / files[0]).write_text(row.format("edited"))
     with pytest.warns(UserWarning, match="differs from the published file"):
         assert load_corpus(name).train.sources == [list("edited")]
+
+
+@pytest.mark.filterwarnings("ignore:.*differs from the published")
+def test_a_corpus_keeps_the_dashes_and_slashes_that_its_scorer_expects(tmp_path, monkeypatch):
+    monkeypatch.setenv("HARDATTN_DATA", str(tmp_path))
+    for file in shared_tasks.shared_corpora()["sigmorphon2023/tur"][0]:
+        (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file).write_text("su\tN;PL\t-\nev\tN;PL\tevler/evlar\n", encoding="utf-8")
+    assert load_corpus("sigmorphon2023/tur").test.targets == [["-"], list("evler/evlar")]

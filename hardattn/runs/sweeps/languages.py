@@ -27,7 +27,6 @@ from hardattn.runs.sweeps.grid import Grid
 
 _FILES = ("train_file", "dev_file", "test_file")
 _LANG = "{lang}"
-_LAYOUT_OPTIONS = "columns", "source_sep", "target_sep", "normalize"
 Files = dict[str, Path]
 
 
@@ -70,8 +69,7 @@ def read_languages(grid: Grid, folder: Path) -> list[Language]:
         paths, layout = corpus_files(name)
         if "normalize" in grid.read_options:
             layout = layout._replace(normalize=options.normalize)
-        given = {key: getattr(layout, key) for key in _LAYOUT_OPTIONS}
-        known = ReadOptions(delimiter="\t", header_rows=[], **given)
+        known = ReadOptions.for_corpus(layout)
         found.append((name, dict(zip(_FILES, paths, strict=True)), known))
     found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
