@@ -6,12 +6,12 @@ from .comparison import train_decoder as train_decoder
 from .comparison import train_to_fill as train_to_fill
 from .corrected import read_corrections as read_corrections
 from .corrected import write_corrected as write_corrected
-from .data import choose_example as choose_example
-from .data import load_data as load_data
 from .predictions import check_prediction_files as check_prediction_files
 from .predictions import load_model as load_model
 from .predictions import own_gaps as own_gaps
 from .predictions import predict_file as predict_file
+from .project import choose_example as choose_example
+from .project import load_data as load_data
 from .record import write_metrics as write_metrics
 from .results import train_or_reuse as train_or_reuse
 from .sweeps.export import export_table as export_table

@@ -8,25 +8,23 @@ from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
 from timeit import timeit
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
-from pydantic import Field, PositiveInt
 
 from hardattn.analysis.significance import permutation_p
 from hardattn.answering.predictor import Predictor
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.metrics import Metrics, edit_distances, evaluate
-from hardattn.runs.data import RunData
-from hardattn.runs.parameters import Options, require
+from hardattn.runs.parameters import require
+from hardattn.runs.project import Project
 from hardattn.runs.record import UNFINISHED, write_metrics
 from hardattn.runs.results import train_or_reuse
 from hardattn.settings import settings_for
 from hardattn.support.threads import using_threads
-from hardattn.support.validation import checked
 from hardattn.training.optimizer import Optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
@@ -36,14 +34,10 @@ _RESAMPLES = 5000
 _TIMED_STEPS, _TIMED_WORDS = 20, 500
 # A point on a short learning curve stops after about this many pairs.
 _SHORT_CURVE_PAIRS = 6000
-_Sizes = Annotated[
-    list[PositiveInt] | tuple[PositiveInt, ...],
-    Field(description="a list of positive whole numbers"),
-]
 
 
 def train_decoder(
-    data: RunData,
+    data: Project,
     decoder: str,
     settings: dict[str, Any],
     *,
@@ -62,7 +56,7 @@ def train_decoder(
     Raises:
         SettingsError: A setting is wrong, or `settings` names another decoder.
     """
-    require(Options, settings=settings)
+    require(settings=settings)
     for name in ("decoder", "non_autoregressive_decoder"):
         if settings.get(name) not in (None, decoder):
             raise SettingsError(
@@ -79,7 +73,7 @@ def _score(model: Predictor, data: RawDataset) -> Metrics:
 
 
 def train_to_fill(
-    data: RunData, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
+    data: Project, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
 ) -> tuple[Transducer, Path, Metrics | None]:
     """Estimate the accuracy on the held-out lemmas, and then train on all the forms of the file.
 
@@ -113,7 +107,7 @@ def train_to_fill(
 def report_model(
     model: Transducer,
     model_file: Path,
-    data: RunData,
+    data: Project,
     *,
     output_dir: str | Path,
     notebook: str,
@@ -140,7 +134,7 @@ def report_model(
         output_dir,
         notebook,
         overwrite=overwrite,
-        data=data.name,
+        data=data,
         finished=finished,
         model_file=model_file,
         **scores,
@@ -249,7 +243,7 @@ def _training_rate(model: Transducer, data: RawDataset) -> int:
 
 
 def learning_curves(
-    data: RunData,
+    data: Project,
     decoders: Sequence[str],
     sizes: Sequence[int],
     settings: dict[str, Any],
@@ -274,8 +268,7 @@ def learning_curves(
     Raises:
         SettingsError: A setting is wrong, or a size is not a positive whole number.
     """
-    checked("sizes", sizes, _Sizes)
-    require(Options, settings=settings)
+    require(sizes=sizes, settings=settings)
     order = np.random.default_rng(0).permutation(len(data.train)).tolist()
     points = []
     held_out = data.test or data.dev

@@ -4,141 +4,157 @@ import ast
 import json
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import fields
+from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
 from IPython.core.getipython import get_ipython
-from pydantic import Field, InstanceOf
+from pydantic import Field, InstanceOf, PositiveInt
 
 from hardattn.errors import SettingsError, suggestion
 from hardattn.runs.catalogue import packaged_notebooks
 from hardattn.settings import Settings
 from hardattn.support.limits import MAX_BEAMS
 from hardattn.support.validation import checked
+from hardattn.views.downloads import has_a_user
 
 Parameters = dict[str, Any]
 
 
 def _kind(annotation: Any, description: str, advice: str, **bounds: Any) -> Any:
-    """Return a type for `require`. The advice says how to pass such a value through papermill."""
+    """Return a type for `checked`. The advice says how to pass such a value through papermill."""
     return Annotated[annotation, advice, Field(description=description, **bounds)]
 
 
 _AS_TEXT = "Pass it with -r, which keeps text as it is."
 _AS_DICT = "Pass it as -y 'NAME: {key: value}'."
-Text = _kind(str, "text", _AS_TEXT)
-FilePath = _kind(str | InstanceOf[os.PathLike], "text or a path", _AS_TEXT)
-Switch = _kind(bool, "True or False", "Pass it as -p NAME True.")
-Options = _kind(dict, "a dict", _AS_DICT)
+_AS_LIST = "Pass it as -y 'NAME: [one, two]'."
+# A parameter must be of the same kind as its default, unless its name asks for another.
 _KIND_OF_DEFAULT = {
-    str: FilePath,
-    bool: Switch,
+    str: _kind(str | InstanceOf[os.PathLike], "text or a path", _AS_TEXT),
+    bool: _kind(bool, "True or False", "Pass it as -p NAME True."),
     int: _kind(int, "a whole number", "Pass it as -p NAME 100."),
     float: _kind(float, "a number", "Pass it as -p NAME 0.5."),
-    dict: Options,
-    list: _kind(list | tuple, "a list", "Pass it as -y 'NAME: [one, two]'."),
+    dict: _kind(dict, "a dict", _AS_DICT),
+    list: _kind(list | tuple, "a list", _AS_LIST),
 }
+_Sizes = list[PositiveInt] | tuple[PositiveInt, ...]
 _KIND_OF_NAME = {
+    **dict.fromkeys(["corpus", "source", "target", "tags"], _kind(str, "text", _AS_TEXT)),
+    **dict.fromkeys(["read_options", "input_options"], _kind(dict | None, "a dict", _AS_DICT)),
     "words": _kind(str | list[str] | tuple[str, ...], "text or a list of texts", _AS_TEXT),
-    "read_options": _kind(dict | None, "a dict", _AS_DICT),
+    "sizes": _kind(_Sizes, "a list of positive whole numbers", _AS_LIST),
     "max_pairs": _kind(int, "a whole number of at least 0", "0 means all rows.", ge=0),
     "n_best": _kind(
         int, "a whole number", f"Its limits are 1 and {MAX_BEAMS:,}.", ge=1, le=MAX_BEAMS
     ),
 }
-# A cell that sets all of these is the parameters cell of one of our notebooks.
+# Each of our notebooks that loads data has these parameters.
 _COMMON = {"corpus", "train_file", "output_dir"}
-_INJECTED = "# Parameters\n"  # This is the first line of the cell that papermill adds.
+_Literal = str | int | float | list | dict | None  # papermill can pass only such values.
 
 
-def require(kind: Any = None, /, **parameters: object) -> None:
-    """Raise `SettingsError` unless each parameter is of this kind, or else of its name's kind."""
-    for name, value in parameters.items():
-        wanted = kind or _KIND_OF_NAME[name]
-        try:
-            checked(f"The parameter {name}", value, wanted)
-        except SettingsError as error:
-            advice = get_args(wanted)[1].replace("NAME", name)
-            raise SettingsError(f"{error} {advice}") from None
+def require(**arguments: object) -> None:
+    """Check each argument as if it were the notebooks' parameter of that name."""
+    check_types(arguments, _packaged_parameters())
+
+
+def check_types(given: Parameters, defaults: Parameters) -> None:
+    """Raise `SettingsError` for a value of the wrong type. A default of None allows anything."""
+    for name, value in given.items():
+        if kind := _KIND_OF_DEFAULT.get(type(defaults.get(name))):
+            kind = _KIND_OF_NAME.get(name, kind)
+            try:
+                checked(f"The parameter {name}", value, kind)
+            except SettingsError as error:
+                advice = get_args(kind)[1].replace("NAME", name)
+                raise SettingsError(f"{error} {advice}") from None
+
+
+def check_names(given: Collection[str], declared: Collection[str]) -> None:
+    """Raise `SettingsError` for a parameter that is not declared.
+
+    A parameter of another of our notebooks only draws a warning, so that one set of parameters
+    can be passed to all of them.
+    """
+    for name in (name for name in given if name not in declared):
+        if name not in _packaged_parameters():
+            hint = _hint(name, declared) or f" The parameters are: {', '.join(declared)}."
+            raise SettingsError(f"There is no parameter {name!r}.{hint}")
+        warnings.warn(f"{name} is for another notebook, so it is ignored.", stacklevel=2)
+
+
+def _hint(name: str, declared: Collection[str]) -> str:
+    """Say what an unknown parameter was probably meant to be, or return ""."""
+    if name in {setting.name for setting in fields(Settings)}:
+        return f" It is a setting: pass it as -y 'settings: {{{name}: ...}}'."
+    return suggestion(name, declared) or suggestion(name, _packaged_parameters())
 
 
 def declared_parameters(notebook: Path) -> Parameters | None:
-    """Return the defaults in a notebook's parameters cell, or None if it has no such cell."""
+    """Return the defaults in a notebook's parameters cell, or None if it has no such cell.
+
+    A default that is not a literal is returned as None.
+    """
     try:
         cells = json.loads(notebook.read_bytes())["cells"]
     except (KeyError, TypeError, ValueError) as error:
         raise SettingsError(f"{notebook} is not a notebook.") from error
-    for cell in cells:
-        if "parameters" in cell["metadata"].get("tags", []):
-            return _assignments("".join(cell["source"]))
-    return None
-
-
-def _assignments(code: str) -> Parameters:
-    """Return the names that a cell sets, with their values. A value that is no literal is None."""
-    values: Parameters = {}
+    tagged = [cell for cell in cells if "parameters" in cell["metadata"].get("tags", [])]
+    if not tagged:
+        return None
+    defaults: Parameters = {}
     with suppress(SyntaxError):
-        for line in ast.parse(code).body:
+        for line in ast.parse("".join(tagged[0]["source"])).body:
             match line:
                 case (
                     ast.Assign(targets=[ast.Name(id=name)], value=value)
                     | ast.AnnAssign(target=ast.Name(id=name), value=ast.expr() as value)
                 ):
-                    values[name] = None
+                    defaults[name] = None
                     with suppress(TypeError, ValueError):
-                        values[name] = ast.literal_eval(value)
-    return values
+                        defaults[name] = ast.literal_eval(value)
+    return defaults
 
 
-def check_names(given: Iterable[str], declared: Iterable[str]) -> None:
-    """Raise `SettingsError` for an unknown parameter.
+@cache
+def _packaged_parameters() -> Parameters:
+    """Return every parameter of the notebooks that come with hardattn, with a default."""
+    declared = (declared_parameters(path) or {} for path in packaged_notebooks())
+    return {name: default for each in declared for name, default in each.items()}
 
-    A parameter of another of our notebooks only draws a warning, so that one set of parameters
-    can be passed to all of them.
+
+def notebook_parameters() -> Parameters:
+    """Return the parameters of the running notebook, or {} if it is no copy of one of ours.
+
+    Parameters are the notebook's variables. Python keeps those in the order of their creation:
+    first the parameters cell's, then any others that papermill passed, and then the imports.
+
+    Raises:
+        SettingsError: The notebook runs unattended, with a misspelt or mistyped parameter.
     """
-    declared = list(declared)
-    if not (unused := [name for name in given if name not in declared]):
-        return
-    elsewhere = {name for path in packaged_notebooks() for name in declared_parameters(path) or {}}
-    for name in unused:
-        if name in elsewhere:
-            warnings.warn(f"{name} is for another notebook, so it is ignored.", stacklevel=2)
-        elif name in {setting.name for setting in fields(Settings)}:
-            raise SettingsError(
-                f"There is no parameter {name!r}. It is a setting: "
-                f"pass it as -y 'settings: {{{name}: ...}}'."
-            )
-        else:
-            hint = suggestion(name, declared) or suggestion(name, elsewhere)
-            hint = hint or f" The parameters are: {', '.join(declared)}."
-            raise SettingsError(f"There is no parameter {name!r}.{hint}")
+    shell, known = get_ipython(), _packaged_parameters()
+    if shell is None or not _COMMON.issubset(variables := shell.user_ns):
+        return {}
 
+    def may_be_parameter(name: str) -> bool:
+        return name in known or isinstance(variables[name], _Literal)
 
-def check_types(given: Mapping[str, object], defaults: Parameters) -> None:
-    """Check each parameter against the type of its default. A default of None allows anything."""
-    for name, value in given.items():
-        if kind := _KIND_OF_DEFAULT.get(type(defaults.get(name))):
-            require(_KIND_OF_NAME.get(name, kind), **{name: value})
-
-
-def running_parameters() -> Parameters:
-    """Check what papermill gave the notebook that is running, and return all its parameters.
-
-    papermill passes parameters only as the code of a cell, so we read the kernel's history.
-    The result is empty outside our notebooks and copies of them.
-    """
-    shell = get_ipython()
-    cells = shell.history_manager.input_hist_raw if shell and shell.history_manager else []
-    for index in reversed(range(len(cells))):
-        defaults = _assignments(cells[index])
-        if defaults.keys() >= _COMMON and not cells[index].startswith(_INJECTED):
-            assert shell is not None
-            following = "".join(cells[index + 1 : index + 2])
-            names = _assignments(following) if following.startswith(_INJECTED) else {}
-            check_names(names, defaults)
-            check_types({n: shell.user_ns[n] for n in names if n in shell.user_ns}, defaults)
-            return {name: shell.user_ns.get(name) for name in defaults}
-    return {}
+    names = [name for name in variables if name[0] != "_" and name not in shell.user_ns_hidden]
+    end = max(map(names.index, _COMMON))
+    last = list(takewhile(may_be_parameter, names[end:]))
+    parameters = {name: variables[name] for name in (*filter(may_be_parameter, names[:end]), *last)}
+    if not has_a_user():
+        check_types({n: v for n, v in parameters.items() if isinstance(v, _Literal)}, known)
+        # Among the last names, an unknown one is either misspelt or the user's own parameter.
+        for name in last:
+            if name not in known and (hint := _hint(name, known)):
+                raise SettingsError(
+                    f"There is no parameter {name!r}.{hint} If you have added it to the notebook, "
+                    "move it above output_dir."
+                )
+    return parameters

@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +14,9 @@ from hardattn.data.writing import suffix_of
 from hardattn.dataset import select_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import SettingsError
-from hardattn.runs.data import RunData, given_files
-from hardattn.runs.parameters import FilePath, Options, require
-from hardattn.runs.record import DataName, RunRecord, describe_data, describe_model
+from hardattn.runs.parameters import require
+from hardattn.runs.project import Project, given_files
+from hardattn.runs.record import RecordedPredictions, describe_model, file_of
 from hardattn.transducer import Transducer
 
 _SAMPLE_ROWS = 200
@@ -29,7 +28,7 @@ def check_prediction_files(
     *,
     input_file: Readable = "",
     words: str | Sequence[str] = "",
-    sample_of: RunData | None = None,
+    sample_of: Project | None = None,
     overwrite: bool = False,
 ) -> None:
     """Find out before training or predicting whether the answers can be written.
@@ -42,7 +41,7 @@ def check_prediction_files(
         FileExistsError: A path holds a file that may not be replaced.
         DataError: The suffix of `file` is unknown.
     """
-    require(FilePath, output_dir=output_dir, output_file=file)
+    require(output_dir=output_dir, output_file=file)
     name, inputs = _name_and_files(Input(input_file, words), sample_of)
     for output in answer_files(name, output_dir, file, overwrite, inputs):
         suffix_of(output.path)
@@ -62,7 +61,7 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
         FileNotFoundError: There is no such file.
         ModelError: The file is damaged, or is from a later release.
     """
-    require(FilePath, model_file=model_file)
+    require(model_file=model_file)
     model = inspection.load_any(model_file)
     if not describe_model(Path(model_file), model)["finished"]:
         warnings.warn(
@@ -80,7 +79,7 @@ def predict_file(
     words: str | Sequence[str] = "",
     input_options: dict[str, Any] | None = None,
     n_best: int = 3,
-    sample_of: RunData | None = None,
+    sample_of: Project | None = None,
 ) -> Predictions:
     """Predict each row of a file, each gap of a sheet or treebank, or each pasted line.
 
@@ -99,10 +98,8 @@ def predict_file(
         SettingsError: There is no input or there are two, or `n_best` is out of range.
         DataError: The input cannot be read, or does not suit the model.
     """
-    input_options = {} if input_options is None else input_options
-    require(Options, input_options=input_options)
-    require(n_best=n_best)
-    options = options_for(model, input_options, "input_options")
+    require(input_options=input_options, n_best=n_best)
+    options = options_for(model, input_options or {}, "input_options")
     name, inputs = _name_and_files(asked := Input(input_file, words), sample_of)
     if sample_of and not asked.name:
         rows = sample_of.test or sample_of.dev or sample_of.train
@@ -111,13 +108,11 @@ def predict_file(
     else:
         reading = asked.read(model, options)
     predictions = predict_reading(model, reading, n_best, name, inputs)
-    record = sample_of.name.record if sample_of else RunRecord()
-    splits = record.data if sample_of and sample_of.name == name else {}
-    described = describe_data(input=reading.dataset(questions_of(reading)))
-    return replace(predictions, name=DataName(name, replace(record, data=splits | described)))
+    questions = reading.dataset(questions_of(reading))
+    return RecordedPredictions(**vars(predictions), project=sample_of, questions=questions)
 
 
-def own_gaps(data: RunData) -> tuple[Readable, dict[str, Any]]:
+def own_gaps(data: Project) -> tuple[Readable, dict[str, Any]]:
     """Return the `input_file` and `input_options` that fill the gaps of the training file.
 
     Args:
@@ -130,7 +125,7 @@ def own_gaps(data: RunData) -> tuple[Readable, dict[str, Any]]:
     return (origin.path, origin.options) if origin and origin.path and origin.gaps else ("", {})
 
 
-def _name_and_files(asked: Input, sample_of: RunData | None) -> tuple[str, list[Path]]:
+def _name_and_files(asked: Input, sample_of: Project | None) -> tuple[str, list[Path]]:
     """Return the name of the input, and the files that its answers must never replace."""
     require(words=asked.words)
     given_files(input_file=asked.file)
@@ -138,7 +133,7 @@ def _name_and_files(asked: Input, sample_of: RunData | None) -> tuple[str, list[
         if not asked.name:
             raise SettingsError("There is nothing to predict: give input_file or words.")
         return asked.name, asked.paths
-    files = {split: each["file"] for split, each in sample_of.name.record.data.items()}
+    files = {name: file_of(split) for name, split in sample_of.splits.items()}
     # The data's own name tells the sheets of one workbook apart.
     is_own = not asked.name or asked.paths == [files.get("train")]
     return sample_of.name if is_own else asked.name, [*filter(None, files.values()), *asked.paths]

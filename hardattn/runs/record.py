@@ -1,47 +1,37 @@
 """Write a notebook's JSON, with what it takes to repeat the run: settings, hashes and versions."""
 
+import inspect
 import json
-import math
 import platform
+import warnings
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import asdict, dataclass, is_dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from hardattn import __version__
+from hardattn.analysis.inspection import load_any
+from hardattn.analysis.predictions import Predictions
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import ModelError
-from hardattn.runs.parameters import FilePath, Parameters, require
+from hardattn.runs.parameters import require
+from hardattn.runs.project import Project
 from hardattn.views.downloads import has_a_user, show_downloads
 
 UNFINISHED = " (training unfinished)"  # This marks the scores of an interrupted run.
 _PACKAGES = ("torch", "numpy", "numba", "papermill")
 
 
-@dataclass
-class RunRecord:
-    """A run's parameters, the description of each data split, and the models trained on them."""
+@dataclass(frozen=True, repr=False)
+class RecordedPredictions(Predictions):
+    """Predictions that know their input and their project, so that `write_metrics` records both."""
 
-    parameters: Parameters = field(default_factory=dict)
-    data: dict[str, dict[str, Any]] = field(default_factory=dict)
-    models: dict[Path, dict[str, Any]] = field(default_factory=dict)  # The latest comes last.
-
-
-class DataName(str):
-    """The name of a dataset, which also carries the record of the run that loaded it.
-
-    Released notebooks pass only `data=data.name` to `write_metrics`, and expect the record in
-    their JSON. The name is therefore the one object that can bring the record there.
-    """
-
-    record: RunRecord
-
-    def __new__(cls, name: str, record: RunRecord | None = None) -> Self:
-        self = super().__new__(cls, name)
-        self.record = record or RunRecord()
-        return self
+    project: Project | None
+    questions: RawDataset
 
 
 def versions() -> dict[str, str]:
@@ -54,13 +44,18 @@ def versions() -> dict[str, str]:
     }
 
 
+def file_of(data: RawDataset) -> Path | None:
+    """Return the file that a dataset was read from, if any."""
+    return data.origin.path.resolve() if data.origin and data.origin.path else None
+
+
 def describe_data(**splits: RawDataset) -> dict[str, dict[str, Any]]:
     """Describe each split. `sha256` covers the rows as used, and `file_sha256` the whole file."""
     return {
         name: {
             "rows": len(data),
             "sha256": content_hash(data),
-            "file": data.origin and data.origin.path and data.origin.path.resolve(),
+            "file": file_of(data),
             "file_sha256": data.origin and data.origin.sha256,
             "layout": data.layout and data.layout._asdict(),
         }
@@ -68,16 +63,11 @@ def describe_data(**splits: RawDataset) -> dict[str, dict[str, Any]]:
     }
 
 
-def describe_model(path: Path, model: Any = None, **splits: RawDataset) -> dict[str, Any]:
-    """Describe a model that was trained on `splits`, by default the one that `path` holds.
+def describe_model(path: Path, model: Any, **splits: RawDataset) -> dict[str, Any]:
+    """Describe the model that `path` holds, and that was trained on `splits`.
 
     An ensemble has a list of seeds and a list of settings.
     """
-    from hardattn.analysis import (
-        inspection,  # A sweep's command imports this module, and needs no PyTorch.
-    )
-
-    model = model or inspection.load_any(path)
     members = [member.checkpoint for member in getattr(model, "models", [model])]
     seeds, settings = [m.settings.seed for m in members], [m.settings for m in members]
     return {
@@ -100,68 +90,84 @@ def write_metrics(
         output_dir: The output folder.
         notebook: The name of the file, without its suffix.
         overwrite: Whether to replace a file that hardattn did not write, or that was edited.
-        **metrics: The values to write. If `data` is the `.name` of the result of `load_data` or
-            `predict_file`, the record of the run is added as `run`. If the run has models,
-            `finished` says whether all of them were trained to the end.
+        **metrics: The values to write. If `data` is the result of `load_data` or `predict_file`,
+            its name is written, and the record of the run is added as `run`. So it is if `data` is
+            the `.name` of such a result that one of the caller's variables holds. If the run has
+            models, `finished` says whether all of them were trained to the end.
 
     Raises:
         FileExistsError: The path holds a file of the user's, and `overwrite` is False.
     """
-    require(FilePath, output_dir=output_dir)
-    if isinstance(name := metrics.get("data"), DataName):
-        run = _summary(name.record, metrics.get("model_file"))
+    require(output_dir=output_dir)
+    if isinstance(data := metrics.get("data"), str):
+        caller = inspect.stack(context=0)[1].frame
+        data = _result_named(data, caller.f_globals | caller.f_locals)
+    if isinstance(data, Project | RecordedPredictions):
+        run, metrics["data"] = _record(data, metrics.get("model_file")), data.name
         if run["models"]:
             metrics.setdefault("finished", all(model["finished"] for model in run["models"]))
         metrics.setdefault("run", run)
     path = Path(output_dir).expanduser() / f"{notebook}.json"
-    metrics_output(path, overwrite).write(as_json(metrics))
+    Output(path, "metrics", overwrite).write(as_json(metrics))
     if has_a_user():
-        files: Any = metrics.get("files") or []
-        named = [value for key, value in metrics.items() if key.endswith("_file")]
-        named[:0] = (
-            files.values() if isinstance(files, dict) else files if isinstance(files, list) else []
-        )
-        show_downloads([*(Path(file) for file in named if isinstance(file, str | Path)), path])
+        files = metrics.get("files")
+        files = list(files.values()) if isinstance(files, dict) else files
+        listed = files if isinstance(files, list) else []
+        named = [*listed, *(value for key, value in metrics.items() if key.endswith("_file")), path]
+        show_downloads(Path(file) for file in named if isinstance(file, str | Path))
 
 
-def _summary(record: RunRecord, model_file: object) -> dict[str, Any]:
-    """Return the record as a dict, with the settings of `model_file` or else the latest model."""
-    models = dict(record.models)
+def _result_named(name: str, variables: dict[str, object]) -> object:
+    """Return the variable that holds the predictions, or else the project, with this name."""
+    # IPython keeps the results of earlier cells in variables such as _7.
+    values = [value for variable, value in variables.items() if not variable.startswith("_")]
+    for kind in (RecordedPredictions, Project):
+        found = {id(each): each for each in values if isinstance(each, kind) and each.name == name}
+        if len(found) > 1:
+            warnings.warn(
+                f"Several results are named {name!r}, so the run is not recorded. As `data`, pass "
+                "the result itself in place of its name.",
+                stacklevel=3,
+            )
+            return None
+        if found:
+            return found.popitem()[1]
+    return None
+
+
+def _record(data: Project | RecordedPredictions, model_file: object) -> dict[str, Any]:
+    """Return the record of a run, with the settings of `model_file` or else the latest model."""
+    project = data if isinstance(data, Project) else data.project
+    splits = project.splits if project and project.name == data.name else {}
+    if isinstance(data, RecordedPredictions):
+        splits["input"] = data.questions
+    parameters, models = (project.parameters, dict(project.models)) if project else ({}, {})
     model = next(reversed(models.values()), {})
     if isinstance(model_file, str | Path):
         path = Path(model_file).expanduser().resolve()
         with suppress(OSError, ModelError):
-            model = models[path] = models.get(path) or describe_model(path)
+            model = models[path] = models.get(path) or describe_model(path, load_any(path))
     return {
         # In JupyterLab a parameter can be any object, such as a DataFrame.
-        "parameters": _plain(record.parameters, any_object=True),
+        "parameters": to_jsonable_python(parameters, fallback=lambda v: f"<{type(v).__name__}>"),
         "seed": model.get("seed"),
         "settings": model.get("settings"),
-        "data": record.data,
+        "data": describe_data(**splits),
         "models": list(models.values()),
         "versions": versions(),
     }
 
 
-def metrics_output(path: Path, overwrite: bool) -> Output:
-    """Return the output for a file of `as_json`."""
-    return Output(path, "metrics", overwrite)
-
-
 def as_json(values: dict[str, Any]) -> bytes:
     """Return `values` as strict JSON, with dataclasses as objects and paths as absolute paths."""
-    return f"{json.dumps(_plain(values), indent=2, ensure_ascii=False, allow_nan=False)}\n".encode()
+    # Python writes NaN and Infinity, which JSON does not have. Reading them back makes them null.
+    strict = json.loads(json.dumps(values, default=_plain), parse_constant=lambda _: None)
+    return f"{json.dumps(strict, indent=2, ensure_ascii=False)}\n".encode()
 
 
-def _plain(value: object, any_object: bool = False) -> object:
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    if isinstance(value, dict):
-        return {str(k) if any_object else k: _plain(v, any_object) for k, v in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item, any_object) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return None
-    if any_object and not isinstance(value, str | int | float | Path | None):
-        return f"<{type(value).__name__}>"
-    return str(value.resolve()) if isinstance(value, Path) else value
+def _plain(value: Any) -> object:
+    if is_dataclass(type(value)):
+        return asdict(value)
+    if isinstance(value, Path):
+        return str(value.resolve())
+    raise TypeError(f"JSON cannot hold a value of the type {type(value).__name__}.")

@@ -7,10 +7,11 @@ from typing import Any
 from IPython.display import display
 
 from hardattn.analysis import inspection
+from hardattn.data.outputs import Output
 from hardattn.dataset import refuse_long_rows
-from hardattn.runs.data import RunData
-from hardattn.runs.parameters import FilePath, Options, Switch, require
-from hardattn.runs.record import as_json, describe_model, metrics_output, versions
+from hardattn.runs.parameters import require
+from hardattn.runs.project import Project
+from hardattn.runs.record import as_json, describe_model, versions
 from hardattn.settings import make_settings
 from hardattn.training.plan import make_plan
 from hardattn.training.progress import in_notebook
@@ -24,7 +25,7 @@ _SNAPSHOTS = 8
 
 
 def train_or_reuse(
-    data: RunData,
+    data: Project,
     settings: dict[str, Any],
     *,
     output_dir: str | Path,
@@ -48,23 +49,22 @@ def train_or_reuse(
         DataError: A row is too long, or the data does not suit the settings.
         FileExistsError: The settings have a `save_path` that holds another file of that name.
     """
-    require(Options, settings=settings)
-    require(FilePath, output_dir=output_dir)
-    require(Switch, full_training=full_training)
+    require(settings=settings, output_dir=output_dir, full_training=full_training)
     asked = make_settings(**{"effort": _default_effort(len(data.train), full_training)} | settings)
-    # The explorer needs snapshots. In a user's own folder, adding them would make it another run.
+    # The explorer needs snapshots. A model with a save_path gets none, so that it is the same run
+    # as that of a plain `fit` with these settings.
     if asked.decoder_entry.has_lattice and asked.save_path is None and "snapshots" not in settings:
         asked = replace(asked, snapshots=_SNAPSHOTS)
-    for split in (data.train, data.dev, data.test):
+    for split in data.splits.values():
         refuse_long_rows(split, asked.max_sequence_length)
     plan = make_plan(asked, data.train, data.dev)
     own_folder = Path(output_dir, "models", plan.identity.run_id[:12])
     folder = Path(asked.save_path or own_folder).expanduser()
-    name = asked.name or str(data.name)
+    name = asked.name or data.name
     place: dict[str, Any] = {"name": name, "save_path": asked.save_path or str(folder)}
     plan = plan._replace(settings=replace(plan.settings, **place))
     path = folder / f"{name}.safetensors"
-    beside_model = metrics_output(path.with_suffix(".run.json"), asked.overwrite)
+    beside_model = Output(path.with_suffix(".run.json"), "metrics", asked.overwrite)
 
     if reused := None if asked.overwrite else inspection.reuse(plan, path):
         print("Reusing the model that was trained on this data with these settings.")
@@ -75,9 +75,8 @@ def train_or_reuse(
     model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)
 
     described = describe_model(path, model, train=data.train, dev=data.dev)
-    models = data.name.record.models
-    models.pop(described["file"], None)  # This keeps the latest model last.
-    models[described["file"]] = described
+    data.models.pop(described["file"], None)  # This keeps the latest model last.
+    data.models[described["file"]] = described
     if not reused:
         beside_model.write(as_json(described | {"versions": versions()}))
     return model, path

@@ -12,7 +12,7 @@ from hardattn.data.outputs import Output
 from hardattn.metrics import Metrics
 from hardattn.runs.execution import execute
 from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
-from hardattn.runs.record import UNFINISHED, metrics_output
+from hardattn.runs.record import UNFINISHED
 from hardattn.runs.report import check_report, write_report
 from hardattn.runs.report_views import KERNEL_FLAG, without_views
 from hardattn.settings import make_settings
@@ -39,7 +39,7 @@ def run_notebooks(
     copies = {n: Output(folder / n.name, "notebook", overwrite, notebooks) for n in declared}
     for notebook, copy in copies.items():
         copy.check()
-        metrics_output(output_dir / f"{notebook.stem}.json", overwrite).check()
+        Output(output_dir / f"{notebook.stem}.json", "metrics", overwrite).check()
 
     threads = thread_count(_asked_threads(parameters))
     waves = _waves(list(declared)) if threads > 1 else [[notebook] for notebook in declared]
@@ -57,7 +57,7 @@ def run_notebooks(
                 own = {name: v for name, v in given.items() if defaults is None or name in defaults}
                 if overwrite:  # Most notebooks cannot be told to replace their JSON, so claim it.
                     if (written := output_dir / f"{notebook.stem}.json").exists():
-                        metrics_output(written, overwrite).write(b"{}\n")
+                        Output(written, "metrics", overwrite).write(b"{}\n")
                     own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
                 own["output_dir"] = str(output_dir)
                 jobs.append(partial(_execute_into, copies[notebook], scratch, notebook, own))

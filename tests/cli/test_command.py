@@ -41,10 +41,10 @@ def start(monkeypatch):
     monkeypatch.setattr(parameters, "get_ipython", lambda: shell)
 
     def start(cell, **given):
-        shell.run_cell(cell, store_history=True)
-        if given:
-            shell.run_cell(PythonTranslator.codify(given), store_history=True)
-        return parameters.running_parameters()
+        shell.reset()
+        for code in (cell, PythonTranslator.codify(given), "import math\nseed = 1"):
+            shell.run_cell(code, store_history=True)
+        return parameters.notebook_parameters()
 
     main_module = sys.modules["__main__"]
     yield start
@@ -72,10 +72,16 @@ def test_parameters_are_checked_only_against_a_notebook_of_ours(start):
         ValueError, match="full_training must be True or False, not the text 'true'"
     ):
         start(cell, full_training="true")
-    with pytest.warns(UserWarning, match="source is for another notebook"):
-        assert start(cell, source="Haus", max_pairs=5)["max_pairs"] == 5
-    assert start(cell + "\nmine = 1", mine=2)["mine"] == 2
-    assert start(cell)["max_pairs"] == 0
+    assert start(cell, source="Haus", max_pairs=5)["max_pairs"] == 5
+    assert start(cell + "\nlanguage = 'de'", language="nl")["language"] == "nl"
+    assert start(cell.replace("output_dir", "epochs = 1\noutput_dir"), epochs=2)["epochs"] == 2
+    assert start(cell.replace("train_file =", "import os\ntrain_file ="))["max_pairs"] == 0
+    assert start(cell) == parameters.declared_parameters(TRAINING)
+
+
+def test_a_notebook_with_a_user_keeps_any_variable(start, monkeypatch):
+    monkeypatch.setattr(parameters, "has_a_user", lambda: True)
+    assert start(code_cells(TRAINING)[0].source, epochs=3)["epochs"] == 3
 
 
 def test_init_copies_the_notebooks_and_keeps_edited_ones(tmp_path, capsys):

@@ -220,7 +220,22 @@ def test_the_scores_of_interrupted_training_are_marked_everywhere(tmp_path, monk
     assert "unfinished" not in report.read_text("utf-8")
 
 
-def test_two_runs_in_one_process_keep_their_own_records(tmp_path):
-    small, _ = (load_data("toy-harmony", max_pairs=pairs) for pairs in (5, 9))
-    write_metrics(tmp_path, "small", data=small.name)
+def test_two_projects_of_one_name_never_get_each_others_record(tmp_path):
+    small, large = (load_data("toy-harmony", max_pairs=pairs) for pairs in (5, 9))
+    write_metrics(tmp_path, "small", data=small)
+    assert metrics(tmp_path, "small")["data"] == "toy-harmony"
     assert metrics(tmp_path, "small")["run"]["data"]["train"]["rows"] == 5
+    with pytest.warns(UserWarning, match="pass the result itself"):
+        write_metrics(tmp_path, "large", data=large.name)
+    assert metrics(tmp_path, "large") == {"data": "toy-harmony"}
+
+
+@pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
+def test_a_name_stands_for_the_callers_project_or_predictions(trained, tmp_path):
+    data = load_data("german-nouns", max_pairs=3)
+    assert type(data.name) is str
+    write_metrics(tmp_path, "data", data=data.name)
+    predictions = predict_file(trained, sample_of=data)
+    write_metrics(tmp_path, "answers", data=predictions.name)
+    assert list(metrics(tmp_path, "data")["run"]["data"]) == ["train", "dev", "test"]
+    assert list(metrics(tmp_path, "answers")["run"]["data"]) == ["train", "dev", "test", "input"]

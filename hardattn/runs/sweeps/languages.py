@@ -21,8 +21,7 @@ from hardattn.data.writing import format_answers
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.errors import DataError, SettingsError
 from hardattn.metrics import Metrics, evaluate
-from hardattn.runs.data import RunData, read_own_files, sample
-from hardattn.runs.record import DataName
+from hardattn.runs.project import Project, read_own_files, sample
 from hardattn.runs.sweeps.grid import Grid
 
 _FILES = ("train_file", "dev_file", "test_file")
@@ -55,7 +54,7 @@ class Language:
         return format_answers(".tsv", self.asked, answers)
 
 
-def unpack(packed: bytes) -> RunData:
+def unpack(packed: bytes) -> Project:
     """Return the data that `Language.packed` holds."""
     return pickle.loads(gzip.decompress(packed))
 
@@ -137,7 +136,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
 
     train, dev = (sample(split, grid.max_pairs) for split in (corpus.train, corpus.dev))
     questions = RawDataset(test.sources, None, test.features)
-    data = RunData(train, dev, questions, DataName("model"))
+    data = Project(train, dev, questions, name="model")
     return Language(
         name,
         files,

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from hardattn.data.outputs import Output
-from hardattn.runs.data import safe_name
+from hardattn.runs.project import safe_name
 from hardattn.runs.sweeps.export import as_csv
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.plan import SweepRun

@@ -8,7 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hardattn.runs.data import safe_name
+from hardattn.runs.project import safe_name
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.recipes import recipes_in

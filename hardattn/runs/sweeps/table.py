@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from hardattn.errors import DataError, SettingsError, plain, suggestion
-from hardattn.runs.parameters import FilePath, require
+from hardattn.runs.parameters import require
 from hardattn.runs.sweeps.export import unguarded
 
 TABLE = "results.csv"
@@ -31,7 +31,7 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
         FileNotFoundError: There is no such table.
         DataError: The file is some other table.
     """
-    require(FilePath, sweep_file=sweep_file)
+    require(sweep_file=sweep_file)
     path = Path(sweep_file).expanduser()
     path = path / TABLE if path.is_dir() else path
     if not path.is_file():

@@ -1,9 +1,9 @@
-"""Load the data that a notebook's parameters name."""
+"""The user's project, which every notebook opens with `load_data`."""
 
 import random
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -17,23 +17,30 @@ from hardattn.data.reader import read_pairs
 from hardattn.data.split import Corpus, overlaps, split_dataset
 from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.errors import SettingsError
-from hardattn.runs.parameters import FilePath, Text, require, running_parameters
-from hardattn.runs.record import DataName, RunRecord, describe_data
+from hardattn.runs.parameters import Parameters, notebook_parameters, require
 from hardattn.text.layout import split_symbols, split_tags
 
 _HELD_OUT_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class RunData(Corpus):
-    """A corpus, with `train`, `dev` and `test`, as `load_data` returns it.
+class Project(Corpus):
+    """One user's work on one corpus or file: its `train`, `dev` and `test` rows, and its models.
 
     Attributes:
-        name: The name for its files. It also carries the record of the run to `write_metrics`.
+        name: The name from which its files are named.
     """
 
-    name: DataName
+    name: str
     held_out: tuple[str, ...] = ()  # The splits that were cut from the training file.
+    parameters: Parameters = field(default_factory=dict)  # Those of the notebook that opened it.
+    # `train_or_reuse` adds a description of each model under its file. The latest comes last.
+    models: dict[Path, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def splits(self) -> dict[str, RawDataset]:
+        """The three datasets, by their names."""
+        return {"train": self.train, "dev": self.dev, "test": self.test}
 
     @property
     def whole(self) -> RawDataset:
@@ -48,8 +55,7 @@ class RunData(Corpus):
     @property
     def description(self) -> str:
         """How each file was read, with a line for each file."""
-        lines = (split.description for split in (self.train, self.dev, self.test))
-        return "\n".join(dict.fromkeys(lines))
+        return "\n".join(dict.fromkeys(split.description for split in self.splits.values()))
 
 
 def load_data(
@@ -61,7 +67,7 @@ def load_data(
     read_options: dict[str, Any] | None = None,
     max_pairs: int = 0,
     data_file: str | Path = "",
-) -> RunData:
+) -> Project:
     """Load the user's own files if `train_file` is given, and otherwise the named corpus.
 
     In a notebook, this also checks the parameters that papermill passed.
@@ -75,16 +81,16 @@ def load_data(
         data_file: A choice file from `choose_data`, in place of `train_file` and `read_options`.
 
     Returns:
-        The data, with `.train`, `.dev`, `.test`, `.whole`, `.is_sheet`, `.name` and `.description`.
+        The project, with `.train`, `.dev`, `.test`, `.whole`, `.is_sheet`, `.name` and
+        `.description`.
 
     Raises:
         SettingsError: A parameter is unknown or has the wrong type.
         DataError: A file cannot be read as pairs.
         FileNotFoundError: A file does not exist.
     """
-    parameters = running_parameters()
-    require(Text, corpus=corpus)
-    require(read_options=read_options, max_pairs=max_pairs)
+    parameters = notebook_parameters()
+    require(corpus=corpus, read_options=read_options, max_pairs=max_pairs)
     read_options = read_options or {}
     files = given_files(train_file=train_file, dev_file=dev_file, test_file=test_file)
     name = file_stem(train_file)
@@ -103,15 +109,14 @@ def load_data(
         splits = load_corpus(corpus, **read_options)
     for message in overlaps(splits):
         warnings.warn(message, stacklevel=2)
-    kept = {split: sample(getattr(splits, split), max_pairs) for split in ("train", "dev", "test")}
-    record = RunRecord(parameters, describe_data(**kept))
+    train, dev, test = (sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
     held_out = tuple(s for s in ("dev", "test") if files and f"{s}_file" not in files)
-    return RunData(**kept, name=DataName(safe_name(name), record), held_out=held_out)
+    return Project(train, dev, test, safe_name(name), held_out, parameters)
 
 
 def given_files(**files: Readable) -> dict[str, Readable]:
     """Return the file parameters that are not empty."""
-    require(FilePath, **{name: file for name, file in files.items() if not is_dataframe(file)})
+    require(**{name: file for name, file in files.items() if not is_dataframe(file)})
     return {name: file for name, file in files.items() if not isinstance(file, str) or file}
 
 
@@ -119,7 +124,6 @@ def read_own_files(
     files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
 ) -> Corpus:
     """Read all files in the layout of the training file, and hold out the missing splits."""
-
     train = read_pairs(open_table(files["train_file"], options), options)
     others = {name: file for name, file in files.items() if name != "train_file"}
     given = {k: read_pairs(open_table(file, options), options, train) for k, file in others.items()}
@@ -138,7 +142,7 @@ def sample(data: RawDataset, most: int) -> RawDataset:
 
 
 def choose_example(
-    data: RunData, source: str = "", target: str = "", tags: str = ""
+    data: Project, source: str = "", target: str = "", tags: str = ""
 ) -> tuple[list[str], list[str] | None, list[str] | None]:
     """Return one pair to show, split into symbols as the data was.
 
@@ -153,7 +157,7 @@ def choose_example(
     Raises:
         SettingsError: The source lacks tags that the data has, or only the source is missing.
     """
-    require(Text, source=source, target=target, tags=tags)
+    require(source=source, target=target, tags=tags)
     layout = data.train.layout
     assert layout is not None
     source, target, tags = (tidy(text, layout.normalize) for text in (source, target, tags))
