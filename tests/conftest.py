@@ -1,7 +1,9 @@
 import io
+import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 
+import forked_kernels
 import pytest
 import torch
 from helpers import ROOT, SMALL_RUN, doubling_links, plurals, spellings, tiny_settings
@@ -13,6 +15,29 @@ from hardattn.data import shared_tasks
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+# The tests in these folders take longest, so they start first and the workers end together.
+SLOW_FOLDERS = ["runs", "released", "views"]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(config, items):
+    """Give tests that share a costly fixture to one of xdist's workers, which builds it once."""
+    if not hasattr(config, "workerinput"):
+        return
+    for item in items:
+        group = "suite" if "suite" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.path.parent.name not in SLOW_FOLDERS)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _forked_kernels():
+    with pytest.MonkeyPatch.context() as patch:
+        if sys.platform == "linux":  # Elsewhere, a fork after these imports is not safe.
+            launcher = "jupyter_client.provisioning.local_provisioner.launch_kernel"
+            patch.setattr(launcher, forked_kernels.launch_kernel)
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -34,7 +59,7 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="session")
 def suite(tmp_path_factory):
     """The output folder and the printed text of a small run of every notebook."""
-    # The library's own tests do not need Jupyter.
+    # Importing this takes seconds, which a run of the library's own tests is spared.
     from hardattn.runs.suite import run_notebooks
 
     folder = tmp_path_factory.mktemp("suite")
