@@ -9,8 +9,9 @@ import torch
 from helpers import ROOT, SMALL_RUN, doubling_links, plurals, spellings, tiny_settings
 from hypothesis import settings
 
-from hardattn import Transducer
+from hardattn import Transducer, make_settings
 from hardattn.data import shared_tasks
+from hardattn.data.split import Corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,6 +46,36 @@ def _offline(monkeypatch):
     """No test reads a mirror or reaches a host that it did not set up."""
     monkeypatch.delenv("HARDATTN_DATA", raising=False)
     monkeypatch.setattr(shared_tasks, "_HOST", "offline://")
+
+
+@pytest.fixture
+def short_training(monkeypatch):
+    """Train for two epochs wherever a program leaves the number of epochs open."""
+    initialise = Transducer.__init__
+
+    def shortened(model, asked=None):
+        asked = asked or make_settings()
+        initialise(model, replace(asked, epochs=asked.epochs or 2))
+
+    monkeypatch.setattr(Transducer, "__init__", shortened)
+
+
+@pytest.fixture
+def run_examples(tmp_path, monkeypatch, capsys):
+    """Return a function that runs the Python examples of one page, on tiny corpora."""
+    monkeypatch.chdir(tmp_path)
+
+    def tiny_corpus(name):
+        return Corpus(*map(spellings if name == "cmudict" else plurals, (8, 4, 4)))
+
+    def run(examples):
+        monkeypatch.setattr("hardattn.load_corpus", tiny_corpus)
+        scope = {}
+        for example in examples:
+            exec(example, scope)
+        assert capsys.readouterr().out or any(tmp_path.iterdir())
+
+    return run
 
 
 @pytest.fixture(scope="session")

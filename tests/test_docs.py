@@ -3,16 +3,17 @@ import re
 from dataclasses import MISSING, fields
 
 import pytest
-from helpers import ROOT, plurals, spellings
+from examples import manual_code
+from helpers import ROOT
 
 import hardattn
 import hardattn.course
 import hardattn.runs
 import hardattn.views
-from hardattn.data.split import Corpus
 from hardattn.settings import Settings
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
+EXAMPLES = manual_code(ROOT, "python")
 
 
 def text(name):
@@ -33,19 +34,10 @@ def test_everything_public_has_a_docstring_for_the_reference():
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
-@pytest.mark.parametrize("page", [page for page in PAGES if "```python" in text(page)])
+@pytest.mark.parametrize("page", EXAMPLES)
 @pytest.mark.slow
-def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(tmp_path)
-
-    def tiny_corpus(name):
-        return Corpus(*map(spellings if name == "cmudict" else plurals, (8, 4, 4)))
-
-    monkeypatch.setattr(hardattn, "load_corpus", tiny_corpus)
-    scope = {}
-    for example in re.findall(r"```python\n(.*?)```", text(page), re.DOTALL):
-        exec(example, scope)
-    assert capsys.readouterr().out or any(tmp_path.iterdir())
+def test_the_examples_run(page, run_examples):
+    run_examples(EXAMPLES[page])
 
 
 @pytest.mark.parametrize("page", PAGES)

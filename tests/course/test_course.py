@@ -158,9 +158,8 @@ def test_the_source_shown_is_the_librarys_own():
         show_source("lattice.plain.sideways")
 
 
-@pytest.mark.parametrize("folder", ["notebooks", "tests/released/notebooks"])
-def test_every_name_that_a_lesson_shows_exists(folder):
-    cells = [c for path in (ROOT / folder).glob("*.ipynb") for c in nbformat.read(path, 4).cells]
+def test_every_name_that_a_lesson_shows_exists():
+    cells = [cell for path in LESSONS for cell in nbformat.read(path, 4).cells]
     names = {name for cell in cells for name in re.findall(r'show_source\("(.+?)"', cell.source)}
     assert names
     for name in names:
