@@ -8,6 +8,7 @@ import argparse
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from dataclasses import asdict
@@ -106,7 +107,7 @@ def draw(lines: dict[str, dict[str, Point]], title: str, file: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--phonetisaurus", type=Path, required=True, metavar="ENVIRONMENT")
+    parser.add_argument("--phonetisaurus", type=Path, metavar="ENVIRONMENT")
     parser.add_argument("--yoyodyne", type=Path, metavar="ENVIRONMENT")
     parser.add_argument("--corpus", default="sigmorphon2021/fre", help="a corpus of pronunciations")
     parser.add_argument("--efforts", nargs="*", default=["standard", "best"], help="besides quick")
@@ -114,6 +115,9 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=8, help="how long yoyodyne trains")
     parser.add_argument("--plot", type=Path, default="efforts.png")
     args = parser.parse_args()
+    for peer in ("phonetisaurus", "yoyodyne"):
+        if not getattr(args, peer):
+            print(f"{peer} is left out. To run it, pass --{peer} ENVIRONMENT.", file=sys.stderr)
     corpus = load_corpus(args.corpus)
     lines: dict[str, dict[str, Point]] = {}
 
@@ -124,13 +128,14 @@ def main() -> None:
 
     print("| system | seconds | test WER | |\n" + "|---" * 4 + "|")
     with tempfile.TemporaryDirectory() as name:
-        folder, peer = Path(name), args.phonetisaurus.resolve()
-        rounds = [
-            (in_fresh_process(args.corpus, "quick"), phonetisaurus(peer, corpus, folder))
-            for _ in range(args.rounds)
-        ]
-        add("hardattn", "quick", *(quick for quick, _ in rounds))
-        add("Phonetisaurus", "", *(other for _, other in rounds))
+        folder, quick_rounds, peer_rounds = Path(name), [], []
+        for _ in range(args.rounds):
+            quick_rounds.append(in_fresh_process(args.corpus, "quick"))
+            if args.phonetisaurus:
+                peer_rounds.append(phonetisaurus(args.phonetisaurus.resolve(), corpus, folder))
+        add("hardattn", "quick", *quick_rounds)
+        if peer_rounds:
+            add("Phonetisaurus", "", *peer_rounds)
         for effort in args.efforts:
             add("hardattn", effort, in_fresh_process(args.corpus, effort))
         if args.yoyodyne:

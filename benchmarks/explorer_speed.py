@@ -16,7 +16,7 @@ import browser as driver  # type: ignore[import-not-found]
 
 _WORDS, _LETTERS, _ROWS, _OPENINGS, _MOST_STEPS = 20, 10, 1000, 3, 40
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
-_CELL = f"""
+_CELL = """
 from ipywidgets import Button, VBox
 from hardattn import RawDataset, Transducer, explore, load_corpus
 from hardattn.views import analyse_errors, browse_errors
@@ -24,7 +24,7 @@ from hardattn.views import analyse_errors, browse_errors
 model, corpus = Transducer.load("model.safetensors"), load_corpus("german-nouns")
 names = "sources", "targets", "features"
 columns = (getattr(corpus.dev, name) + getattr(corpus.test, name) for name in names)
-data = RawDataset(*(column[:{_ROWS}] for column in columns))
+data = RawDataset(*(column[:{rows}] for column in columns))
 analyse, reopen, box = Button(tooltip="analyse"), Button(tooltip="reopen"), VBox()
 
 def analyse_and_open(_):
@@ -102,7 +102,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         model.save(folder / "model.safetensors")
-        driver.write_notebook(folder / "speed.ipynb", _CELL)
+        driver.write_notebook(folder / "speed.ipynb", _CELL.format(rows=_ROWS))
         with driver.open_page() as (page, _), driver.jupyter_lab(folder) as address:
             driver.open_notebook(page, address("speed.ipynb"))
             driver.run_command(page, "notebook:run-all-cells")

@@ -56,6 +56,8 @@ def main() -> None:
     print(f"| | {' | '.join(args.families)} | mean |\n" + "|---" * (len(args.families) + 2) + "|")
     if find_spec("lingpy"):
         print_row("SCA", lambda _, scored: sca_links(scored))
+    else:
+        print("| SCA is left out, because LingPy is not installed |")
     for row in args.rows:
         print_row(row, ours)
 

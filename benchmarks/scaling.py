@@ -12,6 +12,9 @@ from pathlib import Path
 
 from hardattn import RawDataset, Transducer, load_corpus, make_settings, read_dataset
 
+_SYMBOLS, _LONGEST = 2000, 512
+_SHORT_PAIRS, _SHORT = 200, 20
+
 
 def peak_megabytes() -> float:
     unit = 2**20 if sys.platform == "darwin" else 2**10
@@ -47,9 +50,10 @@ def on_pronunciations(pairs: int) -> str:
 
 
 def on_the_worst_case(decoder: str) -> str:
-    """2,000 target symbols, and one pair of 512 and 512 among 200 of 20 and 20."""
-    alphabet = [f"s{n}" for n in range(2000)]
-    rows = [alphabet[n % 2000 : n % 2000 + 20] for n in range(0, 4000, 20)] + [alphabet[:512]]
+    """A large alphabet, and one pair of the greatest length among many short ones."""
+    alphabet = [f"s{n}" for n in range(_SYMBOLS)]
+    starts = (pair * _SHORT % _SYMBOLS for pair in range(_SHORT_PAIRS))
+    rows = [alphabet[start : start + _SHORT] for start in starts] + [alphabet[:_LONGEST]]
     started = time.perf_counter()
     fit(RawDataset(rows, rows), decoder).score(rows, rows)
     return f"| `{decoder}` | {time.perf_counter() - started:.0f} | {peak_megabytes():.0f} |"
