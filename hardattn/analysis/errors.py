@@ -3,14 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, InstanceOf
 
 from hardattn.analysis.alignments import each_lattice
-from hardattn.analysis.checks import require_edit_models, require_targets
+from hardattn.analysis.checks import require_edit_models, require_instance, require_targets
 from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
 from hardattn.dataset import RawDataset, place_of, select_rows
@@ -220,7 +219,8 @@ class ErrorAnalysis:
         Raises:
             DataError: `baseline` is not an analysis of the same data.
         """
-        if checked("baseline", baseline, AnalysisArgument, DataError).data != self.data:
+        require_analysis(baseline, "baseline")
+        if baseline.data != self.data:
             raise DataError("The baseline has other rows: run analyse_errors on the same data.")
         table, before = self.rows, baseline.rows
         is_right, was_right = table["verdict"] == "correct", before["verdict"] == "correct"
@@ -308,6 +308,6 @@ class ErrorAnalysis:
         return table.agg(rows=("right", "size"), accuracy=("right", "mean"))
 
 
-AnalysisArgument = Annotated[
-    InstanceOf[ErrorAnalysis], Field(description="the result of analyse_errors")
-]
+def require_analysis(analysis: object, name: str = "analysis") -> None:
+    """Raise `DataError` unless the argument `name` is an `ErrorAnalysis`."""
+    require_instance(name, analysis, ErrorAnalysis, "the result of analyse_errors")

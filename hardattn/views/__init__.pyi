@@ -1,8 +1,6 @@
-from .comparison import alignments_table as alignments_table
-from .comparison import nbest_table as nbest_table
 from .comparison import plot_accuracies as plot_accuracies
 from .comparison import plot_learning_curves as plot_learning_curves
-from .comparison import plot_soft_and_hard as plot_soft_and_hard
+from .comparison import plot_sweep as plot_sweep
 from .data_chooser import choose_data as choose_data
 from .data_chooser import pick_data as pick_data
 from .data_questions import ask as ask
@@ -15,6 +13,7 @@ from .figures import plot_action_counts as plot_action_counts
 from .figures import plot_lengths as plot_lengths
 from .figures import plot_posterior as plot_posterior
 from .figures import plot_posteriors as plot_posteriors
+from .figures import plot_soft_and_hard as plot_soft_and_hard
 from .figures import plot_surprisal as plot_surprisal
 from .figures import plot_tag_attention as plot_tag_attention
 from .lattice_figure import plot_lattice as plot_lattice
@@ -23,7 +22,8 @@ from .slots import plot_slot_states as plot_slot_states
 from .slots import plot_slot_use as plot_slot_use
 from .slots import slot_table as slot_table
 from .slots import tau_table as tau_table
-from .sweep import plot_sweep as plot_sweep
 from .tables import alignment_table as alignment_table
+from .tables import alignments_table as alignments_table
+from .tables import nbest_table as nbest_table
 from .tables import rows_table as rows_table
 from .tables import summary_table as summary_table

@@ -7,7 +7,7 @@ import anywidget
 import pandas as pd
 import traitlets
 
-from hardattn.analysis.errors import AnalysisArgument, ErrorAnalysis
+from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.analysis.errors import analyse_errors as analyse_errors
 from hardattn.errors import DataError
 from hardattn.support.validation import Count, checked
@@ -45,7 +45,8 @@ def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None
     Raises:
         DataError: An argument is not from `analyse_errors`, or the two are of different data.
     """
-    return ErrorBrowser(checked("analysis", analysis, AnalysisArgument, DataError), baseline)
+    require_analysis(analysis)
+    return ErrorBrowser(analysis, baseline)
 
 
 class ErrorBrowser(StaticFallback, anywidget.AnyWidget):

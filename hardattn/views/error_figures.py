@@ -2,17 +2,19 @@
 
 from typing import Literal
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
-from hardattn.analysis.errors import AnalysisArgument, ErrorAnalysis
+from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.errors import DataError
 from hardattn.support.validation import checked
-from hardattn.views.figures import heatmap
-from hardattn.views.fonts import use_fallback_fonts
+from hardattn.views.drawing import (
+    explain_empty,
+    finish,
+    heatmap,
+    new_axes,
+)
 from hardattn.views.labels import BLUE, visible, word_label
 
 _MAX_ROWS, _MAX_COLUMNS = 30, 30
@@ -34,29 +36,25 @@ def plot_edits(analysis: ErrorAnalysis, by: str = "symbol", *, ax: Axes | None =
     Raises:
         DataError: `analysis` is not from `analyse_errors`, or `by` has another value.
     """
-    checked("analysis", analysis, AnalysisArgument, DataError)
+    require_analysis(analysis)
     if checked("by", by, Literal["symbol", "tag"], DataError) == "symbol":
         counts = analysis.edit_counts
         table = _pivot(counts[counts["reads"] != counts["writes"]], "reads", "writes", "count")
         rows, columns = ([visible(s) if s else "∅" for s in axis] for axis in table.axes)
-        title = "Expected changes, by symbol"
+        title, empty = "Expected changes, by symbol", "No changes to count."
         down, across = "reads (∅: inserts)", "writes (∅: deletes)"
     else:
         counts = analysis.edits_by_tag
         table = _pivot(counts[counts["per_row"] >= _MIN_PER_ROW], "tag", "edit", "per_row")
         rows, columns = ([word_label([s]) for s in axis] for axis in table.axes)
-        title, down, across = "Expected changes per row, by tag", "tag", "edit"
-    size = max(4.5, 1.5 + 0.38 * len(columns)), 1.6 + 0.28 * len(rows)
-    ax = ax or plt.subplots(figsize=size, layout="constrained")[1]
-    ax.set_title(title, fontsize=11, pad=12)
+        title, empty = "Expected changes per row, by tag", "No tags, or no changes."
+        down, across = "tag", "edit"
+    ax = ax or new_axes(max(4.5, 1.5 + 0.38 * len(columns)), 1.6 + 0.28 * len(rows))
     if table.empty:
-        return _message(ax, "No changes to count." if by == "symbol" else "No tags, or no changes.")
+        return explain_empty(ax, empty)
     heatmap(ax, table.to_numpy(), rows, columns, BLUE)
-    ax.set(ylabel=down, xlabel=across)
     ax.xaxis.set_label_position("top")
-    if max(map(len, columns)) * len(columns) > 11 * ax.bbox.width / ax.figure.dpi:
-        ax.tick_params("x", rotation=90)
-    return ax
+    return finish(ax, title=title, ylabel=down, xlabel=across)
 
 
 def _pivot(table: pd.DataFrame, down: str, across: str, values: str) -> pd.DataFrame:
@@ -87,24 +85,21 @@ def plot_accuracy(analysis: ErrorAnalysis, by: str = "length", *, ax: Axes | Non
     Raises:
         DataError: `analysis` is not from `analyse_errors`, or `by` has another value.
     """
-    checked("analysis", analysis, AnalysisArgument, DataError)
+    require_analysis(analysis)
     checked("by", by, Literal["length", "tag"], DataError)
-    ax = ax or plt.subplots(figsize=(5, 3.4), layout="constrained")[1]
-    ax.set_title(f"Accuracy by {by}", fontsize=11)
+    ax = ax or new_axes(5, 3.4)
     if by == "length":
         table = analysis.accuracy_by_length
         _draw_accuracies(ax, table["length"].to_numpy(), table)
-        ax.set_xlabel("source symbols")
         ax.locator_params("x", integer=True, min_n_ticks=1)
-        return ax
+        return finish(ax, title="Accuracy by length", xlabel="source symbols", percent="y")
     table = analysis.accuracy_by_tag.nlargest(_MAX_COLUMNS, "rows").sort_values("accuracy")
     if table.empty:
-        return _message(ax, "The data has no tags.")
+        return explain_empty(ax, "The data has no tags.")
     _draw_accuracies(ax, np.arange(len(table)), table)
     labels = [visible(tag) for tag in table["tag"]]
     ax.set_xticks(range(len(table)), labels, parse_math=False, rotation=90 * (len(table) > 8))
-    use_fallback_fonts(ax)
-    return ax
+    return finish(ax, title="Accuracy by tag", percent="y")
 
 
 def plot_calibration(analysis: ErrorAnalysis, *, ax: Axes | None = None) -> Axes:
@@ -120,15 +115,13 @@ def plot_calibration(analysis: ErrorAnalysis, *, ax: Axes | None = None) -> Axes
     Raises:
         DataError: `analysis` is not from `analyse_errors`.
     """
-    checked("analysis", analysis, AnalysisArgument, DataError)
-    ax = ax or plt.subplots(figsize=(4, 3.8), layout="constrained")[1]
+    require_analysis(analysis)
+    ax = ax or new_axes(4, 3.8)
     table = analysis.calibration
     ax.axline((0, 0), slope=1, color="#999999", linestyle=":", linewidth=1)
     _draw_accuracies(ax, table["confidence"].to_numpy(), table)
-    ax.set(xlabel="P(prediction)", xlim=(-0.03, 1.03))
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.set_title(f"Calibration: mean gap {analysis.calibration_error:.1%}", fontsize=11)
-    return ax
+    title = f"Calibration: mean gap {analysis.calibration_error:.1%}"
+    return finish(ax, title=title, xlabel="P(prediction)", xlim=(-0.03, 1.03), percent="xy")
 
 
 def _draw_accuracies(ax: Axes, places: np.ndarray, table: pd.DataFrame) -> None:
@@ -140,11 +133,3 @@ def _draw_accuracies(ax: Axes, places: np.ndarray, table: pd.DataFrame) -> None:
     ax.vlines(places, centre - radius, centre + radius, color=BLUE, alpha=0.45)
     ax.scatter(places, accuracy, 12 + 60 * rows / rows.max(), color=BLUE, zorder=3)
     ax.set(ylabel="accuracy", ylim=(-0.03, 1.03))
-    ax.yaxis.set_major_formatter(PercentFormatter(1))
-    ax.spines[["top", "right"]].set_visible(False)
-
-
-def _message(ax: Axes, message: str) -> Axes:
-    ax.text(0.5, 0.5, message, ha="center", va="center", color="#626b77", transform=ax.transAxes)
-    ax.set_axis_off()
-    return ax

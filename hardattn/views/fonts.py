@@ -42,9 +42,15 @@ def use_fallback_fonts(ax: Axes) -> None:
         _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
 
 
-def rotate_wide_labels(ax: Axes, inches: float) -> None:
-    """Rotate each label of the x axis that is wider than its column of this many inches."""
-    for label in ax.get_xticklabels():
+def rotate_wide_labels(ax: Axes, inches: float | None = None) -> None:
+    """Rotate each label of the x axis that is wider than its column.
+
+    `inches` is the width of a column. By default, the labels share the width of the axes.
+    """
+    labels = ax.get_xticklabels()
+    # The layout engine will later widen the axes by about a fifth.
+    inches = inches or 1.2 * ax.bbox.width / ax.figure.dpi / len(labels)
+    for label in labels:
         letters = sum(not unicodedata.combining(character) for character in label.get_text())
         if letters > 1 and _LETTER_WIDTH * float(label.get_fontsize()) * letters > 72 * inches:
             label.set_rotation(90)
@@ -72,5 +78,5 @@ def _warn_once(script: str) -> None:
     warnings.warn(
         f"Figures show boxes for some {script} characters, because no installed font has them. "
         f"Install a font such as {font}, and restart the kernel.",
-        stacklevel=4,
+        stacklevel=5,
     )

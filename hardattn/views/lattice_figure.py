@@ -2,20 +2,21 @@
 
 import math
 
-import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from hardattn.analysis.checks import LatticeArgument
+from hardattn.analysis.checks import require_lattice
 from hardattn.analysis.quantities import probability_name
-from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.support.validation import checked
-from hardattn.views.fonts import rotate_wide_labels, use_fallback_fonts
+from hardattn.views.drawing import (
+    finish,
+    new_axes,
+)
+from hardattn.views.fonts import rotate_wide_labels
 from hardattn.views.labels import COLOURS, LETTERS, probability, source_labels, visible
 
 _MIN_ARC_POSTERIOR, _MIN_LETTER_POSTERIOR = 0.005, 0.08
@@ -46,11 +47,10 @@ def plot_lattice(lattice: Lattice, *, ax: Axes | None = None) -> Axes:
     Raises:
         DataError: `lattice` is not a `Lattice`.
     """
-    checked("lattice", lattice, LatticeArgument, DataError)
-    ax = ax or plt.subplots(figsize=lattice_size(lattice), layout="constrained")[1]
+    require_lattice(lattice)
+    ax = ax or new_axes(*lattice_size(lattice))
     draw_lattice(ax, lattice, probability_name(lattice))
-    use_fallback_fonts(ax)
-    return ax
+    return finish(ax)
 
 
 def draw_lattice(ax: Axes, lattice: Lattice, name: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from IPython.display import Image, display
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import PercentFormatter
 from tqdm import tqdm
 
 from hardattn.storage.history import EpochRecord, Progress
@@ -15,6 +15,7 @@ from hardattn.views.labels import BLUE, GREEN, ORANGE
 
 _SECONDS_BETWEEN_BARS = 0.5
 _SECONDS_BETWEEN_CURVES = 3.0
+_BAR_TEXT = "{percentage:.0f}% [{elapsed}, {remaining} left] "
 _LOSSES = {"train_loss": ("train", BLUE), "dev_loss": ("dev", ORANGE)}
 _ERRORS = {"dev_wer": ("words", ORANGE), "dev_symbol_error_rate": ("symbols", GREEN)}
 
@@ -37,7 +38,7 @@ def curves_picture(decoder: str, history: Sequence[EpochRecord], best_epoch: int
             ax.axvline(best_epoch, color="grey", linestyle=":", label="kept")
         if curves is _ERRORS:
             ax.yaxis.set_major_formatter(PercentFormatter(1))
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+        ax.locator_params("x", integer=True, min_n_ticks=1)
         ax.set_ylim(bottom=0)
         ax.spines[["top", "right"]].set_visible(False)
         ax.legend(frameon=False)
@@ -70,19 +71,12 @@ class NotebookProgress:
         if due or (progress.finished and progress.history):
             self.curves_due = elapsed + _SECONDS_BETWEEN_CURVES
             self.epochs_drawn = len(progress.history)
-            self.curves.update(
-                curves_picture(progress.decoder, progress.history, progress.best_epoch)
-            )
+            picture = curves_picture(progress.decoder, progress.history, progress.best_epoch)
+            self.curves.update(picture)
 
     def _show_bar(self, progress: Progress, elapsed: float) -> None:
-        layout = "{percentage:.0f}% [{elapsed}, {remaining} left] "
-        text = tqdm.format_meter(
-            progress.step,
-            progress.steps,
-            elapsed,
-            bar_format=layout,
-            initial=progress.resumed_steps,
-        )
+        counts = progress.step, progress.steps, elapsed
+        text = tqdm.format_meter(*counts, bar_format=_BAR_TEXT, initial=progress.resumed_steps)
         text += progress.summary()
         html = render("progress", progress=progress, text=text)
         self.bar.update({"text/html": html, "text/plain": text}, raw=True)

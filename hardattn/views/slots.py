@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 import torch
 from matplotlib.axes import Axes
-from matplotlib.colors import Normalize
+from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from hardattn.analysis.checks import require_targets
 from hardattn.analysis.quantities import decode_steps, encode_pair
@@ -21,7 +20,10 @@ from hardattn.models.position import PositionDecoder
 from hardattn.support.threads import using_threads
 from hardattn.training.slots import slots_needed
 from hardattn.transducer import Transducer
-from hardattn.views.fonts import use_fallback_fonts
+from hardattn.views.drawing import (
+    finish,
+    new_axes,
+)
 from hardattn.views.labels import COLOURS, source_labels, visible
 from hardattn.views.tables import rows_table
 
@@ -80,18 +82,16 @@ def plot_slot_use(model: Transducer, data: RawDataset) -> Figure:
     totals = counts.sum(axis=1)
     bars = reached.bar(range(slots), totals, color="#626b77")
     reached.bar_label(bars, fmt="{:,.0f}", fontsize=8, rotation=90 * (slots > 8), padding=2)
-    reached.set(title="Times that each slot is reached", ylim=(0, 1.3 * max(1, totals[0])))
+    finish(reached, title="Times that each slot is reached", ylim=(0, 1.3 * max(1, totals[0])))
     shares = counts / totals.clip(min=1)[:, None]
     for action in Action:
         share, below = shares[:, action], shares[:, :action].sum(axis=1)
         done.bar(range(slots), share, bottom=below, color=COLOURS[action], label=action.label)
-    done.set(title="What is done there", ylim=(0, 1))
-    done.yaxis.set_major_formatter(PercentFormatter(1))
     done.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), reverse=True)
+    finish(done, title="What is done there", ylim=(0, 1), percent="y")
     for ax in (reached, done):
         ax.set_xlabel("slot q")
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-        ax.spines[["top", "right"]].set_visible(False)
+        ax.locator_params("x", integer=True, min_n_ticks=1)
     return figure
 
 
@@ -140,16 +140,14 @@ def plot_position_embeddings(model: Transducer) -> Figure:
     decoder = _slot_network(model).decoder
     if not isinstance(decoder, PositionDecoder):
         raise ModelError(f"{model!r} has no position embeddings: use the decoder 'position'.")
-    vectors = decoder.position.detach().cpu()
-    with using_threads(model.decoding.threads):
-        cosines = torch.cosine_similarity(vectors[:, None], vectors, dim=-1)
-    figure, (left, right) = plt.subplots(
-        1, 2, figsize=(9.5, 2.9), width_ratios=[2.2, 1], layout="constrained"
-    )
-    _draw_signed(left, vectors.numpy(), abs(vectors.numpy()).max())
-    left.set(title="Embedding of each slot", xlabel="dimension", ylabel="slot q")
-    _draw_signed(right, cosines.numpy(), 1)
-    right.set(title="Cosine between slots", xlabel="slot q")
+    vectors = decoder.position.detach().cpu().numpy()  # (slots, size)
+    unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    figure = plt.figure(figsize=(9.5, 2.9), layout="constrained")
+    left, right = figure.subplots(1, 2, width_ratios=[2.2, 1])
+    _draw_signed(left, vectors)
+    finish(left, title="Embedding of each slot", xlabel="dimension", ylabel="slot q")
+    _draw_signed(right, unit @ unit.T)
+    finish(right, title="Cosine between slots", xlabel="slot q")
     return figure
 
 
@@ -188,20 +186,15 @@ def plot_slot_states(
     for i, _, q, action, symbol, _ in steps:
         if i == busiest:
             labels[q] = f"{q}: {action.label} {visible(symbol) if symbol else ''}"
-    ax = ax or plt.subplots(figsize=(9, 1.3 + 0.28 * slots), layout="constrained")[1]
-    _draw_signed(ax, states[:, np.argsort(states[0])], float(abs(states).max()))
+    ax = ax or new_axes(9, 1.3 + 0.28 * slots)
+    _draw_signed(ax, states[:, np.argsort(states[0])])
     ax.set_yticks(range(slots), labels, parse_math=False)
     ax.set_xlabel("hidden units, in the order of their values in slot 0")
-    position = source_labels(data.sources[0])[busiest]
-    ax.set_title(f"State in each slot at {position}", parse_math=False)
-    use_fallback_fonts(ax)
-    return ax
+    return finish(ax, title=f"State in each slot at {source_labels(data.sources[0])[busiest]}")
 
 
-def _draw_signed(ax: Axes, values: np.ndarray, limit: float) -> None:
-    """Draw values from -limit in blue to +limit in red, with a colour bar."""
-    scale = Normalize(-limit, limit)
-    image = ax.imshow(values, cmap="RdBu_r", norm=scale, aspect="auto", interpolation="none")
+def _draw_signed(ax: Axes, values: np.ndarray) -> None:
+    """Draw negative values in blue and positive ones in red, with a colour bar."""
+    image = ax.imshow(values, "RdBu_r", CenteredNorm(), aspect="auto", interpolation="none")
     plt.colorbar(image, ax=ax, pad=0.02)
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
+    ax.locator_params(integer=True, min_n_ticks=1)

@@ -1,18 +1,20 @@
 """Show data, predictions and alignments as DataFrames."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
 
+import numpy as np
 import pandas as pd
 
+from hardattn.answering.running_text import Hypothesis
 from hardattn.data.split import Corpus
 from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import Alignment
-from hardattn.transducer import TransducerPrediction
-from hardattn.views.labels import separator_for, source_labels, visible
+from hardattn.transducer import Transducer, TransducerPrediction
+from hardattn.views.labels import LETTERS, separator_for, source_labels, visible
 
 
-def join_symbols(rows: Sequence[Sequence[str]]) -> list[str]:
+def _join_symbols(rows: Sequence[Sequence[str]]) -> list[str]:
     """Return each sequence as text, with the same separator in all of them."""
     return list(map(separator_for(rows).join, rows))
 
@@ -29,11 +31,11 @@ def rows_table(
     Returns:
         A line per row, with those of the columns source, tags, target and prediction that exist.
     """
-    columns = {"source": join_symbols(data.sources)}
+    columns = {"source": _join_symbols(data.sources)}
     if data.features is not None:
         columns["tags"] = [";".join(tags) for tags in data.features]
     # Join targets and predictions in one call, so that equal sequences give equal text.
-    written = join_symbols([*(data.targets or []), *(p.prediction for p in predictions or [])])
+    written = _join_symbols([*(data.targets or []), *(p.prediction for p in predictions or [])])
     if data.targets is not None:
         columns["target"], written = written[: len(data)], written[len(data) :]
     if predictions is not None:
@@ -78,10 +80,54 @@ def alignment_table(alignment: Alignment) -> pd.DataFrame:
         A line per source position i, with its symbol, the actions taken there and what they wrote.
     """
     source = [position.symbol for position in alignment if position.symbol is not None]
-    return pd.DataFrame(
-        {
-            "symbol": source_labels(source),
-            "actions": [", ".join(a.label for a in position.actions) for position in alignment],
-            "written": [" ".join(map(visible, position.predictions)) for position in alignment],
-        }
-    )
+    actions = [", ".join(action.label for action in position.actions) for position in alignment]
+    written = [" ".join(map(visible, position.predictions)) for position in alignment]
+    return pd.DataFrame({"symbol": source_labels(source), "actions": actions, "written": written})
+
+
+def alignments_table(
+    models: Mapping[str, Transducer],
+    source: Sequence[str],
+    target: Sequence[str],
+    features: Sequence[str] | None = None,
+) -> pd.DataFrame:
+    """Tabulate the best path of several models for the same pair.
+
+    Args:
+        models: Trained models with edit decoders, by name.
+        source, target: One sequence each.
+        features: The pair's tags, if the model uses tags.
+
+    Returns:
+        A line per source position and a column per model. A cell lists the actions taken there and
+        the symbols that they write.
+
+    Raises:
+        DataError: The pair is invalid, or tags are missing.
+        ModelError: A model is untrained, or its decoder is "soft".
+    """
+    columns = {}
+    for name, model in models.items():
+        lattice = model.lattice(source, target, features)
+        labels, path = source_labels(lattice.source), lattice.best_path()
+        cells: list[list[str]] = [[] if path else ["unreachable"] for _ in labels]
+        for i, j, _, action in path.steps if path else []:
+            written = f" {visible(lattice.target[j])}" if action.writes else ""
+            cells[i].append(LETTERS[action] + written)
+        columns[name] = pd.Series([", ".join(cell) for cell in cells], index=labels)
+    return pd.DataFrame(columns)
+
+
+def nbest_table(hypotheses: Sequence[Hypothesis]) -> pd.DataFrame:
+    """Tabulate one source's n-best list.
+
+    Args:
+        hypotheses: One of the lists that `nbest` returns.
+
+    Returns:
+        A line per rank, with the string, its probability, and whether it is certified or truncated.
+    """
+    ranked = zip(_join_symbols([h.prediction for h in hypotheses]), hypotheses, strict=True)
+    lines = [(text, np.exp(h.log_prob), h.certified, h.truncated) for text, h in ranked]
+    columns = ["prediction", "probability", "certified", "truncated"]
+    return pd.DataFrame(lines, columns=columns, index=pd.RangeIndex(1, len(lines) + 1, name="rank"))

@@ -1,0 +1,74 @@
+"""What the matplotlib figures share: their axes, their style, and a heatmap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from hardattn.views.fonts import rotate_wide_labels, use_fallback_fonts
+
+MAX_NUMBERED_COLUMNS = 45  # A wider heatmap has no room for numbers in its cells.
+_MIN_PRINTED_VALUE = 0.01
+
+
+def new_axes(width: float, height: float) -> Axes:
+    """Return the axes of a new figure of this many inches."""
+    return plt.subplots(figsize=(width, height), layout="constrained")[1]
+
+
+def finish(ax: Axes, *, percent: str = "", **properties: Any) -> Axes:
+    """Set properties of `ax`, such as its title, and give it the style that all figures share.
+
+    `percent` names the axes that show percentages: "x", "y" or "xy".
+    """
+    ax.set(**properties)
+    ax.title.set(fontsize=11, parse_math=False)
+    ax.spines[["top", "right"]].set_visible(False)
+    for name in percent:
+        getattr(ax, f"{name}axis").set_major_formatter(PercentFormatter(1))
+    use_fallback_fonts(ax)
+    return ax
+
+
+def explain_empty(ax: Axes, message: str) -> Axes:
+    """Write a message in the place of a figure that has nothing to show."""
+    ax.text(0.5, 0.5, message, ha="center", va="center", color="#626b77", transform=ax.transAxes)
+    ax.set_axis_off()
+    return ax
+
+
+def label_cells(ax: Axes, rows: Sequence[str], columns: Sequence[str]) -> None:
+    """Label the rows and columns of a table whose cells are unit squares."""
+    for axis, labels in ((ax.xaxis, columns), (ax.yaxis, rows)):
+        axis.set_ticks(np.arange(len(labels)) + 0.5, labels, parse_math=False)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+
+
+def heatmap(
+    ax: Axes, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], colour: str
+) -> None:
+    """Draw a table of values from 0 upwards as labelled cells in shades of `colour`."""
+    # seaborn's heatmap is much slower, because it redraws the whole figure for each panel.
+    top = max(1.0, values.max())
+    shades = sns.blend_palette(["#f3f4f6", colour], as_cmap=True)
+    ax.pcolormesh(values, vmin=0, vmax=top, cmap=shades, edgecolors="white", linewidth=0.5)
+    for (row, column), value in np.ndenumerate(values):
+        if len(columns) <= MAX_NUMBERED_COLUMNS and (text := short_number(value)):
+            ink = "white" if value > 0.6 * top else "#222222"
+            ax.text(column + 0.5, row + 0.5, text, color=ink, size=8, ha="center", va="center")
+    label_cells(ax, rows, columns)
+    ax.set(xlim=(0, len(columns)), ylim=(len(rows), 0))
+    ax.tick_params(labelsize=8.5, labeltop=True, labelbottom=False)
+    rotate_wide_labels(ax)
+
+
+def short_number(value: float) -> str:
+    """Format a number of at least 0 so that it fits a cell. A tiny number is left out."""
+    digits = 0 if value >= 9.95 else 1 if value >= 0.995 else 2
+    text = f"{value:.{digits}f}".lstrip("0").removesuffix(".0").replace("inf", "∞")
+    return text if value >= _MIN_PRINTED_VALUE else ""
