@@ -160,7 +160,7 @@ class Explorer {
     if (isNewTrace) {
       fill(
         this.parts.summary,
-        summary(trace, lattice.whole, (rank) => this.model.send({ choose: rank })),
+        summary(trace, lattice.whole, (rank) => this.model.send({ rank })),
       );
       if (!before) fill(this.element, this.body);
     }

@@ -41,8 +41,8 @@ class PageExplorer {
       answer: { values: saved.values, serial: 0 },
     });
     /** @type {SavedModel<ExplorerState>} */
-    this.view = new SavedModel({ ...saved.state, trace: this.#tracer.trace }, ({ choose }) =>
-      this.#choose(choose),
+    this.view = new SavedModel({ ...saved.state, trace: this.#tracer.trace }, ({ rank }) =>
+      this.#choose(rank),
     );
     el.classList.add("ha-answered");
     controls.render({ model: this.controls, el });

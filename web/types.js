@@ -90,7 +90,7 @@
  * @property {Constraint[]} constraints
  */
 
-// The explorer's controls, from controls.py
+// The explorer's controls, from explorer.py
 
 /** @typedef {"source" | "target" | "tags"} FieldName */
 /** @typedef {Record<FieldName, string> & { model: string, policy: number[] | null }} ControlValues */
@@ -108,7 +108,7 @@
  * @property {{ values: ControlValues, serial: number }} answer
  */
 
-// Saved explorers and their models, from saved_explorer.py and page_model.py
+// Saved explorers and their models, from tracers.py and page_model.py
 
 /** @typedef {string | string[] | null} TextOrSymbols Each model cuts text in its own way. */
 /** @typedef {Record<FieldName, TextOrSymbols>} PairInput */
@@ -151,7 +151,7 @@
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */
 
-// The error browser, from error_browser.py
+// The error browser, from error_traces.py and error_browser.py
 
 /** @typedef {"correct" | "search error" | "model error" | "unreachable"} Verdict */
 

@@ -1,6 +1,5 @@
 """What the forms for a user's own files share: a control for choosing one, and messages."""
 
-import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
@@ -14,6 +13,7 @@ import traitlets
 from hardattn.data.choices import FOLDER, keep_upload
 from hardattn.data.table import check_bytes
 from hardattn.views.assets import widget_script
+from hardattn.views.parts import warnings_as_notes
 
 # Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
 _CHUNK_BYTES = 1_000_000
@@ -34,15 +34,13 @@ class Form(widgets.VBox):
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Show the warnings of a block, and the error that ends it, which a widget would hide."""
-        notes = []
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always", UserWarning)
+        errors = ""
+        with warnings_as_notes() as notes:
             try:
                 yield
             except (OSError, ValueError) as error:
-                notes.append(note(str(error), "error"))
-        said = dict.fromkeys(str(w.message) for w in caught if w.category is UserWarning)
-        self.messages.value = "".join([*notes, *(note(text, "warn") for text in said)])
+                errors = note(str(error), "error")
+        self.messages.value = errors + "".join(note(text, "warn") for text in notes)
 
 
 def note(text: str, kind: str) -> str:

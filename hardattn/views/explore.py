@@ -4,7 +4,9 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hardattn.dataset import RawDataset
+from hardattn.analysis.checks import require_edit_model, require_targets
+from hardattn.analysis.teaching import Survey
+from hardattn.dataset import RawDataset, targets_of
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
@@ -42,7 +44,7 @@ def explore(
         The widget. To show it, make it the last line of a notebook cell.
 
     Raises:
-        DataError: The model has no lattice, the probabilities are invalid, or a source, a target
+        DataError: The model has no lattice, the probabilities are invalid, or a source, a target,
             tags or `data` are needed but missing, or the corrections file cannot be read.
         ModelError: The model is untrained.
     """
@@ -54,4 +56,8 @@ def explore(
             "To keep and teach corrections, pass both a file and the training rows: "
             "explore(model, corrections='corrections.tsv', data=train)."
         )
-    return CorrectingExplorer(model, given, corrections, data, dev)
+    survey = Survey(require_edit_model(model, "corrections"), data, dev)
+    require_targets(data, "data")
+    if dev is not None:
+        targets_of(dev, "dev")
+    return CorrectingExplorer(survey, given, corrections)

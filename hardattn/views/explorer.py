@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from typing import Annotated, Any, NamedTuple
 
-import anywidget
 import ipywidgets as widgets
 import traitlets
 from pydantic import Field
@@ -17,29 +16,13 @@ from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
 from hardattn.support.validation import Count, checked
-from hardattn.views.alignment_editor import (
-    AlignmentEditor,
-    best_links,
-    links_by_edit_distance,
-    pins_for,
-    toggled,
-    trace_alignment,
-)
-from hardattn.views.assets import SavedView, save_page, style_sheet, widget_script
-from hardattn.views.controls import Controls
+from hardattn.views import link_editing
+from hardattn.views.assets import SavedView, save_page
 from hardattn.views.labels import pair_label
-from hardattn.views.saved_explorer import saved_tracer
-from hardattn.views.static import StaticFallback, Still, lattices_svg, message_svg
+from hardattn.views.parts import Part
+from hardattn.views.static import StaticFallback, Still, lattices_svg
 from hardattn.views.trace import Trace
-from hardattn.views.tracers import (
-    LatticeTracer,
-    ModelTracer,
-    PairInput,
-    PolicyTracer,
-    TracedPair,
-    Tracer,
-    try_trace,
-)
+from hardattn.views.tracers import PairInput, ShownPair, Tracer
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
 _SelectionArgument = Annotated[
@@ -54,35 +37,6 @@ class Selection(NamedTuple):
     j: int
     q: int | None = None  # This is None unless a slot is selected.
     action: Action | None = None  # This is None unless an arc is selected.
-
-
-class ShownPair(NamedTuple):
-    """The pair that the explorer shows.
-
-    Attributes:
-        source: The source symbols.
-        target: The target symbols, or the model's prediction if the target field is empty.
-        tags: The tags, or None.
-        lattice: The whole lattice, without pins and bans.
-        constraints: The pins and bans, each as ("pin" or "ban", i, j, action).
-    """
-
-    source: list[str]
-    target: list[str]
-    tags: list[str] | None
-    lattice: Lattice
-    constraints: list[tuple[str, int, int, Action]]
-
-
-class _View(anywidget.AnyWidget):
-    """The part of the explorer that web/explorer.js draws."""
-
-    _esm = widget_script("explorer")
-    _css = style_sheet("explorer")
-    trace: Any = traitlets.Dict().tag(sync=True)
-    stage = traitlets.Unicode("Posterior").tag(sync=True)
-    selection: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
-    constraints: Any = traitlets.List().tag(sync=True)
 
 
 class Explorer(StaticFallback, widgets.VBox):
@@ -100,33 +54,34 @@ class Explorer(StaticFallback, widgets.VBox):
     def __init__(self, tracers: dict[str, Tracer], given: PairInput) -> None:
         self._tracers, self._input = tracers, given
         self._shown_model = next(iter(tracers))
-        # A bad argument raises here. Only text that is typed later gets a message in the widget.
-        self._pair: TracedPair | None = self._tracer.trace(given, with_snapshots=False)
-        self._view = _View(trace=self._pair.trace, layout={"width": "100%"})
-        self._controls = Controls(self._form(), self._obey_controls)
-        self._controls.show(self._values())
         # A pair keeps its pins and bans, so they are back when typing leads to that pair again.
         self._constraints_by_pair: dict[object, list[Trace]] = {}
-        # These are set only while the user's links are ones that no pins can stand for.
+        # These are the user's links, but only while no path spells them, so that pins cannot.
         self._unreachable_links: Links | None = None
-        self._editor = AlignmentEditor(layout={"width": "100%"})
+        # A bad argument raises here. Only text that is typed later gets a message in the widget.
+        pair, trace = self._tracer.trace(given, with_snapshots=False)
+        self._pair: ShownPair | None = pair
+        state = {"trace": trace, "stage": self.stage, "selection": None, "constraints": []}
+        self._view: Any = Part("explorer", self._choose, **state)
+        self._editor: Any = Part("editor", self._edit, alignment=None)
+        self._controls: Any = Part("controls", form=self._form(), request=None, answer=None)
         super().__init__(self._parts())
 
         self.add_class("ha-answered")
-        self._view.on_msg(lambda _, message, __: self._choose(message["choose"]))
-        self._view.observe(self._read_selection, "selection")
         traitlets.link((self, "stage"), (self._view, "stage"))
-        self._view.observe(lambda _: self._follow_pins(), "constraints")
-        self._editor.on_msg(lambda _, message, __: self._edit(message.get("toggle")))
-        self._show_links()
+        self._view.observe(self._read_selection, "selection")
+        self._view.observe(lambda _: self._show_links(None), "constraints")
+        self._controls.observe(lambda change: self._obey_controls(change.new["values"]), "request")
+        self._answer_controls()
+        self._show_links(None)
 
     @property
     def pair(self) -> ShownPair:
         """The current pair. While the input is invalid, reading this raises `DataError`."""
-        if (pair := self._pair) is None:
+        if self._pair is None:
             raise DataError(f"The explorer shows no pair. {self._view.trace['error']}")
         arcs = [(c["kind"], c["i"], c["j"], Action(c["action"])) for c in self._view.constraints]
-        return ShownPair(pair.source, pair.target, pair.tags, pair.lattice, arcs)
+        return self._pair._replace(constraints=arcs)
 
     @property
     def lattice(self) -> Lattice | None:
@@ -145,8 +100,10 @@ class Explorer(StaticFallback, widgets.VBox):
             return None
         if self._unreachable_links is not None:
             return self._unreachable_links
-        links = best_links(self._with_prior(lattice))
-        return links_by_edit_distance(lattice.source, lattice.target) if links is None else links
+        links = link_editing.best_links(self._with_prior(lattice))
+        if links is None:
+            return link_editing.links_by_edit_distance(lattice.source, lattice.target)
+        return links
 
     def save_html(
         self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
@@ -165,14 +122,13 @@ class Explorer(StaticFallback, widgets.VBox):
             DataError: The current input is invalid, or `path` holds another file and `overwrite`
                 is False.
         """
-        if self._pair is None:
-            raise DataError(f"There is nothing to save. {self._view.trace['error']}")
+        _ = self.pair  # This raises the error of an invalid input.
         save_page(path, self._title, self._saved(live=live), overwrite=overwrite)
 
     def _saved(self, *, live: bool = True) -> SavedView:
         models: dict[str, str] = {}
         tracers = [
-            saved_tracer(name, tracer, self._input, models if live else None)
+            {"name": name} | tracer.saved(self._input, models if live else None)
             for name, tracer in self._tracers.items()
         ]
         form = self._form()
@@ -189,7 +145,7 @@ class Explorer(StaticFallback, widgets.VBox):
 
     def _still(self) -> Still:
         if (lattice := self.lattice) is None:
-            return Still("The explorer shows no pair.", message_svg(self._view.trace["error"]))
+            return Still(f"The explorer shows no pair. {self._view.trace['error']}")
         return Still(self._title, lattices_svg({probability_name(lattice): lattice}))
 
     @property
@@ -200,32 +156,33 @@ class Explorer(StaticFallback, widgets.VBox):
     def _tracer(self) -> Tracer:
         return self._tracers[self._shown_model]
 
-    def _parts(self) -> list[Any]:
-        controls = [] if isinstance(self._tracer, LatticeTracer) else [self._controls]
-        editors = [self._editor] if isinstance(self._tracer, ModelTracer) else []
+    def _parts(self) -> list[Part]:
+        controls = [self._controls] if self._tracer.fields else []
+        editors = [self._editor] if self._tracer.model else []
         return [*controls, *editors, self._view]
 
     def _form(self) -> Trace:
         """Say which controls there are."""
-        tracer, fields = self._tracer, ["source", "target"]
-        if any(each.takes_tags for each in self._tracers.values()):
-            fields.append("tags")
-        return {
-            "fields": [] if isinstance(tracer, LatticeTracer) else fields,
-            "models": list(self._tracers),
-            "policy": tracer.probabilities if isinstance(tracer, PolicyTracer) else None,
-        }
+        fields = max((tracer.fields for tracer in self._tracers.values()), key=len)
+        return {"fields": fields, "models": list(self._tracers), "policy": self._tracer.policy}
 
     def _values(self) -> Trace:
         """Return what the controls show: the three texts, the model's name and any policy."""
-        tracer = self._tracer
-        inputs = zip(PairInput._fields, self._input, (*tracer.separators, ";"), strict=True)
+        inputs = zip(PairInput._fields, self._input, (*self._tracer.separators, ";"), strict=True)
         texts = {
             name: value if isinstance(value, str) else separator.join(value or [])
             for name, value, separator in inputs
         }
-        policy = tracer.probabilities if isinstance(tracer, PolicyTracer) else None
-        return texts | {"model": self._shown_model, "policy": policy}
+        return texts | {"model": self._shown_model, "policy": self._tracer.policy}
+
+    def _answer_controls(self) -> None:
+        """Answer the latest request of the controls with the values that are now shown.
+
+        Only the script writes `request`, and only Python writes `answer`. A late answer therefore
+        cannot undo what the user has typed or dragged since, and the script can tell that it waits.
+        """
+        serial = self._controls.request["serial"] if self._controls.request else 0
+        self._controls.answer = {"values": self._values(), "serial": serial}
 
     def _obey_controls(self, values: Trace) -> None:
         shown = self._values()
@@ -233,8 +190,7 @@ class Explorer(StaticFallback, widgets.VBox):
         if "source" in typed:  # An empty list of symbols looks the same as an emptied field.
             typed["target"] = values["target"]
         self._shown_model = values["model"]
-        if isinstance(tracer := self._tracer, PolicyTracer):
-            tracer.policy = dict(zip(Action, values["policy"], strict=True))
+        self._tracer.policy = values["policy"]
         self._type(**typed)
 
     def _type(self, **texts: str) -> None:
@@ -248,67 +204,55 @@ class Explorer(StaticFallback, widgets.VBox):
             self._enter(self._input._replace(target=chosen["symbols"]))
 
     def _enter(self, given: PairInput) -> None:
-        """Show another input, as if the user had typed it."""
-        self._input = given
-        self._refresh()
-
-    def _with_prior(self, lattice: Lattice) -> Lattice:
-        tracer = self._tracer
-        return with_prior(tracer.model, lattice) if isinstance(tracer, ModelTracer) else lattice
-
-    def _edit(self, link: list[int] | None) -> None:
-        """Add or remove a link. Without one, go back to the model's own links."""
-        if self._pair is None:
-            return
-        lattice = self._pair.lattice
-        if link is None:
-            self._view.constraints = []
-            self._follow_pins()
-        # A click can arrive after typing has replaced the pair that it was meant for.
-        elif link[0] < len(lattice.source) and link[1] < len(lattice.target):
-            self._set_links(toggled(self.links or [], *link))
-
-    def _set_links(self, links: Links) -> None:
-        pins = self._pair and pins_for(self._with_prior(self._pair.lattice), links)
-        self._view.constraints = pins or []
-        self._unreachable_links = links if pins is None else None
-        self._show_links()
-
-    def _follow_pins(self) -> None:
-        self._unreachable_links = None
-        self._show_links()
-
-    def _show_links(self) -> None:
-        if (lattice := self.lattice) is None or not isinstance(self._tracer, ModelTracer):
-            self._editor.alignment = None
-            return
-        is_edited = bool(self._view.constraints) or self._unreachable_links is not None
-        note = "your alignment" if is_edited else "the model’s alignment"
-        if self._unreachable_links is not None:
-            note += ", which no path of this model spells"
-        elif lattice.log_prob == -math.inf:
-            note = "a guess by edit distance, because no path is left in the lattice"
-        alignment = trace_alignment(lattice.source, lattice.target, self.links or [])
-        self._editor.alignment = alignment | {"note": note, "isEdited": is_edited}
-
-    def _refresh(self) -> None:
-        """Trace the current input. Another pair brings its own pins and bans, and no selection."""
-        before = _strings_of(self._pair)
-        self._pair, trace = try_trace(self._tracer, self._input, self.stage == "Learn")
+        """Trace and show an input. Another pair brings its own pins and bans, and no selection."""
+        self._input, before = given, _strings_of(self._pair)
+        self._pair, trace = self._tracer.try_trace(given, with_snapshots=self.stage == "Learn")
         with self._view.hold_sync():
             if before != (after := _strings_of(self._pair)):
                 self._constraints_by_pair[before] = self._view.constraints
                 self._view.selection = self._unreachable_links = None
                 self._view.constraints = self._constraints_by_pair.pop(after, [])
             self._view.trace = trace
-        self._show_links()
-        self._controls.show(self._values())
+        self._show_links(self._unreachable_links)
+        self._answer_controls()
+
+    def _with_prior(self, lattice: Lattice) -> Lattice:
+        return with_prior(self._tracer.model, lattice) if self._tracer.model else lattice
+
+    def _edit(self, toggle: list[int] | None = None) -> None:
+        """Add or remove the link `toggle`. Without one, go back to the model's own links."""
+        if toggle is None:
+            self._view.constraints = []
+            self._show_links(None)
+        # A click can arrive after typing has replaced the pair that it was meant for.
+        elif (now := self.lattice) and toggle[0] < len(now.source) and toggle[1] < len(now.target):
+            self._set_links(link_editing.toggled(self.links or [], *toggle))
+
+    def _set_links(self, links: Links) -> None:
+        pins = link_editing.pins_for(self._with_prior(self.pair.lattice), links)
+        self._view.constraints = pins or []
+        self._show_links(links if pins is None else None)
+
+    def _show_links(self, unreachable: Links | None) -> None:
+        """Show the links of the best path, or else these links, which no path spells."""
+        self._unreachable_links = unreachable
+        if (lattice := self.lattice) is None or not self._tracer.model:
+            self._editor.alignment = None
+            return
+        is_edited = bool(self._view.constraints) or unreachable is not None
+        note = "your alignment" if is_edited else "the model’s alignment"
+        if unreachable is not None:
+            note += ", which no path of this model spells"
+        elif lattice.log_prob == -math.inf:
+            note = "a guess by edit distance, because no path is left in the lattice"
+        alignment = link_editing.trace_alignment(lattice.source, lattice.target, self.links or [])
+        self._editor.alignment = alignment | {"note": note, "isEdited": is_edited}
 
     @traitlets.observe("stage")
     def _fetch_snapshots(self, change: Any) -> None:
         """Trace the snapshots only when Learn is opened, since they double the time per input."""
-        if change.new == "Learn" and self._pair and self._pair.trace["snapshots"] is None:
-            self._refresh()
+        if change.new == "Learn" and self._pair and self._view.trace["snapshots"] is None:
+            self._enter(self._input)
 
     def _read_selection(self, change: Any) -> None:
         self.selection = change.new and Selection(**change.new)
@@ -317,11 +261,9 @@ class Explorer(StaticFallback, widgets.VBox):
     def _checked_selection(self, proposal: Any) -> Selection | None:
         if proposal.value is None:
             return None
-        if self._pair is None:
-            raise DataError(f"There is no lattice to select in. {self._view.trace['error']}")
         cell = Selection(*checked("selection", proposal.value, _SelectionArgument, DataError))
         i, j = checked("i", cell.i, Count, DataError), checked("j", cell.j, Count, DataError)
-        refuse_missing_cell(self._pair.lattice, i, j)
+        refuse_missing_cell(self.pair.lattice, i, j)
         action = None if cell.action is None else checked_action(cell.action)
         return Selection(i, j, checked("q", cell.q, Count | None, DataError), action)
 
@@ -331,5 +273,5 @@ class Explorer(StaticFallback, widgets.VBox):
         self._view.selection = {key: int(n) for key, n in given if n is not None} or None
 
 
-def _strings_of(pair: TracedPair | None) -> object:
+def _strings_of(pair: ShownPair | None) -> object:
     return pair and (pair.lattice.source, pair.lattice.target)

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import textwrap
 import warnings
 from typing import Any, NamedTuple
 
@@ -23,7 +22,7 @@ class Still(NamedTuple):
     """What stands in a view's place where it cannot run."""
 
     caption: str
-    svg: str
+    svg: str = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'  # It is blank.
     table: pd.DataFrame | None = None
 
     def html(self) -> str:
@@ -75,18 +74,6 @@ def lattices_svg(lattices: dict[str, Lattice]) -> str:
     for index, (name, lattice) in enumerate(lattices.items()):
         box = (index + left) * share, bottom, (1 - left) * share, 1 - 2 * bottom
         draw_lattice(figure.add_axes(box), lattice, name)
-    return _svg(figure)
-
-
-def message_svg(message: str) -> str:
-    """Draw an error message, to stand in the place of a lattice."""
-    lines = textwrap.wrap(message, 80)
-    figure = Figure(figsize=(7, 0.3 + 0.2 * len(lines)))
-    figure.text(0.02, 0.5, "\n".join(lines), va="center", parse_math=False)
-    return _svg(figure)
-
-
-def _svg(figure: Figure) -> str:
     picture, no_metadata = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
     # Text is saved as text and drawn in the browser's fonts, so a missing glyph does no harm here.
     style = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hardattn"})

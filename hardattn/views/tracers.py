@@ -19,8 +19,10 @@ from hardattn.lattice.lattice import Lattice
 from hardattn.search.beam import length_limits
 from hardattn.text.layout import split_symbols
 from hardattn.transducer import Transducer
-from hardattn.views.alignment_editor import best_links
 from hardattn.views.labels import separator_for, tag_labels, word_label
+from hardattn.views.link_editing import best_links
+from hardattn.views.page_model import pack_model, runs_in_page
+from hardattn.views.parts import warnings_as_notes
 from hardattn.views.trace import Trace, finite, pack_array, trace_lattice, trace_step
 
 # A list of symbols is used as it is. Text is split anew for each model, in that model's way.
@@ -29,6 +31,8 @@ _MAX_TYPED_SYMBOLS, _MAX_TYPED_CHARACTERS = 200, 2000
 _HYPOTHESES = 5
 # If a pair's snapshots hold more numbers than this in total, some of them are skipped.
 _MAX_SNAPSHOT_NUMBERS = 1_000_000
+# If a lattice has more arcs than this, its n-best list is saved without snapshots.
+_MAX_ARCS_WITH_SNAPSHOTS = 10_000
 
 
 class PairInput(NamedTuple):
@@ -39,25 +43,62 @@ class PairInput(NamedTuple):
     tags: TextOrSymbols
 
 
-class TracedPair(NamedTuple):
-    """A pair's lattice, the JSON that draws it, and its symbols and tags as the user gave them."""
+class ShownPair(NamedTuple):
+    """The pair that the explorer shows.
 
-    lattice: Lattice
-    trace: Trace
+    Attributes:
+        source: The source symbols.
+        target: The target symbols, or the model's prediction if the target field is empty.
+        tags: The tags, or None.
+        lattice: The whole lattice, without pins and bans.
+        constraints: The pins and bans, each as ("pin" or "ban", i, j, action).
+    """
+
     source: list[str]
     target: list[str]
-    tags: list[str] | None = None
+    tags: list[str] | None
+    lattice: Lattice
+    constraints: list[tuple[str, int, int, Action]]
+
+
+Traced = tuple[ShownPair, Trace]
 
 
 class Tracer:
     """The base class of the three tracers."""
 
-    takes_tags = False
+    fields: tuple[str, ...] = ()  # The text fields that it reads.
     separators = "", ""  # These go between source symbols, and between target symbols.
+    policy: list[float] | None = None  # The probabilities of the actions, if they are set by hand.
+    model: Transducer | None = None
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> TracedPair:
+    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
         """Compute everything that the explorer shows for one input."""
         raise NotImplementedError
+
+    def try_trace(self, given: PairInput, with_snapshots: bool) -> tuple[ShownPair | None, Trace]:
+        """Do as `trace` does, or return no pair and a trace that holds the error message."""
+        try:
+            return self.trace(given, with_snapshots)
+        # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
+        except Exception as error:
+            return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
+
+    def saved(self, given: PairInput, scripts: dict[str, str] | None) -> Trace:
+        """Return what a saved page needs: the trace of one input, and the means to trace others.
+
+        Those means are the model, whose script is added to `scripts`. If `scripts` is None, or a
+        page cannot run the model, they are the finished traces of the n-best list.
+        """
+        pair, trace = self.try_trace(given, with_snapshots=True)
+        saved: Trace = {"separators": self.separators, "trace": trace, "model": None, "nbest": []}
+        if scripts is not None and self.model and runs_in_page(self.model):
+            return saved | {"model": pack_model(self.model, scripts)}
+        is_small = pair is not None and pair.lattice.arcs.size <= _MAX_ARCS_WITH_SNAPSHOTS
+        for hypothesis in trace.get("nbest", []):
+            _, own = self.try_trace(given._replace(target=hypothesis["symbols"]), is_small)
+            saved["nbest"].append(own | {"isSaved": True})
+        return saved
 
     def _split_pair(self, given: PairInput) -> tuple[list[str], list[str] | None]:
         source, target = map(_split, given[:2], self.separators, ("source", "target"))
@@ -72,7 +113,7 @@ class LatticeTracer(Tracer):
     def __init__(self, lattice: Lattice) -> None:
         self.lattice = lattice
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> TracedPair:
+    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
         if any(value is not None for value in given):
             raise DataError("A Lattice has its own source and target: call explore(lattice).")
         return _without_model(self.lattice)
@@ -81,52 +122,48 @@ class LatticeTracer(Tracer):
 class PolicyTracer(Tracer):
     """A tracer that uses the same five hand-set probabilities in every state."""
 
+    fields = "source", "target"
+    policy: list[float]
+
     def __init__(self, policy: Mapping[Action, float], given: PairInput) -> None:
-        self.policy = {checked_action(action): value for action, value in policy.items()}
+        by_action = {checked_action(action): float(value) for action, value in policy.items()}
+        self.policy = [by_action.get(action, 0.0) for action in Action]
         source, target = ([] if isinstance(each, str | None) else list(each) for each in given[:2])
         self.separators = separator_for([source]), separator_for([target])
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> TracedPair:
+    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
         source, target = self._split_pair(given)
         if target is None:
             raise DataError("Hand-set probabilities predict nothing, so they need a target.")
         return _without_model(Lattice.from_policy(source, target, self.policy))
 
-    @property
-    def probabilities(self) -> list[float]:
-        """The probability of each action, in the order of `Action`."""
-        return [float(self.policy.get(action, 0)) for action in Action]
-
 
 class ModelTracer(Tracer):
     """A tracer that runs a trained model. Without a target, it traces the model's prediction."""
 
+    model: Transducer
+
     def __init__(self, model: Transducer) -> None:
         self.model = require_edit_model(model, "explore")
-        self.takes_tags = bool(model.settings.use_features)
-        layout = model.spelling.layout
-        self.separators = layout.source_sep, layout.target_sep
+        self.fields = PairInput._fields if model.settings.use_features else ("source", "target")
+        self.separators = model.spelling.layout.source_sep, model.spelling.layout.target_sep
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> TracedPair:
+    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
         tags = self._split_tags(given.tags)
-        # A warning in a widget's callback goes to a log that nobody reads, so show it as a note.
-        with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
-            pair = self._run_model(*self._split_pair(given), tags, with_snapshots)
-        notes = (str(each.message) for each in caught if issubclass(each.category, UserWarning))
-        pair.trace["notes"] = list(dict.fromkeys(notes))
-        return pair
+        with warnings_as_notes() as notes:
+            pair, trace = self._run_model(*self._split_pair(given), tags, with_snapshots)
+        return pair, trace | {"notes": notes}
 
     @cached_property
     def _snapshots(self) -> list[tuple[int, Transducer]]:
         return list(self.model.snapshots.items())
 
     def _split_tags(self, given: TextOrSymbols) -> list[str] | None:
-        if given is None or not self.takes_tags:
+        if given is None or "tags" not in self.fields:
             return None
         if not isinstance(given, str):
             return checked_sequence(given, "features")
-        row = self.model.spelling.read([[]], None, [_typed(given, "tags")])
-        [tags] = row.features or [[]]
+        [tags] = self.model.spelling.read([[]], None, [_typed(given, "tags")]).features or [[]]
         if not tags:
             known = ", ".join(self.model.checkpoint.vocabularies.features.symbols[:12])
             raise DataError(f"This model needs tags, with ; between them. It knows {known}.")
@@ -134,7 +171,7 @@ class ModelTracer(Tracer):
 
     def _run_model(
         self, source: list[str], given: list[str] | None, tags: list[str] | None, snapshots: bool
-    ) -> TracedPair:
+    ) -> Traced:
         model, settings, separator = self.model, self.model.settings, self.separators[1]
         features = None if tags is None else [tags]
         steps = decode_steps(model, source, tags)
@@ -146,24 +183,16 @@ class ModelTracer(Tracer):
             target = model.predict([source], features)[0].prediction
         lattice = model.lattice(source, target, tags)
         [hypotheses] = model.nbest([source], features, n=_HYPOTHESES)
-        if len(written) >= length_limits(
-            np.array(len(lattice.source)), settings.max_decoding_length
-        ):
+        limit = length_limits(np.array(len(lattice.source)), settings.max_decoding_length)
+        if len(written) >= limit:
             warnings.warn("Greedy decoding was cut off at max_decoding_length.", stacklevel=1)
-        guided = with_prior(model, lattice) if settings.alignment_prior else None
-        if guided and best_links(guided) != best_links(lattice):
+        guided = with_prior(model, lattice)
+        if guided is not lattice and best_links(guided) != best_links(lattice):
             warnings.warn(
                 "The lattice shows the model alone. Here its best path has other links than "
                 "model.links and the two rows of symbols, which also use the phonetic prior.",
                 stacklevel=1,
             )
-
-        def with_attention(by: Transducer, lattice: Lattice) -> Trace:
-            trace = trace_lattice(lattice)
-            if attention := tag_attention(by, lattice.source, lattice.target, tags):
-                labels, weights = attention
-                trace["attention"] = {"labels": tag_labels(labels), "weights": pack_array(weights)}
-            return trace
 
         trace: Trace = {
             "source": word_label(source),
@@ -171,7 +200,7 @@ class ModelTracer(Tracer):
             "tags": [word_label([tag]) for tag in tags or []],
             "isPrediction": given is None,
             "sharesRows": not settings.autoregressive,
-            "lattice": with_attention(model, lattice),
+            "lattice": _with_attention(model, lattice, tags),
             "nbest": [
                 {
                     "symbols": each.prediction,
@@ -191,14 +220,15 @@ class ModelTracer(Tracer):
             "snapshots": None,  # None means that they have not been computed yet.
         }
         if tuple(written) != lattice.target:
-            trace["decode"]["lattice"] = with_attention(model, model.lattice(source, written, tags))
+            decoded = model.lattice(source, written, tags)
+            trace["decode"]["lattice"] = _with_attention(model, decoded, tags)
         if snapshots:
             stride = math.ceil(len(self._snapshots) * lattice.arcs.size / _MAX_SNAPSHOT_NUMBERS)
-            trace["snapshots"] = [
-                {"step": step, "lattice": with_attention(old, old.lattice(source, target, tags))}
-                for step, old in self._snapshots[:: stride or 1]
-            ]
-        return TracedPair(lattice, trace, source, target, tags)
+            trace["snapshots"] = []
+            for step, old in self._snapshots[:: stride or 1]:
+                earlier = _with_attention(old, old.lattice(source, target, tags), tags)
+                trace["snapshots"].append({"step": step, "lattice": earlier})
+        return ShownPair(source, target, tags, lattice, []), trace
 
 
 def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:
@@ -210,18 +240,6 @@ def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:
     if all(isinstance(value, Real) for value in model.values()):
         return {"": PolicyTracer(model, given)}
     return {str(name): ModelTracer(each) for name, each in model.items()}
-
-
-def try_trace(
-    tracer: Tracer, given: PairInput, with_snapshots: bool
-) -> tuple[TracedPair | None, Trace]:
-    """Return the traced pair and its trace, or None and a trace that holds the error message."""
-    try:
-        pair = tracer.trace(given, with_snapshots)
-    # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
-    except Exception as error:
-        return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
-    return pair, pair.trace
 
 
 def _typed(text: str, name: str) -> str:
@@ -246,9 +264,18 @@ def _split(value: TextOrSymbols, separator: str, name: str) -> list[str] | None:
     return symbols or None
 
 
-def _without_model(lattice: Lattice) -> TracedPair:
+def _with_attention(model: Transducer, lattice: Lattice, tags: list[str] | None) -> Trace:
+    """Trace one of a model's lattices, with any attention that the model pays to the tags."""
+    trace = trace_lattice(lattice)
+    if attention := tag_attention(model, lattice.source, lattice.target, tags):
+        labels, weights = attention
+        trace["attention"] = {"labels": tag_labels(labels), "weights": pack_array(weights)}
+    return trace
+
+
+def _without_model(lattice: Lattice) -> Traced:
     """Trace a lattice that has no n-best list, decoding steps or snapshots."""
     source, target = word_label(lattice.source), word_label(lattice.target)
     empty: Trace = {"tags": [], "nbest": [], "decode": None, "snapshots": [], "notes": []}
     trace = {"source": source, "target": target, "lattice": trace_lattice(lattice), **empty}
-    return TracedPair(lattice, trace, list(lattice.source), list(lattice.target))
+    return ShownPair(list(lattice.source), list(lattice.target), None, lattice, []), trace

@@ -12,7 +12,7 @@ from hardattn.analysis.teaching import Survey
 from hardattn.cli.main import main
 from hardattn.errors import DataError
 from hardattn.runs import write_corrected
-from hardattn.views.alignment_editor import best_links
+from hardattn.views.link_editing import best_links
 
 
 def test_correspondences_name_outcomes_neighbourhoods_runs_and_exceptions(speller):

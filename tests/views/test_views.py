@@ -101,7 +101,7 @@ def test_the_explorer_follows_typing_and_says_what_is_wrong_with_it(trained):
         type_into(widget, source=typed)
         assert widget.lattice is None
         assert message in widget._view.trace["error"]
-        assert message in " ".join(still(widget))
+        assert message in widget._repr_mimebundle_()["text/plain"]
         with pytest.raises(ValueError, match=message):
             _ = widget.pair
 

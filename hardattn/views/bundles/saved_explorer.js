@@ -2607,7 +2607,7 @@ var Explorer = class {
     if (isNewTrace) {
       fill(
         this.parts.summary,
-        summary(trace, lattice.whole, (rank) => this.model.send({ choose: rank }))
+        summary(trace, lattice.whole, (rank) => this.model.send({ rank }))
       );
       if (!before) fill(this.element, this.body);
     }
@@ -3586,7 +3586,7 @@ var PageExplorer = class {
     });
     this.view = new SavedModel(
       { ...saved.state, trace: this.#tracer.trace },
-      ({ choose }) => this.#choose(choose)
+      ({ rank }) => this.#choose(rank)
     );
     el.classList.add("ha-answered");
     controls_default.render({ model: this.controls, el });

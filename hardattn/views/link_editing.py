@@ -1,27 +1,16 @@
-"""The explorer's two rows of symbols, in which a user changes a pair's links."""
+"""Turn a pair's links into the explorer's two rows of symbols, and into pins of its lattice."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import anywidget
-import traitlets
 from rapidfuzz.distance import Levenshtein
 
 from hardattn.dataset import Links
 from hardattn.lattice.lattice import Lattice
 from hardattn.lattice.links import aligned_columns, link_mask, links_of_path
-from hardattn.views.assets import style_sheet, widget_script
 from hardattn.views.labels import visible
 from hardattn.views.trace import Trace
-
-
-class AlignmentEditor(anywidget.AnyWidget):
-    """The part of the explorer that web/editor.js draws. web/types.js describes its state."""
-
-    _esm = widget_script("editor")
-    _css = style_sheet("corrections")
-    alignment: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
 
 
 def trace_alignment(source: Sequence[str], target: Sequence[str], links: Links) -> Trace:
@@ -41,12 +30,9 @@ def best_links(lattice: Lattice) -> Links | None:
 
 def links_by_edit_distance(source: Sequence[str], target: Sequence[str]) -> Links:
     """Return the links of a shortest edit script, for a pair that the model cannot align."""
-    return [
-        (s + k, t + k)
-        for kind, s, end, t, _ in Levenshtein.opcodes(source, target).as_list()
-        if kind in ("equal", "replace")
-        for k in range(end - s)
-    ]
+    blocks = Levenshtein.opcodes(source, target).as_list()
+    linked = [(s, end, t) for kind, s, end, t, _ in blocks if kind in ("equal", "replace")]
+    return [(s + k, t + k) for s, end, t in linked for k in range(end - s)]
 
 
 def toggled(links: Links, s: int, t: int) -> Links:

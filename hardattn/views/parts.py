@@ -1,0 +1,44 @@
+"""What the widgets share: a class for the explorer's parts, and a way to show warnings."""
+
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import anywidget
+import traitlets
+
+from hardattn.views.assets import style_sheet, widget_script
+
+
+class Part(anywidget.AnyWidget):
+    """A part of the explorer, which one of the scripts in web/ draws.
+
+    Args:
+        script: The script's name: "explorer", "controls", "editor" or "corrections".
+        obey: Called with the items of each message that the script sends, as keywords.
+        state: The values that Python shares with the script. Each becomes an attribute.
+            web/types.js describes them.
+    """
+
+    # anywidget keeps one style sheet for each class, so this one must serve all the parts.
+    _css = style_sheet("explorer", "controls", "corrections")
+
+    def __init__(self, script: str, obey: Callable[..., None] | None = None, **state: Any) -> None:
+        self._esm = widget_script(script)
+        self.add_traits(**{name: traitlets.Any(state[name]).tag(sync=True) for name in state})
+        super().__init__(layout={"width": "100%"})
+        if obey:
+            self.on_msg(lambda _, message, __: obey(**message))
+
+
+@contextmanager
+def warnings_as_notes() -> Iterator[list[str]]:
+    """Yield a list that holds the block's warnings once the block has ended.
+
+    A warning in a widget's callback would otherwise go to a log that nobody reads.
+    """
+    notes: list[str] = []
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
+        yield notes
+    notes += dict.fromkeys(str(each.message) for each in caught if each.category is UserWarning)
