@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 from accuracy import accuracy, timed_model
+from rapidfuzz.distance import Prefix
 
 from hardattn import load_corpus
-from hardattn.analysis.edits import shared_length
 from hardattn.lattice.actions import Alignment
 
 _PLAIN_PHONES = "BDFLMPTV"
@@ -28,7 +28,7 @@ def prefix_is_copied(alignment: Alignment) -> Iterator[bool]:
     lemma = [position.symbol or "" for position in alignment[1:-1]]
     form = [symbol for position in alignment for symbol in position.predictions]
     copies = [a.copies for position in alignment for a in position.actions if a.writes]
-    yield from copies[: shared_length(lemma, form)]
+    yield from copies[: Prefix.similarity(lemma, form)]
 
 
 def main() -> None:

@@ -1,12 +1,12 @@
 """Describe paths as edits: actions with the symbols that they read and write, like a→ä or +n."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
-from hardattn.lattice.actions import Action, Alignment
+from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 
 _MIN_POSTERIOR = 1e-4  # Arcs below this posterior are not counted.
@@ -31,9 +31,10 @@ class Edit(NamedTuple):
         return f"+{self.writes}" if self.writes else f"−{self.reads}"
 
 
-def edit_of(action: Action, read: str | None, written: str | None) -> Edit:
-    """Return the edit that an action makes. `read` is None at SOS and EOS."""
-    return Edit((read or "") if action.advances else "", written or "")
+def edit_at(lattice: Lattice, i: int, j: int, action: Action) -> Edit:
+    """Return the edit that an action makes in the cell (i, j). SOS and EOS do not count as read."""
+    reads = ["", *lattice.source, ""][i] if action.advances else ""
+    return Edit(reads, lattice.target[j] if action.writes else "")
 
 
 class EditStep(NamedTuple):
@@ -49,23 +50,11 @@ class EditStep(NamedTuple):
         return f"{self.edit}, stop" if self.ends_early else str(self.edit)
 
 
-def edit_steps(alignment: Alignment) -> list[EditStep]:
-    """Return the steps of a path, without the Delete that merely leaves SOS."""
-    steps, j = [], 0
-    for i, position in enumerate(alignment):
-        written = iter(position.predictions)
-        for action in position.actions:
-            edit = edit_of(action, position.symbol, next(written) if action.writes else None)
-            if i or action.writes:
-                steps.append(EditStep(i, j, action, edit))
-            j += action.writes
-    return steps
-
-
-def shared_length(one: Sequence[str], other: Sequence[str]) -> int:
-    """Return the length of the longest common prefix of two strings."""
-    differing = (j for j, (a, b) in enumerate(zip(one, other, strict=False)) if a != b)
-    return next(differing, min(len(one), len(other)))
+def edit_steps(lattice: Lattice) -> list[EditStep]:
+    """Return the steps of the best path, if any, without the Delete that merely leaves SOS."""
+    path = lattice.best_path()
+    arcs = [(i, j, action) for i, j, _, action in path.steps if i or action.writes] if path else []
+    return [EditStep(*arc, edit_at(lattice, *arc)) for arc in arcs]
 
 
 def first_divergence(
@@ -76,12 +65,10 @@ def first_divergence(
     The result is None if the strings are equal or one of them has no path. The paths may already
     differ at an earlier step, but that is not an error as long as they write the same symbols.
     """
-    strings = [
-        [step.edit.writes for step in path if step.action.writes] for path in (gold, predicted)
-    ]
+    strings = [[s.edit.writes for s in path if s.action.writes] for path in (gold, predicted)]
     if not gold or not predicted or strings[0] == strings[1]:
         return None
-    column = shared_length(*strings)
+    column = Prefix.similarity(*strings)  # This is the length of their common prefix.
 
     def diverging_step(path: list[EditStep], other: list[EditStep]) -> EditStep:
         own = (step for step in path if step.j >= column and step not in other)
@@ -93,11 +80,8 @@ def first_divergence(
 
 def expected_edits(lattice: Lattice) -> Counter[Edit]:
     """Return the expected count of each edit under the posterior over paths."""
-    reads, writes = [None, *lattice.source, None], [*lattice.target, None]
     counts: Counter[Edit] = Counter()
-    for i, j, index in np.argwhere(lattice.posterior > _MIN_POSTERIOR).tolist():
-        action = Action(index)
-        edit = edit_of(action, reads[i], writes[j] if action.writes else None)
-        if any(edit):
+    for i, j, action in np.argwhere(lattice.posterior > _MIN_POSTERIOR).tolist():
+        if any(edit := edit_at(lattice, i, j, Action(action))):
             counts[edit] += lattice.posterior[i, j, action]
     return counts

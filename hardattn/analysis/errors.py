@@ -1,8 +1,8 @@
 """Judge a model's prediction for each labelled row, and sum up the results in tables."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from hardattn.metrics import input_keys
 from hardattn.support.validation import checked
 from hardattn.transducer import Transducer
 
+Model = Transducer | Ensemble
 _VERDICTS = "correct", "search error", "model error", "unreachable"
 _CONFIDENCE_BINS = 10
 
@@ -84,15 +85,13 @@ def analyse_errors(
         DataError: The model has no lattice, or a dataset is empty or lacks targets or tags.
         ModelError: The model is untrained.
     """
-    members = require_edit_models(model, "analyse_errors")
-    name = checked("name", name, str | None, DataError) or _name_of(model)
     require_targets(data, "data")
     if train is not None:
         require_targets(train, "train")
-    return ErrorAnalysis(model, members, name, data, train)
+    return ErrorAnalysis(model, data, train, checked("name", name, str | None, DataError))
 
 
-def _name_of(model: Transducer | Ensemble) -> str:
+def _name_of(model: Model) -> str:
     if isinstance(model, Ensemble):
         return f"ensemble of {len(model.models)}"
     name, details = model.settings.name, str(model.settings.decoder)
@@ -103,72 +102,21 @@ def _name_of(model: Transducer | Ensemble) -> str:
     return f"{name} ({details})" if name else details
 
 
-def _score_by_member(model: Transducer, member: int, pairs: RawDataset) -> list[ScoredString]:
-    scored, targets = {}, pairs.targets or []
-    for row, lattice in each_lattice(model, pairs):
-        path = lattice.best_path()
-        steps, edits = edit_steps(path.alignment) if path else [], expected_edits(lattice)
-        scored[row] = ScoredString(targets[row], lattice.log_prob, steps, edits, member)
-    return [scored[row] for row in range(len(pairs))]
-
-
-def _score_targets(
-    model: Transducer | Ensemble, members: list[Transducer], pairs: RawDataset
-) -> list[ScoredString]:
-    by_member = [_score_by_member(each, member, pairs) for member, each in enumerate(members)]
-    best = [max(row, key=lambda scored: scored.log_prob) for row in zip(*by_member, strict=True)]
-    if isinstance(model, Transducer) or not best:
-        return best
-    log_probs = model.score(pairs.sources, pairs.targets or [], pairs.features).tolist()
-    return [scored._replace(log_prob=p) for scored, p in zip(best, log_probs, strict=True)]
-
-
-def _judge_rows(
-    model: Transducer | Ensemble, members: list[Transducer], data: RawDataset
-) -> list[JudgedRow]:
-    sources, targets, features = data.sources, data.targets or [], data.features
-    predictions = [each.prediction for each in model.predict(sources, features)]
-    # A prediction that equals its target shares that target's lattice, so it is not scored again.
-    differing = [row for row, target in enumerate(targets) if predictions[row] != target]
-    wrong = select_rows(RawDataset(sources, predictions, features), differing)
-    scored_predictions = dict(zip(differing, _score_targets(model, members, wrong), strict=True))
-
-    keys, accepted = input_keys(targets, sources, features), defaultdict(list)
-    for key, symbols in zip(keys, targets, strict=True):
-        accepted[key].append(symbols)
-    judged = []
-    for row, target in enumerate(_score_targets(model, members, data)):
-        prediction = scored_predictions.get(row, target)
-        if prediction.symbols in accepted[keys[row]]:
-            verdict = "correct"
-        elif target.log_prob == -np.inf:
-            verdict = "unreachable"
-        else:
-            verdict = "search error" if target.log_prob > prediction.log_prob else "model error"
-        tags = features[row] if features else []
-        judged.append(JudgedRow(sources[row], tags, target, prediction, verdict))
-    return judged
-
-
 class ErrorAnalysis:
     """The result of `analyse_errors`. Each of its tables is a DataFrame.
 
-    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents` and `lattices` are
+    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents` and `lattice` are
     the interface for the error browser. They are not public, and may change in any release.
     """
 
     def __init__(
-        self,
-        model: Transducer | Ensemble,
-        members: list[Transducer],
-        name: str,
-        data: RawDataset,
-        train: RawDataset | None,
+        self, model: Model, data: RawDataset, train: RawDataset | None, name: str | None
     ) -> None:
-        self.members = members  # The model itself, or an ensemble's members that have a lattice.
-        self.name, self.data, self._train = name, data, train
-        self.judged = _judge_rows(model, members, data)
-        self.layout = model.spelling.layout
+        # The members are the model itself, or those of an ensemble's models that have a lattice.
+        self._model, self.members = model, require_edit_models(model, "analyse_errors")
+        self.name, self.layout = name or _name_of(model), model.spelling.layout
+        self.data, self.judged = data, list(self._judge(data))
+        self.precedents = Precedents(self.members[0], train) if train else None
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count:,} {verdict}" for verdict, count in self.verdicts.items())
@@ -243,34 +191,31 @@ class ErrorAnalysis:
     def edits_by_tag(self) -> pd.DataFrame:
         """The expected count of each change in the rows that have a tag, in total and per row."""
         totals: Counter[tuple[str, Edit]] = Counter()
-        rows: Counter[str] = Counter()
         for row in self.judged:
-            counts = row.target.expected_edits
-            for tag in dict.fromkeys(row.tags):
-                rows[tag] += 1
-                totals.update({(tag, edit): n for edit, n in counts.items() if edit.changes})
+            changes = [(edit, n) for edit, n in row.target.expected_edits.items() if edit.changes]
+            totals.update({(tag, edit): n for tag in row.tags for edit, n in changes})
+        rows = Counter(tag for row in self.judged for tag in set(row.tags))
         lines = [(tag, str(edit), n, n / rows[tag]) for (tag, edit), n in totals.most_common()]
         return pd.DataFrame(lines, columns=["tag", "edit", "count", "per_row"])
 
     @property
     def accuracy_by_tag(self) -> pd.DataFrame:
         """The number of rows that have each tag, and the accuracy on them."""
-        return self._accuracy_by("tag", [set(row.tags) for row in self.judged])
+        return self._accuracy_by("tag", [list(set(row.tags)) for row in self.judged])
 
     @property
     def accuracy_by_length(self) -> pd.DataFrame:
         """The number of rows with each source length, and the accuracy on them."""
-        return self._accuracy_by("length", [{len(row.source)} for row in self.judged])
+        return self._accuracy_by("length", [len(row.source) for row in self.judged])
 
     @property
     def calibration(self) -> pd.DataFrame:
         """The mean confidence and the accuracy of the rows in each tenth of P(prediction)."""
         confidence = np.exp([row.prediction.log_prob for row in self.judged])
         bins = np.minimum(np.floor(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
-        right = [row.verdict == "correct" for row in self.judged]
-        table = pd.DataFrame({"from": bins / _CONFIDENCE_BINS, "p": confidence, "right": right})
-        groups = table.groupby("from", as_index=False)
-        return groups.agg(rows=("p", "size"), confidence=("p", "mean"), accuracy=("right", "mean"))
+        table = self._accuracy_by("from", list(bins / _CONFIDENCE_BINS))
+        table.insert(2, "confidence", pd.Series(confidence).groupby(bins).mean().to_numpy())
+        return table
 
     @property
     def calibration_error(self) -> float:
@@ -279,33 +224,52 @@ class ErrorAnalysis:
         gaps = (table["confidence"] - table["accuracy"]).abs()
         return float(np.average(gaps, weights=table["rows"]))
 
-    @cached_property
-    def precedents(self) -> Precedents | None:
-        """The search for training pairs with a given edit, or None if `train` was not given."""
-        return Precedents(self.members[0], self._train) if self._train else None
+    def lattice(self, row: JudgedRow, string: ScoredString) -> Lattice:
+        """Return the lattice of a row's target or prediction."""
+        # Judging the row has already warned about any symbols that training never showed.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            return self.members[string.member].lattice(row.source, string.symbols, row.tags)
 
-    def lattices(self, rows: Sequence[int]) -> list[dict[str, Lattice]]:
-        """Return the lattice of each of the `strings` of each row."""
-        found: dict[tuple[int, str], Lattice] = {}
-        strings = [(row, *each) for row in rows for each in self.judged[row].strings.items()]
+    def _judge(self, data: RawDataset) -> Iterator[JudgedRow]:
+        sources, targets, features = data.sources, data.targets or [], data.features
+        answers = [each.prediction for each in self._model.predict(sources, features)]
+        # A prediction that equals its target has that target's lattice, so it is not scored again.
+        differing = [row for row, target in enumerate(targets) if answers[row] != target]
+        wrong = select_rows(RawDataset(sources, answers, features), differing)
+        predictions = dict(zip(differing, self._score(wrong), strict=True))
+        keys = input_keys(targets, sources, features)
+        accepted = set(zip(keys, map(tuple, targets), strict=True))
+        for row, target in enumerate(self._score(data)):
+            prediction = predictions.get(row, target)
+            if (keys[row], tuple(prediction.symbols)) in accepted:
+                verdict = "correct"
+            elif target.log_prob == -np.inf:
+                verdict = "unreachable"
+            else:
+                verdict = "search error" if target.log_prob > prediction.log_prob else "model error"
+            tags = features[row] if features else []
+            yield JudgedRow(sources[row], tags, target, prediction, verdict)
+
+    def _score(self, pairs: RawDataset) -> list[ScoredString]:
+        """Score each target, and take its edits from the member that scores it highest."""
+        best: dict[int, ScoredString] = {}
+        targets = pairs.targets or []
         for member, model in enumerate(self.members):
-            own = [
-                (row, name, each.symbols) for row, name, each in strings if each.member == member
-            ]
-            inputs = select_rows(self.data, [row for row, _, _ in own])
-            pairs = RawDataset(inputs.sources, [symbols for *_, symbols in own], inputs.features)
-            found |= {own[at][:2]: lattice for at, lattice in each_lattice(model, pairs)}
-        return [{name: found[row, name] for name in self.judged[row].strings} for row in rows]
+            for row, lattice in each_lattice(model, pairs):
+                if row not in best or lattice.log_prob > best[row].log_prob:
+                    edits = edit_steps(lattice), expected_edits(lattice)
+                    best[row] = ScoredString(targets[row], lattice.log_prob, *edits, member)
+        if isinstance(self._model, Ensemble) and targets:
+            log_probs = self._model.score(pairs.sources, targets, pairs.features).tolist()
+            return [best[row]._replace(log_prob=log_prob) for row, log_prob in enumerate(log_probs)]
+        return [best[row] for row in range(len(pairs))]
 
-    def _accuracy_by(self, name: str, groups: Sequence[Iterable[str | int]]) -> pd.DataFrame:
-        """Return the size and accuracy of each group. `groups` lists the groups of each row."""
-        lines = [
-            (group, row.verdict == "correct")
-            for row, own in zip(self.judged, groups, strict=True)
-            for group in own
-        ]
-        table = pd.DataFrame(lines, columns=[name, "right"]).groupby(name, as_index=False)
-        return table.agg(rows=("right", "size"), accuracy=("right", "mean"))
+    def _accuracy_by(self, name: str, groups: Sequence[object]) -> pd.DataFrame:
+        """Return the size and accuracy of each group. Each row has a group, or a list of them."""
+        right = [row.verdict == "correct" for row in self.judged]
+        table = pd.DataFrame({name: groups, "right": right}).explode(name)
+        grouped = table.groupby(name, as_index=False)
+        return grouped.agg(rows=("right", "size"), accuracy=("right", "mean"))
 
 
 def require_analysis(analysis: object, name: str = "analysis") -> None:

@@ -1,12 +1,13 @@
 """Find precedents for an edit: training pairs whose best path makes the same edit."""
 
 import unicodedata
-import warnings
+from functools import cache
 
 import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, Postfix
 
+from hardattn.analysis.alignments import each_lattice
 from hardattn.analysis.edits import Edit, edit_steps
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.transducer import Transducer
@@ -28,13 +29,11 @@ class Precedents:
         self._targets = [_decomposed(target) for target in train.targets or []]
         self._tags = np.array([";".join(sorted(tags)) for tags in train.features or []])
         self._edits_by_row: dict[int, set[Edit]] = {}
-        self._candidates_by_edit: dict[Edit, np.ndarray] = {}
+        self._candidates = cache(self._find_candidates)
 
     def find(self, edit: Edit, source: list[str], tags: list[str], count: int) -> list[int]:
         """Return up to `count` rows that make `edit`, preferring equal tags and similar sources."""
-        if edit not in self._candidates_by_edit:
-            self._candidates_by_edit[edit] = np.array(self._candidates(edit), dtype=int)
-        rows = self._candidates_by_edit[edit]
+        rows = self._candidates(edit)
         query, choices = [_decomposed(source)], [self._sources[row] for row in rows]
         similarity = sum(
             process.cdist(query, choices, scorer=measure.normalized_similarity)[0]
@@ -43,18 +42,19 @@ class Precedents:
         if len(self._tags):
             # The two measures add up to 2 at most, so equal tags outweigh any similarity.
             similarity += 2 * (self._tags[rows] == ";".join(sorted(tags)))
-        ranked = rows[np.argsort(-similarity, kind="stable")][:_MAX_ALIGNED].tolist()
+        ranked = [rows[at] for at in np.argsort(-similarity, kind="stable")[:_MAX_ALIGNED]]
         found: list[int] = []
         for start in range(0, len(ranked), _BATCH):
             batch = ranked[start : start + _BATCH]
             if new := [row for row in batch if row not in self._edits_by_row]:
-                self._align(new)
+                for at, lattice in each_lattice(self._model, select_rows(self.train, new)):
+                    self._edits_by_row[new[at]] = {step.edit for step in edit_steps(lattice)}
             found += [row for row in batch if edit in self._edits_by_row[row]]
             if len(found) >= count:
                 break
         return found[:count]
 
-    def _candidates(self, edit: Edit) -> list[int]:
+    def _find_candidates(self, edit: Edit) -> list[int]:
         """Return the rows that could make `edit`, judging by their symbols alone."""
         reads, writes = _decomposed([edit.reads]), _decomposed([edit.writes])
         pairs = list(zip(self._sources, self._targets, strict=True))
@@ -64,11 +64,3 @@ class Precedents:
         symbol, sign = (writes, 1) if writes else (reads, -1)
         gains = [target.count(symbol) - source.count(symbol) for source, target in pairs]
         return [row for row in rows if edit.changes and sign * gains[row] > 0] or rows
-
-    def _align(self, rows: list[int]) -> None:
-        data = select_rows(self.train, rows)
-        # Training has already warned about these rows.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            alignments = self._model.align(data.sources, data.targets or [], data.features)
-        for row, alignment in zip(rows, alignments, strict=True):
-            self._edits_by_row[row] = {step.edit for step in edit_steps(alignment or [])}

@@ -15,18 +15,9 @@ from hardattn.views.assets import SavedView, save_page, style_sheet, widget_scri
 from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_row
 from hardattn.views.labels import word_label
 from hardattn.views.static import StaticFallback, Still, lattices_svg
-from hardattn.views.trace import trace_lattice
 
-_STATIC_ROWS = 8
-_STATIC_COLUMNS = (
-    "source",
-    "tags",
-    "target",
-    "prediction",
-    "baseline_prediction",
-    "change",
-    "verdict",
-)
+_STILL_ROWS = 8
+_WORD_COLUMNS = "source", "tags", "target", "prediction", "baseline_prediction"
 # These limit the size of the opened rows in a saved file, and for each model in the report.
 _FILE_BYTES, _REPORT_BYTES = 20_000_000, 900_000
 
@@ -114,7 +105,7 @@ class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
     def _saved(self, *, live: bool = True, max_bytes: int = _REPORT_BYTES) -> SavedView:
         models: dict[str, str] = {}
         details = [
-            dict(saved_details(each, self._by_interest, max_bytes, models if live else None))
+            saved_details(each, self._by_interest, max_bytes, models if live else None)
             for each in self._analyses
         ]
         state = self.get_state(["_about", "_rows", "_filters", "_opened", "_detail"])
@@ -123,23 +114,21 @@ class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
 
     @traitlets.observe("_opened")
     def _open(self, change: Any) -> None:
-        analysis, row = self._analyses[change.new["side"]], change.new["row"]
         try:
-            [lattices] = analysis.lattices([row])
-            detail = trace_detail(analysis, row, list(map(trace_lattice, lattices.values())))
+            detail = trace_detail(self._analyses[change.new["side"]], change.new["row"])
         # Catch everything, or ipywidgets would hide the error and keep showing the previous row.
         except Exception as error:
             detail = {"error": f"This row cannot be opened: {error}"}
         self._detail = detail | change.new
 
     def _still(self) -> Still:
-        [lattices] = self._analyses[0].lattices([self.selection])
-        by = "a member's " if len(self._analyses[0].members) > 1 else ""
-        picture = lattices_svg({f"{by}P({name})": lattice for name, lattice in lattices.items()})
-        rows = self._by_interest[:_STATIC_ROWS]
+        analysis = self._analyses[0]
+        opened, by = analysis.judged[self.selection], "a member's " * (len(analysis.members) > 1)
+        lattices = {f"{by}P({n})": analysis.lattice(opened, s) for n, s in opened.strings.items()}
+        rows = self._by_interest[:_STILL_ROWS]
         table = self._table.iloc[rows].set_axis([self._rows[row]["place"] or row for row in rows])
-        scores = (
-            f"{each['name']}: {each['accuracy']:.1%} correct" for each in self._about["models"]
-        )
+        scores = (f"{m['name']}: {m['accuracy']:.1%} correct" for m in self._about["models"])
         caption = f"{'; baseline '.join(scores)}, on {len(self._table):,} rows"
-        return Still(caption, picture, table.filter(_STATIC_COLUMNS))
+        return Still(
+            caption, lattices_svg(lattices), table.filter([*_WORD_COLUMNS, "change", "verdict"])
+        )

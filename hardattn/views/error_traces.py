@@ -1,7 +1,7 @@
 """Convert judged rows to the JSON that the error browser draws. web/types.js describes each key."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 from hardattn.analysis.edits import EditStep
 from hardattn.analysis.errors import ErrorAnalysis, JudgedRow
@@ -11,15 +11,12 @@ from hardattn.views.page_model import pack_model, runs_in_page
 from hardattn.views.trace import Trace, finite, trace_lattice
 
 _PRECEDENTS = 5
-_ROWS_PER_BATCH = 200
 
 
 def trace_about(analyses: list[ErrorAnalysis]) -> Trace:
     """Return the name of the data, and the name and accuracy of the model and of any baseline."""
     data = analyses[0].data
-    models = [
-        {"name": each.name, "accuracy": each.verdicts["correct"] / len(data)} for each in analyses
-    ]
+    models = [{"name": a.name, "accuracy": a.verdicts["correct"] / len(data)} for a in analyses]
     return {"data": _file_name(data), "models": models}
 
 
@@ -42,13 +39,21 @@ def trace_row(analysis: ErrorAnalysis, number: int) -> Trace:
     }
 
 
-def trace_detail(analysis: ErrorAnalysis, number: int, lattices: list[Trace]) -> Trace:
-    """Return an open row. It has a side for each of the row's `strings`, with these lattices."""
+def trace_detail(analysis: ErrorAnalysis, number: int, keys: Sequence[str] = ()) -> Trace:
+    """Return an open row, which has a side for each of the row's `strings`.
+
+    `keys` are those of the members in a saved page. With them, a side names the model that
+    computes its lattice, and otherwise it holds the lattice itself.
+    """
     row, members = analysis.judged[number], analysis.members
 
-    def side(name: str, lattice: Trace, step: EditStep | None) -> Trace:
+    def side(name: str, step: EditStep | None) -> Trace:
         string = row.strings[name]
         member = f"the member that scores it highest ({members[string.member].settings.decoder})"
+        if keys:
+            lattice = {"model": keys[string.member], "source": row.source, "target": string.symbols}
+        else:
+            lattice = trace_lattice(analysis.lattice(row, string))
         return {
             "name": name,
             "text": word_label(string.symbols, analysis.layout.target_sep),
@@ -65,39 +70,27 @@ def trace_detail(analysis: ErrorAnalysis, number: int, lattices: list[Trace]) ->
         "tags": row.tags,
         "place": _place(analysis.data, number),
         "verdict": row.verdict,
-        "sides": list(map(side, row.strings, lattices, row.divergence or (None, None))),
+        "sides": list(map(side, row.strings, row.divergence or (None, None))),
     }
 
 
 def saved_details(
     analysis: ErrorAnalysis, rows: list[int], bytes_left: int, scripts: dict[str, str] | None
-) -> Iterator[tuple[int, Trace]]:
-    """Yield each row with its detail for a saved page, until their JSON has used up `bytes_left`.
+) -> dict[int, Trace]:
+    """Return the details of these rows for a saved page, until their JSON has used `bytes_left`.
 
     The page computes the lattices with the models, whose scripts are added to `scripts`. If that
     is None, or a page cannot run the models, the details hold the lattices themselves.
     """
+    keys, details = [], {}
     if scripts is not None and all(map(runs_in_page, analysis.members)):
         keys = [pack_model(member, scripts) for member in analysis.members]
-        lattices = (_lattice_requests(analysis.judged[row], keys) for row in rows)
-    else:
-        lattices = (
-            list(map(trace_lattice, own.values()))
-            for start in range(0, len(rows), _ROWS_PER_BATCH)
-            for own in analysis.lattices(rows[start : start + _ROWS_PER_BATCH])
-        )
-    for row, own in zip(rows, lattices, strict=True):
-        yield row, (detail := trace_detail(analysis, row, own))
-        bytes_left -= len(json.dumps(detail, separators=(",", ":")))
+    for row in rows:
+        details[row] = trace_detail(analysis, row, keys)
+        bytes_left -= len(json.dumps(details[row], separators=(",", ":")))
         if bytes_left < 0:
             break
-
-
-def _lattice_requests(row: JudgedRow, keys: list[str]) -> list[Trace]:
-    return [
-        {"model": keys[string.member], "source": row.source, "target": string.symbols}
-        for string in row.strings.values()
-    ]
+    return details
 
 
 def _file_name(data: RawDataset) -> str:

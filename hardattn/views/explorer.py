@@ -61,7 +61,7 @@ class Explorer(StaticFallback, widgets.VBox):
         # A bad argument raises here. Only text that is typed later gets a message in the widget.
         pair, trace = self._tracer.trace(given, with_snapshots=False)
         self._pair: ShownPair | None = pair
-        state = {"trace": trace, "stage": self.stage, "selection": None, "constraints": []}
+        state: Trace = {"trace": trace, "stage": self.stage, "selection": None, "constraints": []}
         self._view: Any = Part("explorer", self._choose, **state)
         self._editor: Any = Part("editor", self._edit, alignment=None)
         self._controls: Any = Part("controls", form=self._form(), request=None, answer=None)

@@ -106,7 +106,7 @@ def test_the_first_divergence_is_where_the_strings_part(gold, predicted, parting
     policy = np.tile(POLICY, (5, 1, 1))
     policy[0] = np.eye(5)[Action.DELETE]
     paths = [
-        edit_steps(Lattice.from_policy(list("bad"), list(word), policy).best_path().alignment)
+        edit_steps(Lattice.from_policy(list("bad"), list(word), policy))
         for word in (gold, predicted)
     ]
     assert list(map(str, first_divergence(*paths) or ())) == parting
