@@ -12,23 +12,27 @@ ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js uplo
 ESBUILD := cd web && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in web/.'
 
-.PHONY: run test quick lab manual install check-wheel bundle check-web
+LIBRARY_TESTS := tests/lattice tests/models tests/search tests/training tests/test_*.py
+
+.PHONY: run test lint pytest quick lab manual install check-wheel bundle check-web
 
 run: $(INSTALLED)
 	$(BIN)/hardattn run
 
-test: $(INSTALLED) check-web manual
+# With --jobs=2, the other checks run beside pytest, which takes longest.
+test: lint pytest check-web manual
+
+lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/mypy
+
+pytest: $(INSTALLED)
 	$(BIN)/pytest -n 2
 
-quick: $(INSTALLED)
-	$(BIN)/ruff check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
-	$(BIN)/pytest -n auto -m "not slow" tests/lattice tests/models tests/search tests/training tests/test_*.py
+quick: lint
+	$(BIN)/pytest -n auto -m "not slow" $(LIBRARY_TESTS)
 
 manual: $(INSTALLED)
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . site

@@ -16,12 +16,24 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-CODE = ["**/*.py", "**/*.js", "**/*.css", "**/*.txt", "**/*.jinja", "**/sweeps/*.ipynb", "py.typed"]
+# The package reads files of many kinds at run time: stubs, bundles, styles and templates.
 PACKED = {
-    "hardattn": ("hardattn", CODE),
+    "hardattn": ("hardattn", ["**/*.*"]),
     "data": ("hardattn/data/bundled", ["*/*.tsv", "*/LICENSE"]),
     "notebooks": ("hardattn/runs/notebooks", ["[0-9][0-9]_*.ipynb", "*.md"]),
 }
+LEFT_BY_TOOLS = {"__pycache__", ".ipynb_checkpoints", ".DS_Store"}
+# lazy_loader finds each public name in a .pyi stub, and a view reads its bundle and its styles.
+USE_PUBLIC_NAMES = """
+import hardattn
+from hardattn import course, runs, views
+
+for package in (hardattn, course, runs, views):
+    for name in package.__all__:
+        getattr(package, name)
+policy = {hardattn.Action.INSERTION: 0.5, hardattn.Action.DELETE: 0.5}
+hardattn.explore(policy, "a", "b").save_html("explorer.html")
+"""
 SMALL = ["-p", "max_pairs", "60", "-p", "settings", "{epochs: 1, hidden_size: 16}"]
 PIP = [sys.executable, "-m", "pip", "--disable-pip-version-check", "--quiet"]
 
@@ -58,12 +70,15 @@ def check(folder, **how):
         for source, (packed, patterns) in PACKED.items()
         for pattern in patterns
         for path in (ROOT / source).glob(pattern)
+        if not LEFT_BY_TOOLS.intersection(path.relative_to(ROOT).parts)
     )
     missing = sorted(str(path) for path in expected if not (site / path).is_file())
     assert not missing, f"The installed package lacks {missing}"
     found = "import importlib.util; print(importlib.util.find_spec('hardattn').origin)"
     origin = Path(run(scripts / "python", "-c", found, cwd=folder))
     assert origin.is_relative_to(site), "The checkout is imported"
+    run(scripts / "python", "-c", USE_PUBLIC_NAMES, cwd=folder)
+    assert b"ha-explorer" in (folder / "explorer.html").read_bytes()
 
     work = folder / "my course"
     run(scripts / "hardattn", "init", work, cwd=folder)

@@ -50,12 +50,13 @@ def _offline(monkeypatch):
 
 @pytest.fixture
 def short_training(monkeypatch):
-    """Train for two epochs wherever a program leaves the number of epochs open."""
+    """Train a narrow network for at most two epochs, whatever a program asks for."""
     initialise = Transducer.__init__
 
     def shortened(model, asked=None):
         asked = asked or make_settings()
-        initialise(model, replace(asked, epochs=asked.epochs or 2))
+        epochs = min(asked.epochs or 2, 2)
+        initialise(model, replace(asked, epochs=epochs, hidden_size=16, embedding_size=8))
 
     monkeypatch.setattr(Transducer, "__init__", shortened)
 
