@@ -11,7 +11,7 @@ from openpyxl import Workbook
 
 from hardattn import RawDataset, Transducer, make_settings, read_dataset
 from hardattn.runs.sweeps.grid import read_grid
-from hardattn.support import limits
+from hardattn.settings import limits
 
 
 def cases(folder: Path) -> dict[str, Callable[[], object]]:

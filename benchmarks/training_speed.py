@@ -12,7 +12,7 @@ import torch
 from hardattn import RawDataset, load_corpus, log_likelihood, make_settings
 from hardattn.lattice import kernel
 from hardattn.models.registry import make_network
-from hardattn.support.decoders import DECODERS
+from hardattn.settings.decoders import DECODERS
 from hardattn.training.optimizer import take_step
 from hardattn.training.plan import make_plan
 from hardattn.training.stages import Stage

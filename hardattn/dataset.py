@@ -87,6 +87,11 @@ class RawDataset:
         return f"<RawDataset: {len(self):,} rows of {', '.join(_columns(self))}{linked}{read}>"
 
     @property
+    def gold_targets(self) -> list[list[str]]:
+        """The targets of labelled data. Unlabelled data raises `DataError`."""
+        return targets_of(self, "The data")
+
+    @property
     def description(self) -> str:
         """How its file was read: format, encoding, columns and symbols. Empty without a file."""
         return self.origin.description if self.origin else ""

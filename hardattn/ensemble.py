@@ -60,9 +60,9 @@ class Ensemble(Predictor):
         return self._members[0].spelling._replace(writable=writable, tags=tags, readable=readable)
 
     @property
-    def decoding(self) -> Settings:
+    def _search_settings(self) -> Settings:
         # Members share strings but not actions, so there is no greedy path to follow.
-        settings = [member.decoding for member in self._members]
+        settings = [member.settings for member in self._members]
         limits = [each.max_decoding_length or 0 for each in settings]
         return replace(
             settings[0],

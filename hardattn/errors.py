@@ -26,7 +26,7 @@ class ModelError(_UserError):
     """A model is untrained, failed to train or cannot be read."""
 
 
-def plain(error: Error) -> Error:
+def without_traceback(error: Error) -> Error:
     """Make IPython show this error, such as a `FileNotFoundError`, without a traceback too."""
     vars(error)["_render_traceback_"] = partial(list, _message(error))
     return error

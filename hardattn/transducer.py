@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -17,15 +17,16 @@ from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
+from hardattn.models.devices import available_device, using_threads
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example
-from hardattn.models.network import Network, available_device
+from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
 from hardattn.storage.history import EpochRecord, Progress, TrainingResult
 from hardattn.storage.model_file import Checkpoint, pack, read_members, read_metadata
 from hardattn.storage.saving import save_model
-from hardattn.support.threads import using_threads
 from hardattn.text.habits import Habits
 from hardattn.training import fine_tuning, fit
 from hardattn.training.plan import Plan, make_plan, model_path, unfinished_path
@@ -61,7 +62,7 @@ class Transducer(Predictor):
     @property
     def settings(self) -> Settings:
         """The settings. After `fit`, they include the values that it chose."""
-        return Settings(**asdict(self.checkpoint.settings)) if self._trained else self._asked
+        return self.checkpoint.settings if self._trained else self._asked
 
     @property
     def history(self) -> list[EpochRecord]:
@@ -170,9 +171,9 @@ class Transducer(Predictor):
             DataError: A row is no sequence or is too long, or targets or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self.network.as_edit_network()
+        network = as_edit_network(self.network)
         data, _ = self.encode(sources, given_targets(targets), features)
-        with using_threads(self.decoding.threads):
+        with using_threads(self.settings.threads):
             paths = best_paths(network, self.guided(data))
         return [links_of_path(path) if path else None for path in paths]
 
@@ -192,13 +193,13 @@ class Transducer(Predictor):
             DataError: A row is no sequence or is too long, or targets or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self.network.as_edit_network()
+        network = as_edit_network(self.network)
         data, [(_, examples)] = self.encode(sources, given_targets(targets), features)
-        with using_threads(self.decoding.threads):
+        with using_threads(self.settings.threads):
             paths = best_paths(network, examples)
         return [
             build_alignment(source, target, path) if path else None
-            for source, target, path in zip(data.sources, data.targets or [], paths, strict=True)
+            for source, target, path in zip(data.sources, data.gold_targets, paths, strict=True)
         ]
 
     def lattice(
@@ -217,12 +218,12 @@ class Transducer(Predictor):
             DataError: An argument is no sequence or is too long, or tags are missing.
             ModelError: The model is untrained, or its decoder is "soft".
         """
-        network = self.network.as_edit_network()
+        network = as_edit_network(self.network)
         tags = None if features is None else [features]
         data, [(_, examples)] = self.encode([source], [target], tags)
-        with using_threads(self.decoding.threads):
+        with using_threads(self.settings.threads):
             [(_, log_policy)] = log_policies(network, examples)
-        return lattice_of_policy(data.sources[0], (data.targets or [])[0], log_policy)
+        return lattice_of_policy(data.sources[0], data.gold_targets[0], log_policy)
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """Write the model to one file.
@@ -297,7 +298,7 @@ class Transducer(Predictor):
 
     def guided(self, data: RawDataset) -> list[Example]:
         """Encode prepared rows with their given links, or else with any alignment prior."""
-        return guided_examples(data, self.network, self.decoding, self.checkpoint.conventions)
+        return guided_examples(data, self.network, self.settings, self.checkpoint.conventions)
 
     def _plan_second_fit(self, plan: Plan) -> Plan:
         """Warn that `fit` discards the weights, and keep it from a path that only a file named."""
@@ -329,7 +330,7 @@ class Transducer(Predictor):
         return [self.network]
 
     @property
-    def decoding(self) -> Settings:
+    def _search_settings(self) -> Settings:
         return self.checkpoint.settings
 
     @property

@@ -10,7 +10,7 @@ import torch
 from helpers import plurals, tiny_settings
 
 from hardattn import RawDataset, Transducer, TransducerPrediction, evaluate, make_settings
-from hardattn.support.limits import MAX_ALPHABET, MAX_BEAMS
+from hardattn.settings.limits import MAX_ALPHABET, MAX_BEAMS
 from hardattn.training.plan import make_plan
 
 

@@ -16,7 +16,7 @@ from hardattn.lattice.likelihood import packed_log_likelihood
 from hardattn.lattice.links import LINKING
 from hardattn.models.edit_network import EditNetwork
 from hardattn.models.inputs import Example, collate
-from hardattn.support.limits import MAX_ALPHABET
+from hardattn.settings.limits import MAX_ALPHABET
 
 _L2_PENALTY = 0.02
 _ITERATIONS = 40

@@ -16,12 +16,13 @@ from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_ro
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
 from hardattn.lattice.links import link_bonus, link_mask
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
+from hardattn.models.slots import slots_for_links
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
-from hardattn.training.hallucination import likely_vowels
-from hardattn.training.slots import slots_for_links
+from hardattn.text.vowels import likely_vowels
 
 # The policy has preferences of its own, above all for copying. Scaling the prior lets it prevail.
 _PRIOR_STRENGTH = 2.0
@@ -38,7 +39,7 @@ def guided_examples(
 ) -> list[Example]:
     """Encode rows with their guidance: their given links, or else the prior and the conventions."""
     examples, given = encode_rows(data, network.vocabularies), _given_links(data, settings)
-    for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True)):
+    for row, (source, target) in enumerate(zip(data.sources, data.gold_targets, strict=True)):
         scores = (each.link_scores(examples[row]) for each in conventions)
         if row in given:
             guidance = link_mask(given[row], len(source), len(target))
@@ -64,13 +65,13 @@ def conventions_of(
     if not (given := _given_links(data, settings)):
         return list(earlier)
     rows = np.random.default_rng(settings.seed).permutation(list(given)).tolist()
-    lengths = [(len(data.sources[row]), len((data.targets or [])[row])) for row in rows]
+    lengths = [(len(data.sources[row]), len(data.gold_targets[row])) for row in rows]
     rows = rows[: max(1, (np.prod(lengths, axis=1).cumsum() <= _MOST_CELLS).sum())]
     masks = [link_mask(given[row], m, n) for row, (m, n) in zip(rows, lengths, strict=False)]
     unlinked = replace(select_rows(data, rows), links=None)
     examples = guided_examples(unlinked, network, settings, earlier)
     vowels = np.array(network.vocabularies.source.ids(sorted(likely_vowels(words))), dtype=int)
-    return [*earlier, learn_conventions(network.as_edit_network(), examples, masks, vowels)]
+    return [*earlier, learn_conventions(as_edit_network(network), examples, masks, vowels)]
 
 
 def _given_links(data: RawDataset, settings: Settings) -> dict[int, Links]:

@@ -84,9 +84,9 @@ def are_related_words_in_ipa(data: RawDataset) -> bool:
 
     Pronunciation has IPA on only one side. Inflection has tags, or mostly changes the ending.
     """
-    if data.features is not None or not _both_in_ipa(data.sources, data.targets or []):
+    if data.features is not None or not _both_in_ipa(data.sources, data.gold_targets):
         return False
-    pairs = zip(data.sources, data.targets or [], strict=True)
+    pairs = zip(data.sources, data.gold_targets, strict=True)
     edits = [list(Levenshtein.opcodes(a, b)) for a, b in pairs if a != b]
     changed = sum(any(edit.tag == "replace" for edit in each[:-1]) for each in edits)
     return changed > _LEAST_SHARE_WITH_SOUND_CHANGE * len(edits)
@@ -103,7 +103,7 @@ def _both_in_ipa(*sides: Sequence[Sequence[str]]) -> bool:
 
 def warn_about_unknown_sounds(data: RawDataset) -> None:
     """Warn once about all the symbols of `data` of which the prior knows nothing."""
-    symbols = set(chain.from_iterable(chain(data.sources, data.targets or [])))
+    symbols = set(chain.from_iterable(chain(data.sources, data.gold_targets)))
     if unknown := sorted(symbol for symbol in symbols if sound_of(symbol).manner == UNKNOWN):
         warnings.warn(
             f"The phonetic prior does not know {len(unknown):,} of the {len(symbols):,} symbols, "

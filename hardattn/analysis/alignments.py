@@ -18,10 +18,11 @@ from hardattn.errors import DataError
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
 from hardattn.lattice.paths import ranked_paths
+from hardattn.models.devices import using_threads
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import encode_rows
 from hardattn.search.scoring import log_policies, score_pairs
-from hardattn.support.threads import using_threads
-from hardattn.support.validation import checked
+from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
 _CANDIDATES = 400  # Only this many of the most doubtful pairs are searched for a rival alignment.
@@ -32,17 +33,17 @@ def with_links(model: Transducer, data: RawDataset) -> RawDataset:
     """Return the rows in the model's symbols, each with its given links or else the model's."""
     targets_of(data, "data")
     rows, given = model.prepare(data, "data"), linked_rows(data)
-    found = model.links(rows.sources, rows.targets or [], rows.features)
+    found = model.links(rows.sources, rows.gold_targets, rows.features)
     return replace(rows, links=[given.get(row, links) for row, links in enumerate(found)])
 
 
 def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, Lattice]]:
     """Yield each row's index and lattice. Rows are computed in batches, shorter pairs first."""
-    network = model.network.as_edit_network()
+    network = as_edit_network(model.network)
     data = model.spelling.read(pairs.sources, pairs.targets, pairs.features)
-    with using_threads(model.decoding.threads):
+    with using_threads(model.settings.threads):
         for row, log_policy in log_policies(network, encode_rows(data, network.vocabularies)):
-            yield row, lattice_of_policy(data.sources[row], (data.targets or [])[row], log_policy)
+            yield row, lattice_of_policy(data.sources[row], data.gold_targets[row], log_policy)
 
 
 def with_prior(model: Transducer, lattice: Lattice) -> Lattice:
@@ -135,5 +136,5 @@ def _link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
         own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
         for own, free in zip(model.guided(aligned), every, strict=True)
     ]
-    with using_threads(model.decoding.threads):
+    with using_threads(model.settings.threads):
         return np.exp(score_pairs(network, given) - score_pairs(network, every))

@@ -127,4 +127,4 @@ def scores_of(reading: Reading, answers: list[Answer]) -> Metrics | None:
     data, to_row = reading.dataset(reading.given), {a.entry.number: a for a in answers}
     texts = (to_row[entry.number].prediction() for entry in reading.given)
     found = [split_symbols(text, reading.layout.target_sep) for text in texts]
-    return evaluate(found, data.targets or [], data.sources, data.features)
+    return evaluate(found, data.gold_targets, data.sources, data.features)

@@ -23,10 +23,10 @@ from hardattn.data.reader import read_table
 from hardattn.dataset import Origin, RawDataset, column_letters, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.metrics import input_keys
+from hardattn.models.devices import thread_count
 from hardattn.settings import make_settings
-from hardattn.support.parallel import side_by_side
-from hardattn.support.threads import thread_count
-from hardattn.support.validation import Count, checked
+from hardattn.settings.validation import Count, checked
+from hardattn.training.parallel import side_by_side
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import short_epochs
 from hardattn.transducer import Transducer
@@ -163,7 +163,7 @@ def _sample_rows(data: RawDataset, count: int) -> list[int]:
 def _split_into_folds(data: RawDataset, rows: list[int], count: int) -> list[list[int]]:
     """Split `rows` into at most `count` folds."""
     # Rows with the same source and tags share a fold, or a repeated error would confirm itself.
-    keys = input_keys(data.targets or [], data.sources, data.features)
+    keys = input_keys(data.gold_targets, data.sources, data.features)
     rows_by_input = defaultdict(list)
     for row in rows:
         rows_by_input[keys[row]].append(row)
@@ -199,7 +199,7 @@ def _train(data: RawDataset, settings: Mapping[str, Any]) -> Transducer:
 def _score_rows(model: Transducer, data: RawDataset, rows: list[int]) -> Iterator[dict[str, Any]]:
     """Yield the line of `Audit.rows` for each of these rows."""
     held_out, layout = select_rows(data, rows), model.spelling.layout
-    sources, targets, features = held_out.sources, held_out.targets or [], held_out.features
+    sources, targets, features = held_out.sources, held_out.gold_targets, held_out.features
     log_probs = model.score(sources, targets, features)
     for index, [best] in enumerate(model.nbest(sources, features, n=1)):
         target = targets[index]

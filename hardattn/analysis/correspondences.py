@@ -57,7 +57,7 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
     """Return the table of `correspondences` for rows that have their links."""
     by_source: dict[Symbols, list[_Occurrence]] = defaultdict(list)
     for row, links in linked_rows(aligned).items():
-        for each in _occurrences(aligned.sources[row], (aligned.targets or [])[row], links, row):
+        for each in _occurrences(aligned.sources[row], aligned.gold_targets[row], links, row):
             by_source[each.source].append(each)
     separator = " " * any(len(source[0]) > 1 for source in by_source if source)
     records = []

@@ -17,7 +17,7 @@ from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
 from hardattn.lattice.lattice import Lattice
 from hardattn.metrics import input_keys
-from hardattn.support.validation import checked
+from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
 Model = Transducer | Ensemble
@@ -231,7 +231,7 @@ class ErrorAnalysis:
             return self.members[string.member].lattice(row.source, string.symbols, row.tags)
 
     def _judge(self, data: RawDataset) -> Iterator[JudgedRow]:
-        sources, targets, features = data.sources, data.targets or [], data.features
+        sources, targets, features = data.sources, data.gold_targets, data.features
         answers = [each.prediction for each in self._model.predict(sources, features)]
         # A prediction that equals its target has that target's lattice, so it is not scored again.
         differing = [row for row, target in enumerate(targets) if answers[row] != target]
@@ -253,7 +253,7 @@ class ErrorAnalysis:
     def _score(self, pairs: RawDataset) -> list[ScoredString]:
         """Score each target, and take its edits from the member that scores it highest."""
         best: dict[int, ScoredString] = {}
-        targets = pairs.targets or []
+        targets = pairs.gold_targets
         for member, model in enumerate(self.members):
             for row, lattice in each_lattice(model, pairs):
                 if row not in best or lattice.log_prob > best[row].log_prob:

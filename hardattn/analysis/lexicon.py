@@ -15,7 +15,7 @@ class Lexicon:
     def __init__(self, data: RawDataset) -> None:
         self._entries: dict[object, list[tuple[list[str], list[str]]]] = defaultdict(list)
         tags = data.features or [[]] * len(data)
-        for source, target, own in zip(data.sources, data.targets or [], tags, strict=True):
+        for source, target, own in zip(data.sources, data.gold_targets, tags, strict=True):
             self._entries[_key(source, own)].append((source, target))
 
     def has_exactly(self, source: list[str], tags: Sequence[str]) -> bool:

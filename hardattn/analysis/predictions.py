@@ -19,7 +19,7 @@ from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import SUFFIXES, TREEBANK, format_answers, suffix_of
 from hardattn.errors import SettingsError
 from hardattn.metrics import Metrics
-from hardattn.support.validation import checked
+from hardattn.settings.validation import checked
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -7,10 +7,11 @@ import numpy as np
 from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import WRITING
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
+from hardattn.models.devices import using_threads
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Batch, collate, encode_rows
 from hardattn.search import inspection
 from hardattn.search.decoding import decode_greedily
-from hardattn.support.threads import using_threads
 from hardattn.transducer import Transducer
 
 
@@ -47,9 +48,9 @@ def decode_steps(
     model: Transducer, source: Sequence[str], features: Sequence[str] | None = None, top: int = 5
 ) -> list[inspection.DecodeStep]:
     """Return the steps of greedy decoding, each with the `top` actions of its state."""
-    network, limit = model.network.as_edit_network(), model.decoding.max_decoding_length
+    network, limit = as_edit_network(model.network), model.settings.max_decoding_length
     data, [(_, examples)] = model.encode([source], None, None if features is None else [features])
-    with using_threads(model.decoding.threads):
+    with using_threads(model.settings.threads):
         [(symbols, actions, _)] = decode_greedily(network, examples, data.sources, limit)
         pair = RawDataset(data.sources, [symbols], data.features)
         batch = collate(encode_rows(pair, network.vocabularies), network.device)
@@ -64,9 +65,9 @@ def tag_attention(
     The first tag is None, which stands for "no tag". The result is None if the model does not
     pool tags by attention.
     """
-    network = model.network.as_edit_network()
+    network = as_edit_network(model.network)
     data, batch = encode_pair(model, source, target, features)
-    with using_threads(model.decoding.threads):
+    with using_threads(model.settings.threads):
         weights = inspection.tag_attention(network, batch)
     if weights is None or not data.features:
         return None

@@ -12,9 +12,8 @@ from hardattn.analysis.alignments import Doubt, with_links, worth_a_look
 from hardattn.analysis.correspondences import tabulate
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.metrics import evaluate
-from hardattn.support.threads import using_threads
+from hardattn.models.devices import keeping_random_state, using_threads
 from hardattn.training import fine_tuning
-from hardattn.training.trainer import keeping_random_state
 from hardattn.transducer import Transducer
 
 
@@ -49,7 +48,7 @@ class Survey:
             return None
         with warnings.catch_warnings(action="ignore"):  # Unseen dev symbols are no news here.
             answers = self.model.predict(dev.sources, dev.features)
-        return evaluate(answers, dev.targets or [], dev.sources, dev.features).accuracy
+        return evaluate(answers, dev.gold_targets, dev.sources, dev.features).accuracy
 
     def target_of(self, source: Sequence[str], tags: Sequence[str]) -> list[str] | None:
         """Return the target of the first training row with this source, and these tags if any."""
@@ -57,7 +56,7 @@ class Survey:
         rows = [row for row, own in enumerate(data.sources) if own == source]
         if tags and data.features:
             rows = [row for row in rows if sorted(data.features[row]) == sorted(tags)]
-        return (data.targets or [])[rows[0]] if rows else None
+        return data.gold_targets[rows[0]] if rows else None
 
     def rows_moved_in(self, other: "Survey") -> list[int]:
         """Return the training rows that another model links differently."""
@@ -68,5 +67,5 @@ class Survey:
 def check_links(model: Transducer, data: RawDataset) -> None:
     """Raise `DataError` if `fine_tune` would refuse the links of these prepared rows."""
     settings = replace(model.checkpoint.settings, alignment_prior=None)
-    with using_threads(model.decoding.threads), keeping_random_state(model.network.device):
+    with using_threads(model.settings.threads), keeping_random_state(model.network.device):
         check_guidance(data, fine_tuning.grown(model.network, settings, data), settings)

@@ -13,14 +13,14 @@ from hardattn.answering.spelling import Spelling
 from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, Alignment, build_alignment
+from hardattn.models.devices import using_threads
 from hardattn.models.inputs import encode_rows
 from hardattn.models.network import Network
 from hardattn.search.beam import Member, beam_search
 from hardattn.search.decoding import decode_greedily, decode_with_beam
 from hardattn.search.scoring import log_mean, score_pairs
 from hardattn.settings import Settings, refuse_wide_beam
-from hardattn.support.threads import using_threads
-from hardattn.support.validation import PositiveCount, checked
+from hardattn.settings.validation import PositiveCount, checked
 
 
 class TransducerPrediction(NamedTuple):
@@ -48,7 +48,7 @@ class Predictor:
         raise NotImplementedError
 
     @property
-    def decoding(self) -> Settings:
+    def _search_settings(self) -> Settings:
         """The settings that say how to search, and on how many threads."""
         raise NotImplementedError
 
@@ -107,7 +107,7 @@ class Predictor:
             SettingsError: `n` or `num_beams` is below 1 or above the limit.
             ModelError: The model is untrained.
         """
-        n, settings = checked("n", n, PositiveCount), self.decoding
+        n, settings = checked("n", n, PositiveCount), self._search_settings
         if num_beams is not None:
             settings = replace(settings, num_beams=num_beams)
         refuse_wide_beam("n", n)
@@ -142,7 +142,7 @@ class Predictor:
             ModelError: The model is untrained.
         """
         _, members = self.encode(sources, given_targets(targets), features)
-        with using_threads(self.decoding.threads):
+        with using_threads(self._search_settings.threads):
             return log_mean(np.stack([score_pairs(*member) for member in members]))
 
     def _questions(self, sources: Rows, features: Rows | None) -> Questions:
@@ -155,7 +155,7 @@ class Predictor:
     def best_answers(self, sources: Rows, features: Rows | None) -> list[list[Hypothesis]]:
         """Return the one answer that the search finds for each source, without its probability."""
         data, members = self.encode(sources, None, features, stacklevel=4)
-        settings, limit = self.decoding, self.decoding.max_decoding_length
+        settings, limit = self._search_settings, self._search_settings.max_decoding_length
         with using_threads(settings.threads):
             if settings.beam_search:
                 refuse_wide_beam("num_beams", settings.num_beams)

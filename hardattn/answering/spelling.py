@@ -25,13 +25,13 @@ def layout_for(sources: Iterable[str], targets: Iterable[str], features: bool) -
 
 def pairs_of(data: RawDataset) -> list[Pair]:
     """Return the rows of labelled data, with the source and the target as text."""
-    sources, targets = (map("".join, rows) for rows in (data.sources, data.targets or []))
+    sources, targets = (map("".join, rows) for rows in (data.sources, data.gold_targets))
     return list(zip(sources, targets, data.features or [[]] * len(data), strict=True))
 
 
 def habits_of(data: RawDataset, layout: Layout) -> Habits:
     """Learn how the training data uses letter case and punctuation."""
-    pairs, alphabets = pairs_of(data), (data.sources, data.targets or [])
+    pairs, alphabets = pairs_of(data), (data.sources, data.gold_targets)
     is_text = not layout.target_sep and writes_text(*(set(chain(*rows)) for rows in alphabets))
     sources, targets = (len({pair[side] for pair in pairs}) for side in (0, 1))
     lemmatises = has_lemmas_for_targets(layout) or bool(data.features and targets < sources)
@@ -118,7 +118,7 @@ class Spelling(NamedTuple):
         given = self.for_network(data, name)
         rows = self.read(data.sources, data.targets, data.features)
         for row in linked_rows(data):
-            before, after = ((d.sources[row], (d.targets or [])[row]) for d in (given, rows))
+            before, after = ((d.sources[row], d.gold_targets[row]) for d in (given, rows))
             if list(map(len, before)) != list(map(len, after)):
                 raise DataError(
                     f"{place_of(data, row)}: the model reads text as {self.layout.normalize}, "

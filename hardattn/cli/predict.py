@@ -32,7 +32,7 @@ from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import format_answers, json_line, json_record, suffix_of, tsv_cells
 from hardattn.errors import DataError, SettingsError
-from hardattn.support.limits import MAX_BEAMS
+from hardattn.settings.limits import MAX_BEAMS
 from hardattn.text.layout import NO_TAG
 
 _MOST_WARNINGS = 20

@@ -49,5 +49,5 @@ def run(flags: argparse.Namespace) -> None:
         if dev:
             with warnings.catch_warnings(action="ignore", category=UserWarning):
                 answers = model.predict(dev.sources, dev.features)
-            print(f"{flags.dev}: {evaluate(answers, dev.targets or [], dev.sources, dev.features)}")
+            print(f"{flags.dev}: {evaluate(answers, dev.gold_targets, dev.sources, dev.features)}")
         print(f"The model is saved as {path}.")

@@ -10,7 +10,7 @@ import torch
 
 from hardattn.course import exercises, own_model
 from hardattn.errors import SettingsError, suggestion
-from hardattn.support.threads import using_threads
+from hardattn.models.devices import using_threads
 
 Answer = TypeVar("Answer", bound=Callable[..., Any])
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from hardattn.dataset import RawDataset
 from hardattn.settings import make_settings
-from hardattn.support.validation import Count, checked
+from hardattn.settings.validation import Count, checked
 from hardattn.transducer import Transducer
 
 _TASKS: dict[str, Callable[[str, random.Random], str]] = {

@@ -70,7 +70,7 @@ def aligned_header(has_tags: bool) -> str:
 def aligned_line(data: RawDataset, row: int, links: Links) -> str:
     """Return one row as a line of a file of aligned rows."""
     tags = [";".join(data.features[row])] if data.features else []
-    return "\t".join(aligned_sides(data.sources[row], (data.targets or [])[row], links) + tags)
+    return "\t".join(aligned_sides(data.sources[row], data.gold_targets[row], links) + tags)
 
 
 def _pharaoh_line(data: RawDataset, row: int, links: Links) -> str:
@@ -78,7 +78,7 @@ def _pharaoh_line(data: RawDataset, row: int, links: Links) -> str:
 
 
 def _phonetisaurus_line(data: RawDataset, row: int, links: Links) -> str:
-    source, target = data.sources[row], (data.targets or [])[row]
+    source, target = data.sources[row], data.gold_targets[row]
     for symbol in filter(_RESERVED_BY_PHONETISAURUS.search, source + target):
         raise DataError(
             f"{place_of(data, row)}: Phonetisaurus cannot hold the symbol {symbol!r}, because it "

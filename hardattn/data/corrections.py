@@ -110,7 +110,7 @@ def rows_equal_to(data: RawDataset, pair: RawDataset) -> list[int]:
     """Return the rows of `data` that have the source, target and any tags of `pair`'s only row."""
     return [
         row
-        for row, (source, target) in enumerate(zip(data.sources, data.targets or [], strict=True))
+        for row, (source, target) in enumerate(zip(data.sources, data.gold_targets, strict=True))
         if ([source], [target]) == (pair.sources, pair.targets)
         if not (pair.features and data.features)
         or sorted(pair.features[0]) == sorted(data.features[row])

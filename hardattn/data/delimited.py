@@ -25,7 +25,7 @@ from hardattn.data.table import (
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
-from hardattn.support.limits import MAX_CELLS
+from hardattn.settings.limits import MAX_CELLS
 from hardattn.text.layout import NO_TAG
 
 TAB_SEPARATED = "tab-separated text"

@@ -16,8 +16,8 @@ from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, check_bytes, check_size, numbered_lines, row_of
 from hardattn.data.training_file import TrainingFile
-from hardattn.errors import DataError, plain
-from hardattn.support.limits import MAX_FILE_BYTES
+from hardattn.errors import DataError, without_traceback
+from hardattn.settings.limits import MAX_FILE_BYTES
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -100,7 +100,9 @@ def sheet_names(path: Path) -> list[str]:
 
 def _content(path: Path) -> bytes:
     if not path.exists() or path.is_dir():
-        raise plain(FileNotFoundError(f"There is no file {path} (looked for {path.resolve()})."))
+        raise without_traceback(
+            FileNotFoundError(f"There is no file {path} (looked for {path.resolve()}).")
+        )
     with path.open("rb") as file:
         return read_bytes(file)
 

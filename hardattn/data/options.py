@@ -8,7 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field
 
 from hardattn.errors import DataError, SettingsError, suggestion
-from hardattn.support.validation import check_fields
+from hardattn.settings.validation import check_fields
 from hardattn.text.layout import Layout
 
 ROLES = ("source", "target", "features")

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from hardattn.errors import plain
+from hardattn.errors import without_traceback
 from hardattn.storage.files import locked, naming, require_regular_file, write_atomically
 
 LOG = ".hardattn-outputs"
@@ -45,7 +45,7 @@ class Output:
             return
         require_regular_file(self.path)
         if any(file.exists() and file.samefile(self.path) for file in self.inputs):
-            raise plain(
+            raise without_traceback(
                 FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
             )
         if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
@@ -58,7 +58,7 @@ class Output:
             problem = f"has been changed since hardattn wrote its {self.kind} there"
         else:
             problem = f"exists, and hardattn does not recognise it as its own {self.kind}"
-        raise plain(
+        raise without_traceback(
             FileExistsError(
                 f"{self.path} {problem}. Move that file or write somewhere else. To replace it, "
                 "pass overwrite=True, or --overwrite to the hardattn command."

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hardattn.errors import DataError, plain
+from hardattn.errors import DataError, without_traceback
 from hardattn.text.layout import Layout
 
 _HOST = "https://raw.githubusercontent.com"
@@ -82,7 +82,7 @@ def fetch(file: str) -> Path:
 def _from_mirror(mirror: Path, file: str) -> Path:
     path = mirror / file
     if not path.is_file():
-        raise plain(
+        raise without_traceback(
             FileNotFoundError(
                 f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}. "
                 "Put the file there, or unset HARDATTN_DATA to download it."

@@ -25,7 +25,7 @@ from hardattn.data.table import CELL_TOO_LONG, columns_of, filled
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank
 from hardattn.errors import DataError
-from hardattn.support.limits import MAX_CELL_CHARACTERS
+from hardattn.settings.limits import MAX_CELL_CHARACTERS
 
 _BLOCK_BYTES = 2**16
 _UNDECODED = re.compile("[\0\ufffd]")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn, Self
 
 from hardattn.errors import DataError
-from hardattn.support.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
+from hardattn.settings.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
 
 Grid = dict[int, list[str]]  # The rows that are not blank, by their number in the file.
 ColumnCells = dict[int, list[str]]  # The cells that are not blank, by their column's position.

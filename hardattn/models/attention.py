@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from hardattn.errors import DataError, SettingsError
-from hardattn.support.validation import PositiveCount, checked
+from hardattn.settings.validation import PositiveCount, checked
 
 
 class MultiheadAttention(nn.Module):

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.utils.checkpoint import checkpoint
 
+from hardattn.errors import ModelError
 from hardattn.lattice.actions import Action, as_actions
 from hardattn.lattice.likelihood import packed_log_likelihood
 from hardattn.models.inputs import MAX_BATCH_COST, Batch, Cells
@@ -43,14 +43,11 @@ class EditNetwork(Network):
         """Return the columns of the policy that greedy decoding chooses for each row."""
         raise NotImplementedError
 
-    def as_edit_network(self) -> Self:
-        return self
-
     @torch.no_grad()
     def copy_weights_of(self, old: Network) -> None:
         super().copy_weights_of(old)
         # New symbols shift the columns of the policy, so those are matched by their meaning.
-        old = old.as_edit_network()
+        old = as_edit_network(old)
         column_of = {meaning: column for column, meaning in enumerate(self.column_meanings())}
         columns = [column_of[meaning] for meaning in old.column_meanings()]
         for values, learnt in zip(self.head.parameters(), old.head.parameters(), strict=True):
@@ -124,6 +121,16 @@ class EditNetwork(Network):
         cost = _CELLS_PER_PIECE if self.device.type == "cpu" else MAX_BATCH_COST
         pieces = zip(*(f.split(math.ceil(cost / self.cell_cost)) for f in cells), strict=True)
         return torch.cat([policy(Cells(*piece)) for piece in pieces])
+
+
+def as_edit_network(network: Network) -> EditNetwork:
+    """Return `network` if it has a lattice, and otherwise raise `ModelError`."""
+    if not isinstance(network, EditNetwork):
+        raise ModelError(
+            "A model with decoder='soft' takes no edit actions, so it has no alignments and "
+            "no lattice. Use predict, nbest or score, or train one of the other decoders."
+        )
+    return network
 
 
 def kept_by_row(values: Tensor, kept: Tensor) -> list[list[int]]:

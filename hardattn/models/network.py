@@ -1,22 +1,18 @@
 """The base class of all networks: the encoders, and what search may ask of a decoder."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from hardattn.errors import ModelError, SettingsError
 from hardattn.lattice.actions import Action
 from hardattn.models.encoders import FeatureEncoder, SourceEncoder, Tags
 from hardattn.models.inputs import Batch, Example, collate, similar_rows
 from hardattn.models.prefixes import Candidates, Prefixes
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings
-
-if TYPE_CHECKING:
-    from hardattn.models.edit_network import EditNetwork
 
 
 class Decoded(NamedTuple):
@@ -66,13 +62,6 @@ class Network(nn.Module):
         """Begin a beam search with the empty prefix of each row."""
         raise NotImplementedError
 
-    def as_edit_network(self) -> "EditNetwork":
-        """Return this network if it has a lattice, and otherwise raise `ModelError`."""
-        raise ModelError(
-            "A model with decoder='soft' takes no edit actions, so it has no alignments and "
-            "no lattice. Use predict, nbest or score, or train one of the other decoders."
-        )
-
     @torch.no_grad()
     def copy_weights_of(self, old: "Network") -> None:
         """Take over the weights of a network whose vocabularies these extend.
@@ -107,12 +96,3 @@ class Network(nn.Module):
         )
         for rows in similar_rows(examples, costs):
             yield rows, collate([examples[row] for row in rows], self.device)
-
-
-def available_device(name: str) -> torch.device:
-    """Return the device with this name, or raise `SettingsError` if this machine lacks it."""
-    device = torch.device(name)
-    present = {"cpu": 1, "cuda": torch.cuda.device_count(), "mps": torch.mps.device_count()}
-    if (device.index or 0) >= present[device.type]:
-        raise SettingsError(f"PyTorch finds no device {name!r} here: use device='cpu'.")
-    return device

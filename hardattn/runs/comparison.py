@@ -19,12 +19,12 @@ from hardattn.answering.predictor import Predictor
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import DataError, SettingsError
 from hardattn.metrics import Metrics, edit_distances, evaluate
+from hardattn.models.devices import using_threads
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
 from hardattn.runs.record import UNFINISHED, write_metrics
 from hardattn.runs.results import train_or_reuse
 from hardattn.settings import settings_for
-from hardattn.support.threads import using_threads
 from hardattn.training.optimizer import Optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
@@ -69,7 +69,7 @@ def train_decoder(
 
 def _score(model: Predictor, data: RawDataset) -> Metrics:
     predictions = model.predict(data.sources, data.features)
-    return evaluate(predictions, data.targets or [], data.sources, data.features)
+    return evaluate(predictions, data.gold_targets, data.sources, data.features)
 
 
 def train_to_fill(
@@ -231,7 +231,7 @@ def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataF
 def _training_rate(model: Transducer, data: RawDataset) -> int:
     rows = model.spelling.read(data.sources, data.targets, data.features)
     settings = replace(model.checkpoint.settings, epochs=1)
-    with using_threads(model.decoding.threads), torch.random.fork_rng([]):
+    with using_threads(model.settings.threads), torch.random.fork_rng([]):
         network = deepcopy(model.networks[0]).train()
         stage, optimizer = Stage(network, settings, rows), Optimizer(network, settings)
         batches = [[stage.real_examples[row] for row in b] for b in stage.epochs[0][:_TIMED_STEPS]]

@@ -86,7 +86,7 @@ def write_corrected(
 def _corrected(data: RawDataset, corrections: RawDataset) -> RawDataset:
     """Put each correction in place of the row with its pair, or the only row with its input."""
     both = concatenate(data, corrections)
-    targets = both.targets or []
+    targets = both.gold_targets
     keys, rows_of = input_keys(targets, both.sources, both.features), defaultdict(list)
     for row in range(len(data)):
         rows_of[keys[row]].append(row)

@@ -18,8 +18,8 @@ from pydantic import Field, InstanceOf, PositiveInt
 from hardattn.errors import SettingsError, suggestion
 from hardattn.runs.catalogue import packaged_notebooks
 from hardattn.settings import Settings
-from hardattn.support.limits import MAX_BEAMS
-from hardattn.support.validation import checked
+from hardattn.settings.limits import MAX_BEAMS
+from hardattn.settings.validation import checked
 from hardattn.views.downloads import has_a_user
 
 Parameters = dict[str, Any]

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from hardattn.data.outputs import Output
 from hardattn.metrics import Metrics
+from hardattn.models.devices import thread_count
 from hardattn.runs.execution import execute
 from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
 from hardattn.runs.record import UNFINISHED
 from hardattn.runs.report import check_report, write_report
 from hardattn.runs.report_views import KERNEL_FLAG, without_views
 from hardattn.settings import make_settings
-from hardattn.support.parallel import side_by_side
-from hardattn.support.threads import thread_count
+from hardattn.training.parallel import side_by_side
 
 
 def run_notebooks(

@@ -15,7 +15,7 @@ from safetensors import SafetensorError, safe_open
 from hardattn import __version__
 from hardattn.alignment.conventions import Conventions
 from hardattn.answering.spelling import has_lemmas_for_targets, layout_for
-from hardattn.errors import ModelError, plain
+from hardattn.errors import ModelError, without_traceback
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.history import EpochRecord, TrainingResult, Weights
@@ -106,7 +106,7 @@ def read_file(path: Path) -> ModelFile:
 def read_metadata(path: Path) -> dict[str, Any]:
     """Read only the metadata, and raise `ModelError` unless this release knows its format."""
     if not path.is_file():
-        raise plain(
+        raise without_traceback(
             FileNotFoundError(
                 f"There is no model file at {path}. fit writes <save_path>/<name>.safetensors."
             )

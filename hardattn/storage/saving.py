@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hardattn.errors import ModelError, plain
+from hardattn.errors import ModelError, without_traceback
 from hardattn.storage.files import keep_a_copy, write_atomically
 from hardattn.storage.identity import same_call
 from hardattn.storage.model_file import RELEASE, ModelFile, read_file, read_metadata
@@ -18,7 +18,7 @@ def save_model(file: ModelFile, path: Path, *, overwrite: bool) -> None:
         FileExistsError: `overwrite` is False, and `path` holds anything else but the same run.
     """
     if path.is_dir():
-        raise plain(
+        raise without_traceback(
             IsADirectoryError(f"{path} is a folder: name a file, such as model.safetensors.")
         )
     content = file.to_bytes()
@@ -40,7 +40,7 @@ def check_replaceable(path: Path, new: dict[str, Any]) -> dict[str, Any]:
     with suppress(ModelError, FileNotFoundError, AttributeError, KeyError, TypeError):
         old = read_metadata(path)
         if old["run_id"] == new["run_id"] and _finished(old) and not _finished(new):
-            raise plain(
+            raise without_traceback(
                 FileExistsError(
                     f"{path} holds the finished model of this run, and this one is only partly "
                     f"trained. {advice}"
@@ -48,7 +48,7 @@ def check_replaceable(path: Path, new: dict[str, Any]) -> dict[str, Any]:
             )
         if old["run_id"] == new["run_id"] or same_call(old, new):
             return old
-    raise plain(
+    raise without_traceback(
         FileExistsError(
             f"{path} exists and is not from this run (its data or settings differ). {advice}"
         )

@@ -12,17 +12,16 @@ from functools import partial
 import numpy as np
 
 from hardattn.dataset import RawDataset, select_rows
+from hardattn.models.devices import keeping_random_state, thread_count
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.registry import make_network
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.history import Weights
-from hardattn.support.parallel import side_by_side
-from hardattn.support.threads import thread_count
 from hardattn.training import recipe
+from hardattn.training.parallel import side_by_side
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
 from hardattn.training.teachers import Teacher, agreed_answers, train_teacher
-from hardattn.training.trainer import keeping_random_state
 
 _ROWS_ANSWERED_AT_ONCE = 2000
 _ANSWERS_PER_STEP = 100  # One teacher gives about this many answers in the time of one step.

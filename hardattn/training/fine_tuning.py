@@ -21,9 +21,12 @@ from hardattn.dataset import (
 from hardattn.errors import ModelError
 from hardattn.lattice.links import links_of_path
 from hardattn.metrics import edit_distances, input_keys
+from hardattn.models.devices import keeping_random_state, using_threads
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
+from hardattn.models.slots import report_unreachable
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import best_paths
@@ -31,15 +34,13 @@ from hardattn.settings import ResolvedSettings
 from hardattn.storage.history import Progress
 from hardattn.storage.identity import RunIdentity, digest
 from hardattn.storage.model_file import Checkpoint, all_finite
-from hardattn.support.threads import using_threads
 from hardattn.training import recipe
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import refuse_large_alphabets
 from hardattn.training.rehearsal import Rehearsal
-from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import scrambled_sources, synthetic_sources
-from hardattn.training.trainer import Trainer, keeping_random_state
+from hardattn.training.trainer import Trainer
 
 _CORRECTED_PROBABILITY = 0.9
 _FEW_NEW_ROWS, _ENOUGH_OLD_ROWS = 200, 4000
@@ -108,7 +109,7 @@ class FineTuningStage(Stage):
         guided = self.encode(data)
         if len(self.conventions) == len(self.earlier):
             return guided, []
-        network = self.network.as_edit_network()
+        network = as_edit_network(self.network)
         plain = guided_examples(data, network, self.settings, self.earlier)
         before, after = (map(links_of_path, best_paths(network, rows)) for rows in (plain, guided))
         pairs = enumerate(zip(before, after, strict=True))
@@ -192,7 +193,7 @@ def _held_answers(
         rows, _ = synthetic_sources(replay, wanted - len(replay), rng)
     else:
         return []
-    limit = 2 * max(map(len, rows.sources + (replay.targets or data.targets or [])))
+    limit = 2 * max(map(len, rows.sources + (replay.targets or data.gold_targets)))
     hold_paths = old.settings.decoder_entry.has_lattice and not linked_rows(data)
     return rehearsal.held_answers(_without_inputs_of(rows, data), limit, hold_paths=hold_paths)
 
@@ -208,10 +209,10 @@ def _missed(stage: Stage) -> list[int]:
     examples = guided_examples(replace(data, links=None), network, settings, stage.kept_conventions)
     answers = decode_greedily(network, examples, data.sources, settings.max_decoding_length)
     guesses = [answer.symbols for answer in answers]
-    distances = edit_distances(guesses, data.targets or [], data.sources, data.features)
+    distances = edit_distances(guesses, data.gold_targets, data.sources, data.features)
     missed = {row for row, (distance, _) in enumerate(distances) if distance}
     if (given := linked_rows(data)) and settings.decoder_entry.has_lattice:
-        paths = best_paths(network.as_edit_network(), examples)
+        paths = best_paths(as_edit_network(network), examples)
         missed |= {row for row, links in given.items() if links_of_path(paths[row]) != links}
     return sorted(missed)
 

@@ -10,19 +10,19 @@ import torch
 from hardattn.alignment.guidance import check_guidance
 from hardattn.alignment.phonetic_prior import warn_about_unknown_sounds
 from hardattn.errors import ModelError
-from hardattn.models.network import Network, available_device
+from hardattn.models.devices import available_device, keeping_random_state, using_threads
+from hardattn.models.network import Network
+from hardattn.models.slots import report_unreachable
 from hardattn.storage.files import write_atomically
 from hardattn.storage.model_file import Checkpoint, all_finite, pack, read_unfinished
 from hardattn.storage.saving import check_replaceable, holds_finished_run, save_model
-from hardattn.support.threads import using_threads
 from hardattn.training import recipe
 from hardattn.training.distillation import DistillationStage
 from hardattn.training.optimizer import DIVERGED
 from hardattn.training.plan import Plan, model_path, unfinished_path
 from hardattn.training.progress import progress_display
-from hardattn.training.slots import report_unreachable
 from hardattn.training.stages import Stage
-from hardattn.training.trainer import Trainer, keeping_random_state
+from hardattn.training.trainer import Trainer
 
 
 def stages_for(network: Network, plan: Plan) -> list[Stage]:

@@ -3,14 +3,14 @@
 This keeps a model with little data from learning its few stems by heart.
 """
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 
 from hardattn.dataset import RawDataset
+from hardattn.text.vowels import likely_vowels
 
 _SHORTEST_STEM = 3
 _REDRAWN_SHARE = 0.9
@@ -26,7 +26,7 @@ class StemHallucinator:
     def __init__(self, data: RawDataset) -> None:
         self.data = data
         vowels = likely_vowels(data.sources)
-        pairs = list(zip(data.sources, data.targets or [], strict=True))
+        pairs = list(zip(data.sources, data.gold_targets, strict=True))
         in_affixes = {symbol for source, target in pairs for symbol in set(source) ^ set(target)}
         self.places = [list(_consonant_places(*pair, vowels, in_affixes)) for pair in pairs]
         rows = zip(data.sources, self.places, strict=True)
@@ -34,7 +34,7 @@ class StemHallucinator:
 
     def redraw(self, share: float, rng: np.random.Generator) -> RawDataset:
         """Return the data with new stems in about this share of its pairs."""
-        sources, targets = list(self.data.sources), list(self.data.targets or [])
+        sources, targets = list(self.data.sources), list(self.data.gold_targets)
         for row in np.flatnonzero(rng.random(len(sources)) < share):
             source, target = sources[row], targets[row] = list(sources[row]), list(targets[row])
             for in_source, in_target in self.places[row]:
@@ -68,24 +68,3 @@ def _stem_places(source: Sequence[str], target: Sequence[str]) -> list[tuple[int
         if block.size >= _SHORTEST_STEM
         for k in range(block.size - 1)
     ]
-
-
-def likely_vowels(words: Sequence[Sequence[str]]) -> set[str]:
-    """Guess the vowels of any script from the symbols' neighbours (Sukhotin 1962)."""
-    symbols = sorted({symbol for word in words for symbol in word})
-    ids = {symbol: number for number, symbol in enumerate(symbols)}
-    neighbours: dict[int, Counter[int]] = defaultdict(Counter)
-    for (left, right), count in Counter(pair for word in words for pair in pairwise(word)).items():
-        if left != right:
-            neighbours[ids[left]][ids[right]] += count
-            neighbours[ids[right]][ids[left]] += count
-    # A symbol's surplus is how much more often it stands beside a consonant than beside a vowel.
-    surplus = np.array([neighbours[number].total() for number in range(len(symbols))], dtype=int)
-    vowels = set()
-    while surplus.max(initial=0) > 0:
-        vowel = int(surplus.argmax())
-        vowels.add(symbols[vowel])
-        for neighbour, count in neighbours[vowel].items():
-            surplus[neighbour] -= 2 * count
-        surplus[vowel] = 0
-    return vowels

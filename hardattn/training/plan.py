@@ -10,8 +10,8 @@ from hardattn.dataset import RawDataset, linked_rows, match_features, select_row
 from hardattn.errors import DataError, SettingsError
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings
+from hardattn.settings.limits import MAX_ALPHABET
 from hardattn.storage.identity import RunIdentity, identify
-from hardattn.support.limits import MAX_ALPHABET
 from hardattn.text.layout import Layout
 from hardattn.training.recipe import resolve
 

@@ -15,9 +15,9 @@ from hardattn.alignment.phonetic_prior import are_related_words_in_ipa
 from hardattn.dataset import RawDataset
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
+from hardattn.models.slots import default_slots
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings
-from hardattn.training.slots import default_slots
 
 _ALL_EVALUATED_UP_TO, _EVALUATIONS_BEYOND = 15, 10
 _TUNED_HIDDEN_SIZE = 96

@@ -14,6 +14,7 @@ from torch import Tensor
 from hardattn.alignment.guidance import guided_examples
 from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import states_along
+from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example, collate, encode_rows
 from hardattn.models.network import Network
 from hardattn.search.decoding import decode_greedily
@@ -39,7 +40,7 @@ class Rehearsal:
         answers = decode_greedily(frozen, questions, rows.sources, limit)
         pairs = replace(rows, targets=[answer.symbols for answer in answers])
         if hold_paths:
-            slots = frozen.as_edit_network().slots
+            slots = as_edit_network(frozen).slots
             paths = zip(encode_rows(pairs, frozen.vocabularies), answers, strict=True)
             return [e._replace(held_states=states_along(a.actions or [], slots)) for e, a in paths]
         examples = guided_examples(pairs, frozen, self.old.settings, self.old.conventions)
@@ -62,8 +63,8 @@ class Rehearsal:
         listed = [(row, *state) for row, each in enumerate(examples) for state in each.held_states]
         states = batch.source_ids.new_tensor(listed)  # (states, 4)
         with torch.no_grad():
-            before = self.frozen.as_edit_network().log_policy_at(batch, states)
-        now = network.as_edit_network().log_policy_at(batch, states)
+            before = as_edit_network(self.frozen).log_policy_at(batch, states)
+        now = as_edit_network(network).log_policy_at(batch, states)
         # A forbidden action has -inf on both sides, and adds nothing.
         by_state = (before.exp() * (before - now).masked_fill(before.isinf(), 0)).sum(dim=1)
         return by_state.new_zeros(len(examples)).index_add(0, states[:, 0], by_state)

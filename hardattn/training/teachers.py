@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from hardattn.dataset import RawDataset, select_rows
+from hardattn.models.devices import keeping_random_state
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
 from hardattn.models.vocabulary import Vocabularies
@@ -22,7 +23,7 @@ from hardattn.settings import ResolvedSettings
 from hardattn.storage.history import Weights
 from hardattn.training.recipe import untrained_network
 from hardattn.training.stages import Stage
-from hardattn.training.trainer import Trainer, keeping_random_state
+from hardattn.training.trainer import Trainer
 
 
 def mirrored(data: RawDataset) -> RawDataset:

@@ -3,7 +3,6 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from copy import deepcopy
 from dataclasses import replace
 from itertools import count
@@ -13,6 +12,7 @@ import torch
 
 from hardattn.dataset import RawDataset
 from hardattn.metrics import evaluate
+from hardattn.models.devices import random_state, set_random_state
 from hardattn.models.encoders import Dropout
 from hardattn.models.inputs import encode_rows
 from hardattn.search.decoding import decode_greedily
@@ -100,7 +100,7 @@ class Trainer:
         for number, values in enumerate(self.optimizer.state):
             groups[f"optimizer/{number}"] = values
         state = {f"{group}/{k}": v.cpu() for group in groups for k, v in groups[group].items()}
-        return state | {"random": _random_state(self.network.device)}
+        return state | {"random": random_state(self.network.device)}
 
     def resume(self, result: TrainingResult, state: Weights) -> None:
         """Restore the trainer to the end of the last epoch of `result`."""
@@ -116,7 +116,7 @@ class Trainer:
         for number, values in enumerate(self.optimizer.state):
             for name, value in groups[f"optimizer/{number}"].items():
                 values[name].copy_(value)
-        _set_random_state(state["random"], self.network.device)
+        set_random_state(state["random"], self.network.device)
         self.history, self.snapshots = list(result.history), dict(result.snapshots)
         if any(record.dev_wer is not None for record in self.history):
             self.best = result.best_epoch, result.weights
@@ -178,7 +178,7 @@ class Trainer:
         # Decoding is always greedy here, so that the search settings cannot change the model.
         limit = self.settings.max_decoding_length
         answers = [d.symbols for d in decode_greedily(network, examples, data.sources, limit)]
-        metrics = evaluate(answers, data.targets or [], data.sources, data.features)
+        metrics = evaluate(answers, data.gold_targets, data.sources, data.features)
         return replace(
             record,
             dev_loss=loss if math.isfinite(loss) else None,
@@ -221,22 +221,3 @@ def snapshot_steps(wanted: int, steps: int) -> set[int]:
 def copy_weights(network: torch.nn.Module) -> Weights:
     """Return a copy of a network's weights on the CPU."""
     return {name: value.to("cpu", copy=True) for name, value in network.state_dict().items()}
-
-
-def keeping_random_state(device: torch.device) -> AbstractContextManager[None]:
-    """Return a context that restores torch's random generators for the CPU and `device`."""
-    return torch.random.fork_rng([] if device.type == "cpu" else [device], device_type=device.type)
-
-
-def _random_state(device: torch.device) -> torch.Tensor:
-    # Dropout draws from the generator of the network's device.
-    if device.type == "cpu":
-        return torch.get_rng_state()
-    return torch.get_device_module(device).get_rng_state(device)
-
-
-def _set_random_state(state: torch.Tensor, device: torch.device) -> None:
-    if device.type == "cpu":
-        torch.set_rng_state(state)
-    else:
-        torch.get_device_module(device).set_rng_state(state, device)

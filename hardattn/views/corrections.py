@@ -217,7 +217,7 @@ class CorrectingExplorer(Explorer):
             note = "your correction: learnt"
             if found.get(at) != given[row]:
                 note = "your correction: the alignment was not learnt"
-            elif new.model.spelling.for_user((after.targets or [])[at]) != answers[at][0]:
+            elif new.model.spelling.for_user(after.gold_targets[at]) != answers[at][0]:
                 note += f", but it predicts “{word_label(answers[at].prediction)}”"
             entries.append(self._entry(after, at, note) | {"before": _alignment(before, at)})
         taught = {tuple(source) for source in kept.sources}
@@ -232,10 +232,10 @@ class CorrectingExplorer(Explorer):
 
 def _alignment(data: RawDataset, row: int) -> Trace | None:
     links = (data.links or [])[row]
-    source, target = data.sources[row], (data.targets or [])[row]
+    source, target = data.sources[row], data.gold_targets[row]
     return None if links is None else trace_alignment(source, target, links)
 
 
 def _input_of(data: RawDataset, row: int) -> PairInput:
     tags = data.features[row] if data.features else None
-    return PairInput(data.sources[row], (data.targets or [])[row], tags)
+    return PairInput(data.sources[row], data.gold_targets[row], tags)

@@ -10,7 +10,7 @@ import traitlets
 from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.analysis.errors import analyse_errors as analyse_errors
 from hardattn.errors import DataError
-from hardattn.support.validation import Count, checked
+from hardattn.settings.validation import Count, checked
 from hardattn.views.assets import SavedView, save_page, style_sheet, widget_script
 from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_row
 from hardattn.views.labels import word_label

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.errors import DataError
-from hardattn.support.validation import checked
+from hardattn.settings.validation import checked
 from hardattn.views.drawing import (
     explain_empty,
     finish,

@@ -115,7 +115,7 @@ def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -
         {
             "source": word_label(train.sources[found], layout.source_sep),
             "tags": ";".join(train.features[found]) if train.features else "",
-            "target": word_label((train.targets or [])[found], layout.target_sep),
+            "target": word_label(train.gold_targets[found], layout.target_sep),
             "place": _place(train, found),
         }
         for found in analysis.precedents.find(step.edit, row.source, row.tags, _PRECEDENTS)

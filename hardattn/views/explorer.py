@@ -15,7 +15,7 @@ from hardattn.dataset import Links
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
-from hardattn.support.validation import Count, checked
+from hardattn.settings.validation import Count, checked
 from hardattn.views import link_editing
 from hardattn.views.assets import SavedView, save_page
 from hardattn.views.labels import pair_label

@@ -19,8 +19,8 @@ from hardattn.dataset import RawDataset
 from hardattn.errors import DataError, ModelError
 from hardattn.lattice.actions import WRITING, Action, checked_action
 from hardattn.lattice.lattice import Lattice
+from hardattn.models.devices import using_threads
 from hardattn.models.soft import SoftNetwork
-from hardattn.support.threads import using_threads
 from hardattn.transducer import Transducer
 from hardattn.views.drawing import MAX_NUMBERED_COLUMNS, finish, heatmap, new_axes, short_number
 from hardattn.views.fonts import rotate_wide_labels
@@ -213,7 +213,7 @@ def plot_soft_and_hard(
         raise ModelError(f"The first model must have decoder='soft', but it is {soft!r}.")
     lattice = hard.lattice(source, target, features)
     data, batch = encode_pair(soft, source, target, features)
-    with using_threads(soft.decoding.threads):
+    with using_threads(soft.settings.threads):
         weights = network.follow_targets(batch)[1][:-1].T.cpu().numpy()  # (m+2, n)
     written_at = lattice.posterior[:, :-1, WRITING].sum(axis=-1)
     rows, columns = weights.shape

@@ -15,10 +15,10 @@ from hardattn.analysis.quantities import decode_steps, encode_pair
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.errors import ModelError
 from hardattn.lattice.actions import Action
+from hardattn.models.devices import using_threads
 from hardattn.models.non_autoregressive import SlotNetwork
 from hardattn.models.position import PositionDecoder
-from hardattn.support.threads import using_threads
-from hardattn.training.slots import slots_needed
+from hardattn.models.slots import slots_needed
 from hardattn.transducer import Transducer
 from hardattn.views.drawing import (
     finish,
@@ -180,7 +180,7 @@ def plot_slot_states(
     steps = decode_steps(model, source, features, top=1)
     slots, busiest = network.slots, max(steps, key=lambda step: step.q).i
     data, batch = encode_pair(model, source, [], features)
-    with using_threads(model.decoding.threads):
+    with using_threads(model.settings.threads):
         states = network.decoder(*network.encode(batch), batch, slots)[busiest].cpu().numpy()
     labels = [f"{q}: not reached" for q in range(slots)]
     for i, _, q, action, symbol, _ in steps:

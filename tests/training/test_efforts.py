@@ -9,8 +9,8 @@ import torch
 from helpers import DECODERS, plurals, resolved
 
 from hardattn import Transducer, audit, evaluate, make_settings
-from hardattn.support.parallel import side_by_side
 from hardattn.training.optimizer import Optimizer
+from hardattn.training.parallel import side_by_side
 from hardattn.training.plan import make_plan
 
 

@@ -66,7 +66,7 @@ def test_new_symbols_and_tags_are_learnt_and_saved(tmp_path, decoder):
     file = (tmp_path / "tiny.safetensors").read_bytes()
 
     # Before any training, the larger network gives nearly the old probabilities.
-    network = grown(model.network, model.decoding, NEW).eval()
+    network = grown(model.network, model.settings, NEW).eval()
     _, [(_, examples)] = model.encode(train.sources, train.targets, train.features)
     for _, batch in network.batches(examples):
         assert torch.allclose(network(batch), model.network(batch), atol=0.1, rtol=0.1)

@@ -82,7 +82,7 @@ def test_the_prior_links_similar_sounds_in_the_model_itself(decoder, tmp_path):
     model = Transducer.load(tmp_path / "model")
     assert model.links(pairs.sources, pairs.targets) == gold
     alone = model._restore(
-        model.checkpoint._replace(settings=replace(model.decoding, alignment_prior=None))
+        model.checkpoint._replace(settings=replace(model.settings, alignment_prior=None))
     )
     assert alone.links(pairs.sources, pairs.targets) == gold
     # The prior is no part of the probabilities.

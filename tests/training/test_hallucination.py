@@ -3,7 +3,8 @@ import pytest
 from helpers import plurals, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, load_corpus
-from hardattn.training.hallucination import StemHallucinator, likely_vowels
+from hardattn.text.vowels import likely_vowels
+from hardattn.training.hallucination import StemHallucinator
 
 STEMS = ["balod", "dakul", "lubak", "kodab", "bulad", "dolak"]
 DATA = RawDataset(

@@ -15,7 +15,7 @@ from browser import (
 from playwright.sync_api import expect
 from sheets import save
 
-from hardattn.support.limits import MAX_FILE_BYTES
+from hardattn.settings.limits import MAX_FILE_BYTES
 
 LARGE = 11 * 2**20
 CELLS = """

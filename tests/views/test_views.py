@@ -15,7 +15,7 @@ from numpy.testing import assert_allclose
 
 from hardattn import Action, Ensemble, Lattice, RawDataset, TransducerPrediction, explore
 from hardattn.analysis.quantities import surprisal
-from hardattn.support.threads import using_threads
+from hardattn.models.devices import using_threads
 from hardattn.views import (
     alignment_table,
     analyse_errors,

@@ -11,8 +11,8 @@ from pydantic import BeforeValidator, Field
 from hardattn.errors import SettingsError, suggestion
 from hardattn.runs.sweeps.grid_yaml import read_yaml
 from hardattn.settings import Settings, make_settings, settings_for
-from hardattn.support.limits import MAX_SWEEP_RUNS
-from hardattn.support.validation import Count, Flag, check_fields
+from hardattn.settings.limits import MAX_SWEEP_RUNS
+from hardattn.settings.validation import Count, Flag, check_fields
 
 _SET_BY_THE_SWEEP = {
     "seed": "list the seeds under seeds",

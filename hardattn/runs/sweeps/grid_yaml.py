@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from hardattn.errors import SettingsError
-from hardattn.support.limits import MAX_GRID_BYTES
+from hardattn.settings.limits import MAX_GRID_BYTES
 
 _BOOL, _FLOAT = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:float"
 

@@ -43,7 +43,7 @@ class Language:
     def score(self, predictions: list[list[str]]) -> Metrics:
         """Score predictions against the test targets."""
         test = self.asked.dataset()
-        return evaluate(predictions, test.targets or [], test.sources, test.features)
+        return evaluate(predictions, test.gold_targets, test.sources, test.features)
 
     def as_tsv(self, predictions: list[list[str]]) -> bytes:
         """Return the content of the prediction file."""

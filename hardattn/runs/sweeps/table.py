@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from hardattn.errors import DataError, SettingsError, plain, suggestion
+from hardattn.errors import DataError, SettingsError, suggestion, without_traceback
 from hardattn.runs.parameters import require
 from hardattn.runs.sweeps.export import unguarded
 
@@ -35,7 +35,7 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
     path = Path(sweep_file).expanduser()
     path = path / TABLE if path.is_dir() else path
     if not path.is_file():
-        raise plain(
+        raise without_traceback(
             FileNotFoundError(f"There is no sweep table {path} (looked for {path.resolve()}).")
         )
     try:

@@ -12,9 +12,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from hardattn.errors import SettingsError, suggestion
-from hardattn.support.decoders import DECODERS, DecoderEntry
-from hardattn.support.limits import MAX_BEAMS, MAX_THREADS
-from hardattn.support.validation import (
+from hardattn.settings.decoders import DECODERS, DecoderEntry
+from hardattn.settings.limits import MAX_BEAMS, MAX_THREADS
+from hardattn.settings.validation import (
     Count,
     Flag,
     NotNegative,

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
 from typing import Any, TypeVar
 
-from hardattn.support.threads import using_threads
+from hardattn.models.devices import using_threads
 
 Result = TypeVar("Result")
 # A job is given a function to call after each of its steps.

@@ -18,9 +18,7 @@ _FEWEST_BY_DEFAULT, _MOST_BY_DEFAULT = 3, 32
 
 
 def _lengths(data: RawDataset) -> tuple[np.ndarray, np.ndarray]:
-    if data.targets is None:
-        raise DataError("The data has no targets, so it needs no number of slots.")
-    return np.array(list(map(len, data.sources))), np.array(list(map(len, data.targets)))
+    return np.array(list(map(len, data.sources))), np.array(list(map(len, data.gold_targets)))
 
 
 def slots_needed(data: RawDataset) -> np.ndarray:
@@ -45,14 +43,16 @@ def slots_for_links(data: RawDataset) -> int:
 
 def report_unreachable(data: RawDataset, settings: Settings) -> None:
     """Warn about the pairs that need more slots, or raise `DataError` if all of them do."""
-    if settings.slots is None or data.targets is None:
+    if settings.slots is None:
         return
     needed = slots_needed(data)
     rows = np.flatnonzero(needed > settings.slots)
     if not len(rows):
         return
     name = settings.decoder_entry.slot_setting
-    named = [f"row {r}: {data.sources[r]} -> {data.targets[r]}" for r in rows[:_MOST_ROWS_NAMED]]
+    named = [
+        f"row {r}: {data.sources[r]} -> {data.gold_targets[r]}" for r in rows[:_MOST_ROWS_NAMED]
+    ]
     if len(rows) > len(named):
         named.append(f"and all others whose target is longer than {settings.slots} × (source + 2)")
     details = (

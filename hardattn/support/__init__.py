@@ -1,1 +1,0 @@
-"""Limits, checks of arguments, threads and processes, which every part may use."""
