@@ -7,13 +7,14 @@ import os
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 
 from hardattn import Ensemble, RawDataset, read_dataset
 from hardattn.data.answers import Answer, plain_hypothesis
+from hardattn.data.notes import looks_like_data
 from hardattn.data.options import ReadOptions
 from hardattn.data.reader import Entry
 from hardattn.data.reading import Reading
@@ -213,6 +214,9 @@ def datasets(draw, suffix):
 @given(st.data())
 def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffix, drawn):
     data, layout = drawn.draw(datasets(suffix))
+    # The reader leaves out a row that begins like a footnote, such as "#1 and so on".
+    texts = [*map(layout.source_sep.join, data.sources), *map(layout.target_sep.join, data.targets)]
+    assume(all(looks_like_data([text, "another cell"]) for text in texts))
     rows = zip(data.sources, data.targets, data.features or [[]] * len(data), strict=True)
     answers = [
         Answer(
