@@ -4,6 +4,7 @@ from contextlib import redirect_stdout
 from dataclasses import replace
 
 import forked_kernels
+import kept_toys
 import pytest
 import torch
 from helpers import ROOT, SMALL_RUN, doubling_links, plurals, spellings, tiny_settings
@@ -33,8 +34,11 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _forked_kernels():
+def _faster_notebooks(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    shared = own if worker_id == "master" else own.parent
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(kept_toys.FOLDER_VARIABLE, str(shared / "toys"))
         if sys.platform == "linux":  # Elsewhere, a fork after these imports is not safe.
             launcher = "jupyter_client.provisioning.local_provisioner.launch_kernel"
             patch.setattr(launcher, forked_kernels.launch_kernel)

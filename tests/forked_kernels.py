@@ -68,7 +68,8 @@ def _serve(arguments, environment, folder, ready):
     # A kernel chooses this through the environment, which matplotlib has already read.
     matplotlib.rcParams["backend"] = "module://matplotlib_inline.backend_inline"
     sys.argv = arguments
-    launch_new_instance(parent_handle=os.getppid())
+    start_up = ["__import__('kept_toys').install()"]  # The notebook must find no new names.
+    launch_new_instance(parent_handle=os.getppid(), exec_lines=start_up)
 
 
 def _end_with_the_tests():

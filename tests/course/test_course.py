@@ -8,9 +8,10 @@ import papermill
 import pytest
 import torch
 from helpers import ROOT
+from kept_toys import train_toy
 
 from hardattn import MultiheadAttention, evaluate
-from hardattn.course import check, show_source, solution, toy_task, train_toy
+from hardattn.course import check, show_source, solution, toy_task
 from hardattn.course.checking import EXERCISES
 
 LESSONS = sorted((ROOT / "notebooks").glob("*.ipynb"))
