@@ -18,7 +18,7 @@ _HEADINGS = {
     "word form, inflection, ipa, phonemes, transcription",
     "features": "features, tags, msd, tag, feats",
     "category": "case, number, person, tense, mood, aspect, voice, gender, definiteness, polarity",
-    "class": "pos, upos, part of speech, word class, class, declension, conjugation",
+    "class": "pos, upos, part of speech, word class, class",
     "aside": "id, no, nr, gloss, meaning, translation, note, notes, comment, comments, remark, "
     "remarks, count, freq, frequency, probability, alignment, date, speaker",
 }
