@@ -10,8 +10,6 @@ import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
-from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -36,12 +34,7 @@ def _parser() -> argparse.ArgumentParser:
     init.set_defaults(command=_init)
 
     run = commands.add_parser("run", help="run notebooks through papermill and write a report")
-    run.add_argument(
-        "notebooks",
-        nargs="*",
-        metavar="NOTEBOOK",
-        help="a file, a folder, or the start of a name, such as 02; default: all",
-    )
+    run.add_argument("notebooks", nargs="*", help="files, folders or names like 02; default: all")
     run.add_argument(
         "-p",
         "-r",
@@ -52,9 +45,7 @@ def _parser() -> argparse.ArgumentParser:
         metavar=("NAME", "VALUE"),
         help="set a parameter; VALUE is read as the type of the parameter's default",
     )
-    run.add_argument(
-        "-y", dest="yaml", action="append", default=[], help="set parameters from a YAML mapping"
-    )
+    run.add_argument("-y", dest="yaml", action="append", default=[], help="set parameters as YAML")
     run.set_defaults(command=_run)
 
     sweep = commands.add_parser("sweep", help="train a grid of models and tabulate them")
@@ -65,9 +56,7 @@ def _parser() -> argparse.ArgumentParser:
     sweep.add_argument("--dry-run", action="store_true", help="check the grid and list its runs")
     sweep.set_defaults(command=_sweep)
     for writer in (run, sweep):
-        writer.add_argument(
-            "--overwrite", action="store_true", help="replace outputs that you made or edited"
-        )
+        writer.add_argument("--overwrite", action="store_true", help="replace files of yours")
     return parser
 
 
@@ -86,45 +75,53 @@ def _add_model_commands(commands: Any) -> None:
     for command in (predict, align):
         command.add_argument("model", help="a file that `hardattn train` or a notebook wrote")
         command.add_argument("file", nargs="?", default="-", help="default: standard input")
-    predict.add_argument(
-        "-n",
-        "--nbest",
-        "--n-best",
-        type=int,
-        metavar="N",
-        help="N answers with their probabilities",
-    )
+    predict.add_argument("-n", "--nbest", "--n-best", type=int, metavar="N", help="rank N answers")
     predict.add_argument("--format", choices=["tsv", "jsonl"], help="default: tsv")
     predict.add_argument(
         "--jsonl", dest="format", action="store_const", const="jsonl", help="as --format jsonl"
     )
     predict.add_argument("--lexicon", metavar="FILE", help="answer known words from this file")
     predict.add_argument(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="write a .xlsx, .csv, .conllu, .tsv or .jsonl file instead",
+        "-o", "--output", metavar="FILE", help="write a .xlsx, .csv, .conllu, .tsv or .jsonl file"
     )
     align.add_argument(
         "--format", choices=["aligned", "pharaoh", "phonetisaurus"], default="aligned"
     )
     align.add_argument("-o", "--output", metavar="FILE", help="write this text file instead")
-    for name, command in {"train": train, "predict": predict, "align": align}.items():
+    for command, function in {train: _train, predict: _predict, align: _align}.items():
         command.add_argument("--overwrite", action="store_true", help="replace a file of yours")
         add_reading_flags(command)
-        command.set_defaults(command=partial(_run_module, name))
+        command.set_defaults(command=function)
 
 
-def _run_module(name: str, options: argparse.Namespace) -> None:
+@contextmanager
+def _loading_command() -> Iterator[None]:
+    """Import a command's module in this block, and prepare standard output for its answers."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # The answers are data, whatever the locale.
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")
     # Importing PyTorch makes many objects and no garbage, so collecting would only take time.
     gc.disable()
-    module = import_module(f"hardattn.cli.{name}")
+    yield
     gc.freeze()
     gc.enable()
-    if failed := module.run(options):
-        sys.exit(f"hardattn: {failed:,} line(s) got no answer.")
+
+
+def _train(options: argparse.Namespace) -> None:
+    with _loading_command():
+        from hardattn.cli import train
+    train.run(options)
+
+
+def _predict(options: argparse.Namespace) -> int:
+    with _loading_command():
+        from hardattn.cli import predict
+    return predict.run(options)
+
+
+def _align(options: argparse.Namespace) -> int:
+    with _loading_command():
+        from hardattn.cli import align
+    return align.run(options)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -140,7 +137,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
             options.settings = others
             if others and "dev" not in options:  # Only `train` takes settings as flags.
                 parser.error(f"unrecognized arguments: {' '.join(others)}")
-            options.command(options)
+            if failed := options.command(options):
+                sys.exit(f"hardattn: {failed:,} line(s) got no answer.")
     except BrokenPipeError:
         pass  # The reader has had enough, as `head` does.
     except (OSError, ValueError) as error:
@@ -188,10 +186,11 @@ def _init(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    from hardattn.runs.parameters import check_types, declared_parameters
+    from hardattn.runs.parameters import check_names, check_types, declared_parameters
 
     notebooks = find_notebooks(options.notebooks)
-    defaults = {k: v for path in notebooks for k, v in (declared_parameters(path) or {}).items()}
+    declared = [declared_parameters(notebook) for notebook in notebooks]
+    defaults = {name: default for each in declared for name, default in (each or {}).items()}
     parameters: dict[str, Any] = {}
     for text in options.yaml:
         if not isinstance(mapping := _from_yaml(text), dict):
@@ -200,6 +199,8 @@ def _run(options: argparse.Namespace) -> None:
     parameters |= {name: _typed(text, defaults.get(name)) for name, text in options.pairs}
     check_types(parameters, defaults | {"output_dir": ""})
     output_dir = parameters.pop("output_dir", "results")
+    if None not in declared:  # A notebook without a parameters cell takes any name.
+        check_names(parameters, defaults)
 
     from papermill.exceptions import PapermillExecutionError
 
@@ -215,18 +216,12 @@ def _run(options: argparse.Namespace) -> None:
 
 
 def _sweep(options: argparse.Namespace) -> None:
-    from hardattn.runs.sweeps.grid import read_grid
+    from hardattn.runs.sweeps.sweep import run_sweep
 
     if options.workers is not None and options.workers < 1:
         raise SettingsError(f"--workers is {options.workers}, but must be 1 or more.")
-    grid = read_grid(grid_file := Path(options.grid).expanduser())
-
-    from hardattn.runs.sweeps.sweep import Sweep
-
-    sweep = Sweep(grid, grid_file, overwrite=options.overwrite)
-    if options.dry_run:
-        sweep.list_runs()
-    elif failed := sweep.run(options.scheduler, options.workers):
+    flags = {name: vars(options)[name] for name in ("scheduler", "workers", "overwrite", "dry_run")}
+    if failed := run_sweep(Path(options.grid).expanduser(), **flags):
         sys.exit(f"hardattn: {failed} run(s) failed. The same command tries them again.")
 
 

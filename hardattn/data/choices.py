@@ -5,7 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from hardattn.errors import DataError, without_traceback
+from hardattn.data.formats import file_content
+from hardattn.errors import DataError
 from hardattn.storage.files import locked, write_atomically
 
 FOLDER = Path("my-data")  # Uploads and choice files are kept here, beside the notebooks.
@@ -15,12 +16,8 @@ _PICKED = FOLDER / ".picked"
 
 def read_choice(path: Path) -> tuple[Path, dict[str, Any]]:
     """Return the file that a choice file names, and the arguments of `read_dataset` for it."""
-    if not path.is_file():
-        raise without_traceback(
-            FileNotFoundError(f"There is no file {path} (looked for {path.resolve()}).")
-        )
     try:
-        choice = json.loads(path.read_bytes())
+        choice = json.loads(file_content(path))
         return Path(os.path.normpath(path.parent / choice["file"])), {**choice["read_options"]}
     except (KeyError, TypeError, ValueError):
         raise DataError(

@@ -36,7 +36,7 @@ def open_table(file: Readable, options: ReadOptions, training: TrainingFile | No
     """Return the cells of a file or a DataFrame, which may go with a training file."""
     if isinstance(file, str | os.PathLike):
         path = Path(file).expanduser()
-        return table_of(_content(path), path, options, training)
+        return table_of(file_content(path), path, options, training)
     if not is_dataframe(file):
         raise DataError(f"Expected the path of a file or a DataFrame, not {type(file).__name__}.")
     return _not_empty(_frame_table(file))
@@ -94,11 +94,12 @@ def sheet_names(path: Path) -> list[str]:
     """Return the names of a workbook's sheets. Any other file has none."""
     from hardattn.data.xlsx import XlsxFile
 
-    content = _content(path)
+    content = file_content(path)
     return list(XlsxFile(content, str(path)).members) if content.startswith(_ZIP) else []
 
 
-def _content(path: Path) -> bytes:
+def file_content(path: Path) -> bytes:
+    """Read a file that the user has named, or say where it was looked for."""
     if not path.exists() or path.is_dir():
         raise without_traceback(
             FileNotFoundError(f"There is no file {path} (looked for {path.resolve()}).")

@@ -1,9 +1,6 @@
 from .comparison import compare_accuracy as compare_accuracy
 from .comparison import compare_cost as compare_cost
 from .comparison import learning_curves as learning_curves
-from .comparison import report_model as report_model
-from .comparison import train_decoder as train_decoder
-from .comparison import train_to_fill as train_to_fill
 from .corrected import read_corrections as read_corrections
 from .corrected import write_corrected as write_corrected
 from .predictions import check_prediction_files as check_prediction_files
@@ -13,7 +10,10 @@ from .predictions import predict_file as predict_file
 from .project import choose_example as choose_example
 from .project import load_data as load_data
 from .record import write_metrics as write_metrics
+from .results import report_model as report_model
+from .results import train_decoder as train_decoder
 from .results import train_or_reuse as train_or_reuse
+from .results import train_to_fill as train_to_fill
 from .sweeps.export import export_table as export_table
 from .sweeps.table import read_sweep as read_sweep
 from .sweeps.table import sweep_means as sweep_means

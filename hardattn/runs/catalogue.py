@@ -19,9 +19,8 @@ def packaged_notebooks() -> list[Path]:
 
 def appendices() -> list[Path]:
     """Return the Markdown pages to which our notebooks link."""
-    return [
-        packaged_notebooks()[0].with_name(f"{name}.md") for name in ("glossary", "bibliography")
-    ]
+    folder = packaged_notebooks()[0].parent
+    return [folder / "glossary.md", folder / "bibliography.md"]
 
 
 def copy_notebooks(folder: Path) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Score models, and compare them with each other."""
+"""Compare models by their accuracy, their cost and their need for data."""
 
 import time
 import warnings
@@ -17,14 +17,12 @@ import torch
 from hardattn.analysis.significance import permutation_p
 from hardattn.answering.predictor import Predictor
 from hardattn.dataset import RawDataset, select_rows
-from hardattn.errors import DataError, SettingsError
-from hardattn.metrics import Metrics, edit_distances, evaluate
+from hardattn.errors import DataError
+from hardattn.metrics import edit_distances
 from hardattn.models.devices import using_threads
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
-from hardattn.runs.record import UNFINISHED, write_metrics
-from hardattn.runs.results import train_or_reuse
-from hardattn.settings import settings_for
+from hardattn.runs.results import score, train_decoder
 from hardattn.training.optimizer import Optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
@@ -34,114 +32,6 @@ _RESAMPLES = 5000
 _TIMED_STEPS, _TIMED_WORDS = 20, 500
 # A point on a short learning curve stops after about this many pairs.
 _SHORT_CURVE_PAIRS = 6000
-
-
-def train_decoder(
-    data: Project,
-    decoder: str,
-    settings: dict[str, Any],
-    *,
-    output_dir: str | Path,
-    full_training: bool = False,
-) -> tuple[Transducer, Path]:
-    """Call `train_or_reuse` for one decoder, without the slot settings of other decoders.
-
-    Args:
-        data, settings, output_dir, full_training: As for `train_or_reuse`.
-        decoder: The name of the decoder, such as "fixed".
-
-    Returns:
-        The model and its file.
-
-    Raises:
-        SettingsError: A setting is wrong, or `settings` names another decoder.
-    """
-    require(settings=settings)
-    for name in ("decoder", "non_autoregressive_decoder"):
-        if settings.get(name) not in (None, decoder):
-            raise SettingsError(
-                f"This notebook trains the {decoder!r} decoder, so {name}={settings[name]!r} "
-                "cannot be in its settings."
-            )
-    own = settings_for(decoder, settings) | {"decoder": decoder}
-    return train_or_reuse(data, own, output_dir=output_dir, full_training=full_training)
-
-
-def _score(model: Predictor, data: RawDataset) -> Metrics:
-    predictions = model.predict(data.sources, data.features)
-    return evaluate(predictions, data.gold_targets, data.sources, data.features)
-
-
-def train_to_fill(
-    data: Project, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
-) -> tuple[Transducer, Path, Metrics | None]:
-    """Estimate the accuracy on the held-out lemmas, and then train on all the forms of the file.
-
-    Args:
-        data, settings, output_dir, full_training: As for `train_or_reuse`.
-
-    Returns:
-        The model that has learnt all forms, its file, and the estimate. If the file is too small
-        for any lemma to be held out, the estimate is None.
-    """
-    run: dict[str, Any] = {"output_dir": output_dir, "full_training": full_training}
-    whole, held_out, estimate = data.whole, data.test or data.dev, None
-    if held_out:
-        # A model in the user's own folder must be the final one.
-        unplaced = {key: value for key, value in settings.items() if key != "save_path"}
-        trial, _ = train_or_reuse(
-            data, unplaced if len(whole) > len(data.train) else settings, **run
-        )
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            estimate = _score(trial, held_out)
-        print(f"{data.name}, estimate from lemmas that a first model never saw: {estimate}")
-    else:
-        print(f"{data.name} has too few lemmas to estimate the accuracy.")
-    print(f"The model that fills the gaps learns from all {len(whole):,} forms of {data.name}.")
-    if len(whole) > len(data.train):
-        data = replace(data, train=whole, dev=select_rows(data.dev, []), held_out=())
-        settings = settings | {"patience": None}
-    return *train_or_reuse(data, settings, **run), estimate
-
-
-def report_model(
-    model: Transducer,
-    model_file: Path,
-    data: Project,
-    *,
-    output_dir: str | Path,
-    notebook: str,
-    overwrite: bool = False,
-) -> None:
-    """Print the dev and test scores, and write them and the history to the notebook's JSON.
-
-    If training was interrupted, each printed score says so, and `finished` is false in the JSON.
-
-    Args:
-        model, model_file: The results of `train_or_reuse`.
-        data: The result of `load_data`.
-        output_dir, notebook, overwrite: As for `write_metrics`.
-
-    Raises:
-        FileExistsError: The JSON would replace a file of the user's, and `overwrite` is False.
-    """
-    finished, scores = model.checkpoint.finished, {}
-    for name, split in {"dev": data.dev, "test": data.test}.items():
-        scores[name] = _score(model, split) if split else None
-        label = f"{data.name}, {name}{'' if finished else UNFINISHED}"
-        print(f"{label}: {scores[name] or 'no rows to score'}")
-    write_metrics(
-        output_dir,
-        notebook,
-        overwrite=overwrite,
-        data=data,
-        finished=finished,
-        model_file=model_file,
-        **scores,
-        best_epoch=model.best_epoch,
-        history=model.history,
-        settings=model.settings,
-    )
 
 
 def compare_accuracy(
@@ -164,34 +54,28 @@ def compare_accuracy(
     """
     if not data.targets:
         raise DataError("Comparing models needs rows with targets.")
-    numbers: dict[tuple[str, ...], int] = {}
-    group = [numbers.setdefault(tuple(source), len(numbers)) for source in data.sources]
-    right = {}
+    right = pd.DataFrame(index=range(len(data)))  # It says which rows each model gets right.
     for name, model in models.items():
         predictions = model.predict(data.sources, data.features)
         distances = edit_distances(predictions, data.targets, data.sources, data.features)
-        right[name] = np.array([distance == 0 for distance, _ in distances])
+        right[name] = [int(distance == 0) for distance, _ in distances]
+    by_source = right.groupby(pd.Series(map(tuple, data.sources)), sort=False)
+    hits, sizes = by_source.sum(), by_source.size().to_numpy()  # hits is (sources, models).
 
-    rng, sizes = np.random.default_rng(0), np.bincount(group)
-    hits = np.array([np.bincount(group, weights=row) for row in right.values()])  # (models, groups)
+    rng = np.random.default_rng(0)
     draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(_RESAMPLES))
-    resampled = [hits[:, draw].sum(axis=1) / sizes[draw].sum() for draw in draws]
+    resampled = [hits.to_numpy()[draw].sum(axis=0) / sizes[draw].sum() for draw in draws]
     low, high = np.quantile(resampled, [0.025, 0.975], axis=0)
-    accuracy = {"accuracy": hits.sum(axis=1) / len(data), "low": low, "high": high}
+    accuracies = pd.DataFrame({"accuracy": right.mean(), "low": low, "high": high})
 
-    tests = [
-        (
-            one,
-            other,
-            int((right[one] & ~right[other]).sum()),
-            int((right[other] & ~right[one]).sum()),
-            permutation_p(hits[a] - hits[b]),
-            {1: one, 0: "neither", -1: other}[np.sign(hits[a].sum() - hits[b].sum())],
-        )
-        for (a, one), (b, other) in combinations(enumerate(right), 2)
-    ]
+    tests = []
+    for one, other in combinations(models, 2):
+        only_one, only_other = (right[one] > right[other]).sum(), (right[other] > right[one]).sum()
+        p = permutation_p((hits[one] - hits[other]).to_numpy())
+        ahead = "neither" if only_one == only_other else one if only_one > only_other else other
+        tests.append((one, other, only_one, only_other, p, ahead))
     columns = ["A", "B", "only A right", "only B right", "p", "ahead"]
-    return pd.DataFrame(accuracy, index=list(right)), pd.DataFrame(tests, columns=columns)
+    return accuracies, pd.DataFrame(tests, columns=columns)
 
 
 def compare_cost(models: Mapping[str, Transducer], data: RawDataset) -> pd.DataFrame:
@@ -270,8 +154,8 @@ def learning_curves(
     """
     require(sizes=sizes, settings=settings)
     order = np.random.default_rng(0).permutation(len(data.train)).tolist()
-    points = []
-    held_out = data.test or data.dev
+    run: dict[str, Any] = {"output_dir": output_dir, "full_training": full_training}
+    points, held_out = [], data.test or data.dev
     for size in sorted({min(n, len(order)) for n in [*sizes, len(order)]}) if held_out else []:
         part, chosen = data, settings | {"verbose": False}
         if size < len(order):
@@ -287,12 +171,10 @@ def learning_curves(
             chosen = recipe | chosen | {"patience": None, "snapshots": 0}
         for decoder in decoders:
             print(f"{decoder}, {size:,} pairs")
-            model, _ = train_decoder(
-                part, decoder, chosen, output_dir=output_dir, full_training=full_training
-            )
+            model, _ = train_decoder(part, decoder, chosen, **run)
             with warnings.catch_warnings():
                 # A small sample lacks symbols, and its model may not stop. The accuracy shows both.
                 warnings.filterwarnings("ignore", "Training never showed|.* were cut at")
-                accuracy = _score(model, held_out).accuracy
+                accuracy = score(model, held_out).accuracy
             points.append((decoder, size, model.settings.epochs, accuracy))
     return pd.DataFrame(points, columns=["decoder", "pairs", "epochs", "accuracy"])

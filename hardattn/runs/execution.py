@@ -26,10 +26,11 @@ def execute(
 ) -> None:
     """Run `notebook`, and save it with its outputs as `executed`, even if a cell fails."""
     encryption = "auto" if zmq.has("curve") else "disabled"
+    # papermill would fill parameters into the braces of a path, unless they are doubled.
+    paths = (str(path).replace("{", "{{").replace("}", "}}") for path in (notebook, executed))
     with naming(executed):
         papermill.execute_notebook(
-            _escape_braces(notebook),
-            _escape_braces(executed),
+            *paths,
             parameters=parameters,
             kernel_name=NATIVE_KERNEL_NAME,
             language="python",
@@ -38,8 +39,3 @@ def execute(
             extra_arguments=list(kernel_flags),
             config=Config(KernelManager=Config(transport_encryption=encryption)),
         )
-
-
-def _escape_braces(path: Path) -> str:
-    """Double the braces of a path, or papermill would fill parameters into them."""
-    return str(path).replace("{", "{{").replace("}", "}}")

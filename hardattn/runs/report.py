@@ -1,34 +1,40 @@
-"""Write executed notebooks as offline pages: an index, and beside it a folder with a page each."""
+"""Write executed notebooks as offline pages: an index, and beside it a folder with a page each.
+
+The folder also holds the weights of the models that the pages' views run, each model once.
+"""
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
-import jinja2
 import nbformat
-from pygments.formatters import HtmlFormatter
+from nbformat import NotebookNode
 
 from hardattn.data.outputs import Output
 from hardattn.runs.catalogue import appendices
-from hardattn.runs.report_cells import FILTERS, shown_cells
-from hardattn.runs.report_views import (
-    MODELS,
-    remove_unused_models,
-    saved_views,
-    view_html,
-    write_models,
+from hardattn.runs.report_cells import MACROS, STYLE, shown_cells, view_html
+from hardattn.storage.files import locked, write_atomically
+from hardattn.views.assets import (
+    FOR_REPORT,
+    SAVED_VIEW,
+    SavedView,
+    offline_page,
+    saved_script,
+    saved_style_sheet,
 )
-from hardattn.storage.files import locked
-from hardattn.views.assets import SAVED_VIEW, offline_page, saved_script, saved_style_sheet
+from hardattn.views.page_model import key_of
 from hardattn.views.private_paths import without_paths
 
-_CONTENTS = "contents.json"
+# A kernel that starts with this flag adds to each widget's output what the report needs to draw it.
+KERNEL_FLAG = f"--{FOR_REPORT}.saves_views=True"
+_CONTENTS, _MODELS = "contents.json", "models"
 _NAVIGATION = re.compile(r'<nav class="pages">.*?</nav>', re.DOTALL)
+_MODEL_KEY = re.compile(r'"model":"([0-9a-f]+)"')
 
 
 class _Chapter(NamedTuple):
@@ -50,100 +56,96 @@ class _Chapter(NamedTuple):
         return re.findall(r"^\d*", self.stem)[0]
 
 
-def check_report(notebooks: Sequence[Path], path: Path, overwrite: bool) -> None:
+def check_report(notebooks: Sequence[Path], index: Path, overwrite: bool) -> None:
     """Raise `FileExistsError` if the report of these notebooks would replace a user's file."""
     names = _CONTENTS, *(f"{file.stem}.html" for file in (*notebooks, *appendices()))
-    for file in (path, *(path.with_suffix("") / name for name in names)):
-        _output(file, overwrite).check()
+    for file in (index, *(index.with_suffix("") / name for name in names)):
+        Output(file, "report", overwrite).check()
 
 
 def write_report(
-    notebooks: Sequence[Path], scores: Sequence[str], path: Path, overwrite: bool = False
+    notebooks: Sequence[Path], scores: Mapping[str, str], index: Path, overwrite: bool = False
 ) -> None:
-    """Write the index to `path`. The pages of notebooks that ran earlier stay, and stay linked.
+    """Write the report. The pages of notebooks that ran earlier stay, and stay linked.
 
-    A score that begins with the name of a notebook belongs to that notebook.
+    `scores` maps the stem of a notebook to the line that the index shows for it.
     """
-    read = {notebook.stem: nbformat.read(notebook, as_version=4) for notebook in notebooks}
-    for notebook in read.values():
-        notebook.cells = nbformat.from_dict(without_paths(notebook.cells, path.parent))
-    with locked(path.with_suffix("") / _CONTENTS):
-        _write_pages(read, without_paths(scores, path.parent), path, overwrite)
+    folder, scores = index.with_suffix(""), without_paths(scores, index.parent)
+    cells = {file.stem: _cells_of(file, index.parent) for file in notebooks}
+    fresh = [_chapter(stem, cells[stem], scores) for stem in cells]
+
+    def write_page(file: Path, title: str, body: object, kinds: list[str], models: str) -> None:
+        style = STYLE + (saved_style_sheet(*kinds) if kinds else "")
+        body = str(body) + "".join(map(saved_script, kinds))
+        page = offline_page(title, style, body, models_folder=models if kinds else "")
+        Output(file, "report", overwrite).write(page)
+
+    with locked(folder / _CONTENTS):
+        earlier = [chapter for chapter in _earlier_chapters(folder) if chapter.stem not in cells]
+        chapters = sorted(fresh + earlier) if earlier else fresh
+        addresses = {f"{chapter.stem}.ipynb": chapter.address for chapter in chapters}
+        addresses |= {file.name: f"{file.stem}.html" for file in appendices()}
+        for file in appendices():
+            links = MACROS.navigation(None, None, index.name)
+            body = MACROS.appendix_page(file.read_text("utf-8"), links, addresses)
+            write_page(folder / addresses[file.name], file.stem.title(), body, [], "")
+
+        neighbours = zip([None, *chapters], chapters, [*chapters[1:], None], strict=False)
+        for previous, chapter, following in neighbours:
+            page = folder / f"{chapter.stem}.html"
+            links = MACROS.navigation(previous, following, index.name)
+            if chapter in earlier:
+                relinked = str(links).join(_NAVIGATION.split(page.read_text("utf-8")))
+                with suppress(FileExistsError):  # A page that the user has edited keeps its links.
+                    Output(page, "report").write(relinked.encode())
+                continue
+            views = _views_in(cells[chapter.stem])
+            for key, script in {k: s for view in views for k, s in view.models.items()}.items():
+                write_atomically(folder / _MODELS / f"{key}.js", script.encode())
+            body = MACROS.notebook_page(chapter.stem, cells[chapter.stem], links, addresses)
+            write_page(page, chapter.title, body, sorted({each.view for each in views}), _MODELS)
+
+        Output(folder / _CONTENTS, "report", overwrite).write(json.dumps(chapters).encode())
+        opening = next((chapter for chapter in chapters if chapter.explorer), None)
+        body = MACROS.index(chapters, earlier, folder.name, opening)
+        models = quote(f"{folder.name}/{_MODELS}")
+        write_page(index, "hardattn report", body, ["explorer"] if opening else [], models)
+        _remove_unused_models(folder, index)
 
 
-def _write_pages(
-    read: dict[str, nbformat.NotebookNode], scores: Sequence[str], path: Path, overwrite: bool
-) -> None:
-    folder, parts = path.with_suffix(""), _template()
-    fresh = [_chapter(stem, notebook, scores) for stem, notebook in read.items()]
-    earlier = [chapter for chapter in _earlier_chapters(folder) if chapter.stem not in read]
-    chapters = sorted(fresh + earlier) if earlier else fresh
-    addresses = {f"{chapter.stem}.ipynb": chapter.address for chapter in chapters}
-    addresses |= {file.name: f"{file.stem}.html" for file in appendices()}
-    for file in appendices():
-        links = parts.navigation(None, None, path.name)
-        body = parts.appendix_page(file.read_text("utf-8"), links, addresses)
-        _output(folder / addresses[file.name], overwrite).write(
-            _page(file.stem.title(), body, [], "")
-        )
-    write_models((view for notebook in read.values() for view in saved_views(notebook)), folder)
+def without_views(executed: Path) -> bytes:
+    """Return a notebook's content without its views, and so without the weights of any model."""
 
-    for previous, chapter, following in zip(
-        [None, *chapters], chapters, [*chapters[1:], None], strict=False
-    ):
-        page, links = (
-            folder / f"{chapter.stem}.html",
-            parts.navigation(previous, following, path.name),
-        )
-        if chapter.stem in read:
-            notebook = read[chapter.stem]
-            views = sorted({each.view for each in saved_views(notebook)})
-            body = parts.notebook_page(chapter.stem, shown_cells(notebook), links, addresses)
-            _output(page, overwrite).write(_page(chapter.title, body, views, MODELS))
-        else:
-            relinked = str(links).join(_NAVIGATION.split(page.read_text("utf-8")))
-            with suppress(FileExistsError):  # A page that the user has edited keeps its old links.
-                _output(page, overwrite=False).write(relinked.encode())
-    _output(folder / _CONTENTS, overwrite).write(json.dumps(chapters).encode())
-    others = [score for score in scores if not any(score in each.scores for each in fresh)]
-    opening = next((chapter for chapter in chapters if chapter.explorer), None)
-    index = parts.index(chapters, earlier, others, folder.name, opening)
-    views, models = ["explorer"] if opening else [], quote(f"{folder.name}/{MODELS}")
-    _output(path, overwrite).write(_page("hardattn report", index, views, models))
-    remove_unused_models(folder, path)
+    def cleaned(node: dict[str, object]) -> dict[str, object]:
+        return {key: value for key, value in node.items() if key != SAVED_VIEW}
+
+    # Views are not only in cells: an Output widget keeps its own in the notebook's metadata.
+    notebook = json.loads(executed.read_bytes(), object_hook=cleaned)
+    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
 
 
-def _page(title: str, body: object, views: Sequence[str], models: str) -> bytes:
-    """Return a page with what its kinds of view need. `models` is the address of the models."""
-    if not views:
-        return offline_page(title, _style(), str(body))
-    style, scripts = _style() + saved_style_sheet(*views), "".join(map(saved_script, views))
-    return offline_page(title, style, str(body) + scripts, models_folder=models)
+def _cells_of(notebook: Path, output_dir: Path) -> list[NotebookNode]:
+    cells = shown_cells(nbformat.read(notebook, as_version=4))
+    return nbformat.from_dict(without_paths(cells, output_dir))
 
 
-def _template() -> Any:
-    """Return the macros of the report's template."""
-    environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True)
-    environment.filters |= FILTERS
-    return environment.get_template("report.html.jinja").make_module({"SAVED_VIEW": SAVED_VIEW})
+def _views_in(cells: list[NotebookNode]) -> list[SavedView]:
+    bundles = (output.get("data", {}) for cell in cells for output in cell.get("outputs", []))
+    return [SavedView(**data[SAVED_VIEW]) for data in bundles if SAVED_VIEW in data]
 
 
-def _output(path: Path, overwrite: bool) -> Output:
-    return Output(path, "report", overwrite)
-
-
-def _chapter(stem: str, notebook: nbformat.NotebookNode, scores: Sequence[str]) -> _Chapter:
-    opening = next((cell.source for cell in notebook.cells if cell.cell_type == "markdown"), "")
+def _chapter(stem: str, cells: list[NotebookNode], scores: Mapping[str, str]) -> _Chapter:
+    opening = next((cell.source for cell in cells if cell.cell_type == "markdown"), "")
     title = re.search(r"^# +(.+)", opening, re.MULTILINE)
     question = re.search(r"^\*\*(.+?)\*\*", opening, re.MULTILINE | re.DOTALL)
-    explorers = (each for each in saved_views(notebook) if each.view == "explorer" and each.models)
+    explorers = (each for each in _views_in(cells) if each.view == "explorer" and each.models)
     return _Chapter(
         stem,
         title[1] if title else stem,
         question[1] if question else "",
-        [score for score in scores if re.match(rf"{re.escape(stem)}\b", score)],
+        [scores[stem]] if stem in scores else [],
         f"{datetime.now():%Y-%m-%d %H:%M}",
-        next(map(view_html, explorers), ""),
+        next((view_html(each._asdict()) for each in explorers), ""),
     )
 
 
@@ -155,11 +157,10 @@ def _earlier_chapters(folder: Path) -> list[_Chapter]:
     return [chapter for chapter in listed if (folder / f"{chapter.stem}.html").is_file()]
 
 
-def _style() -> str:
-    own = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    code = (
-        f"@media (prefers-color-scheme: {scheme}) {{"
-        f"{HtmlFormatter(style=style).get_style_defs('.highlight')}}}"
-        for scheme, style in {"light": "default", "dark": "github-dark"}.items()
-    )
-    return "".join(code) + own
+def _remove_unused_models(folder: Path, index: Path) -> None:
+    """Delete the models that no page refers to. A model's file is named by its own checksum."""
+    pages = (page.read_text("utf-8", errors="replace") for page in (index, *folder.glob("*.html")))
+    used = {key for page in pages for key in _MODEL_KEY.findall(page)}
+    for file in (folder / _MODELS).glob("*.js"):
+        if file.stem not in used and file.stem == key_of(file.read_text("utf-8", errors="replace")):
+            file.unlink()

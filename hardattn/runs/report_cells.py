@@ -1,22 +1,24 @@
-"""The filters with which the report's template turns cells into HTML that needs no network."""
+"""Turn the cells of a notebook into HTML that needs no network."""
 
 import base64
 import re
 from collections.abc import Mapping
 from html import escape
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from jinja2 import Environment, PackageLoader
 from latex2mathml.converter import convert
 from nbconvert.filters.ansi import strip_ansi
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
+from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from hardattn.runs.report_views import view_html
-from hardattn.views.assets import SavedView
+from hardattn.views.assets import SAVED_VIEW, render
 
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
 # These functions need a space after them, or "log P" would be typeset as "logP".
@@ -82,19 +84,15 @@ def _markdown(
 
 def shown_cells(notebook: NotebookNode) -> list[NotebookNode]:
     """Return the cells that belong on a notebook's page."""
+    # This joins the pieces of printed text, and keeps only the last state of a progress bar.
+    CoalesceStreamsPreprocessor().preprocess(notebook, {})
     cells = (cell for cell in notebook.cells if cell.source.strip())
     return [cell for cell in cells if _LEFT_OUT.isdisjoint(cell.metadata.get("tags", []))]
 
 
-def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    """Join consecutive pieces of printed text, which a kernel splits at arbitrary points."""
-    joined: list[NotebookNode] = []
-    for output in outputs:
-        if joined and output.output_type == "stream" and joined[-1].get("name") == output.name:
-            joined[-1] = NotebookNode({**output, "text": joined[-1].text + output.text})
-        else:
-            joined.append(output)
-    return joined
+def view_html(saved: dict[str, Any]) -> str:
+    """Return a view's still picture and its data, which the page's script turns into the view."""
+    return render("saved_view", **saved)
 
 
 def _picture(output: NotebookNode) -> tuple[str | None, dict[str, Any]]:
@@ -108,16 +106,21 @@ def _picture(output: NotebookNode) -> tuple[str | None, dict[str, Any]]:
 
 
 def _final_text(text: str) -> str:
-    """Return printed text without colours, the places of warnings or a bar's earlier states."""
-    lines = (line.rstrip("\r").rpartition("\r")[2] for line in strip_ansi(text).split("\n"))
-    return _WARNING.sub(r"\1", "\n".join(lines)).rstrip()
+    """Return printed text without its colours, and its warnings without their place in the code."""
+    return _WARNING.sub(r"\1", strip_ansi(text)).rstrip()
 
 
-FILTERS: dict[str, Any] = {
+_ENVIRONMENT = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
+_ENVIRONMENT.filters |= {
     "final_text": _final_text,
     "highlight": lambda code: highlight(code, get_lexer_by_name("python"), HtmlFormatter()),
-    "join_streams": _join_streams,
     "markdown": _markdown,
     "picture": _picture,
-    "view": lambda saved: view_html(SavedView(**saved)),
+    "view": view_html,
 }
+MACROS: Any = _ENVIRONMENT.get_template("report.html.jinja").make_module({"SAVED_VIEW": SAVED_VIEW})
+STYLE = "".join(
+    f"@media (prefers-color-scheme: {scheme}) {{"
+    f"{HtmlFormatter(style=style).get_style_defs('.highlight')}}}"
+    for scheme, style in {"light": "default", "dark": "github-dark"}.items()
+) + Path(__file__).with_name("report.css").read_text("utf-8")

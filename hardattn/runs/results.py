@@ -1,5 +1,6 @@
-"""Train a notebook's model, or reuse the one that its output folder already holds."""
+"""Train a project's model, or reuse the one that its output folder holds, and score it."""
 
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -7,12 +8,15 @@ from typing import Any
 from IPython.display import display
 
 from hardattn.analysis import inspection
+from hardattn.answering.predictor import Predictor
 from hardattn.data.outputs import Output
-from hardattn.dataset import refuse_long_rows
+from hardattn.dataset import RawDataset, refuse_long_rows, select_rows
+from hardattn.errors import SettingsError
+from hardattn.metrics import Metrics, evaluate
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
-from hardattn.runs.record import as_json, describe_model, versions
-from hardattn.settings import make_settings
+from hardattn.runs.record import UNFINISHED, as_json, describe_model, versions, write_metrics
+from hardattn.settings import make_settings, settings_for
 from hardattn.training.plan import make_plan
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs
@@ -85,3 +89,102 @@ def train_or_reuse(
 def _default_effort(pairs: int, full_training: bool) -> str:
     is_short = pairs * default_epochs(pairs) <= _SHORT_TRAINING_PAIRS
     return "standard" if full_training or is_short else "quick"
+
+
+def train_decoder(
+    data: Project,
+    decoder: str,
+    settings: dict[str, Any],
+    *,
+    output_dir: str | Path,
+    full_training: bool = False,
+) -> tuple[Transducer, Path]:
+    """Call `train_or_reuse` for one decoder, without the slot settings of other decoders.
+
+    Args:
+        data, settings, output_dir, full_training: As for `train_or_reuse`.
+        decoder: The name of the decoder, such as "fixed".
+
+    Returns:
+        The model and its file.
+
+    Raises:
+        SettingsError: A setting is wrong, or `settings` names another decoder.
+    """
+    require(settings=settings)
+    for name in ("decoder", "non_autoregressive_decoder"):
+        if settings.get(name) not in (None, decoder):
+            raise SettingsError(
+                f"This notebook trains the {decoder!r} decoder, so {name}={settings[name]!r} "
+                "cannot be in its settings."
+            )
+    own = settings_for(decoder, settings) | {"decoder": decoder}
+    return train_or_reuse(data, own, output_dir=output_dir, full_training=full_training)
+
+
+def score(model: Predictor, data: RawDataset) -> Metrics:
+    """Score a model's predictions against the targets of `data`."""
+    predictions = model.predict(data.sources, data.features)
+    return evaluate(predictions, data.gold_targets, data.sources, data.features)
+
+
+def train_to_fill(
+    data: Project, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
+) -> tuple[Transducer, Path, Metrics | None]:
+    """Estimate the accuracy on the held-out lemmas, and then train on all the forms of the file.
+
+    Args:
+        data, settings, output_dir, full_training: As for `train_or_reuse`.
+
+    Returns:
+        The model that has learnt all forms, its file, and the estimate. If the file is too small
+        for any lemma to be held out, the estimate is None.
+    """
+    run: dict[str, Any] = {"output_dir": output_dir, "full_training": full_training}
+    whole, held_out, estimate = data.whole, data.test or data.dev, None
+    is_split = len(whole) > len(data.train)
+    if held_out:
+        # Only the model that fills the gaps is saved in the user's save_path.
+        unplaced = {key: value for key, value in settings.items() if key != "save_path"}
+        trial, _ = train_or_reuse(data, unplaced if is_split else settings, **run)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            estimate = score(trial, held_out)
+        print(f"{data.name}, estimate from lemmas that a first model never saw: {estimate}")
+    else:
+        print(f"{data.name} has too few lemmas to estimate the accuracy.")
+    print(f"The model that fills the gaps learns from all {len(whole):,} forms of {data.name}.")
+    if is_split:
+        data = replace(data, train=whole, dev=select_rows(data.dev, []), held_out=())
+        settings = settings | {"patience": None}
+    return *train_or_reuse(data, settings, **run), estimate
+
+
+def report_model(
+    model: Transducer,
+    model_file: Path,
+    data: Project,
+    *,
+    output_dir: str | Path,
+    notebook: str,
+    overwrite: bool = False,
+) -> None:
+    """Print the dev and test scores, and write them and the history to the notebook's JSON.
+
+    If training was interrupted, each printed score says so, and `finished` is false in the JSON.
+
+    Args:
+        model, model_file: The results of `train_or_reuse`.
+        data: The result of `load_data`.
+        output_dir, notebook, overwrite: As for `write_metrics`.
+
+    Raises:
+        FileExistsError: The JSON would replace a file of the user's, and `overwrite` is False.
+    """
+    finished, scores = model.checkpoint.finished, {}
+    for name, split in {"dev": data.dev, "test": data.test}.items():
+        scores[name] = score(model, split) if split else None
+        label = f"{data.name}, {name}{'' if finished else UNFINISHED}"
+        print(f"{label}: {scores[name] or 'no rows to score'}")
+    metrics = {"data": data, "finished": finished, "model_file": model_file, **scores}
+    training = {name: getattr(model, name) for name in ("best_epoch", "history", "settings")}
+    write_metrics(output_dir, notebook, overwrite=overwrite, **metrics, **training)

@@ -12,10 +12,9 @@ from hardattn.data.outputs import Output
 from hardattn.metrics import Metrics
 from hardattn.models.devices import thread_count
 from hardattn.runs.execution import execute
-from hardattn.runs.parameters import Parameters, check_names, check_types, declared_parameters
+from hardattn.runs.parameters import Parameters, declared_parameters
 from hardattn.runs.record import UNFINISHED
-from hardattn.runs.report import check_report, write_report
-from hardattn.runs.report_views import KERNEL_FLAG, without_views
+from hardattn.runs.report import KERNEL_FLAG, check_report, without_views, write_report
 from hardattn.settings import make_settings
 from hardattn.training.parallel import side_by_side
 
@@ -25,63 +24,53 @@ def run_notebooks(
 ) -> Path:
     """Run each notebook with the parameters that it declares, and return the report's path.
 
-    The parameters and the files to be written are checked before the first notebook starts. If
-    the settings give several `threads`, that many independent notebooks run at once.
+    The files to be written are checked before the first notebook starts. If the settings give
+    several `threads`, that many independent notebooks run at once.
     """
-    declared = {notebook: declared_parameters(notebook) for notebook in notebooks}
-    if None not in declared.values():
-        check_names(parameters, {name: None for d in declared.values() for name in d or {}})
-    for defaults in declared.values():
-        check_types(parameters, defaults or {})
     output_dir = output_dir.expanduser().resolve()
     report, folder = output_dir / "report.html", output_dir / "notebooks"
     check_report(notebooks, report, overwrite)
-    copies = {n: Output(folder / n.name, "notebook", overwrite, notebooks) for n in declared}
-    for notebook, copy in copies.items():
-        copy.check()
-        Output(output_dir / f"{notebook.stem}.json", "metrics", overwrite).check()
+    copies = {n: Output(folder / n.name, "notebook", overwrite, notebooks) for n in notebooks}
+    metrics = {n: Output(output_dir / f"{n.stem}.json", "metrics", overwrite) for n in notebooks}
+    for output in (*copies.values(), *metrics.values()):
+        output.check()
 
-    threads = thread_count(_asked_threads(parameters))
-    waves = _waves(list(declared)) if threads > 1 else [[notebook] for notebook in declared]
-    scores: list[str] = []
+    settings = parameters.get("settings", {})
+    threads = thread_count(make_settings(threads=settings.get("threads")).threads)
     # papermill rewrites its file after every cell, and that file holds weights for the report.
     with tempfile.TemporaryDirectory() as scratch:
-        for wave in waves:
+        for _, neighbours in groupby(copies, _wave_of if threads > 1 else None):
+            wave, given = list(neighbours), dict(parameters)
             print(f"Running {', '.join(notebook.stem for notebook in wave)} ...", flush=True)
-            given = parameters
             if len(wave) > 1:
-                given = {**parameters, "settings": parameters.get("settings", {}) | {"threads": 1}}
+                given["settings"] = settings | {"threads": 1}
             jobs = []
             for notebook in wave:
-                defaults = declared[notebook]
-                own = {name: v for name, v in given.items() if defaults is None or name in defaults}
-                if overwrite:  # Most notebooks cannot be told to replace their JSON, so claim it.
-                    if (written := output_dir / f"{notebook.stem}.json").exists():
-                        Output(written, "metrics", overwrite).write(b"{}\n")
-                    own |= {"overwrite": True} if "overwrite" in (defaults or {}) else {}
-                own["output_dir"] = str(output_dir)
+                # Most notebooks have no `overwrite`, so we make their JSON one of our outputs.
+                if overwrite and metrics[notebook].path.exists():
+                    metrics[notebook].write(b"{}\n")
+                own = _own_parameters(notebook, given, overwrite) | {"output_dir": str(output_dir)}
                 jobs.append(partial(_execute_into, copies[notebook], scratch, notebook, own))
             list(side_by_side(jobs, threads))
-            scores += filter(None, (_test_score(output_dir / f"{each.stem}.json") for each in wave))
-        write_report([Path(scratch, each.name) for each in declared], scores, report, overwrite)
+        scores = {n.stem: score for n in copies if (score := _test_score(metrics[n].path))}
+        write_report([Path(scratch, each.name) for each in copies], scores, report, overwrite)
     if scores:
-        print("\nTest scores", *scores, sep="\n")
+        print("\nTest scores", *scores.values(), sep="\n")
     print(f"\nReport: {report}")
     return report
 
 
-def _asked_threads(parameters: Parameters) -> int | None:
-    return make_settings(threads=parameters.get("settings", {}).get("threads")).threads
+def _wave_of(notebook: Path) -> object:
+    """Return the wave in a notebook's metadata. Notebooks of a wave need nothing of each other."""
+    return json.loads(notebook.read_bytes())["metadata"].get("hardattn", {}).get("wave", notebook)
 
 
-def _waves(notebooks: Sequence[Path]) -> list[list[Path]]:
-    """Group the neighbours whose metadata names the same wave. They need nothing of each other."""
-
-    def wave_of(notebook: Path) -> object:
-        metadata = json.loads(notebook.read_bytes())["metadata"]
-        return metadata.get("hardattn", {}).get("wave", notebook)
-
-    return [list(wave) for _, wave in groupby(notebooks, wave_of)]
+def _own_parameters(notebook: Path, given: Parameters, overwrite: bool) -> Parameters:
+    """Return the parameters that a notebook declares, or all if it has no parameters cell."""
+    if (declared := declared_parameters(notebook)) is None:
+        return given
+    given = given | {"overwrite": True} if overwrite else given
+    return {name: value for name, value in given.items() if name in declared}
 
 
 def _test_score(written: Path) -> str | None:
@@ -95,7 +84,6 @@ def _test_score(written: Path) -> str | None:
 def _execute_into(
     copy: Output, scratch: str, notebook: Path, parameters: Parameters, _on_step: object
 ) -> None:
-    copy.path.parent.mkdir(parents=True, exist_ok=True)
     executed = Path(scratch, notebook.name)
     try:
         execute(notebook, executed, parameters, [KERNEL_FLAG])

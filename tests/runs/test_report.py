@@ -10,8 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from playwright.sync_api import expect
 
 from hardattn import Lattice
-from hardattn.runs.report import write_report
-from hardattn.runs.report_views import KERNEL_FLAG
+from hardattn.runs.report import KERNEL_FLAG, write_report
 from hardattn.runs.suite import run_notebooks
 from hardattn.views import downloads
 from hardattn.views.labels import probability
@@ -77,9 +76,9 @@ def test_pages_link_to_their_neighbours_and_the_index_shows_scores(tmp_path):
         lesson(tmp_path, "03_c#1"),
     ]
     index, pages = tmp_path / "report.html", tmp_path / "report"
-    write_report(notebooks, ["02_b on <data>: accuracy 50.0%", "a sweep: 7 runs"], index)
+    write_report(notebooks, {"02_b": "02_b on <data>: accuracy 50.0%"}, index)
     assert list(links(index).values()) == [pages / f"{n.stem}.html" for n in notebooks]
-    for shown in ("02_b on &lt;data&gt;", "accuracy 50.0%", "7 runs", "Why\nb?"):
+    for shown in ("02_b on &lt;data&gt;", "accuracy 50.0%", "Why\nb?"):
         assert shown in text(index)
     assert links(pages / "02_b.html") == {
         "← On a": pages / "01_a.html",
@@ -94,11 +93,11 @@ def test_pages_link_to_their_neighbours_and_the_index_shows_scores(tmp_path):
 def test_a_later_run_of_one_notebook_keeps_the_others_linked(tmp_path):
     first, second, third = (lesson(tmp_path, stem) for stem in ("01_a", "02_b", "03_c"))
     index, pages = tmp_path / "report.html", tmp_path / "report"
-    write_report([first, third], ["01_a on x: old", "03_c on x: kept"], index)
-    write_report([second], [], index)
+    write_report([first, third], {"01_a": "x: old", "03_c": "x: kept"}, index)
+    write_report([second], {}, index)
     assert links(pages / "01_a.html")["On b →"] == pages / "02_b.html"
     (pages / "02_b.html").unlink()
-    write_report([first], ["01_a on x: new"], index)
+    write_report([first], {"01_a": "x: new"}, index)
     assert re.findall("<td>(.*?)</td>", text(index)) == ["new", "kept"]
     assert text(index).count("earlier run") == 2  # the third notebook, and its score
     for page in (index, *pages.glob("0*.html")):
@@ -113,7 +112,7 @@ def test_printed_text_stays_text_and_the_runners_parameters_stay_out(tmp_path):
         new_code_cell("secret = 1", metadata={"tags": ["injected-parameters"]}),
         new_markdown_cell(r"$\left( x^$"),
     )
-    write_report([lesson(tmp_path, "01_a", *cells)], [], tmp_path / "report.html")
+    write_report([lesson(tmp_path, "01_a", *cells)], {}, tmp_path / "report.html")
     page = text(tmp_path / "report/01_a.html")
     assert '<pre class="output stdout">&lt;b&gt;$x$</pre>' in page
     assert r"<code>\left( x^</code>" in page
@@ -131,7 +130,7 @@ def test_pages_name_no_folder_of_the_machine(tmp_path):
         new_output("display_data", {"text/html": f"<td>{tmp_path / 'out'}</td>"}),
     ]
     notebook = lesson(tmp_path, "01_a", new_code_cell(f'file = "{data}"', outputs=outputs))
-    write_report([notebook], [f"01_a on {data}: 50%"], tmp_path / "out/report.html")
+    write_report([notebook], {"01_a": f"01_a on {data}: 50%"}, tmp_path / "out/report.html")
     for file in tmp_path.glob("out/**/*.*"):
         assert tmp_path.name not in text(file)
     page = text(tmp_path / "out/report/01_a.html")
@@ -166,7 +165,7 @@ def test_equations_solutions_and_views_work_offline(trained, tmp_path):
     trained.save(tmp_path / "model.safetensors")
     notebook = lesson(tmp_path, "01_a", new_markdown_cell(SOLUTION), VIEWS)
     run_for_report(notebook)
-    write_report([notebook], [], tmp_path / "report.html")
+    write_report([notebook], {}, tmp_path / "report.html")
     with open_page() as (page, problems):
         page.goto((tmp_path / "report.html").as_uri())
         page.get_by_role("link", name="On a").click()
@@ -195,10 +194,10 @@ def test_the_index_opens_with_a_live_explorer_and_pages_share_their_models(train
         return notebook
 
     index, models = tmp_path / "my report.html", tmp_path / "my report/models"
-    write_report([run("01_a", next(iter(trained.snapshots.values())))], [], index)
+    write_report([run("01_a", next(iter(trained.snapshots.values())))], {}, index)
     (models / "mine.js").write_text("// This file is not a model.")
-    write_report([run("01_a", trained), run("02_b", trained)], [], index)
-    write_report([lesson(tmp_path, "03_c")], ["03_c on x: 50%"], index)
+    write_report([run("01_a", trained), run("02_b", trained)], {}, index)
+    write_report([lesson(tmp_path, "03_c")], {"03_c": "x: 50%"}, index)
     [model] = set(models.iterdir()) - {models / "mine.js"}
     assert (models / "mine.js").exists()
     assert not any("head.output.weight" in text(page) for page in tmp_path.rglob("*.html"))

@@ -14,8 +14,8 @@ from hardattn.cli.main import main
 from hardattn.runs import export_table, read_sweep, sweep_means
 from hardattn.runs.sweeps.export import as_csv
 from hardattn.runs.sweeps.grid import read_grid
-from hardattn.runs.sweeps.languages import unpack
-from hardattn.runs.sweeps.sweep import Sweep
+from hardattn.runs.sweeps.languages import read_languages, unpack
+from hardattn.runs.sweeps.plan import plan_runs
 from hardattn.runs.sweeps.table import SCORES
 from hardattn.views import plot_sweep
 
@@ -34,7 +34,8 @@ def grid(tmp_path):
 
 
 def runs_of(grid_file):
-    return Sweep(read_grid(grid_file), grid_file).ledger.runs
+    grid, folder = read_grid(grid_file), grid_file.parent
+    return plan_runs(grid, read_languages(grid, folder), folder, "")
 
 
 def test_a_grid_is_the_product_of_its_lists_with_ensembles_after_their_members(grid):
@@ -134,8 +135,8 @@ def test_a_bad_grid_is_refused_before_anything_is_written(grid, tmp_path, text, 
 def test_predictions_never_replace_an_input_file(grid, tmp_path):
     (tmp_path / "predictions").mkdir()
     save(tmp_path / "predictions/deu.tsv", tsv(ROWS))
-    with pytest.raises(FileExistsError, match="one of your input files"):
-        runs_of(grid("train_file: predictions/{lang}.tsv\noutput_dir: ."))
+    with pytest.raises(SystemExit, match="one of your input files"):
+        main(["sweep", str(grid("train_file: predictions/{lang}.tsv\noutput_dir: ."))])
 
 
 def test_a_scheduler_needs_dask_and_the_command_says_so(grid):

@@ -8,17 +8,17 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
+from hardattn.data.formats import file_content
 from hardattn.errors import SettingsError, suggestion
-from hardattn.runs.sweeps.grid_yaml import read_yaml
+from hardattn.runs.sweeps.grid_yaml import parse_yaml
 from hardattn.settings import Settings, make_settings, settings_for
 from hardattn.settings.limits import MAX_SWEEP_RUNS
 from hardattn.settings.validation import Count, Flag, check_fields
 
+_DECODER_SETTINGS = "decoder", "autoregressive", "non_autoregressive_decoder"
 _SET_BY_THE_SWEEP = {
     "seed": "list the seeds under seeds",
-    **dict.fromkeys(
-        ["decoder", "autoregressive", "non_autoregressive_decoder"], "list them under decoders"
-    ),
+    **dict.fromkeys(_DECODER_SETTINGS, "list them under decoders"),
     **dict.fromkeys(["name", "save_path", "overwrite"], "each run has a folder under output_dir"),
 }
 
@@ -28,16 +28,9 @@ def _listed(value: object) -> list[Any]:
 
 
 _Text = Annotated[str, Field(description="text (put a number in quotes)")]
-_Texts = Annotated[
-    list[str],
-    BeforeValidator(_listed),
-    Field(description="a list of texts (put numbers in quotes)"),
-]
-_Seeds = Annotated[
-    list[Count],
-    BeforeValidator(_listed),
-    Field(description="a list of whole numbers of at least 0"),
-]
+_Listed = BeforeValidator(_listed)  # A single value stands for a list of one.
+_Texts = Annotated[list[str], _Listed, Field(description="a list of texts (put numbers in quotes)")]
+_Seeds = Annotated[list[Count], _Listed, Field(description="a list of whole numbers of at least 0")]
 _Mapping = Annotated[dict[str, Any], Field(description="a mapping such as {name: value}")]
 
 
@@ -63,8 +56,8 @@ class Grid:
 
     @property
     def varied(self) -> list[str]:
-        """The settings that take several values."""
-        return [name for name, values in self.settings.items() if len(_listed(values)) > 1]
+        """The settings that take several values, except `threads`, which changes no model."""
+        return [n for n, values in self.settings.items() if _listed(values)[1:] and n != "threads"]
 
     @property
     def combinations(self) -> list[dict[str, Any]]:
@@ -85,10 +78,8 @@ class Grid:
 
 def read_grid(path: Path) -> Grid:
     """Read a grid and check all of it, so that no mistake shows only hours into the sweep."""
-    if not path.is_file():
-        raise FileNotFoundError(f"There is no grid file {path} (looked for {path.resolve()}).")
     try:
-        if not isinstance(given := read_yaml(path), dict):
+        if not isinstance(given := parse_yaml(file_content(path)), dict):
             raise SettingsError("a grid is a mapping, with lines like 'corpora: [cmudict]'.")
         given = {key: value for key, value in given.items() if value is not None}
         _check_keys(given)
@@ -106,9 +97,8 @@ def _check_keys(given: dict[Any, Any]) -> None:
         if key in {setting.name for setting in fields(Settings)} - _SET_BY_THE_SWEEP.keys():
             raise SettingsError(f"{key} is a setting: put it under settings.")
         hint = suggestion({"corpus": "corpora"}.get(key, key), keys)
-        raise SettingsError(
-            f"there is no key {key!r}.{hint or ' The keys are: ' + ', '.join(keys)}"
-        )
+        hint = hint or f" The keys are: {', '.join(keys)}"
+        raise SettingsError(f"there is no key {key!r}.{hint}")
 
 
 def _check_data(grid: Grid) -> None:
@@ -117,9 +107,8 @@ def _check_data(grid: Grid) -> None:
     own_options = grid.read_options.keys() - {"normalize"}
     if not grid.train_file and (grid.dev_file or grid.test_file or grid.languages or own_options):
         raise SettingsError("dev_file, test_file, languages and read_options need a train_file.")
-    if "{lang}" not in grid.train_file and (
-        grid.languages or "{lang}" in grid.dev_file + grid.test_file
-    ):
+    has_languages = grid.languages or "{lang}" in grid.dev_file + grid.test_file
+    if has_languages and "{lang}" not in grid.train_file:
         raise SettingsError("train_file needs a {lang} for the languages to fill in.")
 
 

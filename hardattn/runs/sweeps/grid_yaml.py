@@ -1,7 +1,6 @@
 """Parse a grid file as YAML, within the limit on its size."""
 
 import re
-from pathlib import Path
 from typing import Any
 
 import yaml
@@ -9,6 +8,7 @@ import yaml
 from hardattn.errors import SettingsError
 from hardattn.settings.limits import MAX_GRID_BYTES
 
+_LIMIT = f"the limit of {MAX_GRID_BYTES:,} bytes"
 _BOOL, _FLOAT = "tag:yaml.org,2002:bool", "tag:yaml.org,2002:float"
 
 
@@ -23,12 +23,10 @@ _GridLoader.yaml_implicit_resolvers = {
 _GridLoader.add_implicit_resolver(_FLOAT, re.compile(r"\d+\.?\d*[eE][-+]?\d+$"), list("0123456789"))
 
 
-def read_yaml(path: Path) -> Any:
-    """Return the value that a file holds, or raise `SettingsError`."""
-    with path.open("rb") as file:
-        content = file.read(MAX_GRID_BYTES + 1)
+def parse_yaml(content: bytes) -> Any:
+    """Return the value that a file's content holds, or raise `SettingsError`."""
     if len(content) > MAX_GRID_BYTES:
-        raise SettingsError(f"the file is larger than the limit of {MAX_GRID_BYTES:,} bytes.")
+        raise SettingsError(f"the file is larger than {_LIMIT}.")
     try:
         loader = _GridLoader(content)
         root = loader.get_single_node()
@@ -50,9 +48,7 @@ def _check_nodes(root: yaml.Node | None) -> None:
         node = pending.pop()
         size += len(node.value) or 1  # This counts the characters of a value, or its items.
         if size > MAX_GRID_BYTES:
-            raise SettingsError(
-                f"its aliases expand the grid beyond the limit of {MAX_GRID_BYTES:,} bytes."
-            )
+            raise SettingsError(f"its aliases expand the grid beyond {_LIMIT}.")
         if isinstance(node, yaml.SequenceNode):
             pending += node.value
         elif isinstance(node, yaml.MappingNode):

@@ -68,8 +68,7 @@ def read_languages(grid: Grid, folder: Path) -> list[Language]:
         paths, layout = corpus_files(name)
         if "normalize" in grid.read_options:
             layout = layout._replace(normalize=options.normalize)
-        known = ReadOptions.for_corpus(layout)
-        found.append((name, dict(zip(_FILES, paths, strict=True)), known))
+        found.append((name, dict(zip(_FILES, paths, strict=True)), ReadOptions.for_corpus(layout)))
     found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
     for name, *_ in found:
@@ -121,16 +120,15 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
         asked = read_table(open_table(files["test_file"], options), options, training)
     else:
         asked = reading_of(corpus.test or corpus.dev or corpus.train, training)
-    table = asked.table
     test = asked.dataset(asked.entries)
     if corpus.train.features and not test.features:
-        raise DataError(f"{table.name} has no tags, but the training file has.")
+        raise DataError(f"{asked.table.name} has no tags, but the training file has.")
 
     has_test = "test_file" in files or bool(corpus.test)
     if grid.score_test and not has_test:
         raise DataError(f"score_test is true, but {name} has no test rows. Give a test_file.")
     if grid.score_test and asked.gaps:
-        table.refuse(asked.gaps[0].number, "there is no target, and score_test needs one.")
+        asked.table.refuse(asked.gaps[0].number, "there is no target, and score_test needs one.")
     for message in overlaps(replace(corpus, test=test) if has_test else corpus):
         warnings.warn(message, stacklevel=1)
 

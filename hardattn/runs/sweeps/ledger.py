@@ -14,11 +14,12 @@ import pandas as pd
 from hardattn.data.outputs import Output
 from hardattn.runs.project import safe_name
 from hardattn.runs.sweeps.export import as_csv
+from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
-from hardattn.runs.sweeps.plan import SweepRun
-from hardattn.runs.sweeps.recipes import recipes_in
-from hardattn.runs.sweeps.table import FAILED, FINISHED, SCORES, TABLE
-from hardattn.runs.sweeps.worker import ANSWERS, MODEL, RUN_FILES, TRAINING, JobResult
+from hardattn.runs.sweeps.plan import SweepRun, plan_runs
+from hardattn.runs.sweeps.recipes import current_recipe, recipes_in
+from hardattn.runs.sweeps.table import SCORES, TABLE
+from hardattn.runs.sweeps.workers import ANSWERS, MODEL, RUN_FILES, TRAINING, Job, JobResult
 from hardattn.storage.files import write_atomically
 
 
@@ -29,51 +30,54 @@ class Ledger:
         FileExistsError: The sweep would replace one of its inputs or a file of the user's.
     """
 
-    def __init__(
-        self, folder: Path, recipe: str, runs: list[SweepRun], *, score_test: bool, overwrite: bool
-    ) -> None:
-        self.folder, self.recipe, self.runs = folder, recipe, runs
-        self.splits = ["dev", "test"] if score_test else ["dev"]
+    def __init__(self, grid: Grid, data: list[Language], folder: Path, overwrite: bool) -> None:
+        self.folder, self.installed_recipe = folder, current_recipe()
+        self.runs = plan_runs(grid, data, folder, self.installed_recipe)
+        self.splits = ["dev", "test"] if grid.score_test else ["dev"]
         self.finished: dict[SweepRun, dict[str, Any]] = {}  # Each has its scores and its seconds.
         self.errors: dict[SweepRun, str] = {}
-        for run in runs:
+        for run in self.runs:
             self._read_results(run)
 
-        languages = dict.fromkeys(run.language for run in runs)
-        inputs = {path for language in languages for path in language.files.values()}
+        inputs = {path for language in data for path in language.files.values()}
         self._output = partial(Output, kind="sweep results", overwrite=overwrite, inputs=inputs)
         self._table = self._output(folder / TABLE)
-        self._predictions = {language: self._prediction_file(language) for language in languages}
-        run_files = (self._run_file(run, name) for run in self.waiting for name in RUN_FILES)
-        for output in (self._table, *self._predictions.values(), *run_files):
+        paths = {each: folder / "predictions" / f"{safe_name(each.name)}.tsv" for each in data}
+        # The log stays out of predictions/, since users submit all of that folder to a shared task.
+        self._predictions = {each: self._output(paths[each], log_folder=folder) for each in paths}
+        run_files = (folder / run.folder / name for run in self.waiting for name in RUN_FILES)
+        for output in (self._table, *self._predictions.values(), *map(self._output, run_files)):
             with suppress(PermissionError, IsADirectoryError):  # These draw a warning later.
                 output.check()
-
-    def _run_file(self, run: SweepRun, name: str) -> Output:
-        return self._output(self.folder / run.folder / name)
-
-    def _prediction_file(self, language: Language) -> Output:
-        # The log stays out of this folder, since users submit all of it to a shared task.
-        path = self.folder / "predictions" / f"{safe_name(language.name)}.tsv"
-        return self._output(path, log_folder=self.folder)
 
     @property
     def waiting(self) -> list[SweepRun]:
         """The runs that have neither finished nor failed."""
         return [run for run in self.runs if run not in self.finished and run not in self.errors]
 
-    def model_file(self, run: SweepRun) -> Path:
-        """Return where a run's model is saved."""
-        return self.folder / run.folder / MODEL
+    def job(self, run: SweepRun) -> Job:
+        """Return what a worker needs. A run that has its model only predicts new test rows."""
+        used = run.members or ([run] if self._model_file(run).exists() else [])
+        models = {f"{n}-{MODEL}": self._model_file(m).read_bytes() for n, m in enumerate(used)}
+        parameters = {
+            "model_files": list(models),
+            "decoder": run.decoder,
+            "settings": {"verbose": False, "snapshots": 0} | run.settings | {"seed": run.seed},
+            "full_training": run.grid.full_training,
+        }
+        return Job(self.installed_recipe, parameters, {"data": run.language.packed} | models)
 
     def keep(self, run: SweepRun, result: JobResult) -> None:
         """Save the files that a worker sent, and note whether the run finished or failed."""
         for name, content in result.files.items():
-            self._run_file(run, name).write(content)
+            self._output(self.folder / run.folder / name).write(content)
         if result.error:
             self.errors[run] = result.error
         else:
             self._read_results(run)
+
+    def _model_file(self, run: SweepRun) -> Path:
+        return self.folder / run.folder / MODEL
 
     def _read(self, run: SweepRun, name: str) -> dict[str, Any]:
         try:
@@ -84,10 +88,8 @@ class Ledger:
     def _read_results(self, run: SweepRun) -> None:
         """Note a run if its files are complete. Test is scored here, from the saved answers."""
         answers, training = self._read(run, ANSWERS), self._read(run, TRAINING)
-        if (
-            answers.get("questions") == run.language.questions_hash
-            and self.model_file(run).exists()
-        ):
+        is_current = answers.get("questions") == run.language.questions_hash
+        if is_current and self._model_file(run).exists():
             self.finished[run] = {"dev": answers["dev"] or {}, "seconds": training.get("seconds")}
             if "test" in self.splits:
                 self.finished[run]["test"] = asdict(run.language.score(answers["predictions"]))
@@ -109,18 +111,19 @@ class Ledger:
         """If the table is from another recipe, copy it and the predictions to a new folder."""
         table = self._table.path
         text = table.read_text("utf-8", errors="replace") if table.is_file() else ""
-        if recipes_in(text) <= {self.recipe}:
+        if recipes_in(text) <= {self.runs[0].recipe}:
             return None
         kept = self.folder / f"earlier-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
         for file in (table, *self.folder.glob("predictions/*.tsv")):
             write_atomically(kept / file.relative_to(self.folder), file.read_bytes(), like=file)
         return kept
 
-    def write_predictions(self) -> None:
-        """Write each language's prediction file from its chosen run."""
+    def write_results(self) -> None:
+        """Write each language's prediction file from its chosen run, and the table."""
         for language, run in self._chosen().items():
             content = language.as_tsv(self._read(run, ANSWERS)["predictions"])
             _write_or_warn(self._predictions[language], content)
+        self.write_table()
 
     def write_table(self) -> None:
         """Write results.csv as it stands now."""
@@ -143,7 +146,7 @@ class Ledger:
             outcome = {
                 "seconds": result.get("seconds"),
                 "chosen": run in chosen,
-                "status": FINISHED if result else FAILED if run in self.errors else "waiting",
+                "status": "finished" if result else "failed" if run in self.errors else "waiting",
                 "error": self.errors.get(run, ""),
                 "folder": run.folder.as_posix(),
             }

@@ -2,33 +2,49 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from pathlib import Path
 from typing import Any
 
-from hardattn.runs.project import safe_name
+from hardattn.data.formats import safe_name
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.recipes import recipes_in
-from hardattn.runs.sweeps.worker import MODEL
+from hardattn.runs.sweeps.workers import MODEL
 from hardattn.settings import settings_for
 
 _SALT = "0.2.0"  # Changing this would change the folder of every run.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class SweepRun:
     """One model to train, or an ensemble of `members`."""
 
-    folder: Path  # This is relative to the output folder.
-    language: Language = field(compare=False)
-    decoder: str = field(compare=False)  # A mixed ensemble has a name like "fixed+lstm".
-    settings: dict[str, Any] = field(compare=False)
-    varied: dict[str, Any] = field(compare=False)  # The settings that differ between runs.
-    seed: int | None = field(compare=False)
-    members: tuple["SweepRun", ...] = field(compare=False)
+    grid: Grid
+    recipe: str
+    language: Language
+    decoder: str  # A mixed ensemble has a name like "fixed+lstm".
+    settings: dict[str, Any]
+    seed: int | None
+    members: tuple["SweepRun", ...]
+
+    @cached_property
+    def folder(self) -> Path:
+        """The run's folder, relative to the output folder."""
+        settings = {name: value for name, value in self.settings.items() if name != "threads"}
+        training = [_SALT, self.language.training_hash, settings, self.grid.full_training]
+        members = [member.folder.name.removesuffix(self.recipe) for member in self.members]
+        digest = hashlib.sha256(json.dumps(members or training, sort_keys=True).encode())
+        kind = "ensemble" if members else f"seed{self.seed}"
+        name = f"{self.decoder}-{kind}-{digest.hexdigest()[:12]}{self.recipe}"
+        return Path("runs", safe_name(self.language.name), name)
+
+    @property
+    def varied(self) -> dict[str, Any]:
+        """The settings in which this run differs from others."""
+        return {name: value for name, value in self.settings.items() if name in self.grid.varied}
 
     @property
     def system(self) -> str:
@@ -41,55 +57,37 @@ class SweepRun:
         return f"{self.language.name}: {self.system}{seed}"
 
 
-def plan_runs(
-    grid: Grid, languages: list[Language], output_dir: Path, recipe: str
-) -> tuple[str, list[SweepRun]]:
-    """Return one recipe and its runs, since a mean over two recipes would describe neither.
+def plan_runs(grid: Grid, languages: list[Language], folder: Path, current: str) -> list[SweepRun]:
+    """Return the runs of one recipe, since a mean over two recipes would describe neither.
 
-    That is `recipe`, unless it has models left to train and an earlier one has trained them all.
+    That is `current`, unless it has models left to train and an earlier one has trained them all
+    in the output folder `folder`.
     """
-    models = sorted(output_dir.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
-    earlier = (each for file in models for each in recipes_in(file.parent.name))
-    for each in dict.fromkeys([recipe, *earlier]):
-        runs = _runs(grid, languages, each)
-        if all((output_dir / run.folder / MODEL).exists() for run in runs if not run.members):
-            return each, runs
-    return recipe, _runs(grid, languages, recipe)
+    models = sorted(folder.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
+    earlier = (recipe for file in models for recipe in recipes_in(file.parent.name))
+    for recipe in dict.fromkeys([current, *earlier]):
+        runs = _runs(grid, languages, recipe)
+        if all((folder / run.folder / MODEL).exists() for run in runs if not run.members):
+            return runs
+    return _runs(grid, languages, current)
 
 
 def _runs(grid: Grid, languages: list[Language], recipe: str) -> list[SweepRun]:
     """Return the runs, each ensemble after its members. Runs with the same model count once."""
-    runs: list[SweepRun] = []
-    run = partial(_run, grid, recipe)
+    runs: dict[Path, SweepRun] = {}
+
+    def add(*description: Any) -> SweepRun:
+        run = SweepRun(grid, recipe, *description)
+        return runs.setdefault(run.folder, run)
+
     for language, settings in product(languages, grid.combinations):
-        everyone: list[SweepRun] = []
+        everyone: tuple[SweepRun, ...] = ()
         for decoder in grid.decoders:
             own = settings_for(decoder, settings)
-            seeds = tuple(run(language, decoder, own, seed=seed) for seed in grid.seeds)
+            seeds = tuple(add(language, decoder, own, seed, ()) for seed in grid.seeds)
             everyone += seeds
-            runs += seeds
             if grid.ensemble:
-                runs.append(run(language, decoder, own, members=seeds))
+                add(language, decoder, own, None, seeds)
         if grid.mix_decoders:
-            mixed = "+".join(grid.decoders)
-            runs.append(run(language, mixed, settings, members=tuple(everyone)))
-    return list(dict.fromkeys(runs))
-
-
-def _run(
-    grid: Grid,
-    recipe: str,
-    language: Language,
-    decoder: str,
-    settings: dict[str, Any],
-    seed: int | None = None,
-    members: tuple[SweepRun, ...] = (),
-) -> SweepRun:
-    relevant = {name: value for name, value in settings.items() if name != "threads"}
-    training = [_SALT, language.training_hash, relevant, grid.full_training]
-    decisive = [each.folder.name.removesuffix(recipe) for each in members] or training
-    digest = hashlib.sha256(json.dumps(decisive, sort_keys=True).encode()).hexdigest()
-    kind = "ensemble" if members else f"seed{seed}"
-    folder = Path("runs", safe_name(language.name), f"{decoder}-{kind}-{digest[:12]}{recipe}")
-    varied = {name: settings[name] for name in grid.varied if name in relevant}
-    return SweepRun(folder, language, decoder, settings, varied, seed, members)
+            add(language, "+".join(grid.decoders), settings, None, everyone)
+    return list(runs.values())

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from hardattn.errors import DataError, SettingsError, suggestion, without_traceback
+from hardattn.data.formats import file_content
+from hardattn.errors import DataError, SettingsError, suggestion
 from hardattn.runs.parameters import require
 from hardattn.runs.sweeps.export import unguarded
 
 TABLE = "results.csv"
-FINISHED, FAILED = "finished", "failed"
 _RATES = {"accuracy": "accuracy", "wer": "WER", "symbol_error_rate": "symbol error rate"}
 SCORES = (*_RATES, "edit_distance")
 _NUMBERS = [*SCORES, "seconds", "seed", "models", "count"]
@@ -34,13 +34,9 @@ def read_sweep(sweep_file: str | Path) -> pd.DataFrame:
     require(sweep_file=sweep_file)
     path = Path(sweep_file).expanduser()
     path = path / TABLE if path.is_dir() else path
-    if not path.is_file():
-        raise without_traceback(
-            FileNotFoundError(f"There is no sweep table {path} (looked for {path.resolve()}).")
-        )
     try:
         # Read every cell as text, because "nan" is the code of a language.
-        results = pd.read_csv(io.BytesIO(path.read_bytes()), dtype=str, keep_default_na=False)
+        results = pd.read_csv(io.BytesIO(file_content(path)), dtype=str, keep_default_na=False)
         if missing := [name for name in _NEEDED if name not in results]:
             raise ValueError(f"it has no column {missing[0]!r}")
         results = results.fillna("").map(unguarded)
@@ -95,6 +91,5 @@ def sweep_means(
     means = rows.groupby(["language", "system"])[metric].mean().unstack()
     means = means.reindex(index=rows["language"].unique(), columns=rows["system"].unique())
     means = pd.concat([means, means.mean(skipna=False).to_frame("mean").T])
-    if metric in _RATES:
-        return (100 * means).rename_axis(index=None, columns=f"{split} {_RATES[metric]} (%)")
-    return means.rename_axis(index=None, columns=f"{split} edit distance")
+    scale, label = (100, f"{_RATES[metric]} (%)") if metric in _RATES else (1, "edit distance")
+    return (scale * means).rename_axis(index=None, columns=f"{split} {label}")

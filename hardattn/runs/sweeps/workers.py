@@ -1,4 +1,7 @@
-"""Provide a sweep's workers: processes on this machine, or those of a Dask scheduler."""
+"""A sweep's workers: processes on this machine, or those of a Dask scheduler.
+
+A run's files travel as bytes, so the workers need no shared disk.
+"""
 
 import math
 import os
@@ -10,14 +13,57 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from loky import ProcessPoolExecutor, cpu_count
+from papermill.exceptions import PapermillExecutionError
 
 from hardattn.errors import SettingsError
-from hardattn.runs.sweeps.worker import Job, JobResult, run_job
+from hardattn.runs.execution import execute
+from hardattn.runs.sweeps.recipes import current_recipe
+from hardattn.storage.files import write_atomically
 
+# These are the files of a run. The answers come last, because they mark the run as finished.
+RUN_FILES = "run.ipynb", "training.json", "model.safetensors", "answers.json"
+NOTEBOOK, TRAINING, MODEL, ANSWERS = RUN_FILES
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
+
+
+class Job(NamedTuple):
+    """Everything that a worker needs for one run."""
+
+    recipe: str
+    parameters: dict[str, Any]
+    files: dict[str, bytes]  # The notebook finds these in its `output_dir`.
+
+
+class JobResult(NamedTuple):
+    """The files that a run wrote, by name, and its error if it failed."""
+
+    files: dict[str, bytes]
+    error: str = ""
+
+
+def run_job(job: Job, scratch: str) -> JobResult:
+    """Run the notebook. A cell's error is returned, and any other is raised, to be tried again.
+
+    The job works inside the folder `scratch`, which is removed even if the worker is killed.
+    """
+    if job.recipe != current_recipe():
+        return JobResult({}, "The worker's hardattn differs from the one that started the sweep.")
+    with tempfile.TemporaryDirectory(dir=scratch) as temporary:
+        folder = Path(temporary).resolve()
+        for name, content in job.files.items():
+            write_atomically(folder / name, content)
+        parameters = job.parameters | {"output_dir": str(folder)}
+        try:
+            execute(Path(__file__).with_name(NOTEBOOK), folder / NOTEBOOK, parameters)
+        except PapermillExecutionError as error:
+            executed = {NOTEBOOK: (folder / NOTEBOOK).read_bytes()}
+            return JobResult(executed, f"{error.ename}: {error.evalue}")
+        paths = (folder / name for name in RUN_FILES)
+        return JobResult({path.name: path.read_bytes() for path in paths if path.exists()})
 
 
 class Workers(NamedTuple):
