@@ -18,8 +18,9 @@ from hardattn.data.notes import looks_like_data
 from hardattn.data.options import ReadOptions
 from hardattn.data.reader import Entry
 from hardattn.data.reading import Reading
-from hardattn.data.schema import Schema, Training
+from hardattn.data.schema import Schema
 from hardattn.data.table import Table
+from hardattn.data.training_file import TrainingFile
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
 from hardattn.text.layout import Layout
@@ -227,7 +228,7 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
         for source, target, tags in rows
     ]
     schema = Schema([], [], dict(enumerate(layout.columns)), wide=False)
-    reading = Reading(Table("drawn", "", {}), ReadOptions(), Training(), schema, {}, layout, [])
+    reading = Reading(Table("drawn", "", {}), ReadOptions(), TrainingFile(), schema, {}, layout, [])
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
     path.write_bytes(format_answers(suffix, reading, answers))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
