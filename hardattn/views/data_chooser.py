@@ -1,12 +1,13 @@
 """The form in which a user chooses a file of their own, and says how to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from html import escape
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import ipywidgets as widgets
 from IPython.display import display
@@ -20,35 +21,31 @@ from hardattn.data.reading import Reading
 from hardattn.data.table import Table, cell_at
 from hardattn.dataset import column_letters
 from hardattn.errors import DataError
-from hardattn.views.data_forms import LABELLED, FileControl, Form, as_html, note
-from hardattn.views.downloads import has_a_user, show_downloads
+from hardattn.views.data_forms import FileControl, Form, as_html, labelled_menu, note
+from hardattn.views.downloads import downloads_output, has_a_user
 
 _ROLES = [("source", "source"), ("target", "target"), ("tags", "features"), ("leave out", "")]
-_SEPARATORS: list[tuple[str, Any]] = [
-    ("characters", ""),
-    ("between spaces", " "),
-    *((f"between {m}", m) for m in ".-|+"),
-]
-_NO = "no"  # This stands for None, which a menu would take for "nothing is selected".
-_MENUS: dict[str, list[tuple[str, Any]]] = {
-    "sheet": [],
-    "header_rows": [],
+_SEPARATORS = {"characters": "", "between spaces": " "} | {f"between {m}": m for m in ".-|+"}
+# Each menu sets one option of `read_dataset`, and maps its labels to that option's values.
+_MENUS: dict[str, Mapping[str, Any]] = {
+    "sheet": {},
+    "header_rows": {},
     "source_sep": _SEPARATORS,
     "target_sep": _SEPARATORS,
-    "layout": [
-        ("a row for each pair", "long"),
-        ("a paradigm sheet", "wide"),
-        ("a pronouncing dictionary", "cmudict"),
-        ("a word list", "words"),
-        ("aligned rows", "aligned"),
-        ("CoNLL-U", "conllu"),
-    ],
-    "delimiter": [("tab", "\t"), ("comma", ","), ("semicolon", ";"), ("bar", "|"), ("space", " ")],
-    "encoding": [(name, name) for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")],
-    "normalize": [*((form, form) for form in ("NFC", "NFD", "NFKC", "NFKD")), ("no", _NO)],
+    "layout": {
+        "a row for each pair": "long",
+        "a paradigm sheet": "wide",
+        "a pronouncing dictionary": "cmudict",
+        "a word list": "words",
+        "aligned rows": "aligned",
+        "CoNLL-U": "conllu",
+    },
+    "delimiter": {"tab": "\t", "comma": ",", "semicolon": ";", "bar": "|", "space": " "},
+    "encoding": {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")},
+    "normalize": {"NFC": "NFC", "NFD": "NFD", "NFKC": "NFKC", "NFKD": "NFKD", "no": None},
 }
-_LABELS = {"source_sep": "source symbols", "target_sep": "target symbols"}
-_DETECT = ...  # This is the value of a menu that is left to detection.
+# These options decide what the rows and columns are, so a change voids choices among those.
+_VOIDS = {"sheet": ["columns", "header_rows"], "layout": ["columns"], "delimiter": ["columns"]}
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 200
 
 
@@ -57,35 +54,30 @@ class DataChooser(Form):
 
     def __init__(self) -> None:
         super().__init__("you choose a file of your own")
-        self.path: Path | None = None
-        self.chosen: dict[str, Any] = {}
-        self.reading: Reading | None = None
+        self.path = Path()
+        self.chosen: dict[str, Any] = {}  # The options that are not left to detection.
         self._roles: list[Any] = []
         self._drawing = False
         self.file = FileControl(self, self._open)
         self.menus = {name: self._menu(name) for name in _MENUS}
         self.columns = widgets.HBox(layout={"overflow": "auto hidden"})
-        self.preview, self.saved, self.link = widgets.HTML(), widgets.HTML(), widgets.Output()
+        self.preview = widgets.HTML()
         self.save = widgets.Button(description="Use this data", button_style="primary")
         self.save.on_click(self._save)
+        self.save.disabled = True
         menus, wrapped = list(self.menus.values()), {"flex_flow": "row wrap"}
         more = widgets.Accordion([widgets.HBox(menus[4:], layout=wrapped)], titles=["More options"])
-        self.details = widgets.VBox(
-            [widgets.HBox(menus[:4], layout=wrapped), more, self.columns],
-            layout={"display": "none"},
-        )
-        self.save.disabled = True
-        shown = self.messages, self.preview, self.save, self.saved, self.link
+        details = [widgets.HBox(menus[:4], layout=wrapped), more, self.columns]
+        self.details = widgets.VBox(details, layout={"display": "none"})
+        shown = self.messages, self.preview, self.save, self.results
         self.children = [self.file, self.details, *shown]
         if picked := choices.picked_choice():
             with suppress(OSError, ValueError):
                 self.file.show(choices.read_choice(picked)[0])
 
     def _menu(self, name: str) -> widgets.Dropdown:
-        label = _LABELS.get(name, name.replace("_", " "))
-        menu = widgets.Dropdown(description=label, **LABELLED)
-        menu.observe(lambda change: self._change(name, change.new), "value")
-        return menu
+        label = name.replace("_sep", " symbols").replace("_", " ")
+        return labelled_menu(label, partial(self._change, name))
 
     def _open(self, path: Path) -> None:
         """Show a file as it was last saved, or else as it is detected."""
@@ -96,93 +88,73 @@ class DataChooser(Form):
                 self.chosen = options if file.resolve() == path.resolve() else self.chosen
         self._draw()
 
-    def _change(self, name: str, value: Any) -> None:
+    def _change(self, name: str, choice: dict[str, Any]) -> None:
+        """Take a menu's new value, which is {name: value}, or {} for detection."""
         if not self._drawing:
-            # These options decide what the rows and columns are, so earlier roles are void.
-            if name in ("sheet", "layout", "delimiter"):
-                self.chosen.pop("columns", None)
-            if name == "sheet":
-                self.chosen.pop("header_rows", None)
-            self.chosen.pop(name, None)
-            self.chosen |= (
-                {}
-                if value is _DETECT
-                else {name: None if (name, value) == ("normalize", _NO) else value}
-            )
+            void = [name, *_VOIDS.get(name, [])]
+            self.chosen = {k: v for k, v in self.chosen.items() if k not in void} | choice
             self._draw()
 
     def _set_role(self, position: int, role: str) -> None:
-        roles = [box.children[0].value or None for box in self.columns.children]
-        if role == "source":  # There is one source, so the former one takes this column's role.
-            former = self._roles[position] if position < len(self._roles) else None
-            roles = [
-                former if r == "source" and at != position else r for at, r in enumerate(roles)
-            ]
-        self.chosen["columns"] = roles + self._roles[len(roles) :]
+        roles = self.chosen["columns"] = list(self._roles)
+        if role == "source" and role in roles:  # The former source takes this column's role.
+            roles[roles.index(role)] = roles[position]
+        roles[position] = role or None
         self._draw()
 
     def _draw(self) -> None:
-        assert self.path is not None
-        self.reading, table, header, sheets = None, None, [], []
+        reading, table, header, sheets = None, None, [], []
         with self.reporting():
             sheets = sheet_names(self.path)
             given = {k: v for k, v in self.chosen.items() if k != "columns"}
             options = ReadOptions.from_dict(given, CONTROLS)
             table = open_table(self.path, options)
-            header = header_rows(
-                replace(table, numbered_rows=top_rows(table.rows).items(), guesses=[]),
-                options,
-                {},
-                (),
-            )
+            # If the table cannot be read, the columns still need their headings.
+            top = replace(table, numbered_rows=top_rows(table.rows).items(), guesses=[])
+            header = header_rows(top, options, {}, ())
             if "source" not in self.chosen.get("columns", ["source"]):
                 raise DataError("One column must be the source: choose it above.")
             reading = read_table(table, replace(options, columns=self.chosen.get("columns")))
-            header, self.reading = reading.schema.header, reading
+            header = reading.schema.header
             if not reading.given:
                 raise DataError("A model learns from targets: choose their column above.")
-        self._drawing = True
-        self._draw_menus(table, sheets)
-        self._drawing = False
-        self._draw_columns(table, header)
+        self._draw_menus(table, reading, sheets)
+        self._draw_columns(table, reading.schema.roles if reading else {}, header)
         self.details.layout.display = None
-        self.preview.value = _preview(self.reading) if self.reading else ""
-        self.save.disabled = not (self.reading and self.reading.given)
-        self.saved.value = ""
-        self.link.outputs = ()
+        self.preview.value = _preview(reading) if reading else ""
+        self.save.disabled = not (reading and reading.given)
+        self.show_results()
 
-    def _draw_menus(self, table: Table | None, sheets: list[str]) -> None:
+    def _draw_menus(self, table: Table | None, reading: Reading | None, sheets: list[str]) -> None:
         numbers = list(top_rows(table.rows)) if table and not table.headed else []
-        own: dict[str, list[tuple[str, Any]]] = {
-            "sheet": [(name, name) for name in sheets],
-            "header_rows": [
-                ("none", []),
-                *((f"row {n}", [n]) for n in numbers),
-                *((f"rows {a} and {b}", [a, b]) for a, b in pairwise(numbers)),
-            ],
-        }
+        headers: dict[str, list[int]] = {"none": []} | {f"row {n}": [n] for n in numbers}
+        headers |= {f"rows {a} and {b}": [a, b] for a, b in pairwise(numbers)}
+        menus = _MENUS | {"sheet": {name: name for name in sheets}, "header_rows": headers}
         found: dict[str, Any] = {"sheet": table and table.sheet}
-        if self.reading:
-            found |= self.reading.layout._asdict() | {"header_rows": self.reading.schema.header}
+        if reading:
+            found |= reading.layout._asdict() | {"header_rows": reading.schema.header}
+        self._drawing = True
         for name, menu in self.menus.items():
-            entries, value = own.get(name, _MENUS[name]), self.chosen.get(name, _DETECT)
-            value = _NO if value is None else value
-            label = next((text for text, each in entries if each == found.get(name, _DETECT)), "")
-            first = f"detected: {label}" if label and value is _DETECT else "detect"
-            is_listed = value is _DETECT or any(each == value for _, each in entries)
-            menu.options = [(first, _DETECT), *entries, *[(str(value), value)] * (not is_listed)]
-            menu.value = value
+            # A menu takes None for "nothing is selected", so each value is wrapped in a dict.
+            entries = [(label, {name: value}) for label, value in menus[name].items()]
+            choice = {name: self.chosen[name]} if name in self.chosen else {}
+            if choice and all(each != choice for _, each in entries):
+                entries.append((str(choice[name]), choice))
+            detected = [label for label, each in entries if each.items() <= found.items()]
+            first = f"detected: {detected[0]}" if detected and not choice else "detect"
+            menu.options = [(first, {}), *entries]
+            menu.value = choice
+        self._drawing = False
         self.menus["sheet"].layout.display = None if sheets else "none"
 
-    def _draw_columns(self, table: Table | None, header: list[int]) -> None:
-        """Show each column's role above its heading and first cells."""
+    def _draw_columns(self, table: Table | None, found: dict[int, Any], header: list[int]) -> None:
+        """Show each column's role, as chosen or else as `found`, above its first cells."""
         for box in self.columns.children:
             for widget in (*box.children, box):
                 widget.close()
         if table is None:
             self.columns.children = []
             return
-        found = self.reading.schema.roles if self.reading else {}
         roles: Any = self.chosen.get("columns")
         fits = isinstance(roles, list) and len(roles) == table.width
         self._roles = roles if fits else [found.get(at) for at in range(table.width)]
@@ -203,17 +175,13 @@ class DataChooser(Form):
         self.columns.children = boxes
 
     def _save(self, _: object) -> None:
-        assert self.path is not None
         with self.reporting():
             choices.pick(path := choices.save_choice(self.path, self.chosen))
-            self.saved.value = note(
+            text = (
                 f"Saved as {path}. The notebooks in this folder now use this data. To see it "
-                "below, choose Run ▸ Run All Cells.",
-                "success",
+                "below, choose Run ▸ Run All Cells."
             )
-            with self.link:
-                self.link.clear_output()
-                show_downloads([path])
+            self.show_results({"text/html": note(text, "success")}, downloads_output([path]))
 
 
 def _preview(reading: Reading) -> str:
@@ -262,20 +230,16 @@ def pick_data(
     is_named = data_file or corpus != default or not isinstance(train_file, str) or train_file
     if is_named or not has_a_user() or not (saved := choices.saved_choices()):
         return data_file
-    picked = choices.picked_choice()
+    picked = choices.picked_choice() or ""
     names = [(path.name.removesuffix(choices.SUFFIX), path) for path in saved]
     form = Form("you pick the data")
-    menu = widgets.Dropdown(
-        options=[(f"{corpus} (comes with hardattn)", ""), *names], description="data", **LABELLED
-    )
-    menu.value = picked or ""
 
-    def remember(change: Any) -> None:
+    def remember(choice: Path | Literal[""]) -> None:
         with form.reporting():
-            choices.pick(change.new or None)
+            choices.pick(choice or None)
         form.messages.value += note("To use this data, choose Run ▸ Run All Cells.", "success")
 
-    menu.observe(remember, "value")
-    form.children = [menu, form.messages]
+    options = [(f"{corpus} (comes with hardattn)", ""), *names]
+    form.children = [labelled_menu("data", remember, options=options, value=picked), form.messages]
     display(form)
-    return picked or ""
+    return picked

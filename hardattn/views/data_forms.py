@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import anywidget
 import ipywidgets as widgets
@@ -18,18 +18,28 @@ from hardattn.views.parts import warnings_as_notes
 # Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
 _CHUNK_BYTES = 1_000_000
 _SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl")
-LABELLED = {"style": {"description_width": "8em"}, "layout": {"width": "27em", "max_width": "98%"}}
 
 
 class Form(widgets.VBox):
-    """A box of controls, with a place for warnings and errors."""
+    """A box of controls, with a place for `messages` and one for `results`."""
 
     def __init__(self, stands_for: str) -> None:
         super().__init__()
-        self.stands_for, self.messages = stands_for, widgets.HTML()
+        self.stands_for, self.messages, self.results = stands_for, widgets.HTML(), widgets.Output()
 
     def __repr__(self) -> str:
         return f"In JupyterLab, this cell shows a form in which {self.stands_for}."
+
+    def say(self, text: str, kind: str = "success") -> None:
+        """Show one message in place of the earlier ones."""
+        self.messages.value = note(text, kind)
+
+    def show_results(self, *outputs: dict[str, str]) -> None:
+        """Show these notebook outputs, each by MIME type, in place of the earlier ones."""
+        # Inside `with self.results`, the browser would send everything back in one message.
+        # Links that hold their files can make that too large for Jupyter's server.
+        common = {"output_type": "display_data", "metadata": {}}
+        self.results.outputs = tuple({"data": output, **common} for output in outputs)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -41,6 +51,14 @@ class Form(widgets.VBox):
             except (OSError, ValueError) as error:
                 errors = note(str(error), "error")
         self.messages.value = errors + "".join(note(text, "warn") for text in notes)
+
+
+def labelled_menu(label: str, on_choice: Callable[[Any], None], **state: Any) -> widgets.Dropdown:
+    """Return a menu that calls `on_choice` with each new value."""
+    style, layout = {"description_width": "8em"}, {"width": "27em", "max_width": "98%"}
+    menu = widgets.Dropdown(description=label, style=style, layout=layout, **state)
+    menu.observe(lambda change: on_choice(change.new), "value")
+    return menu
 
 
 def note(text: str, kind: str) -> str:
@@ -86,11 +104,11 @@ class Upload(anywidget.AnyWidget):
             if not (is_new or any(chunks)):
                 raise ValueError(f"The browser could not read {name}. Upload it again.")
         except ValueError as error:
-            self._form.messages.value = note(str(error), "error")
+            self._form.say(str(error), "error")
             return
         self._content += b"".join(chunks)
         if (done := len(self._content)) < size:
-            self._form.messages.value = note(f"Uploading {name}: {done / size:.0%}", "success")
+            self._form.say(f"Uploading {name}: {done / size:.0%}")
             self.send({"id": message["id"], "start": done, "end": done + _CHUNK_BYTES})
         else:
             content, self._content = bytes(self._content), bytearray()
@@ -101,11 +119,10 @@ class FileControl(widgets.HBox):
     """A list of the data files beside the notebook, and a button that uploads another."""
 
     def __init__(self, form: Form, on_choice: Callable[[Path], None]) -> None:
-        self.files = widgets.Dropdown(description="file", **LABELLED)
+        self.files = labelled_menu("file", self._choose)
         super().__init__([self.files, Upload(form, self._keep)], layout={"flex_flow": "row wrap"})
         self._form, self._on_choice = form, on_choice
         self.show(None)
-        self.files.observe(lambda change: self._choose(change.new) if change.new else None, "value")
 
     def show(self, path: Path | None) -> None:
         """List the files again, and choose this one."""
@@ -116,9 +133,10 @@ class FileControl(widgets.HBox):
         self.files.value = ""
         self.files.value = path or ""
 
-    def _choose(self, path: Path) -> None:
-        self._form.messages.value = note(f"Reading {path.name} …", "success")
-        self._on_choice(path)
+    def _choose(self, path: Path | Literal[""] | None) -> None:
+        if path:
+            self._form.say(f"Reading {path.name} …")
+            self._on_choice(path)
 
     def _keep(self, name: str, content: bytes) -> None:
         path = None

@@ -3,16 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-import ipywidgets as widgets
-from IPython.display import display
-from IPython.utils.capture import capture_output
-
 from hardattn.analysis.answering import Model, options_for, training_of
 from hardattn.analysis.predictions import Input, predict_reading
 from hardattn.data.formats import sheet_names
 from hardattn.data.options import CONTROLS
-from hardattn.views.data_forms import LABELLED, FileControl, Form, Upload, as_html, note
-from hardattn.views.downloads import show_downloads
+from hardattn.views.data_forms import FileControl, Form, Upload, as_html, labelled_menu
+from hardattn.views.downloads import downloads_output
 
 _ROWS_SHOWN = 10
 
@@ -24,13 +20,11 @@ class Questions(Form):
         super().__init__("you give the model a file or some words")
         self.model, self.output_dir, self.n_best = model, output_dir, n_best
         self.file = FileControl(self, self._open)
-        self.sheet = widgets.Dropdown(description="sheet", **LABELLED)
+        self.sheet = labelled_menu("sheet", lambda name: self._answer_file() if name else None)
         self.sheet.layout.display = "none"
-        self.sheet.observe(lambda change: self._answer_file() if change.new else None, "value")
         hint = "a word to a line" + ", followed by its tags" * bool(training_of(model).tags)
         typed = Upload(self, lambda _, words: self._answer("", words.decode(), {}), hint)
-        self.answers = widgets.Output()
-        self.children = [self.file, self.sheet, typed, self.messages, self.answers]
+        self.children = [self.file, self.sheet, typed, self.messages, self.results]
 
     def _open(self, path: Path) -> None:
         sheets = []
@@ -45,8 +39,8 @@ class Questions(Form):
         self._answer(self.file.files.value, "", {"sheet": self.sheet.value or None})
 
     def _answer(self, file: str | Path, words: str, given: dict[str, Any]) -> None:
-        self.answers.outputs = ()
-        self.messages.value = note("The model is answering …", "success")
+        self.show_results()
+        self.say("The model is answering …")
         with self.reporting():
             if not (asked := Input(file, words)).name:
                 raise ValueError("Type some words first, or choose a file.")
@@ -54,18 +48,9 @@ class Questions(Form):
             reading = asked.read(self.model, options)
             predictions = predict_reading(self.model, reading, self.n_best, asked.name, asked.paths)
             table = predictions.table().head(_ROWS_SHOWN).to_html(float_format="{:.3f}".format)
-            files = predictions.write(self.output_dir)
-            # Inside `with self.answers`, the browser would send everything back in one message.
-            # Links that hold their files can make that too large for Jupyter's server.
-            with capture_output(stdout=False, stderr=False) as captured:
-                count = f"{len(predictions):,} answer(s) for {predictions.description}"
-                display({"text/plain": count}, raw=True)
-                display({"text/html": as_html(table)}, raw=True)
-                show_downloads(files)
-            self.answers.outputs = tuple(
-                {"output_type": "display_data", "data": shown.data, "metadata": {}}
-                for shown in captured.outputs
-            )
+            links = downloads_output(predictions.write(self.output_dir))
+            count = f"{len(predictions):,} answer(s) for {predictions.description}"
+            self.show_results({"text/plain": count}, {"text/html": as_html(table)}, links)
 
 
 def ask(model: Model, output_dir: str | Path = "results", *, n_best: int = 3) -> Questions:

@@ -22,11 +22,16 @@ def has_a_user() -> bool:
     return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
 
 
-def show_downloads(paths: Iterable[Path]) -> None:
-    """Display a link for each of these files."""
+def downloads_output(paths: Iterable[Path]) -> dict[str, str]:
+    """Return a notebook output, by MIME type, that has a link for each of these files."""
     files = list(dict.fromkeys(path.resolve() for path in paths if path.is_file()))
     html = f"<b>Download</b><ul>{''.join(f'<li>{_link(file)}</li>' for file in files)}</ul>"
-    display({"text/html": html, "text/plain": "\n".join(map(str, files))}, raw=True)
+    return {"text/html": html, "text/plain": "\n".join(map(str, files))}
+
+
+def show_downloads(paths: Iterable[Path]) -> None:
+    """Display a link for each of these files."""
+    display(downloads_output(paths), raw=True)
 
 
 def _link(file: Path) -> str:
@@ -34,9 +39,8 @@ def _link(file: Path) -> str:
     if file.is_relative_to(Path.cwd()):
         address = quote(os.fsencode(file.relative_to(Path.cwd()).as_posix()))
     elif file.suffix.lower() in _EMBEDDED and file.stat().st_size <= _MOST_EMBEDDED_BYTES:
-        address = (
-            f"data:application/octet-stream;base64,{base64.b64encode(file.read_bytes()).decode()}"
-        )
+        content = base64.b64encode(file.read_bytes()).decode()
+        address = f"data:application/octet-stream;base64,{content}"
     else:
         return escape(f"{file} has no link, because it lies outside the notebook’s folder.")
     name = escape(file.name)

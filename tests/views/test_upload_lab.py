@@ -25,7 +25,7 @@ from hardattn.views import data_questions, downloads
 from hardattn.views import ask
 
 # A table above the notebook's folder stands in for the answers to a very long list.
-data_questions.show_downloads = lambda _: downloads.show_downloads(Path("..").glob("*.tsv"))
+data_questions.downloads_output = lambda _: downloads.downloads_output(Path("..").glob("*.tsv"))
 model = Transducer.load("model")
 display(ask(model, "../results"), explore(model, "dol", features="N;PL"))
 """
