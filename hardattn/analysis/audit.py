@@ -6,16 +6,18 @@ import os
 import random
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 from pydantic import Field
 
 from hardattn.analysis.checks import require_targets
+from hardattn.analysis.rows import text_table
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
@@ -133,16 +135,14 @@ def audit(
     require_targets(data, "data")
     folds, sample = checked("folds", folds, _Folds), checked("sample", sample, Count)
     settings = checked("settings", settings, _SettingValues | None) or {}
-    parts = _split_into_folds(data, _sample_rows(data, sample), folds)
-    asked = make_settings(**{**_SMALL_MODEL, **settings})
-    jobs = [partial(_audit_fold, data, parts, held_out, settings) for held_out in parts]
-    lines: list[dict[str, object]] = []
-    for done, (_, own) in enumerate(side_by_side(jobs, thread_count(asked.threads)), start=1):
-        lines += own
+    parts = _split_into_folds(data, rows := _sample_rows(data, sample), folds)
+    threads = thread_count(make_settings(**{**_SMALL_MODEL, **settings}).threads)
+    jobs, tables = [partial(_audit_fold, data, settings, rows, fold) for fold in parts], []
+    for _, own in side_by_side(jobs, threads):
+        tables.append(own)
         if in_notebook():
-            print(f"Audited fold {done} of {len(parts)}.")
-    table = pd.DataFrame(lines).sort_values(["log_odds", "row"], ascending=[False, True])
-    table = table.drop(columns="tags") if data.features is None else table
+            print(f"Audited fold {len(tables)} of {len(parts)}.")
+    table = pd.concat(tables).sort_values(["log_odds", "row"], ascending=[False, True])
     if origin := data.origin:
         table = table.assign(**{"sheet": origin.sheet} if origin.sheet else {})
         table["file_row"] = [origin.numbers[row] for row in table["row"]]
@@ -176,42 +176,25 @@ def _split_into_folds(data: RawDataset, rows: list[int], count: int) -> list[lis
 
 
 def _audit_fold(
-    data: RawDataset,
-    parts: list[list[int]],
-    held_out: list[int],
-    settings: Mapping[str, Any],
-    _on_step: object,
-) -> list[dict[str, Any]]:
-    """Train on the other folds, and return the lines of `Audit.rows` for this one."""
-    others = sorted(row for part in parts if part != held_out for row in part)
+    data: RawDataset, settings: Mapping[str, Any], rows: list[int], fold: list[int], _: object
+) -> pd.DataFrame:
+    """Train on those of `rows` that lie outside `fold`, and return the fold's `Audit.rows`."""
+    train, own = select_rows(data, sorted(set(rows) - set(fold))), select_rows(data, fold)
+    defaults = {"epochs": short_epochs(len(train), _MIN_PAIRS_SEEN, least=_EPOCHS), "teachers": 0}
+    forced = {"name": None, "save_path": None, "patience": None, "snapshots": 0, "threads": 1}
+    model = Transducer(make_settings(**{**defaults, **_SMALL_MODEL, **settings, **forced}))
     # Held-out rows often have unseen symbols, so warnings about those would only be noise.
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        return list(_score_rows(_train(select_rows(data, others), settings), data, held_out))
-
-
-def _train(data: RawDataset, settings: Mapping[str, Any]) -> Transducer:
-    epochs = short_epochs(len(data), _MIN_PAIRS_SEEN, least=_EPOCHS)
-    defaults = {"epochs": epochs, "teachers": 0, **_SMALL_MODEL}
-    forced = {"name": None, "save_path": None, "patience": None, "snapshots": 0, "threads": 1}
-    return Transducer(make_settings(**{**defaults, **settings, **forced})).fit(data)
-
-
-def _score_rows(model: Transducer, data: RawDataset, rows: list[int]) -> Iterator[dict[str, Any]]:
-    """Yield the line of `Audit.rows` for each of these rows."""
-    held_out, layout = select_rows(data, rows), model.spelling.layout
-    sources, targets, features = held_out.sources, held_out.gold_targets, held_out.features
-    log_probs = model.score(sources, targets, features)
-    for index, [best] in enumerate(model.nbest(sources, features, n=1)):
-        target = targets[index]
-        target_is_best = best.prediction == target or log_probs[index] >= best.log_prob
-        yield {
-            "row": rows[index],
-            "source": layout.source_sep.join(sources[index]),
-            "tags": ";".join(features[index]) if features else "",
-            "target": layout.target_sep.join(target),
-            "suggestion": layout.target_sep.join(target if target_is_best else best.prediction),
-            "log_odds": 0.0 if target_is_best else best.log_prob - log_probs[index],
-        }
+        log_probs = model.fit(train).score(own.sources, own.gold_targets, own.features)
+        answers = [best for [best] in model.nbest(own.sources, own.features, n=1)]
+    layout = model.spelling.layout
+    table = text_table(own, layout.source_sep, layout.target_sep)
+    table.insert(0, "row", fold)
+    suggestions = np.array([layout.target_sep.join(best.prediction) for best in answers], object)
+    log_odds = np.array([best.log_prob for best in answers]) - log_probs
+    is_better = (log_odds > 0) & (suggestions != table["target"])
+    table["suggestion"] = np.where(is_better, suggestions, table["target"])
+    return table.assign(log_odds=np.where(is_better, log_odds, 0.0))
 
 
 def _rare_items(data: RawDataset) -> pd.DataFrame:
@@ -226,8 +209,6 @@ def _rare_items(data: RawDataset) -> pd.DataFrame:
     table = pd.DataFrame(lines, columns=["kind", "item", "count", "rows"])
     if data.origin:
         start = len(data.origin.name) + 2
-        places = (
-            dict.fromkeys(place_of(data, row)[start:] for row in own) for own in table["rows"]
-        )
-        table["places"] = ["; ".join(own) for own in places]
+        places = ([place_of(data, row)[start:] for row in own] for own in table["rows"])
+        table["places"] = ["; ".join(dict.fromkeys(own)) for own in places]
     return table.sort_values(["count", "kind", "item"]).reset_index(drop=True)

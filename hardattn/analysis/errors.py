@@ -12,6 +12,7 @@ from hardattn.analysis.alignments import each_lattice
 from hardattn.analysis.checks import require_edit_models, require_instance, require_targets
 from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
+from hardattn.analysis.rows import text_table
 from hardattn.dataset import RawDataset, place_of, select_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
@@ -133,26 +134,18 @@ class ErrorAnalysis:
 
         If the data was read from a file, the column `place` says where each row stands in it.
         """
-
-        def line(row: JudgedRow) -> dict[str, object]:
-            target_edit, prediction_edit = map(str, row.divergence or ("", ""))
-            return {
-                "source": self.layout.source_sep.join(row.source),
-                "tags": ";".join(row.tags),
-                "target": self.layout.target_sep.join(row.target.symbols),
-                "prediction": self.layout.target_sep.join(row.prediction.symbols),
-                "verdict": row.verdict,
-                "target_edit": target_edit,
-                "prediction_edit": prediction_edit,
-                "target_log_prob": row.target.log_prob,
-                "prediction_log_prob": row.prediction.log_prob,
-                "edits": row.edits,
-            }
-
-        table = pd.DataFrame(map(line, self.judged)).rename_axis("row")
+        rows, layout = self.judged, self.layout
+        table = text_table(self.data, layout.source_sep, layout.target_sep).rename_axis("row")
+        table["prediction"] = [layout.target_sep.join(row.prediction.symbols) for row in rows]
+        table["verdict"] = [row.verdict for row in rows]
+        edits = [list(map(str, row.divergence or ("", ""))) for row in rows]
+        table[["target_edit", "prediction_edit"]] = edits
+        table["target_log_prob"] = [row.target.log_prob for row in rows]
+        table["prediction_log_prob"] = [row.prediction.log_prob for row in rows]
+        table["edits"] = [row.edits for row in rows]
         if self.data.origin:
-            table["place"] = [place_of(self.data, row) for row in range(len(table))]
-        return table.drop(columns="tags") if self.data.features is None else table
+            table["place"] = [place_of(self.data, row) for row in table.index]
+        return table
 
     def compare(self, baseline: "ErrorAnalysis") -> pd.DataFrame:
         """Find the rows that this model fixed or broke, relative to another model.

@@ -1,8 +1,7 @@
 """Build widgets and offline pages from the scripts in web/ and the HTML in templates/.
 
-A *view* is "explorer" or "browser", or one of the explorer's parts "controls", "editor" and
-"corrections". Neither a widget nor a saved file can import a neighbouring module, so `make bundle`
-builds self-contained scripts for each view in bundles/.
+A *view* is "explorer" or "browser". Neither a widget nor a saved file can import a neighbouring
+module, so `make bundle` builds self-contained scripts for the views and their parts in bundles/.
 """
 
 import os
@@ -19,9 +18,8 @@ from hardattn.views.private_paths import without_paths
 _FOLDER = Path(__file__).parent
 # The MIME type under which a widget's output holds what the report needs to draw it.
 SAVED_VIEW = "application/vnd.hardattn.view+json"
-# Outputs hold that only if the kernel was started with this section in its configuration.
+# Widgets add that to their output only if the kernel's configuration has this section.
 FOR_REPORT = "HardattnReport"
-_GENERATOR = '<meta name="generator" content="hardattn">'
 _TEMPLATES = Environment(
     loader=PackageLoader(__package__), autoescape=True, undefined=StrictUndefined
 )
@@ -77,8 +75,8 @@ def offline_page(title: str, style: str, body: str, *, models_folder: str = "") 
     `title` is text and is escaped. `style` is CSS and `body` is HTML, so they are not.
     `models_folder` is the relative address from which the page may load the scripts of models.
     """
-    parts = {"title": title, "style": style, "body": body, "models_folder": models_folder}
-    return render("page", generator=_GENERATOR, **parts).encode(errors="replace")
+    page = render("page", title=title, style=style, body=body, models_folder=models_folder)
+    return page.encode(errors="replace")
 
 
 def save_page(
@@ -98,7 +96,7 @@ def save_page(
     try:
         output.write(page)
     except FileExistsError as error:
-        raise DataError(str(error)) from None  # Released programs catch a ValueError here.
+        raise DataError(str(error)) from None
     if saved.models:
         print(
             f"{output.path.name} ({len(page) / 1e6:.1f} MB) holds the model's weights, so whoever "

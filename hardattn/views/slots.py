@@ -50,13 +50,12 @@ def tau_table(data: RawDataset) -> pd.DataFrame:
         DataError: The data has no targets.
     """
     needed = slots_needed(data)
-    lines = {}
+    lines = []
     for tau in range(1, needed.max(initial=1) + 1):
-        lost = np.flatnonzero(needed > tau)
-        example = rows_table(select_rows(data, lost[:1].tolist()))
-        shown = " → ".join(example[["source", "target"]].iloc[0]) if len(lost) else ""
-        lines[tau] = {"pairs lost": len(lost), "such as": shown}
-    return pd.DataFrame.from_dict(lines, orient="index").rename_axis("tau")
+        lost = np.flatnonzero(needed > tau).tolist()
+        example = rows_table(select_rows(data, lost[:1]))[["source", "target"]]
+        lines.append((tau, len(lost), " → ".join(example.to_numpy().flat)))
+    return pd.DataFrame(lines, columns=["tau", "pairs lost", "such as"]).set_index("tau")
 
 
 def plot_slot_use(model: Transducer, data: RawDataset) -> Figure:

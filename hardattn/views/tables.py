@@ -6,17 +6,13 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
+from hardattn.analysis.rows import text_table
 from hardattn.answering.running_text import Hypothesis
 from hardattn.data.split import Corpus
 from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import Alignment
 from hardattn.transducer import Transducer, TransducerPrediction
 from hardattn.views.labels import LETTERS, separator_for, source_labels, visible
-
-
-def _join_symbols(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Return each sequence as text, with the same separator in all of them."""
-    return list(map(separator_for(rows).join, rows))
 
 
 def rows_table(
@@ -31,16 +27,13 @@ def rows_table(
     Returns:
         A line per row, with those of the columns source, tags, target and prediction that exist.
     """
-    columns = {"source": _join_symbols(data.sources)}
-    if data.features is not None:
-        columns["tags"] = [";".join(tags) for tags in data.features]
-    # Join targets and predictions in one call, so that equal sequences give equal text.
-    written = _join_symbols([*(data.targets or []), *(p.prediction for p in predictions or [])])
-    if data.targets is not None:
-        columns["target"], written = written[: len(data)], written[len(data) :]
+    written = [each.prediction for each in predictions or []]
+    # Targets and predictions share a separator, so that equal sequences give equal text.
+    separator = separator_for([*(data.targets or []), *written])
+    table = text_table(data, separator_for(data.sources), separator)
     if predictions is not None:
-        columns["prediction"] = written
-    return pd.DataFrame(columns)
+        table["prediction"] = list(map(separator.join, written))
+    return table
 
 
 def summary_table(corpus: Corpus) -> pd.DataFrame:
@@ -127,7 +120,7 @@ def nbest_table(hypotheses: Sequence[Hypothesis]) -> pd.DataFrame:
     Returns:
         A line per rank, with the string, its probability, and whether it is certified or truncated.
     """
-    ranked = zip(_join_symbols([h.prediction for h in hypotheses]), hypotheses, strict=True)
-    lines = [(text, np.exp(h.log_prob), h.certified, h.truncated) for text, h in ranked]
+    join = separator_for([h.prediction for h in hypotheses]).join
+    lines = [(join(h.prediction), np.exp(h.log_prob), h.certified, h.truncated) for h in hypotheses]
     columns = ["prediction", "probability", "certified", "truncated"]
     return pd.DataFrame(lines, columns=columns, index=pd.RangeIndex(1, len(lines) + 1, name="rank"))
