@@ -52,7 +52,7 @@ export class FilterBar {
   constructor(rows, onChange) {
     this.rows = rows;
     this.texts = rows.map((row) =>
-      searchable([row.source, row.target, row.prediction, row.baseline].join("\n")),
+      searchable([row.source, row.target, row.prediction, row.baseline_prediction].join("\n")),
     );
     const oninput = () => {
       const chosen = Object.fromEntries(this.menus.map(({ name, select }) => [name, select.value]));

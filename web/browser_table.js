@@ -20,9 +20,9 @@ const collator = new Intl.Collator(undefined, { numeric: true });
 export const verdictBadge = (verdict) =>
   html("span", { class: `ha-verdict ha-${verdict.split(" ")[0]}` }, verdict);
 
-/** @type {(key: "source" | "target" | "prediction" | "baseline") => Column} */
+/** @type {(key: "source" | "target" | "prediction" | "baseline_prediction") => Column} */
 const textColumn = (key) => ({ key, cell: (row) => symbol(row[key] ?? "") });
-/** @type {(key: "targetLogProb" | "predictionLogProb") => Column} */
+/** @type {(key: "target_log_prob" | "prediction_log_prob") => Column} */
 const probabilityColumn = (key) => ({ key, isNumber: true, cell: (row) => probability(row[key]) });
 
 /** @param {Row[keyof Row]} value */
@@ -37,12 +37,15 @@ const COLUMNS = {
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
   target: textColumn("target"),
   prediction: textColumn("prediction"),
-  baseline: textColumn("baseline"),
+  baseline: textColumn("baseline_prediction"),
   change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": { key: "divergence", cell: (row) => editLabel(row.divergence) },
-  "P(target)": probabilityColumn("targetLogProb"),
-  "P(prediction)": probabilityColumn("predictionLogProb"),
+  "wanted / made": {
+    key: "target_edit",
+    cell: (row) => editLabel(row.target_edit && `${row.target_edit} / ${row.prediction_edit}`),
+  },
+  "P(target)": probabilityColumn("target_log_prob"),
+  "P(prediction)": probabilityColumn("prediction_log_prob"),
 };
 
 export class RowTable {

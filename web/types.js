@@ -156,7 +156,7 @@
 /** @typedef {"correct" | "search error" | "model error" | "unreachable"} Verdict */
 
 /**
- * One row of the error browser's table.
+ * One row of the error browser's table, with the columns of Python's `ErrorAnalysis.rows`.
  * @typedef {object} Row
  * @property {number} row The row's index in the data.
  * @property {string} [place] Where the row stands in the user's file, if it was read from one.
@@ -165,11 +165,12 @@
  * @property {string} target
  * @property {string} prediction
  * @property {Verdict} verdict
- * @property {string} divergence The first edits in which the target and the prediction differ.
+ * @property {string} target_edit The edit at which the target first differs from the prediction.
+ * @property {string} prediction_edit The edit that the prediction makes there instead.
  * @property {string[]} edits The edits by which the row can be filtered.
- * @property {number | null} targetLogProb
- * @property {number | null} predictionLogProb
- * @property {string} [baseline] The baseline's prediction, if two models are compared.
+ * @property {number | null} target_log_prob
+ * @property {number | null} prediction_log_prob
+ * @property {string} [baseline_prediction] This is there if two models are compared.
  * @property {"fixed" | "broken" | "unchanged"} [change] How the row differs from the baseline's.
  */
 

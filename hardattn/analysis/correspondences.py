@@ -71,16 +71,15 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
         outcomes = sorted(by_target.items(), key=lambda outcome: (-len(outcome[1]), outcome[0]))
         # Most gaps stay empty. They count as neighbourhoods of insertions, but are not listed.
         total = len(everywhere) - (0 if source else len(by_target[()]))
+        usual = "elsewhere" if len(outcomes) > 1 else "everywhere"
         for rank, (target, own) in enumerate(outcomes):
             if source or target:
-                usual = "elsewhere" if len(outcomes) > 1 else "everywhere"
                 where, is_rule = _neighbourhood(own, totals) if rank else (usual, True)
                 rows, share = list(dict.fromkeys(each.row for each in own)), len(own) / total
                 examples = ", ".join(separator.join(aligned.sources[r]) for r in rows[:_EXAMPLES])
-                figures = len(own), share, share < _RARE_SHARE and not is_rule
-                records.append(
-                    (" ".join(source), " ".join(target), where, *figures, examples, rows)
-                )
+                texts = " ".join(source), " ".join(target), where
+                is_exception = share < _RARE_SHARE and not is_rule
+                records.append((*texts, len(own), share, is_exception, examples, rows))
     return pd.DataFrame(records, columns=_COLUMNS.split())
 
 
@@ -100,9 +99,8 @@ def _occurrences(
         outcome: Symbols = ()
         for end in range(start + 1, min(start + _LONGEST_RUN, len(source)) + 1):
             outcome += (inserted[end - 1] if end > start + 1 else ()) + becomes[end - 1]
-            yield _Occurrence(
-                tuple(source[start:end]), outcome, padded[start], padded[end + 1], row
-            )
+            run = tuple(source[start:end])
+            yield _Occurrence(run, outcome, padded[start], padded[end + 1], row)
 
 
 def _acts_as_one_symbol(occurrences: list[_Occurrence]) -> bool:

@@ -16,9 +16,9 @@ from hardattn.transducer import Transducer
 from hardattn.views.explorer import Explorer
 from hardattn.views.labels import word_label
 from hardattn.views.link_editing import trace_alignment
-from hardattn.views.parts import Part, warnings_as_notes
 from hardattn.views.trace import Trace
 from hardattn.views.tracers import ModelTracer, PairInput
+from hardattn.views.widgets import ScriptWidget, warnings_as_notes
 
 _BEFORE, _AFTER = "before teaching", "after teaching"
 _PAGE = 12  # A list shows this many more pairs each time that the user asks for more.
@@ -32,7 +32,7 @@ class CorrectingExplorer(Explorer):
         self._file = CorrectionsFile(path, has_tags=bool(survey.model.settings.use_features))
         self._kept = self._taught = self._file.read()
         self._surveys = {_BEFORE: survey}
-        self._panel: Any = Part("corrections", self._obey, toolbar={}, listing={}, status={})
+        self._panel = ScriptWidget("corrections", self._obey, toolbar={}, listing={}, status={})
         self._tab, self._length = "Worth a look", _PAGE
         self._cell: int | None = None  # The correspondence whose words are listed.
         self._listed: list[tuple[RawDataset, int]] = []  # The rows in the open list.
@@ -50,7 +50,7 @@ class CorrectingExplorer(Explorer):
     def _survey(self) -> Survey:
         return self._surveys[self._shown_model]
 
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[ScriptWidget]:
         *above, view = super()._parts()
         return [*above, self._panel, view]
 

@@ -13,7 +13,7 @@ import traitlets
 from hardattn.data.choices import FOLDER, keep_upload
 from hardattn.data.table import check_bytes
 from hardattn.views.assets import widget_script
-from hardattn.views.parts import warnings_as_notes
+from hardattn.views.widgets import warnings_as_notes
 
 # Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
 _CHUNK_BYTES = 1_000_000

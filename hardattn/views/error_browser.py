@@ -3,21 +3,19 @@
 import os
 from typing import Any
 
-import anywidget
 import pandas as pd
-import traitlets
 
 from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.analysis.errors import analyse_errors as analyse_errors
 from hardattn.errors import DataError
 from hardattn.settings.validation import Count, checked
-from hardattn.views.assets import SavedView, save_page, style_sheet, widget_script
-from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_row
-from hardattn.views.labels import word_label
+from hardattn.views.assets import SavedView, save_page, style_sheet
+from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_rows
 from hardattn.views.static import StaticFallback, Still, lattices_svg
+from hardattn.views.widgets import ScriptWidget
 
 _STILL_ROWS = 8
-_WORD_COLUMNS = "source", "tags", "target", "prediction", "baseline_prediction"
+_STILL_COLUMNS = ["source", "tags", "target", "prediction", "baseline_prediction", "change"]
 # These limit the size of the opened rows in a saved file, and for each model in the report.
 _FILE_BYTES, _REPORT_BYTES = 20_000_000, 900_000
 
@@ -40,37 +38,28 @@ def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None
     return ErrorBrowser(analysis, baseline)
 
 
-class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
+class ErrorBrowser(StaticFallback, ScriptWidget):
     """The widget that `browse_errors` returns."""
 
-    _esm = widget_script("browser")
     _css = style_sheet("browser")
-    # The script reports the rows that pass its filters in _shown, and the open row in _opened.
-    _about: Any = traitlets.Dict().tag(sync=True)
-    _filters: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
-    _rows: Any = traitlets.List().tag(sync=True)
-    _shown: Any = traitlets.List(default_value=None, allow_none=True).tag(sync=True)
-    _opened: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
-    _detail: Any = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
 
     def __init__(self, analysis: ErrorAnalysis, baseline: ErrorAnalysis | None) -> None:
         self._analyses = [analysis] if baseline is None else [analysis, baseline]
         self._table = analysis.rows if baseline is None else analysis.compare(baseline)
-        rows = [trace_row(analysis, row) for row in range(len(self._table))]
-        if baseline is not None:
-            for row, old, change in zip(rows, baseline.judged, self._table["change"], strict=True):
-                prediction = word_label(old.prediction.symbols, baseline.layout.target_sep)
-                row |= {"baseline": prediction, "change": change}
+        rows = trace_rows(analysis, self._table)
         # Rows that changed are the most interesting, then errors, and then the rest.
         ranks = [(row.get("change") == "unchanged", row["verdict"] == "correct") for row in rows]
         self._by_interest = sorted(range(len(rows)), key=ranks.__getitem__)
-        super().__init__(_rows=rows, _about=trace_about(self._analyses))
+        # The script reports the rows that pass its filters in _shown, and the open row in _opened.
+        unset = dict.fromkeys(["_filters", "_shown", "_opened", "_detail"])
+        super().__init__("browser", _rows=rows, _about=trace_about(self._analyses), **unset)
+        self.observe(self._open, "_opened")
         self.selection = self._by_interest[0]
 
     @property
     def table(self) -> pd.DataFrame:
         """The rows that pass the filters, in their order on screen. Before display, all rows."""
-        return self._table.copy() if self._shown is None else self._table.iloc[self._shown]
+        return self._table.copy() if self._shown is None else self._table.take(self._shown)
 
     @property
     def selection(self) -> int:
@@ -112,7 +101,6 @@ class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
         saved = {"state": state, "details": details}
         return SavedView("browser", saved, models, self._still().html())
 
-    @traitlets.observe("_opened")
     def _open(self, change: Any) -> None:
         try:
             detail = trace_detail(self._analyses[change.new["side"]], change.new["row"])
@@ -129,6 +117,4 @@ class ErrorBrowser(StaticFallback, anywidget.AnyWidget):
         table = self._table.iloc[rows].set_axis([self._rows[row]["place"] or row for row in rows])
         scores = (f"{m['name']}: {m['accuracy']:.1%} correct" for m in self._about["models"])
         caption = f"{'; baseline '.join(scores)}, on {len(self._table):,} rows"
-        return Still(
-            caption, lattices_svg(lattices), table.filter([*_WORD_COLUMNS, "change", "verdict"])
-        )
+        return Still(caption, lattices_svg(lattices), table.filter([*_STILL_COLUMNS, "verdict"]))

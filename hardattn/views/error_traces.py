@@ -2,6 +2,9 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
 
 from hardattn.analysis.edits import EditStep
 from hardattn.analysis.errors import ErrorAnalysis, JudgedRow
@@ -20,23 +23,17 @@ def trace_about(analyses: list[ErrorAnalysis]) -> Trace:
     return {"data": _file_name(data), "models": models}
 
 
-def trace_row(analysis: ErrorAnalysis, number: int) -> Trace:
-    """Return one line of the table."""
-    row, layout, data = analysis.judged[number], analysis.layout, analysis.data
-    return {
-        "row": number,
-        # The heading names the file once, for all rows.
-        "place": _place(data, number).removeprefix(f"{_file_name(data)}, "),
-        "source": word_label(row.source, layout.source_sep),
-        "tags": row.tags,
-        "target": word_label(row.target.symbols, layout.target_sep),
-        "prediction": word_label(row.prediction.symbols, layout.target_sep),
-        "verdict": row.verdict,
-        "divergence": " / ".join(map(str, row.divergence or ())),
-        "edits": row.edits,
-        "targetLogProb": finite(row.target.log_prob),
-        "predictionLogProb": finite(row.prediction.log_prob),
-    }
+def trace_rows(analysis: ErrorAnalysis, table: pd.DataFrame) -> list[Any]:
+    """Return the lines of `table`, which is `analysis.rows` or a comparison with a baseline."""
+    data, lines = analysis.data, table.reset_index()
+    words = lines.filter(["source", "target", "prediction", "baseline_prediction"])
+    lines[words.columns] = words.map(word_label, separator="")
+    for name in ("target_log_prob", "prediction_log_prob"):
+        lines[name] = pd.Series(map(finite, lines[name]), dtype=object)
+    lines["tags"] = [row.tags for row in analysis.judged]
+    # The heading names the file once, for all rows.
+    lines["place"] = [_place(data, n).removeprefix(f"{_file_name(data)}, ") for n in table.index]
+    return lines.to_dict("records")
 
 
 def trace_detail(analysis: ErrorAnalysis, number: int, keys: Sequence[str] = ()) -> Trace:

@@ -19,10 +19,10 @@ from hardattn.settings.validation import Count, checked
 from hardattn.views import link_editing
 from hardattn.views.assets import SavedView, save_page
 from hardattn.views.labels import pair_label
-from hardattn.views.parts import Part
 from hardattn.views.static import StaticFallback, Still, lattices_svg
 from hardattn.views.trace import Trace
 from hardattn.views.tracers import PairInput, ShownPair, Tracer
+from hardattn.views.widgets import ScriptWidget
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
 _SelectionArgument = Annotated[
@@ -62,9 +62,9 @@ class Explorer(StaticFallback, widgets.VBox):
         pair, trace = self._tracer.trace(given, with_snapshots=False)
         self._pair: ShownPair | None = pair
         state: Trace = {"trace": trace, "stage": self.stage, "selection": None, "constraints": []}
-        self._view: Any = Part("explorer", self._choose, **state)
-        self._editor: Any = Part("editor", self._edit, alignment=None)
-        self._controls: Any = Part("controls", form=self._form(), request=None, answer=None)
+        self._view = ScriptWidget("explorer", self._choose, **state)
+        self._editor = ScriptWidget("editor", self._edit, alignment=None)
+        self._controls = ScriptWidget("controls", form=self._form(), request=None, answer=None)
         super().__init__(self._parts())
 
         self.add_class("ha-answered")
@@ -156,7 +156,7 @@ class Explorer(StaticFallback, widgets.VBox):
     def _tracer(self) -> Tracer:
         return self._tracers[self._shown_model]
 
-    def _parts(self) -> list[Part]:
+    def _parts(self) -> list[ScriptWidget]:
         controls = [self._controls] if self._tracer.fields else []
         editors = [self._editor] if self._tracer.model else []
         return [*controls, *editors, self._view]

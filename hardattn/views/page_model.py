@@ -35,16 +35,12 @@ def pack_model(model: Transducer, scripts: dict[str, str]) -> str:
 
 def _script(model: Transducer) -> str:
     """Return a script that holds the model's weights, vocabularies and way of reading text."""
-    [network], settings = model.networks, model.settings
-    layout = model.spelling.layout._asdict()
+    settings, layout, network = model.settings, model.spelling.layout, model.network
+    vocabularies, weights = network.vocabularies._asdict(), network.state_dict()
     data = {
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
-        "layout": {name: layout[name] for name in _LAYOUT},
-        "vocabularies": {
-            side: each.symbols for side, each in network.vocabularies._asdict().items()
-        },
-        "weights": {
-            name: pack_array(values.cpu().numpy()) for name, values in network.state_dict().items()
-        },
+        "layout": {name: getattr(layout, name) for name in _LAYOUT},
+        "vocabularies": {side: each.symbols for side, each in vocabularies.items()},
+        "weights": {name: pack_array(values.cpu().numpy()) for name, values in weights.items()},
     }
     return render("model_script", model=data)

@@ -22,8 +22,8 @@ from hardattn.transducer import Transducer
 from hardattn.views.labels import separator_for, tag_labels, word_label
 from hardattn.views.link_editing import best_links
 from hardattn.views.page_model import pack_model, runs_in_page
-from hardattn.views.parts import warnings_as_notes
 from hardattn.views.trace import Trace, finite, pack_array, trace_lattice, trace_step
+from hardattn.views.widgets import warnings_as_notes
 
 # A list of symbols is used as it is. Text is split anew for each model, in that model's way.
 TextOrSymbols = str | Sequence[str] | None

@@ -162,12 +162,15 @@ var COLUMNS = {
   tags: { key: "tags", cell: (row) => html("small", null, row.tags.join(";")) },
   target: textColumn("target"),
   prediction: textColumn("prediction"),
-  baseline: textColumn("baseline"),
+  baseline: textColumn("baseline_prediction"),
   change: { key: "change", cell: (row) => row.change && verdictBadge(row.change) },
   verdict: { key: "verdict", cell: (row) => verdictBadge(row.verdict) },
-  "wanted / made": { key: "divergence", cell: (row) => editLabel(row.divergence) },
-  "P(target)": probabilityColumn("targetLogProb"),
-  "P(prediction)": probabilityColumn("predictionLogProb")
+  "wanted / made": {
+    key: "target_edit",
+    cell: (row) => editLabel(row.target_edit && `${row.target_edit} / ${row.prediction_edit}`)
+  },
+  "P(target)": probabilityColumn("target_log_prob"),
+  "P(prediction)": probabilityColumn("prediction_log_prob")
 };
 var RowTable = class {
   page = 0;
@@ -1267,7 +1270,7 @@ var FilterBar = class {
   constructor(rows, onChange) {
     this.rows = rows;
     this.texts = rows.map(
-      (row) => searchable([row.source, row.target, row.prediction, row.baseline].join("\n"))
+      (row) => searchable([row.source, row.target, row.prediction, row.baseline_prediction].join("\n"))
     );
     const oninput = () => {
       const chosen = Object.fromEntries(this.menus.map(({ name, select }) => [name, select.value]));

@@ -1,4 +1,4 @@
-"""What the widgets share: a class for the explorer's parts, and a way to show warnings."""
+"""What the widgets share: a base class, and a way to show warnings."""
 
 import warnings
 from collections.abc import Callable, Iterator
@@ -11,17 +11,17 @@ import traitlets
 from hardattn.views.assets import style_sheet, widget_script
 
 
-class Part(anywidget.AnyWidget):
-    """A part of the explorer, which one of the scripts in web/ draws.
+class ScriptWidget(anywidget.AnyWidget):
+    """A widget that one of the scripts in web/ draws.
 
     Args:
-        script: The script's name: "explorer", "controls", "editor" or "corrections".
+        script: The script's name, such as "editor".
         obey: Called with the items of each message that the script sends, as keywords.
         state: The values that Python shares with the script. Each becomes an attribute.
             web/types.js describes them.
     """
 
-    # anywidget keeps one style sheet for each class, so this one must serve all the parts.
+    # anywidget keeps one style sheet for each class, so this one must serve all of the explorer.
     _css = style_sheet("explorer", "controls", "corrections")
 
     def __init__(self, script: str, obey: Callable[..., None] | None = None, **state: Any) -> None:
