@@ -26,7 +26,7 @@ class Precedents:
     def __init__(self, model: Transducer, train: RawDataset) -> None:
         self._model, self.train = model, train
         self._sources = [_decomposed(source) for source in train.sources]
-        self._targets = [_decomposed(target) for target in train.targets or []]
+        self._targets = [_decomposed(target) for target in train.gold_targets]
         self._tags = np.array([";".join(sorted(tags)) for tags in train.features or []])
         self._edits_by_row: dict[int, set[Edit]] = {}
         self._candidates = cache(self._find_candidates)

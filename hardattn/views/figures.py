@@ -220,7 +220,7 @@ def plot_soft_and_hard(
     size = 2 * (0.9 + _INCHES_PER_CELL * max(columns, 8)), 0.9 + _INCHES_PER_CELL * rows
     figure, (left, right) = plt.subplots(1, 2, figsize=size, layout="constrained")
     if columns:
-        [written] = data.targets or []
+        [written] = data.gold_targets
         heatmap(left, weights, source_labels(data.sources[0]), list(map(visible, written)), ORANGE)
         labels = source_labels(lattice.source), list(map(visible, lattice.target))
         heatmap(right, written_at, *labels, BLUE)
