@@ -11,7 +11,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import asdict
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -77,7 +76,9 @@ def yoyodyne(environment: Path, corpus: Corpus, folder: Path, epochs: int) -> li
     """Return a point for each epoch, with the layer sizes and the batch of our standard effort."""
     write_pairs(corpus.train, folder / "train.tsv")
     write_pairs(corpus.test, folder / "test.tsv")
-    job = asdict(make_plan(make_settings(), corpus.train, None).settings) | {"epochs": epochs}
+    job = make_plan(make_settings(), corpus.train, None).settings.as_documented() | {
+        "epochs": epochs
+    }
     (folder / "job.json").write_text(json.dumps(job), encoding="utf-8")
     command = [environment / "bin/python", Path(__file__).with_name("peer_yoyodyne.py"), folder]
     subprocess.run(command, env=os.environ | {"WANDB_MODE": "disabled"}, check=True)

@@ -17,7 +17,7 @@ def measure(path: str, data: RawDataset) -> str:
     # A model's settings are fixed, so build it twice from its checkpoint.
     saved = Transducer.load(path).checkpoint
     greedy, beam = (
-        Transducer._restore(
+        Transducer.from_checkpoint(
             saved._replace(settings=replace(saved.settings, beam_search=flag, num_beams=_WIDTH))
         )
         for flag in (False, True)

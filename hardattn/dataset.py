@@ -176,6 +176,12 @@ def targets_of(data: object, name: str) -> list[list[str]]:
     return data.targets
 
 
+def labelled(data: RawDataset, name: str, *, use_features: bool) -> RawDataset:
+    """Check that the argument `name` has targets, and give it the columns that a model reads."""
+    targets_of(data, name)
+    return match_features(data, name, use_features=use_features)
+
+
 def match_features(data: RawDataset, name: str, *, use_features: bool) -> RawDataset:
     """Drop the features of `data` if the model ignores them, and demand them if it reads them."""
     if not use_features and data.features is not None:

@@ -13,7 +13,7 @@ from hardattn.answering.spelling import Spelling
 from hardattn.errors import ModelError
 from hardattn.models.network import Network
 from hardattn.settings import Settings
-from hardattn.storage.model_file import pack_ensemble, read_members
+from hardattn.storage.model_file import open_members, pack_ensemble, read_metadata
 from hardattn.storage.saving import save_model
 from hardattn.transducer import Transducer
 
@@ -41,7 +41,7 @@ class Ensemble(Predictor):
         self._members = tuple(members)
 
     def __repr__(self) -> str:
-        return f"<Ensemble of {', '.join(str(m.settings.decoder) for m in self._members)}>"
+        return f"<Ensemble of {', '.join(m.settings.decoder for m in self._members)}>"
 
     @property
     def models(self) -> list[Transducer]:
@@ -99,5 +99,10 @@ class Ensemble(Predictor):
             FileNotFoundError: There is no such file.
             ModelError: The file is damaged, or is from a later release.
         """
-        members = read_members(Path(path).expanduser())
-        return cls(Transducer._open(member, device) for member in members)
+        return cls(map(Transducer.from_checkpoint, open_members(Path(path).expanduser(), device)))
+
+
+def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer | Ensemble:
+    """Open a file as a model or as an ensemble, whichever it holds."""
+    is_ensemble = "members" in read_metadata(Path(path).expanduser())
+    return (Ensemble if is_ensemble else Transducer).load(path, device=device)

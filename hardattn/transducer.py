@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
@@ -12,7 +12,7 @@ import torch
 from hardattn.alignment.guidance import guided_examples
 from hardattn.answering.predictor import Predictor, TransducerPrediction, given_targets
 from hardattn.answering.spelling import Spelling, pairs_of
-from hardattn.dataset import Links, RawDataset, Rows, match_features, select_rows, targets_of
+from hardattn.dataset import Links, RawDataset, Rows, labelled, select_rows
 from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
@@ -24,13 +24,13 @@ from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
-from hardattn.storage.history import EpochRecord, Progress, TrainingResult
-from hardattn.storage.model_file import Checkpoint, pack, read_members, read_metadata
+from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult
+from hardattn.storage.model_file import open_members, pack, read_metadata
 from hardattn.storage.saving import save_model
 from hardattn.text.habits import Habits
-from hardattn.training import fine_tuning, fit
-from hardattn.training.plan import Plan, make_plan, model_path, unfinished_path
-from hardattn.training.progress import in_notebook, progress_display
+from hardattn.training import fine_tuning, fit, resuming
+from hardattn.training.plan import Plan, make_plan
+from hardattn.training.progress import in_notebook
 
 __all__ = ["Transducer", "TransducerPrediction"]
 
@@ -77,11 +77,11 @@ class Transducer(Predictor):
     @property
     def snapshots(self) -> dict[int, Self]:
         """Earlier states as models without a history, by the number of training steps taken."""
-        whole, identity = self.checkpoint, self.checkpoint.identity
+        whole = self.checkpoint
         return {
-            step: self._restore(
+            step: self.from_checkpoint(
                 whole._replace(
-                    identity=identity._replace(run_id=f"{identity.run_id}@{step}"),
+                    run=whole.run._replace(snapshot_step=step),
                     result=TrainingResult(weights, best_epoch=0, history=[], snapshots={}),
                 )
             )
@@ -110,12 +110,21 @@ class Transducer(Predictor):
         plan = make_plan(self._asked, train_data, development_data)
         if self._trained:
             plan = self._plan_second_fit(plan)
-        checkpoint = fit.train(plan)
-        self._trained = self._restore(checkpoint)._trained
-        fit.save(checkpoint)
-        # In a notebook, the stop button should end the training but leave the cell its model.
-        if not checkpoint.finished and not (plan.settings.verbose and in_notebook()):
-            raise KeyboardInterrupt
+        path = plan.settings.model_path
+        checkpoint = resuming.train_resumably(plan, path) if path else fit.train(plan)
+        self._trained = self.from_checkpoint(checkpoint)._trained
+        if path:
+            resuming.save_result(checkpoint, path)
+        if not checkpoint.finished:
+            warnings.warn(
+                f"Training was interrupted after {len(self.history)} of {plan.settings.epochs} "
+                "epochs. The best model so far can be used."
+                + (f" Run the same training again to finish {path}." if path else ""),
+                stacklevel=2,
+            )
+            # In a notebook, the stop button should end the training but leave the cell its model.
+            if not (plan.settings.verbose and in_notebook()):
+                raise KeyboardInterrupt
         return self
 
     def fine_tune(self, data: RawDataset, replay: RawDataset | None = None) -> Self:
@@ -135,21 +144,12 @@ class Transducer(Predictor):
                 no path of this model spells a row's links.
             ModelError: The model is untrained, or training diverged.
         """
-        return self._fine_tune(data, replay, None)
-
-    def _fine_tune(
-        self, data: RawDataset, replay: RawDataset | None, show: Callable[[Progress], None] | None
-    ) -> Self:
         if not (data := self.prepare(data, "data")):
             raise DataError("data is empty: fine-tuning needs at least one pair.")
         replay = (replay is not None and self.prepare(replay, "replay")) or select_rows(data, [])
-
-        def display() -> Callable[[Progress], None]:
-            return show or (progress_display() if self.settings.verbose else lambda _: None)
-
-        tuned = fine_tuning.fine_tune(self.checkpoint, self.network, data, replay, display)
+        tuned = fine_tuning.fine_tune(self.checkpoint, self.network, data, replay)
         habits = (tuned.layout.habits or Habits()).after_teaching(pairs_of(data))
-        return self._restore(tuned._replace(layout=tuned.layout._replace(habits=habits)))
+        return self.from_checkpoint(tuned._replace(layout=tuned.layout._replace(habits=habits)))
 
     def links(
         self, sources: Rows, targets: Rows, features: Rows | None = None
@@ -174,7 +174,7 @@ class Transducer(Predictor):
         network = as_edit_network(self.network)
         data, _ = self.encode(sources, given_targets(targets), features)
         with using_threads(self.settings.threads):
-            paths = best_paths(network, self.guided(data))
+            paths = best_paths(network, self.encode_guided(data))
         return [links_of_path(path) if path else None for path in paths]
 
     def align(
@@ -257,24 +257,19 @@ class Transducer(Predictor):
         path = Path(path).expanduser()
         if "members" in read_metadata(path):
             raise ModelError(f"{path} holds an ensemble: open it with Ensemble.load.")
-        [checkpoint] = read_members(path)
-        model = cls._open(checkpoint, device)
-        # The path in the file's settings counts as the caller's only if the file is still there.
-        if own := model_path(checkpoint.settings):
-            own_files = own.resolve(), unfinished_path(own, checkpoint.identity).resolve()
+        [checkpoint] = open_members(path, device)
+        model = cls.from_checkpoint(checkpoint)
+        # Refitting may write to the path in the settings only if that is the file that was opened.
+        if own := checkpoint.settings.model_path:
+            own_files = own.resolve(), resuming.unfinished_path(own, checkpoint.run).resolve()
             if path.resolve() in own_files:
                 model._asked = model.settings
         return model
 
-    @classmethod
-    def _open(cls, checkpoint: Checkpoint, device: str | torch.device) -> Self:
-        # Reset overwrite, so that refitting cannot replace a file by accident, and reset threads,
-        # which suited the machine that trained the model.
-        settings = replace(checkpoint.settings, device=str(device), overwrite=False, threads=None)
-        return cls._restore(checkpoint._replace(settings=settings))
+    # The members below serve the rest of hardattn. They are not public, and may change.
 
     @classmethod
-    def _restore(cls, checkpoint: Checkpoint) -> Self:
+    def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
         """Build the model that a checkpoint describes. Refitting it writes no file."""
         settings = checkpoint.settings
         device = available_device(settings.device)
@@ -292,22 +287,25 @@ class Transducer(Predictor):
 
     def prepare(self, data: RawDataset, name: str) -> RawDataset:
         """Return labelled rows with the symbols and the columns that the network reads."""
-        targets_of(data, name)
-        data = match_features(data, name, use_features=self.checkpoint.settings.use_features)
+        data = labelled(data, name, use_features=self.checkpoint.settings.use_features)
         return self.spelling.read_dataset(data, name)
 
-    def guided(self, data: RawDataset) -> list[Example]:
+    def encode_guided(self, data: RawDataset) -> list[Example]:
         """Encode prepared rows with their given links, or else with any alignment prior."""
         return guided_examples(data, self.network, self.settings, self.checkpoint.conventions)
 
     def _plan_second_fit(self, plan: Plan) -> Plan:
-        """Warn that `fit` discards the weights, and keep it from a path that only a file named."""
-        same_run = plan.identity.run_id == self.checkpoint.identity.run_id
-        if self._settings_are_from_file and not same_run:
+        """Adapt a plan to a model that is already trained, and warn if its weights will be lost.
+
+        A loaded model writes to its file only if the plan repeats or resumes the run in that file.
+        """
+        if same_run := plan.repeats(self.checkpoint):
+            plan = plan._replace(run=self.checkpoint.run)
+        elif self._settings_are_from_file:
             self._asked = replace(self._asked, name=None, save_path=None)
             plan = plan._replace(settings=replace(plan.settings, name=None, save_path=None))
-        path = model_path(plan.settings)
-        resumes = path and unfinished_path(path, plan.identity).exists()
+        path = plan.settings.model_path
+        resumes = path and resuming.unfinished_path(path, plan.run).exists()
         if not resumes and (self._settings_are_from_file or not same_run):
             warnings.warn(
                 "This model is already trained, but fit starts afresh from random weights, so it "
@@ -319,10 +317,12 @@ class Transducer(Predictor):
 
     @property
     def checkpoint(self) -> Checkpoint:
+        """The model as plain data, as its file holds it."""
         return self._require_trained()[0]
 
     @property
     def network(self) -> Network:
+        """The PyTorch module."""
         return self._require_trained()[1]
 
     @property

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 
 from hardattn import RawDataset, Transducer, make_settings
-from hardattn.settings import SLOT_SETTING
+from hardattn.settings.decoders import SLOT_SETTING
 from hardattn.training.plan import make_plan
 
 ROOT = Path(__file__).parents[1]

@@ -1,6 +1,6 @@
 import ast
 import re
-from dataclasses import MISSING, fields
+from dataclasses import MISSING
 
 import pytest
 from examples import manual_code
@@ -10,7 +10,7 @@ import hardattn
 import hardattn.course
 import hardattn.runs
 import hardattn.views
-from hardattn.settings import Settings
+from hardattn.settings import DEFAULTS
 
 PAGES = ["README.md", *(f"docs/{page.name}" for page in sorted(ROOT.glob("docs/*.md")))]
 EXAMPLES = manual_code(ROOT, "python")
@@ -23,7 +23,7 @@ def text(name):
 def test_the_settings_page_lists_every_setting_with_its_default():
     rows = re.findall(r"^\| `(\w+)` \| (?:`(.+?)` )?\|", text("docs/settings.md"), re.MULTILINE)
     documented = {name: ast.literal_eval(default) if default else MISSING for name, default in rows}
-    assert documented == {setting.name: setting.default for setting in fields(Settings)}
+    assert documented == DEFAULTS
 
 
 def test_everything_public_has_a_docstring_for_the_reference():

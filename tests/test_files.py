@@ -13,7 +13,6 @@ from helpers import plurals, tiny_settings
 from hardattn import RawDataset, Transducer
 from hardattn.data.corrections import CorrectionsFile
 from hardattn.data.outputs import Output
-from hardattn.storage import model_file
 from hardattn.storage.files import write_atomically
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="These are POSIX permissions.")
@@ -105,13 +104,10 @@ def test_the_files_beside_a_private_model_are_private(tmp_path, monkeypatch):
     modes = {}
     Transducer(tiny_settings(tmp_path)).fit(plurals(4))
     (tmp_path / "tiny.safetensors").chmod(0o600)
-    monkeypatch.setitem(model_file.RELEASE, "written_by", "a later release")
-    monkeypatch.setattr("hardattn.storage.saving._has_weights", lambda *_: False)
     monkeypatch.setattr(os, "replace", watching_replace)
-    with pytest.warns(UserWarning, match="older one is kept"):
-        Transducer(tiny_settings(tmp_path)).fit(plurals(4))
+    Transducer(tiny_settings(tmp_path)).fit(plurals(4))
     models = [each for name, each in modes.items() if name.startswith("tiny.")]
-    assert models == [0o600] * 3  # These are the unfinished state, the copy and the model.
+    assert models == [0o600] * 2  # These are the unfinished state and the model.
 
 
 def test_a_full_disk_is_reported_with_the_name_of_the_file(private, monkeypatch):

@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -42,7 +42,7 @@ def test_a_name_or_a_folder_alone_saves_the_model(tmp_path, monkeypatch, given, 
 def test_asking_for_the_value_that_auto_picks_changes_nothing_else(pairs):
     data = plurals(pairs)
     auto = make_plan(make_settings(), data, data)
-    for name, value in asdict(auto.settings).items():
+    for name, value in auto.settings.as_documented().items():
         assert make_plan(make_settings(**{name: value}), data, data).settings == auto.settings
 
 

@@ -48,7 +48,7 @@ def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, La
 
 def with_prior(model: Transducer, lattice: Lattice) -> Lattice:
     """Return the lattice from which `links` reads, which includes any alignment prior."""
-    [example] = model.guided(RawDataset([lattice.source], [lattice.target]))
+    [example] = model.encode_guided(RawDataset([lattice.source], [lattice.target]))
     if example.guidance is None:
         return lattice
     return replace(lattice, arcs=lattice.arcs + example.guidance[:, :, None])
@@ -131,10 +131,10 @@ def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> lis
 
 def _link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
     """Return (rows,) P(links | source, target) under the model and any alignment prior."""
-    network, every = model.network, model.guided(replace(aligned, links=None))
+    network, every = model.network, model.encode_guided(replace(aligned, links=None))
     given = [
         own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
-        for own, free in zip(model.guided(aligned), every, strict=True)
+        for own, free in zip(model.encode_guided(aligned), every, strict=True)
     ]
     with using_threads(model.settings.threads):
         return np.exp(score_pairs(network, given) - score_pairs(network, every))

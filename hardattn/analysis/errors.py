@@ -95,11 +95,9 @@ def analyse_errors(
 def _name_of(model: Model) -> str:
     if isinstance(model, Ensemble):
         return f"ensemble of {len(model.models)}"
-    name, details = model.settings.name, str(model.settings.decoder)
-    # A snapshot's run id ends in "@" and its training step.
-    _, is_snapshot, step = model.checkpoint.identity.run_id.rpartition("@")
-    if is_snapshot and step.isdecimal():
-        details += f", at step {int(step):,}"
+    name, details = model.settings.name, model.settings.decoder
+    if (step := model.checkpoint.run.snapshot_step) is not None:
+        details += f", at step {step:,}"
     return f"{name} ({details})" if name else details
 
 

@@ -39,12 +39,17 @@ class TransducerPrediction(NamedTuple):
 class Predictor:
     """One network, or the mean of several. A sequence is a list of symbols or a plain string."""
 
+    # `networks`, `spelling`, `best_answers` and `encode` serve the rest of hardattn. They are not
+    # public, and may change.
+
     @property
     def networks(self) -> list[Network]:
+        """The PyTorch module of each member."""
         raise NotImplementedError
 
     @property
     def spelling(self) -> Spelling:
+        """How the model turns text into symbols."""
         raise NotImplementedError
 
     @property

@@ -80,16 +80,7 @@ class Spelling(NamedTuple):
             _split(targets, lambda text: split_symbols(self._normal(text), layout.target_sep)),
             _split(features, lambda text: split_tags(self._normal(text), self.tags)),
         )
-        if layout.normalize:
-            data = RawDataset(
-                [self._normal_symbols(row, layout.source_sep) for row in data.sources],
-                data.targets and [self._normal_target(row) for row in data.targets],
-                data.features and [list(map(self._normal, row)) for row in data.features],
-            )
-        if data.features:
-            tags = [as_known(row, self.tags, layout.tag_names) for row in data.features]
-            data = data if tags == data.features else replace(data, features=tags)
-        return self.for_network(data, "The input")
+        return self.read_dataset(data, "The input")
 
     def questions(self, sources: Rows, features: Rows | None) -> Questions:
         """Cut each plain string into words. A list of symbols is one word, as it stands."""
@@ -114,17 +105,23 @@ class Spelling(NamedTuple):
         return Questions(cutter, texts, data.features)
 
     def read_dataset(self, data: RawDataset, name: str) -> RawDataset:
-        """Do as `read` does, but keep the rows' links and their places in a file."""
-        given = self.for_network(data, name)
-        rows = self.read(data.sources, data.targets, data.features)
+        """Write rows as the training data was written. They keep their links and their places."""
+        layout, sources, targets, tags = self.layout, data.sources, data.targets, data.features
+        if layout.normalize:
+            sources = [self._normal_symbols(row, layout.source_sep) for row in sources]
+            targets = targets and [self._normal_target(row) for row in targets]
+            tags = tags and [list(map(self._normal, row)) for row in tags]
+        tags = tags and [as_known(row, self.tags, layout.tag_names) for row in tags]
         for row in linked_rows(data):
-            before, after = ((d.sources[row], d.gold_targets[row]) for d in (given, rows))
-            if list(map(len, before)) != list(map(len, after)):
+            lengths = len(data.sources[row]), len(data.gold_targets[row])
+            if targets and (len(sources[row]), len(targets[row])) != lengths:
                 raise DataError(
-                    f"{place_of(data, row)}: the model reads text as {self.layout.normalize}, "
-                    "which changes the symbols that the links count. Write the row in that form."
+                    f"{place_of(data, row)}: the model reads text as {layout.normalize}, which "
+                    "changes the symbols that the links count. Write the row in that form."
                 )
-        return replace(data, sources=rows.sources, targets=rows.targets, features=rows.features)
+        if (sources, targets, tags) != (data.sources, data.targets, data.features):
+            data = replace(data, sources=sources, targets=targets, features=tags)
+        return self.for_network(data, name)
 
     def for_network(self, data: RawDataset, name: str) -> RawDataset:
         """Refuse rows that are too long, and split Hangul syllables into jamo if the model does."""
@@ -158,6 +155,21 @@ class Spelling(NamedTuple):
         if all(symbol in self.writable for symbol in symbols):
             return symbols
         return self._normal_symbols(symbols, self.layout.target_sep)
+
+
+def learn_spelling(
+    data: RawDataset, name: str, split_hangul: bool | None, max_length: int | None
+) -> tuple[Spelling, RawDataset]:
+    """Return the spelling of a model that trains on `data`, and the rows as it reads them."""
+    if split_hangul is None:  # Links that were given for syllables would not fit their jamo.
+        linked = select_rows(data, list(linked_rows(data)))
+        split_hangul = has_hangul(data) and not has_hangul(linked)
+    sides = chain.from_iterable(data.sources), chain.from_iterable(data.gold_targets)
+    layout = data.layout or layout_for(*sides, data.features is not None)
+    spelling = Spelling(layout, split_hangul, max_length, writable=())
+    data = spelling.for_network(data, name)
+    layout = layout._replace(habits=layout.habits or habits_of(data, layout))
+    return spelling._replace(layout=layout), data
 
 
 def _split(rows: Any, split: Callable[[str], list[str]]) -> Any:

@@ -4,7 +4,6 @@ import argparse
 import sys
 from pathlib import Path
 
-from hardattn.analysis import inspection
 from hardattn.analysis.alignments import with_links
 from hardattn.analysis.answering import options_for, training_of
 from hardattn.analysis.checks import require_edit_model
@@ -15,6 +14,7 @@ from hardattn.data.options import FLAGS
 from hardattn.data.outputs import Output
 from hardattn.data.reader import read_table
 from hardattn.dataset import linked_rows, place_of
+from hardattn.ensemble import load_any
 from hardattn.errors import DataError
 
 
@@ -25,7 +25,7 @@ def run(flags: argparse.Namespace) -> int:
         path, *inputs = (Path(f).expanduser() for f in (flags.output, flags.file, flags.model))
         output = Output(path, "alignments", flags.overwrite, inputs)
         output.check()
-    model = require_edit_model(inspection.load_any(flags.model), "hardattn align")
+    model = require_edit_model(load_any(flags.model), "hardattn align")
     options = options_for(model, reading_options(flags), FLAGS)
     opened, name = open_input(flags.file)
     with opened as stream:

@@ -13,11 +13,11 @@ from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from hardattn import __version__
 from hardattn.cli.flags import add_reading_flags
 from hardattn.errors import SettingsError
 from hardattn.runs.catalogue import copy_notebooks, find_notebooks
 from hardattn.storage.files import naming
+from hardattn.version import __version__
 
 
 def _parser() -> argparse.ArgumentParser:

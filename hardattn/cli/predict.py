@@ -9,7 +9,6 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from hardattn.analysis import inspection
 from hardattn.analysis.answering import (
     Model,
     answer,
@@ -31,6 +30,7 @@ from hardattn.data.reading import Reading
 from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import format_answers, json_line, json_record, suffix_of, tsv_cells
+from hardattn.ensemble import load_any
 from hardattn.errors import DataError, SettingsError
 from hardattn.settings.limits import MAX_BEAMS
 from hardattn.text.layout import NO_TAG
@@ -43,7 +43,7 @@ def run(flags: argparse.Namespace) -> int:
     """Print or write the answers, and return the number of lines that could not be answered."""
     if flags.nbest is not None and not 1 <= flags.nbest <= MAX_BEAMS:
         raise SettingsError(f"--nbest is {flags.nbest}, but must be from 1 to {MAX_BEAMS:,}.")
-    model = inspection.load_any(flags.model)
+    model = load_any(flags.model)
     options, training = options_for(model, reading_options(flags), FLAGS), training_of(model)
     path = Path(flags.output).expanduser() if flags.output else None
     inputs = [Path(file) for file in (flags.file, flags.model, flags.lexicon) if file]

@@ -24,4 +24,4 @@ NETWORKS: dict[str, Callable[[Vocabularies, ResolvedSettings], Network]] = {
 
 def make_network(vocabularies: Vocabularies, settings: ResolvedSettings) -> Network:
     """Return a network with fresh random weights."""
-    return NETWORKS[str(settings.decoder)](vocabularies, settings)
+    return NETWORKS[settings.decoder](vocabularies, settings)

@@ -62,8 +62,7 @@ def write_corrected(
         FileExistsError: A path holds a file of the user's, and `overwrite` is False.
     """
     folder = Path(folder).expanduser()
-    run_id = model.checkpoint.identity.run_id
-    files = {"model": folder / f"model-{run_id[:12]}.safetensors"}
+    files = {"model": folder / f"model-{model.checkpoint.run.id}.safetensors"}
     model.save(files["model"], overwrite=overwrite)
     rows = with_links(model, _corrected(*(model.prepare(d, "data") for d in (data, corrections))))
     aligned = select_rows(rows, list(linked_rows(rows)))

@@ -6,7 +6,6 @@ import os
 import warnings
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import fields
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -17,7 +16,7 @@ from pydantic import Field, InstanceOf, PositiveInt
 
 from hardattn.errors import SettingsError, suggestion
 from hardattn.runs.catalogue import packaged_notebooks
-from hardattn.settings import Settings
+from hardattn.settings import DEFAULTS
 from hardattn.settings.limits import MAX_BEAMS
 from hardattn.settings.validation import checked
 from hardattn.views.downloads import has_a_user
@@ -90,7 +89,7 @@ def check_names(given: Collection[str], declared: Collection[str]) -> None:
 
 def _hint(name: str, declared: Collection[str]) -> str:
     """Say what an unknown parameter was probably meant to be, or return ""."""
-    if name in {setting.name for setting in fields(Settings)}:
+    if name in DEFAULTS:
         return f" It is a setting: pass it as -y 'settings: {{{name}: ...}}'."
     return suggestion(name, declared) or suggestion(name, _packaged_parameters())
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hardattn.analysis import inspection
 from hardattn.analysis.answering import options_for, questions_of, training_of
 from hardattn.analysis.predictions import Input, Predictions, answer_files, predict_reading
 from hardattn.data.formats import Readable
 from hardattn.data.reader import reading_of
 from hardattn.data.writing import suffix_of
 from hardattn.dataset import select_rows
-from hardattn.ensemble import Ensemble
+from hardattn.ensemble import Ensemble, load_any
 from hardattn.errors import SettingsError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project, given_files
@@ -62,7 +61,7 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
         ModelError: The file is damaged, or is from a later release.
     """
     require(model_file=model_file)
-    model = inspection.load_any(model_file)
+    model = load_any(model_file)
     if not describe_model(Path(model_file), model)["finished"]:
         warnings.warn(
             f"The training of {model_file} is unfinished, so its answers and scores are not "

@@ -12,14 +12,14 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from hardattn import __version__
-from hardattn.analysis.inspection import load_any
 from hardattn.analysis.predictions import Predictions
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, content_hash
+from hardattn.ensemble import load_any
 from hardattn.errors import ModelError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
+from hardattn.version import __version__
 from hardattn.views.downloads import has_a_user, show_downloads
 
 UNFINISHED = " (training unfinished)"  # This marks the scores of an interrupted run.
@@ -69,7 +69,10 @@ def describe_model(path: Path, model: Any, **splits: RawDataset) -> dict[str, An
     An ensemble has a list of seeds and a list of settings.
     """
     members = [member.checkpoint for member in getattr(model, "models", [model])]
-    seeds, settings = [m.settings.seed for m in members], [m.settings for m in members]
+    seeds, settings = (
+        [m.settings.seed for m in members],
+        [m.settings.as_documented() for m in members],
+    )
     return {
         "file": path.expanduser().resolve(),
         "finished": all(member.finished for member in members),

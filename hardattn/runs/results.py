@@ -7,7 +7,6 @@ from typing import Any
 
 from IPython.display import display
 
-from hardattn.analysis import inspection
 from hardattn.answering.predictor import Predictor
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, refuse_long_rows, select_rows
@@ -16,10 +15,12 @@ from hardattn.metrics import Metrics, evaluate
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
 from hardattn.runs.record import UNFINISHED, as_json, describe_model, versions, write_metrics
-from hardattn.settings import make_settings, settings_for
+from hardattn.settings import make_settings
+from hardattn.settings.decoders import settings_for
 from hardattn.training.plan import make_plan
 from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs
+from hardattn.training.resuming import reusable_model
 from hardattn.transducer import Transducer
 from hardattn.views.progress import curves_picture
 
@@ -62,7 +63,7 @@ def train_or_reuse(
     for split in data.splits.values():
         refuse_long_rows(split, asked.max_sequence_length)
     plan = make_plan(asked, data.train, data.dev)
-    own_folder = Path(output_dir, "models", plan.identity.run_id[:12])
+    own_folder = Path(output_dir, "models", plan.run.id)
     folder = Path(asked.save_path or own_folder).expanduser()
     name = asked.name or data.name
     place: dict[str, Any] = {"name": name, "save_path": asked.save_path or str(folder)}
@@ -70,10 +71,11 @@ def train_or_reuse(
     path = folder / f"{name}.safetensors"
     beside_model = Output(path.with_suffix(".run.json"), "metrics", asked.overwrite)
 
-    if reused := None if asked.overwrite else inspection.reuse(plan, path):
+    saved = None if asked.overwrite else reusable_model(plan, path)
+    if reused := saved and Transducer.from_checkpoint(saved):
         print("Reusing the model that was trained on this data with these settings.")
         if asked.verbose and in_notebook() and reused.history:
-            display(curves_picture(str(asked.decoder), reused.history, reused.best_epoch))
+            display(curves_picture(asked.decoder, reused.history, reused.best_epoch))
     else:
         beside_model.check()
     model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)

@@ -5,14 +5,21 @@
 """
 
 import os
-import re
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from hardattn.errors import SettingsError, suggestion
-from hardattn.settings.decoders import DECODERS, DecoderEntry
+from hardattn.settings.decoders import (
+    DECODERS,
+    SPELLINGS,
+    DecoderEntry,
+    in_every_spelling,
+    in_one_spelling,
+)
+from hardattn.settings.efforts import EFFORTS
 from hardattn.settings.limits import MAX_BEAMS, MAX_THREADS
 from hardattn.settings.validation import (
     Count,
@@ -25,17 +32,6 @@ from hardattn.settings.validation import (
     check_fields,
 )
 
-# This maps each non-autoregressive decoder to the setting that gives its number of slots.
-SLOT_SETTING = {name: entry.slot_setting for name, entry in DECODERS.items() if entry.slot_setting}
-
-
-def _name_among(names: dict[str, Any]) -> Any:
-    pattern = f"^({'|'.join(map(re.escape, names))})$"
-    return Field(pattern=pattern, description=f"one of {', '.join(map(repr, names))}")
-
-
-DecoderName = Annotated[str, _name_among(DECODERS)]
-SlotDecoderName = Annotated[str, _name_among(SLOT_SETTING)]
 Scheduler = Literal["averaged", "one_cycle", "linear", "cosine", "constant"]
 FileName = Annotated[
     str,
@@ -56,22 +52,21 @@ Device = Annotated[
 Threads = Annotated[
     int, Field(ge=1, le=MAX_THREADS, description=f"a whole number from 1 to {MAX_THREADS:,}")
 ]
+_INCIDENTAL = {"name", "save_path", "verbose", "overwrite", "threads", "max_sequence_length"}
+_INCIDENTAL |= {"beam_search", "num_beams"}  # Training always decodes its dev data greedily.
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Settings:
     """The settings that a user asked for, checked. `make_settings` creates them."""
 
     effort: Literal["quick", "standard", "best"] = "standard"
     use_features: Flag | None = None
-    autoregressive: Flag | None = None
     name: FileName | None = None
     save_path: Folder | None = None
 
-    decoder: DecoderName | None = None
-    non_autoregressive_decoder: SlotDecoderName | None = None
-    tau: PositiveCount | None = None
-    max_targets_per_symbol: PositiveCount | None = None
+    decoder: str = "autoregressive"
+    slots: PositiveCount | None = None  # The most actions at one source position, if it is limited.
     embedding_size: PositiveCount = 64
     hidden_size: PositiveCount = 96
     hidden_layers: PositiveCount | None = None
@@ -113,18 +108,35 @@ class Settings:
 
     def __post_init__(self) -> None:
         check_fields(self)
-        self._choose_decoder()
         self._refuse_contradictions()
+
+    def __repr__(self) -> str:
+        values = (f"{name}={value!r}" for name, value in self.as_documented().items())
+        return f"Settings({', '.join(values)})"
+
+    if not TYPE_CHECKING:  # Otherwise mypy would accept any misspelt setting.
+
+        def __getattr__(self, name: str) -> Any:
+            """Give the manual's other names for the decoder and its slots, such as `tau`."""
+            if name in SPELLINGS:
+                return in_every_spelling(self.decoder, self.slots)[name]
+            raise AttributeError(f"There is no setting {name!r}.")
+
+    def as_documented(self) -> dict[str, Any]:
+        """Return every setting under its name in the manual, as `make_settings` takes them."""
+        return {name: getattr(self, name) for name in DEFAULTS}
 
     @property
     def decoder_entry(self) -> DecoderEntry:
-        """What the registry says about the chosen decoder."""
-        return DECODERS[str(self.decoder)]
+        """The traits of the chosen decoder."""
+        return DECODERS[self.decoder]
 
     @property
-    def slots(self) -> int | None:
-        """The most actions at one source position; None if there is no limit, or none yet."""
-        return self.tau or self.max_targets_per_symbol
+    def model_path(self) -> Path | None:
+        """The file in which `fit` saves the model, or None if these settings name none."""
+        if self.name is None and self.save_path is None:
+            return None
+        return Path(self.save_path or ".").expanduser() / f"{self.name or 'model'}.safetensors"
 
     @property
     def has_heads(self) -> bool:
@@ -132,39 +144,7 @@ class Settings:
         pools_with_heads = self.use_features is not False and self.features_pooling == "multihead"
         return pools_with_heads or self.decoder_entry.has_heads
 
-    def _choose_decoder(self) -> None:
-        """Make the three settings that can name the decoder agree."""
-        named = self.non_autoregressive_decoder
-        if named and self.decoder not in (None, named):
-            raise SettingsError(
-                f"decoder={self.decoder!r} and non_autoregressive_decoder={named!r} name "
-                "different decoders: give only one of them."
-            )
-        default = "position" if self.autoregressive is False else "autoregressive"
-        decoder = self.decoder or named or default
-        autoregressive = decoder not in SLOT_SETTING
-        if self.autoregressive not in (None, autoregressive):
-            raise SettingsError(
-                f"autoregressive={self.autoregressive} contradicts "
-                f"{'non_autoregressive_decoder' if named else 'decoder'}={decoder!r}, "
-                f"which needs autoregressive={autoregressive}."
-            )
-        vars(self).update(
-            decoder=decoder,
-            autoregressive=autoregressive,
-            non_autoregressive_decoder=None if autoregressive else decoder,
-        )
-
     def _refuse_contradictions(self) -> None:
-        own = self.decoder_entry.slot_setting
-        for name in sorted(set(SLOT_SETTING.values()) - {own}):
-            if getattr(self, name) is not None:
-                users = " or ".join(repr(d) for d, its in SLOT_SETTING.items() if its == name)
-                reason = f"is bounded by {own}" if own else "has no slots"
-                raise SettingsError(
-                    f"{name} is set, but the {self.decoder!r} decoder {reason}. Leave {name} as "
-                    f"None, or use autoregressive=False with non_autoregressive_decoder={users}."
-                )
         if self.has_heads and self.hidden_size % (self.num_heads or 1):
             raise SettingsError(
                 f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})."
@@ -184,7 +164,7 @@ class Settings:
             )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class ResolvedSettings(Settings):
     """Settings in which the recipe has chosen every value that the user left open."""
 
@@ -205,10 +185,9 @@ class ResolvedSettings(Settings):
     evaluate_every: PositiveCount = field()
 
 
-def settings_for(decoder: str, values: dict[str, Any]) -> dict[str, Any]:
-    """Return the settings without the slot options that this decoder does not accept."""
-    foreign = set(SLOT_SETTING.values()) - {SLOT_SETTING.get(decoder)}
-    return {name: value for name, value in values.items() if name not in foreign}
+def for_learning(values: dict[str, Any]) -> dict[str, Any]:
+    """Return the values without the settings that cannot change what a model learns."""
+    return {name: value for name, value in values.items() if name not in _INCIDENTAL}
 
 
 def refuse_wide_beam(name: str, width: int) -> None:
@@ -217,8 +196,9 @@ def refuse_wide_beam(name: str, width: int) -> None:
         raise SettingsError(f"{name} is {width:,}, but the limit is {MAX_BEAMS:,}.")
 
 
-# With effort="quick", these replace the defaults that do not depend on the data.
-_QUICK = {"embedding_size": 32, "hidden_size": 64, "optimizer": "muon"}
+# This has every name that `make_settings` accepts.
+DEFAULTS = {each.name: each.default for each in fields(Settings) if each.name != "slots"}
+DEFAULTS |= dict.fromkeys(SPELLINGS)
 # Other toolkits use these names, which are too unlike ours for `suggestion` to match.
 _OUR_NAME_FOR = {"learning_rate": "lr", "early_stopping": "patience", "batch_size": "batch"}
 
@@ -236,15 +216,13 @@ def make_settings(**values: Any) -> Settings:
         SettingsError: A name is unknown, a value is out of range, or two values contradict
             each other.
     """
-    known = [setting.name for setting in fields(Settings)]
     for name in values:
-        if name not in known:
-            hint = suggestion(_OUR_NAME_FOR.get(name, name), known)
-            hint = hint or f" The settings are: {', '.join(known)}."
+        if name not in DEFAULTS:
+            hint = suggestion(_OUR_NAME_FOR.get(name, name), DEFAULTS)
+            hint = hint or f" The settings are: {', '.join(DEFAULTS)}."
             raise SettingsError(f"There is no setting {name!r}.{hint}")
-    if values.get("effort") == "quick":
-        values = _QUICK | values
-    settings = Settings(**values)
+    effort = Settings(effort=values.get("effort", "standard")).effort
+    settings = Settings(**in_one_spelling({**EFFORTS[effort].settings, **values}))
     # `Settings` itself has no such limit, so that older model files with wider beams still open.
     refuse_wide_beam("num_beams", settings.num_beams)
     return settings

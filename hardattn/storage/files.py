@@ -56,14 +56,6 @@ def write_atomically(
     _remove_abandoned_drafts(target.parent, prefix)
 
 
-def keep_a_copy(path: Path) -> Path:
-    """Copy a file, with its permissions, to a name that holds its checksum. Return the copy."""
-    content = path.read_bytes()
-    copy = path.with_stem(f"{path.stem}.earlier-{hashlib.sha256(content).hexdigest()[:8]}")
-    write_atomically(copy, content, like=path)
-    return copy
-
-
 def require_regular_file(path: Path) -> None:
     """Raise `OSError` if `path` is a folder, a device or a pipe, which no file may replace."""
     if path.is_dir():

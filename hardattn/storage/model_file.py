@@ -3,41 +3,25 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
-from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 
-from hardattn import __version__
 from hardattn.alignment.conventions import Conventions
-from hardattn.answering.spelling import has_lemmas_for_targets, layout_for
 from hardattn.errors import ModelError, without_traceback
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import EpochRecord, TrainingResult, Weights
-from hardattn.storage.identity import FORMAT_1_IMPLIES, RunIdentity, digest
-from hardattn.text.habits import LOWER, TITLE, UPPER, Habits, marks_in
-from hardattn.text.layout import Layout
+from hardattn.settings.decoders import in_one_spelling
+from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult, Weights, digest
+from hardattn.storage.migrations import layout_in, run_in, settings_in
+from hardattn.version import __version__
 
 FORMAT_VERSION = 7
-RELEASE = {"format_version": FORMAT_VERSION, "written_by": __version__}
 _METADATA_KEY = "hardattn"
-
-
-class Checkpoint(NamedTuple):
-    """A trained model as plain data."""
-
-    identity: RunIdentity
-    settings: ResolvedSettings
-    vocabularies: Vocabularies
-    layout: Layout
-    result: TrainingResult
-    finished: bool  # False for the best model so far of an interrupted run.
-    conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
 
 
 class ModelFile(NamedTuple):
@@ -48,17 +32,18 @@ class ModelFile(NamedTuple):
 
     def to_bytes(self) -> bytes:
         """Serialise the contents, adding the format version and a checksum."""
-        metadata = RELEASE | self.metadata
+        metadata = {"format_version": FORMAT_VERSION, "written_by": __version__} | self.metadata
         metadata["checksum"] = _checksum(metadata, self.tensors)
         return safetensors.torch.save(self.tensors, {_METADATA_KEY: json.dumps(metadata)})
 
 
-def pack(checkpoint: Checkpoint, trainer_state: Weights | None = None) -> ModelFile:
-    """Lay out one model for a file, with the trainer's state if training is to be resumed."""
+def pack(checkpoint: Checkpoint) -> ModelFile:
+    """Lay out one model for a file."""
     result = checkpoint.result
-    metadata = checkpoint.identity._asdict() | {
+    metadata = {
+        "run": checkpoint.run._asdict(),
         "finished": checkpoint.finished,
-        "settings": asdict(checkpoint.settings),
+        "settings": checkpoint.settings.as_documented(),
         "layout": checkpoint.layout._asdict(),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
         "history": [asdict(record) for record in result.history],
@@ -66,7 +51,9 @@ def pack(checkpoint: Checkpoint, trainer_state: Weights | None = None) -> ModelF
         "snapshot_steps": list(result.snapshots),
         "conventions": len(checkpoint.conventions),
     }
-    tensors = _prefixed("weights/", result.weights) | _prefixed("trainer/", trainer_state or {})
+    tensors = _prefixed("weights/", result.weights) | _prefixed(
+        "trainer/", checkpoint.trainer_state or {}
+    )
     for step, weights in result.snapshots.items():
         tensors |= _prefixed(f"snapshots/{step}/", weights)
     for number, conventions in enumerate(checkpoint.conventions):
@@ -82,25 +69,7 @@ def pack_ensemble(members: Sequence[Checkpoint]) -> ModelFile:
     for number, (_, own) in enumerate(packed):
         # A model may be a member twice, and safetensors refuses tensors that share memory.
         tensors |= _prefixed(f"members/{number}/", {k: v.clone() for k, v in own.items()})
-    run_id = digest([member.identity.run_id for member in members])
-    return ModelFile({"run_id": run_id, "members": [file.metadata for file in packed]}, tensors)
-
-
-def read_members(path: Path) -> list[Checkpoint]:
-    """Read the models in a file. A file with a single model gives a list of one."""
-    return _members(read_file(path), path)
-
-
-def read_unfinished(path: Path) -> tuple[Checkpoint, Weights]:
-    """Read an interrupted run's best model and its trainer's state."""
-    file = read_file(path)
-    return _members(file, path)[0], _under("trainer/", file.tensors)
-
-
-def read_file(path: Path) -> ModelFile:
-    """Read a file's metadata and tensors, without checking them."""
-    # Read bytes rather than a memory map, because the model must outlive changes to its file.
-    return ModelFile(read_metadata(path), safetensors.torch.load(path.read_bytes()))
+    return ModelFile({"members": [file.metadata for file in packed]}, tensors)
 
 
 def read_metadata(path: Path) -> dict[str, Any]:
@@ -127,74 +96,66 @@ def read_metadata(path: Path) -> dict[str, Any]:
     return metadata
 
 
+def members_in(metadata: dict[str, Any]) -> list[dict[str, Any]]:
+    """Return the metadata of each model in a file."""
+    return metadata.get("members", [metadata])
+
+
 def all_finite(weights: Weights) -> bool:
     """Return whether no weight is NaN or infinite."""
     return all(tensor.isfinite().all() for tensor in weights.values())
 
 
-def _members(file: ModelFile, path: Path) -> list[Checkpoint]:
-    metadata, tensors = file
+def read_members(path: Path) -> list[Checkpoint]:
+    """Read the models in a file. A file with a single model gives a list of one."""
+    metadata = read_metadata(path)
+    # Read bytes rather than a memory map, because the model must outlive changes to its file.
+    tensors = safetensors.torch.load(path.read_bytes())
     try:
-        members = (
-            [
-                _unpack(m, _under(f"members/{n}/", tensors))
-                for n, m in enumerate(metadata["members"])
-            ]
-            if "members" in metadata
-            else [_unpack(metadata, tensors)]
-        )
+        members = [
+            _unpack(member, _under(f"members/{n}/", tensors) if "members" in metadata else tensors)
+            for n, member in enumerate(members_in(metadata))
+        ]
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{path} has damaged metadata ({error!r}).") from error
     advice = "Restore it from a backup, or train the model again."
     if not all(all_finite(member.result.weights) for member in members):
         raise ModelError(f"{path} is damaged: some of its weights are not finite. {advice}")
-    if metadata["format_version"] >= 4 and metadata.get("checksum") != _checksum(*file):
+    if metadata["format_version"] >= 4 and metadata.get("checksum") != _checksum(metadata, tensors):
         raise ModelError(f"{path} is damaged: its contents do not fit its checksum. {advice}")
     return members
 
 
+def open_members(path: Path, device: str | torch.device) -> list[Checkpoint]:
+    """Read the models in a file for use on this machine and this device."""
+    # Reset overwrite, so that refitting cannot replace a file by accident, and reset threads,
+    # which suited the machine that trained the model.
+    here: dict[str, Any] = {"device": device, "overwrite": False, "threads": None}
+    return [
+        member._replace(settings=replace(member.settings, **here), trainer_state=None)
+        for member in read_members(path)
+    ]
+
+
 def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
-    symbols, settings = metadata["vocabularies"], FORMAT_1_IMPLIES | metadata["settings"]
-    settings["hallucination"] = settings["hallucination"] or 0.0  # Format 2 may hold None.
-    if metadata.get("format_version") == 1:
-        guessed = layout_for(symbols["source"], symbols["target"], settings["use_features"])
-        metadata = metadata | {"layout": guessed._asdict(), "finished": True}
     return Checkpoint(
-        RunIdentity(metadata["run_id"], metadata.get("asked", {}), metadata.get("data_hashes", [])),
-        ResolvedSettings(**settings),
-        Vocabularies(**{kind: Vocabulary(known) for kind, known in symbols.items()}),
-        _layout(metadata),
+        run_in(metadata),
+        ResolvedSettings(**in_one_spelling(settings_in(metadata))),
+        Vocabularies(**{kind: Vocabulary(own) for kind, own in metadata["vocabularies"].items()}),
+        layout_in(metadata),
         TrainingResult(
             _under("weights/", tensors),
             metadata["best_epoch"],
             [EpochRecord(**record) for record in metadata["history"]],
             {step: _under(f"snapshots/{step}/", tensors) for step in metadata["snapshot_steps"]},
         ),
-        metadata["finished"],
+        metadata.get("finished", True),
         tuple(
             Conventions(*(tensors[f"conventions/{n}/{k}"].numpy() for k in Conventions._fields))
             for n in range(metadata.get("conventions", 0))
         ),
+        _under("trainer/", tensors),
     )
-
-
-def _layout(metadata: dict[str, Any]) -> Layout:
-    """Return a model's layout. Up to format 6, its habits must follow from its alphabet."""
-    stored = {"headings": metadata.get("headings", {})} | metadata["layout"]
-    layout = TypeAdapter(Layout).validate_python(stored)
-    if layout.habits:
-        return layout
-    alphabet, tags = (
-        "".join(metadata["vocabularies"]["source"]),
-        metadata["vocabularies"]["features"],
-    )
-    habits = Habits(marks=marks_in(alphabet), lemmatises=has_lemmas_for_targets(layout))
-    if habits.lemmatises and "PUNCT" in tags:
-        # A treebank was learnt without the capitals of its sentences. German nouns kept theirs.
-        usual = {"": LOWER, "PROPN": TITLE, "NOUN": TITLE if "ß" in alphabet else LOWER}
-        cases = {tag: dict.fromkeys((TITLE, UPPER), (case, False)) for tag, case in usual.items()}
-        habits = habits._replace(cases=cases)
-    return layout._replace(habits=habits)
 
 
 def _checksum(metadata: dict[str, Any], tensors: Weights) -> str:

@@ -1,81 +1,52 @@
-"""Write a model file without losing the file that is already at its path."""
+"""Write a model file, replacing only an earlier model of the same run."""
 
-import warnings
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from hardattn.errors import ModelError, without_traceback
-from hardattn.storage.files import keep_a_copy, write_atomically
-from hardattn.storage.identity import same_call
-from hardattn.storage.model_file import RELEASE, ModelFile, read_file, read_metadata
+from hardattn.errors import without_traceback
+from hardattn.storage.files import write_atomically
+from hardattn.storage.migrations import format_6_id, run_in
+from hardattn.storage.model_file import ModelFile, members_in, read_metadata
 
 
 def save_model(file: ModelFile, path: Path, *, overwrite: bool) -> None:
-    """Write `file` to `path`. A model of the same call from another release is kept beside it.
-
-    Raises:
-        FileExistsError: `overwrite` is False, and `path` holds anything else but the same run.
-    """
+    """Write `file` to `path`. Unless `overwrite` is True, `check_replaceable` must allow that."""
     if path.is_dir():
-        raise without_traceback(
-            IsADirectoryError(f"{path} is a folder: name a file, such as model.safetensors.")
-        )
+        raise without_traceback(IsADirectoryError(f"{path} is a folder: name a file."))
     content = file.to_bytes()
     if not overwrite:
         if not path.exists():
             # If another process creates the file first, it is judged below like any other.
             with suppress(FileExistsError):
                 return write_atomically(path, content, replace=False)
-        old = check_replaceable(path, file.metadata)
-        same_run = old["run_id"] == file.metadata["run_id"]
-        if not same_run or not (RELEASE.items() <= old.items() or _has_weights(path, file)):
-            _keep_a_copy(path)
+        check_replaceable(path, file.metadata)
     write_atomically(path, content)
 
 
-def check_replaceable(path: Path, new: dict[str, Any]) -> dict[str, Any]:
-    """Return the metadata at `path`, or raise `FileExistsError` if `new` may not replace it."""
+def check_replaceable(path: Path, new: dict[str, Any]) -> None:
+    """Raise `FileExistsError` unless a model with the metadata `new` may replace `path`."""
+    if not holds_run(path, new):
+        problem = "exists and is not from this run (its data or settings differ)"
+    elif is_finished(read_metadata(path)) and not is_finished(new):
+        problem = "holds the finished model of this run, and this one is only partly trained"
+    else:
+        return
     advice = "Choose another name, or pass overwrite=True to replace it."
-    with suppress(ModelError, FileNotFoundError, AttributeError, KeyError, TypeError):
+    raise without_traceback(FileExistsError(f"{path} {problem}. {advice}"))
+
+
+def holds_run(path: Path, new: dict[str, Any]) -> bool:
+    """Return whether `path` holds a model, or an ensemble, of the same run as the metadata."""
+    with suppress(FileNotFoundError, AttributeError, KeyError, TypeError, ValueError):
         old = read_metadata(path)
-        if old["run_id"] == new["run_id"] and _finished(old) and not _finished(new):
-            raise without_traceback(
-                FileExistsError(
-                    f"{path} holds the finished model of this run, and this one is only partly "
-                    f"trained. {advice}"
-                )
-            )
-        if old["run_id"] == new["run_id"] or same_call(old, new):
-            return old
-    raise without_traceback(
-        FileExistsError(
-            f"{path} exists and is not from this run (its data or settings differ). {advice}"
+        return ("members" in old) == ("members" in new) and all(
+            run_in(saved) == run_in(model) or saved.get("run_id") == format_6_id(model)
+            for saved, model in zip(members_in(old), members_in(new), strict=True)
         )
-    )
-
-
-def holds_finished_run(path: Path, run_id: str) -> bool:
-    """Return whether `path` holds the finished model of this run."""
-    with suppress(ModelError, OSError):
-        metadata = read_metadata(path)
-        return metadata.get("run_id") == run_id and _finished(metadata)
     return False
 
 
-def _finished(metadata: dict[str, Any]) -> bool:
-    return all(model.get("finished", True) for model in metadata.get("members", [metadata]))
-
-
-def _has_weights(path: Path, file: ModelFile) -> bool:
-    old, new = read_file(path).tensors, file.tensors
-    return old.keys() == new.keys() and all(old[name].equal(new[name]) for name in old)
-
-
-def _keep_a_copy(path: Path) -> None:
-    copy = keep_a_copy(path)
-    warnings.warn(
-        f"{path} held a model that another release of hardattn trained on the same data. "
-        f"The new model takes its place, and the older one is kept as {copy}.",
-        stacklevel=4,
-    )
+def is_finished(metadata: dict[str, Any]) -> bool:
+    """Return whether every model that the metadata describes was trained to its end."""
+    return all(model.get("finished", True) for model in members_in(metadata))

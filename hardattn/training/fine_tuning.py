@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +18,6 @@ from hardattn.dataset import (
     place_of,
     select_rows,
 )
-from hardattn.errors import ModelError
 from hardattn.lattice.links import links_of_path
 from hardattn.metrics import edit_distances, input_keys
 from hardattn.models.devices import keeping_random_state, using_threads
@@ -31,12 +30,10 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import best_paths
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import Progress
-from hardattn.storage.identity import RunIdentity, digest
-from hardattn.storage.model_file import Checkpoint, all_finite
-from hardattn.training import recipe
-from hardattn.training.optimizer import DIVERGED
+from hardattn.storage.checkpoint import Checkpoint
+from hardattn.training import fine_tuning_recipe as recipe
 from hardattn.training.plan import refuse_large_alphabets
+from hardattn.training.progress import new_display
 from hardattn.training.rehearsal import Rehearsal
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import scrambled_sources, synthetic_sources
@@ -56,6 +53,8 @@ class FineTuningStage(Stage):
     A correction should change little else, so it is raised only until it is probable. The `held`
     rows join the old ones. They are the old model's answers to synthetic sources.
     """
+
+    weight_dropout = 0.0
 
     def __init__(
         self,
@@ -117,16 +116,12 @@ class FineTuningStage(Stage):
 
 
 def fine_tune(
-    old: Checkpoint,
-    old_network: Network,
-    data: RawDataset,
-    replay: RawDataset,
-    display: Callable[[], Callable[[Progress], None]],
+    old: Checkpoint, old_network: Network, data: RawDataset, replay: RawDataset
 ) -> Checkpoint:
     """Return a new model that has gone on training from `old`.
 
     Both datasets are prepared for the network. If a few corrections are not all learnt, training
-    goes another round at a higher rate. `display` returns the progress display for a round.
+    goes another round at a higher rate.
     """
     replay = _without_inputs_of(replay, data)
     report_unreachable(data, old.settings)
@@ -142,7 +137,9 @@ def fine_tune(
         for _ in range(_MOST_ROUNDS):
             stage = FineTuningStage(network, settings, data, replay, held, sizes, conventions)
             conventions = stage.kept_conventions
-            trainer = Trainer([stage], show=display(), objective=rehearsal.objective)
+            trainer = Trainer(
+                [stage], show=new_display(settings.verbose), objective=rehearsal.objective
+            )
             trainer.train()
             history += [replace(r, epoch=len(history) + r.epoch) for r in trainer.history]
             if len(data) > _MOST_ROWS_CHECKED or not (missed := _missed(stage)):
@@ -152,14 +149,12 @@ def fine_tune(
             warnings.warn(
                 f"Fine-tuning did not learn {len(missed)} of the {len(data)} rows, first "
                 f"{place_of(data, missed[0])}. Check whether other rows contradict them.",
-                stacklevel=4,
+                stacklevel=3,
             )
     result = trainer.result()
-    if not all_finite(result.weights):
-        raise ModelError(DIVERGED)
-    run_id = digest([old.identity.run_id, content_hash(data), content_hash(replay)])
+    hashes = [content_hash(data), content_hash(replay)]
     return old._replace(
-        identity=RunIdentity(run_id, asked={}, data_hashes=[]),
+        run=old.run._replace(fine_tuned_on=[*old.run.fine_tuned_on, hashes]),
         settings=replace(old.settings, name=None, save_path=None, overwrite=False),
         vocabularies=network.vocabularies,
         result=result._replace(history=history, best_epoch=len(history)),

@@ -18,7 +18,7 @@ from hardattn.errors import ModelError
 from hardattn.models.inputs import Example, collate
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import Weights
+from hardattn.storage.checkpoint import Weights
 from hardattn.training.weight_dropout import dropping_recurrent_weights
 
 DIVERGED = "Training diverged (its numbers are no longer finite): lower lr, or set grad_clip."

@@ -19,7 +19,7 @@ from hardattn.models.inputs import Example, collate, encode_rows
 from hardattn.models.network import Network
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
-from hardattn.storage.model_file import Checkpoint
+from hardattn.storage.checkpoint import Checkpoint
 from hardattn.training.optimizer import log_likelihoods
 
 
@@ -51,9 +51,9 @@ class Rehearsal:
         """Return (pairs,) log-likelihoods, but minus the divergence for a row with held states."""
         is_held = np.array([bool(example.held_states) for example in examples])
         scores = torch.zeros(len(examples), dtype=torch.float64)
-        if len(rows := np.flatnonzero(~is_held)):
+        if len(rows := np.flatnonzero(~is_held).tolist()):
             scores[rows] = log_likelihoods(network, [examples[row] for row in rows]).to(scores)
-        if len(rows := np.flatnonzero(is_held)):
+        if len(rows := np.flatnonzero(is_held).tolist()):
             scores[rows] = -self._divergences(network, [examples[row] for row in rows]).to(scores)
         return scores
 

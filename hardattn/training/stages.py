@@ -10,7 +10,8 @@ from hardattn.dataset import RawDataset
 from hardattn.models.inputs import Example, cut_into_batches
 from hardattn.models.network import Network
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import Weights
+from hardattn.storage.checkpoint import Weights
+from hardattn.training import recipe
 from hardattn.training.hallucination import StemHallucinator
 
 # Lengths are blurred by this many symbols, so that batches differ from epoch to epoch.
@@ -23,7 +24,8 @@ class Stage:
     All batches are planned in advance, so that the learning-rate schedule knows its length.
     """
 
-    preparation_steps = 0  # The training steps that `prepare` takes, for the progress bar.
+    # For the progress bar, these count the work of `prepare` in training steps.
+    preparation_steps = steps_prepared = 0
 
     def __init__(
         self,
@@ -33,6 +35,7 @@ class Stage:
         earlier: Sequence[Conventions] = (),
     ) -> None:
         self.network, self.settings, self.data = network, settings, data
+        self.prepared: dict[str, Weights] = {}  # What `prepare` has made and a crash must not lose.
         self.conventions = conventions_of(data, self.sources, network, settings, earlier)
         self.real_examples = self.encode(data)
         self.epochs = self.plan_epochs()
@@ -47,6 +50,11 @@ class Stage:
     def steps(self) -> int:
         """The number of batches in all its epochs."""
         return sum(map(len, self.epochs))
+
+    @property
+    def weight_dropout(self) -> float:
+        """The dropout rate for recurrent weights."""
+        return recipe.weight_dropout(self.settings, len(self.data))
 
     @property
     def kept_conventions(self) -> tuple[Conventions, ...]:
@@ -69,20 +77,19 @@ class Stage:
         return examples + [examples[row] for row in rows]
 
     def prepare(
-        self,
-        teachers: dict[int, Weights],
-        epochs_before: int,
-        on_progress: Callable[[int], None],
-        save: Callable[[], None],
+        self, epochs_before: int, report: Callable[[], None], save: Callable[[], None]
     ) -> None:
-        """Get ready to train. Only distillation has anything to do here.
+        """Do any work that must precede the first epoch.
 
         Args:
-            teachers: The weights of the finished teachers by number, to which it adds the others.
             epochs_before: The epochs that earlier stages have trained.
-            on_progress: This is told how many of the `preparation_steps` are done.
-            save: This saves the run, and is called whenever a teacher is finished.
+            report: This is to be called whenever `steps_prepared` has grown.
+            save: This is to be called whenever `prepared` has grown.
         """
+
+    def resume(self, prepared: dict[str, Weights]) -> None:
+        """Take over what `prepare` had made before an interrupt."""
+        self.prepared = prepared
 
     def examples(self, epoch: int) -> Sequence[Example]:
         """Return the rows for one epoch. The first of them stand for the user's pairs."""

@@ -5,20 +5,22 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from dataclasses import replace
-from itertools import count
 
 import numpy as np
 import torch
 
 from hardattn.dataset import RawDataset
+from hardattn.errors import ModelError
 from hardattn.metrics import evaluate
 from hardattn.models.devices import random_state, set_random_state
 from hardattn.models.encoders import Dropout
 from hardattn.models.inputs import encode_rows
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
-from hardattn.storage.history import EpochRecord, Progress, TrainingResult, Weights
+from hardattn.storage.checkpoint import EpochRecord, TrainingResult, Weights
+from hardattn.storage.model_file import all_finite
 from hardattn.training.optimizer import (
+    DIVERGED,
     Objective,
     Optimizer,
     learning_rate,
@@ -26,7 +28,7 @@ from hardattn.training.optimizer import (
     take_step,
     update_average,
 )
-from hardattn.training.recipe import weight_dropout
+from hardattn.training.progress import Display, Progress
 from hardattn.training.stages import Stage
 
 
@@ -42,7 +44,7 @@ class Trainer:
         self,
         stages: Sequence[Stage],
         dev_data: RawDataset | None = None,
-        show: Callable[[Progress], None] = lambda _: None,
+        show: Display = lambda _: None,
         objective: Objective = log_likelihoods,
     ) -> None:
         self.stages, self.dev_data, self.show, self.objective = stages, dev_data, show, objective
@@ -52,39 +54,24 @@ class Trainer:
         # This is the network that is evaluated and kept.
         averaged = self.settings.scheduler == "averaged"
         self.kept_network = deepcopy(self.network).eval() if averaged else self.network
-        self.step = self.preparation_step = 0
+        self.step = 0
         self.steps = sum(stage.steps for stage in stages)
         self.snapshot_steps = snapshot_steps(self.settings.snapshots, self.steps)
         self.history: list[EpochRecord] = []
         self.snapshots: dict[int, Weights] = {}
         self.best: tuple[int, Weights] | None = None  # The best epoch on dev, and its weights.
-        # Teacher 0 has the weights with which the second stage began.
-        self.teachers: dict[int, Weights] = {}
         self.resumed_steps = 0  # The steps that were taken before an interrupt.
 
     def train(self, save: Callable[[], None] = lambda: None) -> None:
         """Train every epoch that is not yet in the history. `save` is called between epochs."""
-        epoch, resumed_after = 0, len(self.history)
         try:
+            epochs = 0
             for stage in self.stages:
-                epochs_before, first_step = epoch, self.step
-                for batches in stage.epochs:
-                    epoch += 1
-                    if epoch <= resumed_after:
-                        self.step += len(batches)
-                        self.resumed_steps += len(batches)
-                    else:
-                        if epoch > resumed_after + 1:
-                            save()
-                        if epoch == max(epochs_before, resumed_after) + 1:
-                            self._enter(stage, epochs_before, save)
-                        record = self._train_epoch(stage, epoch, batches, first_step)
-                        self._record(record, epochs_before, batches is self.stages[-1].epochs[-1])
-                    waited = self._evaluations_since_best(self.history[epochs_before:epoch])
-                    if waited == self.settings.patience:
-                        break
+                epochs = self._train_stage(stage, epochs, save)
         finally:
             self._report(finished=True)
+        if not all_finite(self.result().weights):
+            raise ModelError(DIVERGED)
 
     def result(self) -> TrainingResult:
         """Return the best weights so far, with the record of training."""
@@ -94,7 +81,8 @@ class Trainer:
     def state(self) -> Weights:
         """Return what `resume` needs besides the result so far."""
         groups = {"network": copy_weights(self.network)}
-        groups |= {f"teacher/{number}": weights for number, weights in self.teachers.items()}
+        for number, stage in enumerate(self.stages):
+            groups |= {f"stage/{number}/{key}": own for key, own in stage.prepared.items()}
         if self.kept_network is not self.network:
             groups["average"] = copy_weights(self.kept_network)
         for number, values in enumerate(self.optimizer.state):
@@ -110,9 +98,10 @@ class Trainer:
             groups[group][name] = value
         self.kept_network.load_state_dict(groups["average"] or groups["network"])
         self.network.load_state_dict(groups["network"])
-        if "untaught" in groups:  # Up to format 5, this was the name of teacher 0.
-            groups["teacher/0"] = groups["untaught"]
-        self.teachers = {int(k.split("/")[1]): v for k, v in groups.items() if "teacher/" in k}
+        for number, stage in enumerate(self.stages):
+            prefix = f"stage/{number}/"
+            stage.resume({k.removeprefix(prefix): v for k, v in groups.items() if prefix in k})
+            self.resumed_steps += stage.steps_prepared
         for number, values in enumerate(self.optimizer.state):
             for name, value in groups[f"optimizer/{number}"].items():
                 values[name].copy_(value)
@@ -121,21 +110,31 @@ class Trainer:
         if any(record.dev_wer is not None for record in self.history):
             self.best = result.best_epoch, result.weights
 
+    def _train_stage(self, stage: Stage, epochs_before: int, save: Callable[[], None]) -> int:
+        """Train a stage until it ends or runs out of patience, and return its last epoch."""
+        first_step, next_epoch = self.step, len(self.history) + 1
+        for epoch, batches in enumerate(stage.epochs, start=epochs_before + 1):
+            if epoch < next_epoch:  # This epoch was trained before an interrupt.
+                self.step += len(batches)
+                self.resumed_steps += len(batches)
+            else:
+                if epoch == next_epoch:
+                    self._enter(stage, epochs_before, save)
+                is_last = batches is self.stages[-1].epochs[-1]
+                record = self._train_epoch(stage, epoch, batches, first_step)
+                self._record(record, epochs_before, is_last)
+                if not is_last:
+                    save()
+            waited = self._evaluations_since_best(self.history[epochs_before:epoch])
+            if waited == self.settings.patience:
+                break
+        return epoch
+
     def _enter(self, stage: Stage, epochs_before: int, save: Callable[[], None]) -> None:
         """Prepare a stage, whether it starts now or is being resumed."""
-        if 0 < epochs_before == len(self.history):
-            self.teachers[0] = copy_weights(self.kept_network)
-            self.network.load_state_dict(self.teachers[0])
-        reports = count()
-
-        def show_preparation(done: int) -> None:
-            if next(reports) == 0:  # The first report tells what an earlier run has done.
-                self.resumed_steps += done
-            self.preparation_step = min(done, stage.preparation_steps)
-            self._report()
-
-        stage.prepare(self.teachers, epochs_before, show_preparation, save)
-        self.preparation_step = stage.preparation_steps
+        if epochs_before == len(self.history):  # A stage starts from the running average, if any.
+            self.network.load_state_dict(self.kept_network.state_dict())
+        stage.prepare(epochs_before, self._report, save)
         self.optimizer.weight_decay = stage.settings.weight_decay
         for module in self.network.modules():
             if isinstance(module, Dropout):
@@ -146,7 +145,7 @@ class Trainer:
     ) -> EpochRecord:
         examples, settings, steps = stage.examples(epoch), stage.settings, stage.steps
         log_probs = np.empty(len(examples))
-        dropped = weight_dropout(settings, len(stage.data))
+        dropped = stage.weight_dropout
         averages = list(self.kept_network.parameters())
         self.network.train()
         for rows in batches:
@@ -200,8 +199,8 @@ class Trainer:
     def _report(self, finished: bool = False) -> None:
         best_epoch = self.best[0] if self.best else len(self.history) if finished else None
         steps = self.steps + sum(stage.preparation_steps for stage in self.stages)
-        step = self.step + self.preparation_step
-        decoder, resumed = str(self.stages[0].settings.decoder), self.resumed_steps
+        step = self.step + sum(stage.steps_prepared for stage in self.stages)
+        decoder, resumed = self.settings.decoder, self.resumed_steps
         self.show(Progress(decoder, step, steps, self.history, best_epoch, finished, resumed))
 
 

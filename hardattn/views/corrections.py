@@ -10,8 +10,8 @@ from hardattn.analysis.teaching import Survey, check_links
 from hardattn.data.corrections import CorrectionsFile, rows_equal_to
 from hardattn.dataset import Links, RawDataset, linked_rows, select_rows
 from hardattn.errors import DataError
-from hardattn.storage.history import Progress
 from hardattn.text.layout import split_symbols
+from hardattn.training.progress import Progress, reporting_to
 from hardattn.transducer import Transducer
 from hardattn.views.explorer import Explorer
 from hardattn.views.labels import word_label
@@ -109,7 +109,8 @@ class CorrectingExplorer(Explorer):
 
         # Teaching starts from the first model each time, so a removed correction leaves no trace.
         first = self._surveys[_BEFORE]
-        taught = first.model._fine_tune(kept, first.data, show)
+        with reporting_to(show):
+            taught = first.model.fine_tune(kept, first.data)
         self._surveys[_AFTER], self._taught = replace(first, model=taught), kept
         first.rows_moved_in(self._surveys[_AFTER])  # Do this now, while the progress bar shows.
         self._tracers[_AFTER] = ModelTracer(taught)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from tqdm import tqdm
 
-from hardattn.storage.history import EpochRecord, Progress
+from hardattn.storage.checkpoint import EpochRecord
+from hardattn.training.progress import Progress
 from hardattn.views.assets import render
 from hardattn.views.labels import BLUE, GREEN, ORANGE
 

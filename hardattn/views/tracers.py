@@ -199,7 +199,7 @@ class ModelTracer(Tracer):
             "target": word_label(target, separator),
             "tags": [word_label([tag]) for tag in tags or []],
             "isPrediction": given is None,
-            "sharesRows": not settings.autoregressive,
+            "sharesRows": settings.slots is not None,
             "lattice": _with_attention(model, lattice, tags),
             "nbest": [
                 {

@@ -28,7 +28,7 @@ def test_the_model_that_fills_a_sheet_has_learnt_all_its_forms(tmp_path, capsys)
     settings = SMALL_RUN["settings"] | {"verbose": False, "patience": 2}
     model, _, estimate = train_to_fill(data, settings, output_dir=tmp_path)
     assert (len(data.train), len(data.whole), estimate.count) == (32, 40, 4)
-    assert model.checkpoint.identity.data_hashes == [content_hash(data.whole)]
+    assert model.checkpoint.run.data_hashes == [content_hash(data.whole)]
     assert (
         f"nouns, estimate from lemmas that a first model never saw: {estimate}"
         in capsys.readouterr().out

@@ -21,7 +21,7 @@ from hardattn.runs import (
     write_metrics,
 )
 from hardattn.runs import suite as runner
-from hardattn.training import fit
+from hardattn.training import resuming
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
 WITH_DATA = NOTEBOOKS[1:12]
@@ -185,7 +185,7 @@ def test_a_setting_that_does_not_affect_training_reuses_the_model(tmp_path, monk
     monkeypatch.delattr(Transducer, "fit")
     model, same_path = train_or_reuse(data, settings | change, output_dir=tmp_path)
     assert same_path == path
-    assert change.items() <= vars(model.settings).items()
+    assert change.items() <= model.settings.as_documented().items()
 
 
 @pytest.mark.filterwarnings("ignore:Training never showed", "ignore:.*were cut at")
@@ -202,7 +202,7 @@ def test_the_scores_of_interrupted_training_are_marked_everywhere(tmp_path, monk
     monkeypatch.setattr(runner, "execute", train_and_report)
     with monkeypatch.context() as stop_button:
         stop_button.setattr("hardattn.transducer.in_notebook", lambda: True)
-        stop_button.setattr(fit, "write_atomically", stop)  # This is called after each epoch.
+        stop_button.setattr(resuming, "write_atomically", stop)  # This is called after each epoch.
         with pytest.warns(UserWarning, match="interrupted"):
             report = runner.run_notebooks([notebook], tmp_path, {})
     saved = metrics(tmp_path, notebook.stem)

@@ -58,7 +58,7 @@ def record(name):
         "predictions": [p.prediction for p in model.predict(PROBES["sources"], PROBES["features"])],
         "best_epoch": model.best_epoch,
         "history": [asdict(epoch) for epoch in model.history],
-        "settings": asdict(model.settings),
+        "settings": model.settings.as_documented(),
         "layout": model.checkpoint.layout._asdict(),
     }
 

@@ -8,7 +8,7 @@ from helpers import DECODERS, ROOT, random_model, replay, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Ensemble, RawDataset, Transducer
-from hardattn.analysis.inspection import load_any
+from hardattn.ensemble import load_any
 from hardattn.models.inputs import collate
 from hardattn.models.prefixes import Candidates
 
@@ -139,9 +139,9 @@ def test_an_ensemble_saves_and_loads(members, tmp_path):
     assert [m.settings for m in loaded.models] == [m.settings for m in ensemble.models]
     assert isinstance(load_any(path), Ensemble)
     for saved, again in zip(ensemble.models, loaded.models, strict=True):
-        assert again.score(["ab"], ["a"], ["X"]) == Transducer._restore(saved.checkpoint).score(
-            ["ab"], ["a"], ["X"]
-        )
+        assert again.score(["ab"], ["a"], ["X"]) == Transducer.from_checkpoint(
+            saved.checkpoint
+        ).score(["ab"], ["a"], ["X"])
     with pytest.raises(ValueError, match=r"open it with Ensemble\.load"):
         Transducer.load(path)
     with pytest.raises(FileExistsError):

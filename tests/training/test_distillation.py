@@ -6,9 +6,10 @@ from helpers import DECODERS, plurals, resolved, tiny_settings
 
 from hardattn import RawDataset, Transducer, evaluate
 from hardattn.models.inputs import MAX_BATCH_COST
-from hardattn.training import distillation, optimizer
+from hardattn.training import optimizer
+from hardattn.training.distillation import stage as distillation
+from hardattn.training.distillation.teachers import Teacher, agreed_answers, mirrored
 from hardattn.training.synthetic import synthetic_sources
-from hardattn.training.teachers import Teacher, agreed_answers, mirrored
 
 
 def synthetic(data):

@@ -37,10 +37,10 @@ def test_a_few_given_links_set_the_convention_for_other_words(decoder, side):
 def test_rows_without_links_train_the_same_model_as_no_links_at_all():
     data = plurals(30)
     plain, blank = (fitted(d, epochs=2) for d in (data, replace(data, links=[None] * 30)))
-    assert plain.checkpoint.identity == blank.checkpoint.identity
+    assert plain.checkpoint.run == blank.checkpoint.run
     assert plain.history == blank.history
     linked = fitted(replace(data, links=[[]] + [None] * 29), epochs=2)
-    assert linked.checkpoint.identity.run_id != plain.checkpoint.identity.run_id
+    assert linked.checkpoint.run.id != plain.checkpoint.run.id
 
 
 def test_links_survive_hallucination_and_distillation():
@@ -81,7 +81,7 @@ def test_the_prior_links_similar_sounds_in_the_model_itself(decoder, tmp_path):
     model.save(tmp_path / "model")
     model = Transducer.load(tmp_path / "model")
     assert model.links(pairs.sources, pairs.targets) == gold
-    alone = model._restore(
+    alone = model.from_checkpoint(
         model.checkpoint._replace(settings=replace(model.settings, alignment_prior=None))
     )
     assert alone.links(pairs.sources, pairs.targets) == gold

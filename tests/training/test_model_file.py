@@ -42,7 +42,7 @@ def test_models_of_every_release_open_whole(path, tmp_path):
         predictions = model.predict(expected["sources"], expected["features"])
         assert [p.prediction for p in predictions] == expected["predictions"]
         assert model.best_epoch == expected["best_epoch"]
-        assert asdict(model.settings).items() >= expected["settings"].items()
+        assert model.settings.as_documented().items() >= expected["settings"].items()
         layout = json.loads(json.dumps(model.checkpoint.layout._asdict()))
         assert layout.items() >= expected.get("layout", {"normalize": None}).items()
         for record, saved in zip(model.history, expected["history"], strict=True):
@@ -61,8 +61,7 @@ def test_a_run_of_format_1_may_be_repeated_over_its_file(tmp_path):
     saved = json.loads((SAVED / "v1/sum.json").read_text(encoding="utf-8"))
     (tmp_path / "sum.safetensors").write_bytes((SAVED / "v1/sum.safetensors").read_bytes())
     settings = make_settings(**saved["settings"] | {"save_path": tmp_path, "hallucination": 0})
-    with pytest.warns(UserWarning, match="older one is kept"):
-        first, *_ = Transducer(settings).fit(TRAIN, TRAIN).history
+    first, *_ = Transducer(settings).fit(TRAIN, TRAIN).history
     assert first.train_loss == pytest.approx(saved["history"][0]["train_loss"], rel=1e-3)
 
 

@@ -3,6 +3,7 @@
 import shutil
 import warnings
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 import safetensors.torch
@@ -10,7 +11,13 @@ from helpers import ROOT, plurals, tiny_settings
 from saved_models.record import TRAIN, settings_of
 
 from hardattn import Ensemble, Transducer
-from hardattn.training import recipe, trainer
+from hardattn.settings import efforts
+from hardattn.storage.files import write_atomically
+from hardattn.storage.migrations import format_6_id
+from hardattn.storage.model_file import read_metadata
+from hardattn.training import resuming, trainer
+from hardattn.training.plan import make_plan
+from hardattn.training.resuming import reusable_model
 
 SAVED = ROOT / "tests/saved_models"
 DATA = plurals(12)
@@ -21,36 +28,38 @@ def contents(folder):
 
 
 def change_a_default(monkeypatch):
-    tiers = [tier._replace(weight_decay=0.01) for tier in recipe._TIERS[True]]
-    monkeypatch.setitem(recipe._TIERS, True, tiers)
+    tiers = [tier._replace(weight_decay=0.01) for tier in efforts.TIERS_WITH_TAGS]
+    monkeypatch.setattr(efforts, "TIERS_WITH_TAGS", tiers)
 
 
-@pytest.mark.parametrize("version", ["v2", "v3", "v4"])
-def test_the_same_call_works_after_a_default_changes_and_keeps_the_older_model(
-    tmp_path, monkeypatch, version
+@pytest.mark.parametrize(
+    ("version", "name"), [("v4", "lstm"), ("v6", "fixed"), ("v6", "quick"), ("v7", "soft")]
+)
+def test_a_call_replaces_only_its_own_model_also_after_a_default_changes(
+    tmp_path, monkeypatch, version, name
 ):
-    older = (SAVED / version / "lstm.safetensors").read_bytes()
-    (tmp_path / "lstm.safetensors").write_bytes(older)
-    settings = replace(settings_of("lstm"), save_path=tmp_path)
+    path = Path(shutil.copy(SAVED / version / f"{name}.safetensors", tmp_path))
+    settings = replace(settings_of(name), save_path=tmp_path)
     change_a_default(monkeypatch)
     for other, data in ((replace(settings, seed=1), TRAIN), (settings, DATA)):
         with pytest.raises(FileExistsError, match="overwrite=True"):
             Transducer(other).fit(data, data)
-    with pytest.warns(UserWarning, match=r"older one is kept as .*lstm\.earlier-"):
-        Transducer(settings).fit(TRAIN, TRAIN)
-    [kept] = tmp_path.glob("lstm.earlier-*.safetensors")
-    assert kept.read_bytes() == older
-    assert Transducer.load(tmp_path / "lstm.safetensors").settings.weight_decay == 0.01
-    after = contents(tmp_path)
     with warnings.catch_warnings(action="error"):
         Transducer(settings).fit(TRAIN, TRAIN)
-    assert contents(tmp_path) == after
+    assert list(tmp_path.iterdir()) == [path]
+    assert Transducer.load(path).settings.weight_decay == 0.01
+
+
+@pytest.mark.parametrize("name", ["fixed", "quick"])
+def test_a_model_of_format_6_is_recognised_by_its_id(name):
+    metadata = read_metadata(SAVED / f"v6/{name}.safetensors")
+    assert format_6_id(metadata) == metadata["run_id"]
 
 
 @pytest.mark.parametrize(
     "kind", [lambda m: m, lambda m: Ensemble([m, m]), lambda m: m.snapshots[0]]
 )
-def test_save_also_keeps_the_older_model_of_the_same_call(tmp_path, monkeypatch, kind):
+def test_save_also_replaces_the_model_of_the_same_call(tmp_path, monkeypatch, kind):
     def script():
         settings = tiny_settings(None, name=None, snapshots=1)
         kind(Transducer(settings).fit(DATA)).save(tmp_path / "model.safetensors")
@@ -58,10 +67,31 @@ def test_save_also_keeps_the_older_model_of_the_same_call(tmp_path, monkeypatch,
     script()
     [older] = contents(tmp_path).values()
     change_a_default(monkeypatch)
-    with pytest.warns(UserWarning, match="older one is kept"):
-        script()
-    assert len(set(contents(tmp_path).values()) - {older}) == 1
-    assert older in contents(tmp_path).values()
+    script()
+    [newer] = contents(tmp_path).values()
+    assert newer != older
+
+
+def test_a_model_with_other_defaults_is_not_reused(tmp_path, monkeypatch):
+    settings, path = tiny_settings(tmp_path), tmp_path / "tiny.safetensors"
+    Transducer(settings).fit(DATA)
+    assert reusable_model(make_plan(settings, DATA, None), path)
+    change_a_default(monkeypatch)
+    assert reusable_model(make_plan(settings, DATA, None), path) is None
+
+
+def test_a_run_that_began_with_other_defaults_starts_afresh(tmp_path, monkeypatch):
+    def write_and_stop(*arguments, **keywords):
+        write_atomically(*arguments, **keywords)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(resuming, "write_atomically", write_and_stop)
+        with pytest.warns(UserWarning, match="interrupted"), pytest.raises(KeyboardInterrupt):
+            Transducer(tiny_settings(tmp_path)).fit(DATA)
+    change_a_default(monkeypatch)
+    again, fresh = (Transducer(tiny_settings(f)).fit(DATA) for f in (tmp_path, tmp_path / "new"))
+    assert again.history == fresh.history
 
 
 def test_leaving_out_a_setting_is_another_call(tmp_path):

@@ -8,7 +8,6 @@ import torch
 from helpers import ROOT, plurals, tiny_settings
 
 from hardattn import Transducer, transducer
-from hardattn.storage.saving import holds_finished_run
 from hardattn.training import fit, recipe, trainer
 
 TRAIN, DEV = plurals(24), plurals(8, seed=1)  # three steps an epoch
@@ -89,7 +88,6 @@ def test_an_interrupt_leaves_a_usable_model_and_the_run_goes_on(
     assert len(model.history) == (step - 1) // 3
     assert "partly trained" in repr(Transducer.load(path))
     assert model.score(["a"], ["a"], ["N"]) == Transducer.load(path).score(["a"], ["a"], ["N"])
-    assert not holds_finished_run(path, model.checkpoint.identity.run_id)
     unbroken = Transducer(tiny_settings(tmp_path / "other", **RUN, **changes)).fit(TRAIN, dev)
     assert_same(model.fit(TRAIN, dev), unbroken)
 
@@ -115,7 +113,7 @@ def test_finished_teachers_are_not_trained_again(tmp_path, monkeypatch, steps):
     unbroken = Transducer(tiny_settings(tmp_path / "other", **taught)).fit(TRAIN, DEV)
     whole, steps.taken, steps.interrupt_at = steps.taken, 0, 20
     model = interrupted(Transducer(tiny_settings(tmp_path, verbose=True, **taught)), TRAIN, DEV)
-    monkeypatch.setattr(fit, "progress_display", lambda: shown.append)
+    monkeypatch.setattr(fit, "new_display", lambda _: shown.append)
     assert_same(model.fit(TRAIN, DEV), unbroken)
     assert steps.taken == 20 + whole - 18
     assert (shown[0].step, shown[0].resumed_steps) == (18, 18)

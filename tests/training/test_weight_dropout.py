@@ -10,7 +10,7 @@ from helpers import DECODERS, plurals, random_model, tiny_settings
 from hardattn import Transducer
 from hardattn.models.inputs import collate, encode_rows
 from hardattn.training import optimizer
-from hardattn.training.distillation import DistillationStage
+from hardattn.training.distillation.stage import DistillationStage
 from hardattn.training.weight_dropout import dropping_recurrent_weights
 
 

@@ -11,7 +11,8 @@ from pydantic import BeforeValidator, Field
 from hardattn.data.formats import file_content
 from hardattn.errors import SettingsError, suggestion
 from hardattn.runs.sweeps.grid_yaml import parse_yaml
-from hardattn.settings import Settings, make_settings, settings_for
+from hardattn.settings import DEFAULTS, make_settings
+from hardattn.settings.decoders import settings_for
 from hardattn.settings.limits import MAX_SWEEP_RUNS
 from hardattn.settings.validation import Count, Flag, check_fields
 
@@ -94,7 +95,7 @@ def read_grid(path: Path) -> Grid:
 def _check_keys(given: dict[Any, Any]) -> None:
     keys = [key.name for key in fields(Grid)]
     for key in (key for key in given if key not in keys):
-        if key in {setting.name for setting in fields(Settings)} - _SET_BY_THE_SWEEP.keys():
+        if key in DEFAULTS.keys() - _SET_BY_THE_SWEEP.keys():
             raise SettingsError(f"{key} is a setting: put it under settings.")
         hint = suggestion({"corpus": "corpora"}.get(key, key), keys)
         hint = hint or f" The keys are: {', '.join(keys)}"

@@ -13,7 +13,7 @@ from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.recipes import recipes_in
 from hardattn.runs.sweeps.workers import MODEL
-from hardattn.settings import settings_for
+from hardattn.settings.decoders import settings_for
 
 _SALT = "0.2.0"  # Changing this would change the folder of every run.
 

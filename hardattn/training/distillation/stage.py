@@ -1,8 +1,4 @@
-"""Sequence-level knowledge distillation (Kim and Rush 2016) on synthetic sources.
-
-Models with different seeds make different errors, so their ensemble beats each of them. A model
-can learn most of that gain by training on the ensemble's answers to new sources.
-"""
+"""The stage in which a model learns from its teachers."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -14,17 +10,44 @@ import numpy as np
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.models.devices import keeping_random_state, thread_count
 from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import Weights
-from hardattn.training import recipe
+from hardattn.settings.efforts import DISTILLATION_EPOCHS, EFFORTS
+from hardattn.storage.checkpoint import Weights
+from hardattn.training.distillation.teachers import (
+    Teacher,
+    agreed_answers,
+    teacher_settings,
+    train_teacher,
+)
 from hardattn.training.parallel import side_by_side
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import synthetic_sources
-from hardattn.training.teachers import Teacher, agreed_answers, train_teacher
+from hardattn.training.trainer import copy_weights
 
+# An epoch repeats the real pairs, at most _MOST_REPEATS times, until they fill this many rows.
+_REAL_ROWS_PER_EPOCH, _MOST_REPEATS = 1500, 3
 _ROWS_ANSWERED_AT_ONCE = 2000
 _ANSWERS_PER_STEP = 100  # One teacher gives about this many answers in the time of one step.
+
+
+def stages_with_teachers(
+    network: Network, settings: ResolvedSettings, data: RawDataset
+) -> list[Stage]:
+    """Return a stage of supervised training, and a stage of distillation for the last epochs."""
+    # Distillation has many more rows, so it takes larger batches and needs less regularising.
+    distilling = replace(
+        settings,
+        epochs=min(DISTILLATION_EPOCHS, settings.epochs - 1),
+        batch=settings.batch + 25,
+        lr=settings.lr * (0.5 if settings.scheduler == "averaged" else 0.8),
+        dropout=min(settings.dropout, 0.1),
+        weight_decay=min(settings.weight_decay, 0.1),
+        hallucination=0.0,
+    )
+    supervised = Stage(network, replace(settings, epochs=settings.epochs - distilling.epochs), data)
+    return [supervised, DistillationStage(supervised, distilling)]
 
 
 class DistillationStage(Stage):
@@ -37,10 +60,12 @@ class DistillationStage(Stage):
     def __init__(self, supervised: Stage, settings: ResolvedSettings) -> None:
         data = supervised.data
         self.rng = np.random.default_rng([settings.seed, 0, 1])
-        other = recipe.teacher_settings(supervised.settings, len(data))
+        other = teacher_settings(supervised.settings, len(data))
         seeds = self.rng.integers(2**63, size=settings.teachers - 1).tolist()
         self.teacher_settings = [supervised.settings, *(replace(other, seed=s) for s in seeds)]
-        count, self.repeats = recipe.distillation_sizes(settings, len(data))
+        effort = EFFORTS[settings.effort]
+        count = min(effort.synthetic_per_pair * len(data), max(effort.most_synthetic, len(data)))
+        self.repeats = min(_MOST_REPEATS, math.ceil(_REAL_ROWS_PER_EPOCH / len(data)))
         self.synthetic, self.origins = synthetic_sources(data, count, self.rng)
         self.steps_per_teacher = supervised.steps
         self.answering_steps = math.ceil(settings.teachers * count / _ANSWERS_PER_STEP)
@@ -59,31 +84,34 @@ class DistillationStage(Stage):
             costs.append(self.network.memory_cost(length, max(1, length + growth)))
         return shuffled_epochs(rows, costs, self.settings, self.rng)
 
+    def resume(self, prepared: dict[str, Weights]) -> None:
+        super().resume(prepared)
+        self.steps_prepared = max(0, len(prepared) - 1) * self.steps_per_teacher
+
     def prepare(
-        self,
-        teachers: dict[int, Weights],
-        epochs_before: int,
-        on_progress: Callable[[int], None],
-        save: Callable[[], None],
+        self, epochs_before: int, report: Callable[[], None], save: Callable[[], None]
     ) -> None:
         """Train the teachers that are missing, and let all of them answer the synthetic sources."""
-        done = (len(teachers) - 1) * self.steps_per_teacher
-        on_progress(done)
 
-        def count_step() -> None:
-            nonlocal done
-            on_progress(done := done + 1)
+        def advance(steps: int = 1) -> None:
+            self.steps_prepared = min(self.steps_prepared + steps, self.preparation_steps)
+            report()
 
-        missing = [number for number in range(self.settings.teachers) if number not in teachers]
+        report()
+        self.prepared.setdefault("0", copy_weights(self.network))
+        numbers = range(self.settings.teachers)
+        missing = [number for number in numbers if str(number) not in self.prepared]
         jobs = [self._job(number, epochs_before) for number in missing]
-        for index, weights in side_by_side(jobs, thread_count(self.settings.threads), count_step):
-            teachers[missing[index]] = weights
+        for index, weights in side_by_side(jobs, thread_count(self.settings.threads), advance):
+            self.prepared[str(missing[index])] = weights
             save()
-        panel = [self._teacher(number, teachers[number]) for number in sorted(teachers)]
+        teachers, count = list(map(self._teacher, numbers)), len(self.synthetic)
         self.answered: list[Example] = []
-        for start in range(0, count := len(self.synthetic), _ROWS_ANSWERED_AT_ONCE):
-            on_progress(done + self.answering_steps * start // count)
-            self.answered += self._answer(panel, range(count)[start:][:_ROWS_ANSWERED_AT_ONCE])
+        for start in range(0, count, _ROWS_ANSWERED_AT_ONCE):
+            rows = range(start, min(count, start + _ROWS_ANSWERED_AT_ONCE))
+            self.answered += self._answer(teachers, rows)
+            advance(self.answering_steps * len(rows) // count)
+        self.steps_prepared = self.preparation_steps
 
     def examples(self, epoch: int) -> Sequence[Example]:
         return self.with_repeats(self.real_examples * self.repeats + self.answered)
@@ -93,10 +121,10 @@ class DistillationStage(Stage):
         vocabularies, right_to_left = self.network.vocabularies, number % 2 == 1
         return partial(train_teacher, vocabularies, settings, self.data, right_to_left)
 
-    def _teacher(self, number: int, weights: Weights) -> Teacher:
+    def _teacher(self, number: int) -> Teacher:
         with keeping_random_state(self.network.device):
             network = make_network(self.network.vocabularies, self.teacher_settings[number])
-        network.load_state_dict(weights)
+        network.load_state_dict(self.prepared[str(number)])
         return Teacher(network.to(self.network.device).eval(), number % 2 == 1)
 
     def _answer(self, teachers: Sequence[Teacher], rows: Sequence[int]) -> list[Example]:

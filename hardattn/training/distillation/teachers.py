@@ -20,8 +20,8 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import log_mean, score_pairs
 from hardattn.settings import ResolvedSettings
-from hardattn.storage.history import Weights
-from hardattn.training.recipe import untrained_network
+from hardattn.storage.checkpoint import Weights
+from hardattn.training.recipe import tier_for, untrained_network
 from hardattn.training.stages import Stage
 from hardattn.training.trainer import Trainer
 
@@ -35,6 +35,13 @@ def mirrored(data: RawDataset) -> RawDataset:
 class _RightToLeftStage(Stage):
     def encode(self, data: RawDataset) -> list[Example]:
         return super().encode(mirrored(data))
+
+
+def teacher_settings(settings: ResolvedSettings, pairs: int) -> ResolvedSettings:
+    """Return the settings of an extra teacher. On little data, narrow teachers do better."""
+    width, heads = tier_for(settings, pairs).teacher_width, settings.num_heads or 1
+    size = heads * max(1, round(width * settings.hidden_size / heads))
+    return replace(settings, hidden_size=size, lr=settings.lr / width)
 
 
 def train_teacher(
