@@ -1,1 +1,1 @@
-"""Find a model's errors, and likely errors in the data."""
+"""Apply a trained model to data: its answers, errors and alignments, and the data's audit."""

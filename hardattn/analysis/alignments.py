@@ -99,7 +99,7 @@ def write_alignments(
 
 
 class Doubt(NamedTuple):
-    """A pair that stands for all those whose alignment is uncertain at the same source symbols."""
+    """The most doubtful of the pairs whose alignment is uncertain at the same source symbols."""
 
     row: int
     probability: float  # P(its links | source, target)

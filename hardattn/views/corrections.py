@@ -65,7 +65,7 @@ class CorrectingExplorer(Explorer):
         self._enter(given)
 
     def _obey(self, command: str, **argument: Any) -> None:
-        """Carry out a click in the panel, and show its outcome. `_on_keep` handles "keep", etc."""
+        """Carry out a click in the panel with the method `_on_<command>`, and show its outcome."""
         try:
             with warnings_as_notes() as notes:
                 notes.append(getattr(self, f"_on_{command}")(*argument.values()) or "")

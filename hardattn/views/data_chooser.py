@@ -44,8 +44,8 @@ _MENUS: dict[str, Mapping[str, Any]] = {
     "encoding": {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251")},
     "normalize": {"NFC": "NFC", "NFD": "NFD", "NFKC": "NFKC", "NFKD": "NFKD", "no": None},
 }
-# These options decide what the rows and columns are, so a change voids choices among those.
-_VOIDS = {"sheet": ["columns", "header_rows"], "layout": ["columns"], "delimiter": ["columns"]}
+# These options decide what the rows and columns are, so changing one resets the options listed.
+_RESETS = {"sheet": ["columns", "header_rows"], "layout": ["columns"], "delimiter": ["columns"]}
 _ROWS_SHOWN, _COLUMNS_SHOWN = 6, 200
 
 
@@ -91,8 +91,8 @@ class DataChooser(Form):
     def _change(self, name: str, choice: dict[str, Any]) -> None:
         """Take a menu's new value, which is {name: value}, or {} for detection."""
         if not self._drawing:
-            void = [name, *_VOIDS.get(name, [])]
-            self.chosen = {k: v for k, v in self.chosen.items() if k not in void} | choice
+            reset = [name, *_RESETS.get(name, [])]
+            self.chosen = {k: v for k, v in self.chosen.items() if k not in reset} | choice
             self._draw()
 
     def _set_role(self, position: int, role: str) -> None:
@@ -129,7 +129,8 @@ class DataChooser(Form):
         numbers = list(top_rows(table.rows)) if table and not table.headed else []
         headers: dict[str, list[int]] = {"none": []} | {f"row {n}": [n] for n in numbers}
         headers |= {f"rows {a} and {b}": [a, b] for a, b in pairwise(numbers)}
-        menus = _MENUS | {"sheet": {name: name for name in sheets}, "header_rows": headers}
+        menus = _MENUS.copy()
+        menus.update(sheet={name: name for name in sheets}, header_rows=headers)
         found: dict[str, Any] = {"sheet": table and table.sheet}
         if reading:
             found |= reading.layout._asdict() | {"header_rows": reading.schema.header}

@@ -56,7 +56,7 @@ class Explorer(StaticFallback, widgets.VBox):
         self._shown_model = next(iter(tracers))
         # A pair keeps its pins and bans, so they are back when typing leads to that pair again.
         self._constraints_by_pair: dict[object, list[Trace]] = {}
-        # These are the user's links, but only while no path spells them, so that pins cannot.
+        # Pins stand for the user's links. If no path spells those links, they are kept here.
         self._unreachable_links: Links | None = None
         # A bad argument raises here. Only text that is typed later gets a message in the widget.
         pair, trace = self._tracer.trace(given, with_snapshots=False)

@@ -19,10 +19,10 @@ _WIDGET = "application/vnd.jupyter.widget-view+json"
 
 
 class Still(NamedTuple):
-    """What stands in a view's place where it cannot run."""
+    """The caption, picture and table that are shown where a view cannot run."""
 
     caption: str
-    svg: str = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'  # It is blank.
+    svg: str = '<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'  # A blank picture.
     table: pd.DataFrame | None = None
 
     def html(self) -> str:
