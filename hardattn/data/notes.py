@@ -6,7 +6,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from hardattn.data.cells import is_mark, is_tags, spelt_alike
+from hardattn.data.cells import are_phones, is_mark, is_tags, spelt_alike
 from hardattn.data.table import Grid, cell_at, filled
 
 _FOOTNOTE = re.compile(r"([#*†‡¹²³⁴⁵]+|\[\d\]|//)\s*\S+\s+\S|(?i:notes?|n\.?b\.?|sources?)\s*:")
@@ -35,7 +35,7 @@ class Rows(NamedTuple):
 def looks_like_data(row: list[str]) -> bool:
     """Return whether a row has several cells, and does not begin like a footnote."""
     first, *others = filled(row)
-    return bool(others) and not _FOOTNOTE.match(row[first].strip())
+    return bool(others) and not _is_footnote(row[first])
 
 
 class Sorter:
@@ -107,11 +107,11 @@ class Sorter:
         row, word, texts = self.body[number], self.words[number], self.cells[number].values()
         if self.wide and all(map(str.isdecimal, texts)):  # The row counts the forms above it.
             return _NOTE
-        is_prose = _FOOTNOTE.match(row[filled(row)[0]].strip()) or (
+        is_prose = _is_footnote(row[filled(row)[0]]) or (
             self.tagged and " " in word and _is_prose(word) and self._foreign_traits(number)
         )
         is_note = is_prose and not any(spelt_alike(text, word) or is_tags(text) for text in texts)
-        return _NOTE if is_note else _DATA
+        return _DATA if not is_note else _NOTE if self.tagged else _DOUBTFUL
 
     def _kind_without_source(self, number: int) -> str:
         """The row is data if it has tags, or several forms of one word."""
@@ -170,6 +170,11 @@ class Sorter:
             == len(self.cells[number]) + 1,  # No id or gloss.
         }
         return {name for name, holds in traits.items() if holds}
+
+
+def _is_footnote(text: str) -> bool:
+    """Return whether a text begins like a footnote. In "# k a t", the # is a word boundary."""
+    return bool(_FOOTNOTE.match(text.strip())) and not are_phones(text.split())
 
 
 def _is_sentence(text: str) -> bool:

@@ -93,6 +93,7 @@ def test_a_sample_reads_as_it_was_meant(name):
 
 
 KIN = {
+    "# k a t\tk a d\n# p i\tb i\n": "#kat k.a.d|#pi b.i",
     "lemma,tense,conjugation\nwalk,past,walked\n": "walk walked past",
     "wind (n) w ɪ n d\nwind (v) w aɪ n d\ncup k ʌ p\n": (
         "wind w.ɪ.n.d (n)|wind w.aɪ.n.d (v)|cup k.ʌ.p _"
