@@ -17,18 +17,19 @@ from hardattn.errors import DataError, ModelError, SettingsError
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
-from hardattn.models.devices import available_device, using_threads
+from hardattn.models.devices import using_threads
 from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example
 from hardattn.models.network import Network
-from hardattn.models.registry import make_network
+from hardattn.models.registry import trained_network
 from hardattn.search.scoring import best_paths, log_policies
 from hardattn.settings import Settings
 from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult
 from hardattn.storage.model_file import open_members, pack, read_metadata
 from hardattn.storage.saving import save_model
 from hardattn.text.habits import Habits
-from hardattn.training import fine_tuning, fit, resuming
+from hardattn.training import fit, resuming
+from hardattn.training.fine_tuning.stage import fine_tune
 from hardattn.training.plan import Plan, make_plan
 from hardattn.training.progress import in_notebook
 
@@ -147,7 +148,7 @@ class Transducer(Predictor):
         if not (data := self.prepare(data, "data")):
             raise DataError("data is empty: fine-tuning needs at least one pair.")
         replay = (replay is not None and self.prepare(replay, "replay")) or select_rows(data, [])
-        tuned = fine_tuning.fine_tune(self.checkpoint, self.network, data, replay)
+        tuned = fine_tune(self.checkpoint, self.network, data, replay)
         habits = (tuned.layout.habits or Habits()).after_teaching(pairs_of(data))
         return self.from_checkpoint(tuned._replace(layout=tuned.layout._replace(habits=habits)))
 
@@ -272,16 +273,10 @@ class Transducer(Predictor):
     def from_checkpoint(cls, checkpoint: Checkpoint) -> Self:
         """Build the model that a checkpoint describes. Refitting it writes no file."""
         settings = checkpoint.settings
-        device = available_device(settings.device)
-        # Initialising the network must not use up the caller's random numbers.
-        with using_threads(settings.threads), torch.random.fork_rng([]):
-            network = make_network(checkpoint.vocabularies, settings)
-            try:
-                network.load_state_dict(checkpoint.result.weights)
-            except RuntimeError as error:
-                raise ModelError(f"The saved weights do not fit the settings: {error}") from error
+        with using_threads(settings.threads):
+            network = trained_network(checkpoint.vocabularies, settings, checkpoint.result.weights)
         model = cls(replace(settings, name=None, save_path=None))
-        model._trained = checkpoint, network.to(device).eval()
+        model._trained = checkpoint, network
         model._settings_are_from_file = True
         return model
 

@@ -13,7 +13,7 @@ from hardattn.analysis.correspondences import tabulate
 from hardattn.dataset import RawDataset, linked_rows
 from hardattn.metrics import evaluate
 from hardattn.models.devices import keeping_random_state, using_threads
-from hardattn.training import fine_tuning
+from hardattn.training.fine_tuning.stage import grown
 from hardattn.transducer import Transducer
 
 
@@ -68,4 +68,4 @@ def check_links(model: Transducer, data: RawDataset) -> None:
     """Raise `DataError` if `fine_tune` would refuse the links of these prepared rows."""
     settings = replace(model.checkpoint.settings, alignment_prior=None)
     with using_threads(model.settings.threads), keeping_random_state(model.network.device):
-        check_guidance(data, fine_tuning.grown(model.network, settings, data), settings)
+        check_guidance(data, grown(model.network, settings, data), settings)

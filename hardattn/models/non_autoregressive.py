@@ -28,7 +28,7 @@ class SlotDecoder(nn.Module):
     # If True, every slot has its own output layer, and `spread` returns one state for them all.
     own_outputs = False
 
-    def __init__(self, target_ids: int, settings: ResolvedSettings) -> None:
+    def __init__(self, settings: ResolvedSettings) -> None:
         super().__init__()
         self.slots = settings.slots or 1
         self.from_source = nn.Linear(2 * settings.hidden_size, settings.hidden_size)
@@ -57,7 +57,7 @@ class SlotNetwork(EditNetwork):
         self, decoder: type[SlotDecoder], vocabularies: Vocabularies, settings: ResolvedSettings
     ) -> None:
         super().__init__(vocabularies, settings)
-        self.decoder = decoder(len(vocabularies.target), settings)
+        self.decoder = decoder(settings)
         self.slots = self.decoder.slots
         outputs = self.slots if decoder.own_outputs else 1
         self.head = PolicyHead(vocabularies.target, settings, outputs)

@@ -10,8 +10,8 @@ from hardattn.settings import ResolvedSettings
 class PositionDecoder(SlotDecoder):
     """Scale and shift a symbol's vector differently in each slot."""
 
-    def __init__(self, target_ids: int, settings: ResolvedSettings) -> None:
-        super().__init__(target_ids, settings)
+    def __init__(self, settings: ResolvedSettings) -> None:
+        super().__init__(settings)
         # (slots, 2 * hidden): an offset and a gain for each dimension of the symbol's vector.
         self.position = nn.Parameter(torch.randn(self.slots, 2 * settings.hidden_size))
 

@@ -13,8 +13,8 @@ class LstmDecoder(SlotDecoder):
     It is written out because nn.LSTM would project that input again for each slot.
     """
 
-    def __init__(self, target_ids: int, settings: ResolvedSettings) -> None:
-        super().__init__(target_ids, settings)
+    def __init__(self, settings: ResolvedSettings) -> None:
+        super().__init__(settings)
         size = settings.hidden_size
         self.from_input = nn.Linear(size, 4 * size)
         self.from_state = nn.Linear(size, 4 * size, bias=False)

@@ -162,8 +162,8 @@ def take_step(
         if np.isnan(scores).any():
             raise ModelError(DIVERGED)
         reachable = np.isfinite(scores)
-        # The loss is minus the mean over the reachable pairs, and this is its gradient. A pair
-        # with a goal pulls less as it comes near, and pulls the other way once it is past.
+        # The loss is minus the mean over the reachable pairs, and this is its gradient. For a
+        # pair with a goal, the gradient fades to 0 at that log-probability and reverses above it.
         past_goal = scores - np.array([example.goal for example in examples])
         pull = reachable * (1 - np.exp(past_goal.clip(max=math.log(2))))
         log_probs.backward(log_probs.new_tensor(pull / -max(1, reachable.sum())))

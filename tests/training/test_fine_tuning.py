@@ -10,7 +10,7 @@ from hardattn import RawDataset, Transducer, evaluate, evaluate_links, make_sett
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, ModelError
 from hardattn.text.layout import Layout
-from hardattn.training.fine_tuning import grown
+from hardattn.training.fine_tuning.stage import grown
 
 NEW = RawDataset([list("ßab"), list("ßol")], [list("ßabç"), list("ßolç")], [["N", "DIM"]] * 2)
 

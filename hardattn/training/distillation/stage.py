@@ -8,10 +8,10 @@ from functools import partial
 import numpy as np
 
 from hardattn.dataset import RawDataset, select_rows
-from hardattn.models.devices import keeping_random_state, thread_count
+from hardattn.models.devices import thread_count
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
-from hardattn.models.registry import make_network
+from hardattn.models.registry import trained_network
 from hardattn.settings import ResolvedSettings
 from hardattn.settings.efforts import DISTILLATION_EPOCHS, EFFORTS
 from hardattn.storage.checkpoint import Weights
@@ -122,10 +122,10 @@ class DistillationStage(Stage):
         return partial(train_teacher, vocabularies, settings, self.data, right_to_left)
 
     def _teacher(self, number: int) -> Teacher:
-        with keeping_random_state(self.network.device):
-            network = make_network(self.network.vocabularies, self.teacher_settings[number])
-        network.load_state_dict(self.prepared[str(number)])
-        return Teacher(network.to(self.network.device).eval(), number % 2 == 1)
+        settings, weights = self.teacher_settings[number], self.prepared[str(number)]
+        return Teacher(
+            trained_network(self.network.vocabularies, settings, weights), number % 2 == 1
+        )
 
     def _answer(self, teachers: Sequence[Teacher], rows: Sequence[int]) -> list[Example]:
         """Label some synthetic rows. A row whose answer never ends is replaced by its origin."""

@@ -1,4 +1,4 @@
-"""Teach a trained model a few more rows, and rehearse what it knew so that it does not forget."""
+"""The stage that mixes new rows with old ones, and the rounds in which it is trained."""
 
 import math
 import warnings
@@ -31,27 +31,34 @@ from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import best_paths
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.checkpoint import Checkpoint
-from hardattn.training import fine_tuning_recipe as recipe
+from hardattn.training.fine_tuning import recipe
+from hardattn.training.fine_tuning.rehearsal import Rehearsal
 from hardattn.training.plan import refuse_large_alphabets
 from hardattn.training.progress import new_display
-from hardattn.training.rehearsal import Rehearsal
 from hardattn.training.stages import Stage, shuffled_epochs
 from hardattn.training.synthetic import scrambled_sources, synthetic_sources
 from hardattn.training.trainer import Trainer
 
-_CORRECTED_PROBABILITY = 0.9
-_FEW_NEW_ROWS, _ENOUGH_OLD_ROWS = 200, 4000
-_ROWS_WITHOUT_REPLAY = 6000
-_MOST_ROUNDS, _MOST_ROWS_CHECKED = 3, 25
-# The old rows whose links are to move fill at most this share of an epoch, this often each.
-_MOVING_SHARE, _MOST_MOVING_REPEATS = 0.4, 3
+_CORRECTED_PROBABILITY = 0.9  # Gentle fine-tuning raises a new row's probability only this far.
+_FEW_NEW_ROWS = 200  # Up to this many new rows, fine-tuning is gentle.
+_ENOUGH_OLD_ROWS = 4000  # With fewer old rows, synthetic ones are added.
+_ROWS_WITHOUT_REPLAY = 6000  # This many synthetic rows stand in for missing training data.
+_MOST_ROWS_CHECKED = 25  # With more new rows, no further round checks that all were learnt.
+_MOST_ROUNDS = 3
+# A new convention can change the links of old rows. Each epoch repeats such rows, within limits.
+_RELINKED_SHARE_OF_OLD_ROWS, _MOST_REPEATS_OF_A_RELINKED_ROW = 0.4, 3
 
 
 class FineTuningStage(Stage):
     """Train on a few new rows many times over, mixed with a fresh sample of old rows each epoch.
 
-    A correction should change little else, so it is raised only until it is probable. The `held`
-    rows join the old ones. They are the old model's answers to synthetic sources.
+    Args:
+        data: The new rows.
+        replay: The old rows.
+        held: Synthetic sources that the old model has labelled. They are added to the old rows,
+            and the loss keeps their probabilities unchanged.
+        sizes: How often an epoch repeats the new rows, and how many old rows it has.
+        earlier: The conventions that the model has already.
     """
 
     weight_dropout = 0.0
@@ -80,15 +87,18 @@ class FineTuningStage(Stage):
         goal = math.log(_CORRECTED_PROBABILITY) if _is_gentle(self.data, self.replay) else math.inf
         new = [example._replace(goal=goal) for example in self.real_examples]
         sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
-        old, moving = self._guided(select_rows(self.replay, sample.tolist()))
-        extra = min(_MOST_MOVING_REPEATS * len(moving), int(_MOVING_SHARE * self.replayed))
+        old, relinked = self._guided(select_rows(self.replay, sample.tolist()))
+        extra = min(
+            _MOST_REPEATS_OF_A_RELINKED_ROW * len(relinked),
+            int(_RELINKED_SHARE_OF_OLD_ROWS * self.replayed),
+        )
         old += self.held[: max(0, count * (self.replayed - extra) - len(old))]
         self.rows = new + old
         old_shape = count, self.replayed - extra
         samples = np.hstack(
             [
                 np.tile(np.arange(len(new)), (count, self.repeats)),
-                np.resize(len(new) + np.array(moving, dtype=int), (count, extra)),
+                np.resize(len(new) + np.array(relinked, dtype=int), (count, extra)),
                 np.resize(len(new) + self.rng.permutation(len(old)), old_shape),
             ]
         )
@@ -109,8 +119,10 @@ class FineTuningStage(Stage):
         if len(self.conventions) == len(self.earlier):
             return guided, []
         network = as_edit_network(self.network)
-        plain = guided_examples(data, network, self.settings, self.earlier)
-        before, after = (map(links_of_path, best_paths(network, rows)) for rows in (plain, guided))
+        as_before = guided_examples(data, network, self.settings, self.earlier)
+        before, after = (
+            map(links_of_path, best_paths(network, rows)) for rows in (as_before, guided)
+        )
         pairs = enumerate(zip(before, after, strict=True))
         return guided, [row for row, (now, then) in pairs if now != then]
 
@@ -175,10 +187,10 @@ def grown(old: Network, settings: ResolvedSettings, data: RawDataset) -> Network
 def _held_answers(
     rehearsal: Rehearsal, data: RawDataset, replay: RawDataset, wanted: int
 ) -> list[Example]:
-    """Return the old model's answers to synthetic sources, which stand in for missing old rows.
+    """Return synthetic sources labelled by the old model, if there are few old rows or none.
 
-    They also top up a few old rows to the `wanted` number, because the model knows those too well
-    for them to reveal any forgetting.
+    A model knows a small training set by heart, so replaying it would not stop the model from
+    forgetting how to treat other words. `wanted` is the number of old rows that all epochs take.
     """
     old = rehearsal.old
     rng = np.random.default_rng([old.settings.seed, 1])
@@ -194,12 +206,15 @@ def _held_answers(
 
 
 def _is_gentle(data: RawDataset, replay: RawDataset) -> bool:
-    """Return whether to change the model as little as possible. Only old rows can undo more."""
+    """Return whether to change the model as little as possible.
+
+    Larger steps need many new rows to be worth taking, and old rows to repair their damage.
+    """
     return len(data) <= _FEW_NEW_ROWS or not replay
 
 
 def _missed(stage: Stage) -> list[int]:
-    """Return the rows whose target the network does not predict, or whose links it lacks."""
+    """Return the new rows whose target or whose given links the network has not learnt."""
     network, data, settings = stage.network, stage.data, stage.settings
     examples = guided_examples(replace(data, links=None), network, settings, stage.kept_conventions)
     answers = decode_greedily(network, examples, data.sources, settings.max_decoding_length)

@@ -24,16 +24,17 @@ from hardattn.training.optimizer import log_likelihoods
 
 
 class Rehearsal:
-    """A frozen copy of a network, which says what fine-tuning must leave as it is."""
+    """A frozen copy of the old network. It labels synthetic rows, and is the loss's reference."""
 
     def __init__(self, network: Network, old: Checkpoint) -> None:
         self.frozen, self.old = deepcopy(network).eval(), old
 
     def held_answers(self, rows: RawDataset, limit: int, *, hold_paths: bool) -> list[Example]:
-        """Answer unlabelled rows with at most `limit` symbols, and say what to hold of each answer.
+        """Label rows with the old network's answers of at most `limit` symbols.
 
-        Holding the policy at every state of its path forgets least. Holding only its probability
-        leaves the alignment free to follow new links.
+        With `hold_paths`, the loss keeps the policy unchanged at every state of an answer's path,
+        which forgets least. Otherwise it keeps only the answer's probability unchanged, so that
+        the alignment is free to follow new links.
         """
         frozen = self.frozen
         questions = encode_rows(rows, frozen.vocabularies)
@@ -48,7 +49,7 @@ class Rehearsal:
         return [example._replace(goal=score) for example, score in scored]
 
     def objective(self, network: Network, examples: Sequence[Example]) -> Tensor:
-        """Return (pairs,) log-likelihoods, but minus the divergence for a row with held states."""
+        """Return each row's (pairs,) log-likelihood, or its negated divergence if it is held."""
         is_held = np.array([bool(example.held_states) for example in examples])
         scores = torch.zeros(len(examples), dtype=torch.float64)
         if len(rows := np.flatnonzero(~is_held).tolist()):
