@@ -22,7 +22,7 @@ from hardattn import Ensemble, Transducer, evaluate, read_dataset
 from hardattn.cli.main import main
 from hardattn.data.outputs import Output
 from hardattn.runs import read_sweep
-from hardattn.runs.sweeps import recipes
+from hardattn.runs.sweeps import code_version
 
 GRID = {
     "train_file": "data/{lang}.trn",
@@ -121,17 +121,17 @@ def test_a_local_sweep_opens_no_port_needs_no_dask_and_outlives_a_worker(again):
 
 @pytest.fixture
 def earlier(again):
-    """The first sweep's folder as an earlier release wrote it, with no recipe in any name."""
-    recipe, output = recipes.current_recipe(), again / "results/grid"
+    """The first sweep's folder as an earlier release wrote it, with no version in any name."""
+    version, output = code_version.installed_version(), again / "results/grid"
     for folder in list(output.glob("runs/*/*")):
-        folder.rename(str(folder).removesuffix(recipe))
+        folder.rename(str(folder).removesuffix(version))
     table = output / "results.csv"
-    content = table.read_bytes().replace(recipe.encode(), b"")
+    content = table.read_bytes().replace(version.encode(), b"")
     Output(table, "sweep results", overwrite=True).write(content)
     return output
 
 
-def test_a_finished_sweep_of_another_recipe_opens_without_training(first, again, earlier):
+def test_a_finished_sweep_of_another_version_opens_without_training(first, again, earlier):
     before = stamps(again, "*")
     printed, failure = sweep(again, languages=["nan"])
     assert (failure, stamps(again, "*")) == (None, before)
@@ -139,11 +139,11 @@ def test_a_finished_sweep_of_another_recipe_opens_without_training(first, again,
     assert list(read_sweep(earlier)["accuracy"]) == list(first.table["accuracy"].dropna())
 
 
-def test_a_resumed_sweep_mixes_no_recipes_and_loses_no_result(again, earlier):
+def test_a_resumed_sweep_mixes_no_versions_and_loses_no_result(again, earlier):
     files = {path: path.read_bytes() for path in earlier.rglob("*.*") if path.is_file()}
     printed, failure = sweep(again, languages=["nan"], seeds=[1, 2], ensemble=False)
     assert (failure, "0 finished before" in printed) == (None, True)
-    assert read_sweep(earlier)["folder"].str.endswith(recipes.current_recipe()).all()
+    assert read_sweep(earlier)["folder"].str.endswith(code_version.installed_version()).all()
     [kept] = earlier.glob("earlier-*")
     assert str(kept) in printed
     for path, content in files.items():
@@ -152,14 +152,14 @@ def test_a_resumed_sweep_mixes_no_recipes_and_loses_no_result(again, earlier):
             assert (path if name.parts[0] == "runs" else kept / name).read_bytes() == content
 
 
-def test_the_recipe_changes_with_the_code_that_trains_and_with_no_other(tmp_path, monkeypatch):
-    recipe = recipes.current_recipe()
-    package = shutil.copytree(recipes._PACKAGE, tmp_path / "moved")
-    monkeypatch.setattr(recipes, "_PACKAGE", package)
+def test_the_version_changes_with_the_code_that_trains_and_with_no_other(tmp_path, monkeypatch):
+    version = code_version.installed_version()
+    package = shutil.copytree(code_version._PACKAGE, tmp_path / "moved")
+    monkeypatch.setattr(code_version, "_PACKAGE", package)
     save(package / "cli/main.py", "changed = True")
-    assert recipes.current_recipe() == recipe
+    assert code_version.installed_version() == version
     save(package / "training/hallucination.py", "changed = True")
-    assert recipes.current_recipe() != recipe
+    assert code_version.installed_version() != version
 
 
 def test_a_killed_worker_loses_no_run_and_leaves_no_kernel(first):

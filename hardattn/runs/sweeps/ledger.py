@@ -13,11 +13,11 @@ import pandas as pd
 
 from hardattn.data.outputs import Output
 from hardattn.runs.project import safe_name
+from hardattn.runs.sweeps.code_version import installed_version, versions_in
 from hardattn.runs.sweeps.export import as_csv
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
 from hardattn.runs.sweeps.plan import SweepRun, plan_runs
-from hardattn.runs.sweeps.recipes import current_recipe, recipes_in
 from hardattn.runs.sweeps.table import SCORES, TABLE
 from hardattn.runs.sweeps.workers import ANSWERS, MODEL, RUN_FILES, TRAINING, Job, JobResult
 from hardattn.storage.files import write_atomically
@@ -31,8 +31,8 @@ class Ledger:
     """
 
     def __init__(self, grid: Grid, data: list[Language], folder: Path, overwrite: bool) -> None:
-        self.folder, self.installed_recipe = folder, current_recipe()
-        self.runs = plan_runs(grid, data, folder, self.installed_recipe)
+        self.folder, self.installed_version = folder, installed_version()
+        self.runs = plan_runs(grid, data, folder, self.installed_version)
         self.splits = ["dev", "test"] if grid.score_test else ["dev"]
         self.finished: dict[SweepRun, dict[str, Any]] = {}  # Each has its scores and its seconds.
         self.errors: dict[SweepRun, str] = {}
@@ -65,7 +65,7 @@ class Ledger:
             "settings": {"verbose": False, "snapshots": 0} | run.settings | {"seed": run.seed},
             "full_training": run.grid.full_training,
         }
-        return Job(self.installed_recipe, parameters, {"data": run.language.packed} | models)
+        return Job(self.installed_version, parameters, {"data": run.language.packed} | models)
 
     def keep(self, run: SweepRun, result: JobResult) -> None:
         """Save the files that a worker sent, and note whether the run finished or failed."""
@@ -108,10 +108,10 @@ class Ledger:
         return {run.language: run for run in reversed(ranked)}
 
     def keep_earlier_results(self) -> Path | None:
-        """If the table is from another recipe, copy it and the predictions to a new folder."""
+        """If the table is from another version, copy it and the predictions to a new folder."""
         table = self._table.path
         text = table.read_text("utf-8", errors="replace") if table.is_file() else ""
-        if recipes_in(text) <= {self.runs[0].recipe}:
+        if versions_in(text) <= {self.runs[0].version}:
             return None
         kept = self.folder / f"earlier-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
         for file in (table, *self.folder.glob("predictions/*.tsv")):

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.data.formats import safe_name
+from hardattn.runs.sweeps.code_version import versions_in
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
-from hardattn.runs.sweeps.recipes import recipes_in
 from hardattn.runs.sweeps.workers import MODEL
 from hardattn.settings.decoders import settings_for
 
@@ -23,7 +23,7 @@ class SweepRun:
     """One model to train, or an ensemble of `members`."""
 
     grid: Grid
-    recipe: str
+    version: str  # This is the version of the code, as a suffix for the folder's name.
     language: Language
     decoder: str  # A mixed ensemble has a name like "fixed+lstm".
     settings: dict[str, Any]
@@ -35,10 +35,10 @@ class SweepRun:
         """The run's folder, relative to the output folder."""
         settings = {name: value for name, value in self.settings.items() if name != "threads"}
         training = [_SALT, self.language.training_hash, settings, self.grid.full_training]
-        members = [member.folder.name.removesuffix(self.recipe) for member in self.members]
+        members = [member.folder.name.removesuffix(self.version) for member in self.members]
         digest = hashlib.sha256(json.dumps(members or training, sort_keys=True).encode())
         kind = "ensemble" if members else f"seed{self.seed}"
-        name = f"{self.decoder}-{kind}-{digest.hexdigest()[:12]}{self.recipe}"
+        name = f"{self.decoder}-{kind}-{digest.hexdigest()[:12]}{self.version}"
         return Path("runs", safe_name(self.language.name), name)
 
     @property
@@ -58,26 +58,26 @@ class SweepRun:
 
 
 def plan_runs(grid: Grid, languages: list[Language], folder: Path, current: str) -> list[SweepRun]:
-    """Return the runs of one recipe, since a mean over two recipes would describe neither.
+    """Return the runs of one version of the code, since a mean over two would describe neither.
 
     That is `current`, unless it has models left to train and an earlier one has trained them all
     in the output folder `folder`.
     """
     models = sorted(folder.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
-    earlier = (recipe for file in models for recipe in recipes_in(file.parent.name))
-    for recipe in dict.fromkeys([current, *earlier]):
-        runs = _runs(grid, languages, recipe)
+    earlier = (version for file in models for version in versions_in(file.parent.name))
+    for version in dict.fromkeys([current, *earlier]):
+        runs = _runs(grid, languages, version)
         if all((folder / run.folder / MODEL).exists() for run in runs if not run.members):
             return runs
     return _runs(grid, languages, current)
 
 
-def _runs(grid: Grid, languages: list[Language], recipe: str) -> list[SweepRun]:
+def _runs(grid: Grid, languages: list[Language], version: str) -> list[SweepRun]:
     """Return the runs, each ensemble after its members. Runs with the same model count once."""
     runs: dict[Path, SweepRun] = {}
 
     def add(*description: Any) -> SweepRun:
-        run = SweepRun(grid, recipe, *description)
+        run = SweepRun(grid, version, *description)
         return runs.setdefault(run.folder, run)
 
     for language, settings in product(languages, grid.combinations):

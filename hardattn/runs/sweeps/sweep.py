@@ -32,7 +32,7 @@ def run_sweep(
         ledger = Ledger(grid, languages, folder, overwrite)
         runs, done = ledger.runs, len(ledger.finished)
         print(f"{len(runs)} run(s): {done} finished before, {len(runs) - done} to do.", flush=True)
-        if runs[0].recipe != ledger.installed_recipe:
+        if runs[0].version != ledger.installed_version:
             print("Another version of hardattn trained them. A new output_dir trains them afresh.")
         if dry_run:
             for run in runs:

@@ -21,7 +21,7 @@ from papermill.exceptions import PapermillExecutionError
 
 from hardattn.errors import SettingsError
 from hardattn.runs.execution import execute
-from hardattn.runs.sweeps.recipes import current_recipe
+from hardattn.runs.sweeps.code_version import installed_version
 from hardattn.storage.files import write_atomically
 
 # These are the files of a run. The answers come last, because they mark the run as finished.
@@ -33,7 +33,7 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPEN
 class Job(NamedTuple):
     """Everything that a worker needs for one run."""
 
-    recipe: str
+    version: str
     parameters: dict[str, Any]
     files: dict[str, bytes]  # The notebook finds these in its `output_dir`.
 
@@ -50,7 +50,7 @@ def run_job(job: Job, scratch: str) -> JobResult:
 
     The job works inside the folder `scratch`, which is removed even if the worker is killed.
     """
-    if job.recipe != current_recipe():
+    if job.version != installed_version():
         return JobResult({}, "The worker's hardattn differs from the one that started the sweep.")
     with tempfile.TemporaryDirectory(dir=scratch) as temporary:
         folder = Path(temporary).resolve()

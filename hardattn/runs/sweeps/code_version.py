@@ -1,6 +1,6 @@
-"""Tell runs apart by their *recipe*, which is the code that trained them.
+"""Tell runs apart by the *version* of the code that trained them, which is a checksum of it.
 
-Settings do not say all of it: the defaults behind them and the way of training can change too.
+The settings in a grid are not enough, since their defaults and the way of training can change.
 """
 
 import hashlib
@@ -8,13 +8,14 @@ import re
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parents[2]
-# Besides the library, these files decide what a run trains. The data is hashed as it was read.
+# These packages do not affect training, except for the two files below. A change in how data is
+# read shows in the hash of the data.
 _WORKBENCH = "analysis/", "cli/", "course/", "data/", "runs/", "views/"
 _WORKBENCH_FILES = "runs/results.py", "runs/sweeps/run.ipynb"
 _FOLDER_ENDING = re.compile(r"-[0-9a-f]{12}(-[0-9a-f]{8})?$", re.MULTILINE)
 
 
-def current_recipe() -> str:
+def installed_version() -> str:
     """Return the suffix that marks a run's folder as trained by the code that is installed now."""
     modules = (file for file in _PACKAGE.rglob("*.py") if file.stem.isidentifier())
     names = (file.relative_to(_PACKAGE).as_posix() for file in modules)
@@ -23,6 +24,9 @@ def current_recipe() -> str:
     return f"-{hashlib.sha256(code.encode()).hexdigest()[:8]}"
 
 
-def recipes_in(lines: str) -> set[str]:
-    """Return the recipes of the run folders with which these lines end. The oldest one is ""."""
+def versions_in(lines: str) -> set[str]:
+    """Return the versions in the names of the run folders with which these lines end.
+
+    A folder from before release 0.3.0 has no such suffix, and its version is "".
+    """
     return set(_FOLDER_ENDING.findall(lines))
