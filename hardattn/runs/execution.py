@@ -6,6 +6,7 @@ from typing import Any
 
 import papermill
 import zmq
+from jupyter_client.channels import AsyncZMQSocketChannel
 from jupyter_client.kernelspec import NATIVE_KERNEL_NAME, KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
@@ -14,11 +15,25 @@ from hardattn.runs.parameters import Parameters
 from hardattn.storage.files import naming
 
 
+class _ShellChannel(AsyncZMQSocketChannel):
+    """A channel that does not miss a cell's reply when an Output widget sends a message."""
+
+    def send(self, msg: dict[str, Any]) -> None:
+        super().send(msg)
+        # Sending clears ZeroMQ's signal that a reply has come, and papermill would wait forever.
+        # Asking for the socket's events makes asyncio look at it again.
+        assert self.socket is not None
+        self.socket.get(zmq.EVENTS)
+
+
 class _OwnKernelManager(AsyncKernelManager):
     """A kernel manager that ignores registered kernels, which may belong to other environments."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options, kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
+
+    def client(self, **options: Any) -> Any:
+        return super().client(**options, shell_channel_class=_ShellChannel)
 
 
 def execute(

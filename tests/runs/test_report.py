@@ -144,9 +144,8 @@ def test_weights_go_to_the_report_and_into_no_notebook(trained, tmp_path, monkey
     boxed = (
         "import ipywidgets\nwith ipywidgets.Output():\n    display(explore(model, 'a', 'a', 'N'))"
     )
-    notebook = lesson(tmp_path, "01_a", VIEWS, boxed)
-    papermill.execute_notebook(notebook, "plain.ipynb", progress_bar=False)
-    run_notebooks([notebook], tmp_path / "out", {})
+    papermill.execute_notebook(lesson(tmp_path, "02_b", VIEWS), "plain.ipynb", progress_bar=False)
+    run_notebooks([lesson(tmp_path, "01_a", VIEWS, boxed)], tmp_path / "out", {})
     files = (file for file in tmp_path.rglob("*.*") if file.suffix != ".safetensors")
     [holder] = (file for file in files if "head.output.weight" in text(file))
     assert holder.parent == tmp_path / "out/report/models"
