@@ -97,10 +97,11 @@ def teach_targets(model: Transducer, corpus: Corpus) -> None:
     rows = np.random.default_rng(model.settings.seed).permutation(wrong)[:_CORRECTED].tolist()
     corrections = select_rows(dev, rows)
     others = select_rows(dev, [row for row in range(len(dev)) if row not in rows])
-    tuned = model.fine_tune(corrections, replay=train)
-    right = round(len(rows) * accuracy(tuned, corrections))
-    before, after = (f"{accuracy(each, others):.1%}" for each in (model, tuned))
-    print(f"{right} of {len(rows)} corrections are right. The other dev rows: {before} → {after}")
+    for name, replay in {"With replay": train, "Without replay": None}.items():
+        tuned = model.fine_tune(corrections, replay)
+        right = round(len(rows) * accuracy(tuned, corrections))
+        before, after = (f"{accuracy(each, others):.1%}" for each in (model, tuned))
+        print(f"{name}, {right} of {len(rows)} are right. The other dev rows: {before} → {after}")
 
 
 def main() -> None:
