@@ -9,6 +9,7 @@ import pytest
 import torch
 from helpers import ROOT, SMALL_RUN, doubling_links, plurals, spellings, tiny_settings
 from hypothesis import settings
+from playwright.sync_api import expect
 
 from hardattn import Transducer, make_settings
 from hardattn.data import shared_tasks
@@ -50,6 +51,12 @@ def _offline(monkeypatch):
     """No test reads a mirror or reaches a host that it did not set up."""
     monkeypatch.delenv("HARDATTN_DATA", raising=False)
     monkeypatch.setattr(shared_tasks, "_HOST", "offline://")
+
+
+@pytest.fixture(autouse=True)
+def _patience(request):
+    """Give up soon on a saved page. In JupyterLab, an answer may have to wait for training."""
+    expect.set_options(timeout=10_000 if "show" in request.fixturenames else 120_000)
 
 
 @pytest.fixture

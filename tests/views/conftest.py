@@ -1,12 +1,5 @@
 import pytest
 from browser import open_page
-from playwright.sync_api import expect
-
-
-@pytest.fixture(autouse=True)
-def _patience(request):
-    """Give up soon on a saved page. In JupyterLab, an answer may have to wait for training."""
-    expect.set_options(timeout=10_000 if "show" in request.fixturenames else 120_000)
 
 
 @pytest.fixture(scope="module")
