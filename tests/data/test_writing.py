@@ -7,16 +7,16 @@ import os
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl.styles import Font
 from sheets import PARADIGMS, as_csv, lines, save, tsv, workbook
 
 from hardattn import Ensemble, RawDataset, read_dataset
 from hardattn.data.answers import Answer, plain_hypothesis
-from hardattn.data.notes import looks_like_data
+from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import Entry
+from hardattn.data.reader import Entry, read_pairs
 from hardattn.data.reading import Reading
 from hardattn.data.schema import Schema
 from hardattn.data.table import Table
@@ -209,15 +209,12 @@ def datasets(draw, suffix):
     return data, Layout(tuple(columns), source_sep, target_sep)
 
 
-@pytest.mark.filterwarnings("ignore:.*were left out", "ignore:.*may be a header")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("suffix", NOT_HELD)
 @settings(max_examples=50)
 @given(st.data())
 def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffix, drawn):
     data, layout = drawn.draw(datasets(suffix))
-    # The reader leaves out a row that begins like a footnote, such as "#1 and so on".
-    texts = [*map(layout.source_sep.join, data.sources), *map(layout.target_sep.join, data.targets)]
-    assume(all(looks_like_data([text, "another cell"]) for text in texts))
     rows = zip(data.sources, data.targets, data.features or [[]] * len(data), strict=True)
     answers = [
         Answer(
@@ -233,7 +230,9 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     path.write_bytes(format_answers(suffix, reading, answers))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
     cutting = {name: getattr(layout, name) for name in ("source_sep", "target_sep", "normalize")}
-    assert read_dataset(path, columns=columns, **cutting) == data
+    # Otherwise the reader would rightly take some cells for ditto marks, dashes or footnotes.
+    options = ReadOptions(columns=columns, **cutting, verbatim=True)
+    assert read_pairs(open_table(path, options), options) == data
 
 
 def test_n_best_has_a_limit_that_is_checked_before_the_input_is_read(trained):
