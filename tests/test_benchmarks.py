@@ -27,6 +27,7 @@ RUNS = {
     "efforts": ("--corpus cmudict --rounds 1 --efforts standard", {}, "hardattn standard"),
     "explorer_speed": ("", FEW_TIMINGS, "only opening 5 rows"),
     "fit_prior": (".", {}, "MANNER_WEIGHTS"),
+    "forgetting": ("german-nouns DAT", {}, "new dev rows"),
     "human_alignments": (". --families french", {}, "default"),
     "limits": ("", {"limits": SMALL_LIMITS}, "sweep"),
     "live_page": ("--decoders position", {"_WORDS": 2}, "`position`"),
@@ -70,6 +71,7 @@ def test_a_script_runs(name, monkeypatch, capsys):
     arguments, constants, ending = RUNS[name]
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     monkeypatch.setattr(hardattn, "load_corpus", small_corpus)
+    monkeypatch.setattr("hardattn.training.fine_tuning.recipe._FEWEST_STEPS", 10)
     monkeypatch.setattr("resource.setrlimit", lambda *_: None)
     monkeypatch.setenv("OMP_NUM_THREADS", "1")  # This puts back what side_by_side.py removes.
     monkeypatch.setattr(sys, "argv", [name, *arguments.split()])
