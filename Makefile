@@ -12,7 +12,8 @@ ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js uplo
 ESBUILD := cd web && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in web/.'
 
-LIBRARY_TESTS := tests/lattice tests/models tests/search tests/training tests/test_*.py
+LIBRARY_TESTS := $(addprefix tests/,lattice models search answering alignment storage training) \
+	tests/test_*.py
 
 .PHONY: run test lint pytest quick lab manual install check-wheel bundle check-web
 
