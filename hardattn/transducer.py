@@ -51,7 +51,7 @@ class Transducer(Predictor):
             raise SettingsError(f"settings must come from make_settings(...), not be {settings!r}.")
         self._asked = settings or Settings()
         self._trained: tuple[Checkpoint, Network] | None = None
-        self._settings_are_from_file = False
+        self._is_restored = False  # True if it was loaded or derived, rather than made by a call.
 
     def __repr__(self) -> str:
         state, settings = "untrained", self.settings
@@ -277,7 +277,7 @@ class Transducer(Predictor):
             network = trained_network(checkpoint.vocabularies, settings, checkpoint.result.weights)
         model = cls(replace(settings, name=None, save_path=None))
         model._trained = checkpoint, network
-        model._settings_are_from_file = True
+        model._is_restored = True
         return model
 
     def prepare(self, data: RawDataset, name: str) -> RawDataset:
@@ -296,12 +296,12 @@ class Transducer(Predictor):
         """
         if same_run := plan.repeats(self.checkpoint):
             plan = plan._replace(run=self.checkpoint.run)
-        elif self._settings_are_from_file:
+        elif self._is_restored:
             self._asked = replace(self._asked, name=None, save_path=None)
             plan = plan._replace(settings=replace(plan.settings, name=None, save_path=None))
         path = plan.settings.model_path
         resumes = path and resuming.unfinished_path(path, plan.run).exists()
-        if not resumes and (self._settings_are_from_file or not same_run):
+        if not resumes and (self._is_restored or not same_run):
             warnings.warn(
                 "This model is already trained, but fit starts afresh from random weights, so it "
                 "forgets what it has learnt. To keep that, use fine_tune."

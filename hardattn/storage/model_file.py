@@ -51,9 +51,8 @@ def pack(checkpoint: Checkpoint) -> ModelFile:
         "snapshot_steps": list(result.snapshots),
         "conventions": len(checkpoint.conventions),
     }
-    tensors = _prefixed("weights/", result.weights) | _prefixed(
-        "trainer/", checkpoint.trainer_state or {}
-    )
+    tensors = _prefixed("weights/", result.weights)
+    tensors |= _prefixed("trainer/", checkpoint.trainer_state or {})
     for step, weights in result.snapshots.items():
         tensors |= _prefixed(f"snapshots/{step}/", weights)
     for number, conventions in enumerate(checkpoint.conventions):
@@ -75,11 +74,8 @@ def pack_ensemble(members: Sequence[Checkpoint]) -> ModelFile:
 def read_metadata(path: Path) -> dict[str, Any]:
     """Read only the metadata, and raise `ModelError` unless this release knows its format."""
     if not path.is_file():
-        raise without_traceback(
-            FileNotFoundError(
-                f"There is no model file at {path}. fit writes <save_path>/<name>.safetensors."
-            )
-        )
+        message = f"There is no model file at {path}. fit writes <save_path>/<name>.safetensors."
+        raise without_traceback(FileNotFoundError(message))
     try:
         with safe_open(path, framework="pt") as file:
             metadata = json.loads(file.metadata()[_METADATA_KEY])
@@ -159,14 +155,10 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
 
 
 def _checksum(metadata: dict[str, Any], tensors: Weights) -> str:
-    hashes = {
-        name: [
-            str(tensor.dtype),
-            tensor.shape,
-            hashlib.sha256(tensor.numpy().tobytes()).hexdigest(),
-        ]
-        for name, tensor in tensors.items()
-    }
+    hashes = {}
+    for name, tensor in tensors.items():
+        content = hashlib.sha256(tensor.numpy().tobytes()).hexdigest()
+        hashes[name] = [str(tensor.dtype), tensor.shape, content]
     return digest([metadata | {"checksum": None}, hashes])
 
 

@@ -115,8 +115,7 @@ def _teachers(settings: Settings, pairs: int) -> int:
 
 def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:
     """Return the dropout rate for recurrent weights, which is a multiple of `dropout`."""
-    rate = tier_for(settings, pairs).weight_dropout * settings.dropout
-    return min(rate, _MAX_WEIGHT_DROPOUT) if settings.teachers else 0.0
+    return min(tier_for(settings, pairs).weight_dropout * settings.dropout, _MAX_WEIGHT_DROPOUT)
 
 
 def untrained_network(
@@ -128,7 +127,7 @@ def untrained_network(
         if isinstance(module, nn.Embedding):
             # Training reshapes small embeddings sooner, which helps unless data is very scarce.
             module.weight.data *= tier.embedding_scale
-        elif isinstance(module, nn.LSTM) and settings.teachers:
+        elif isinstance(module, nn.LSTM):
             _, forget, _, _ = module.get_parameter("bias_ih_l0").data.chunk(4)
             forget += tier.forget_bias
     return network

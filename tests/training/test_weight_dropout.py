@@ -50,7 +50,7 @@ def test_an_interrupt_leaves_the_weights_whole():
         (8, {"dropout": 0.0}, 0.0),
         (8, {"dropout": 0.9}, 0.7),
         (8, {"use_features": False}, 0.0),
-        (8, {"dropout": 0.2, "teachers": 0}, 0.0),
+        (8, {"dropout": 0.2, "teachers": 0}, 0.4),
         (400, {}, 0.0),
     ],
 )

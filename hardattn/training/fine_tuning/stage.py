@@ -88,10 +88,8 @@ class FineTuningStage(Stage):
         new = [example._replace(goal=goal) for example in self.real_examples]
         sample = self.rng.permutation(len(self.replay))[: count * self.replayed]
         old, relinked = self._guided(select_rows(self.replay, sample.tolist()))
-        extra = min(
-            _MOST_REPEATS_OF_A_RELINKED_ROW * len(relinked),
-            int(_RELINKED_SHARE_OF_OLD_ROWS * self.replayed),
-        )
+        most = int(_RELINKED_SHARE_OF_OLD_ROWS * self.replayed)
+        extra = min(_MOST_REPEATS_OF_A_RELINKED_ROW * len(relinked), most)
         old += self.held[: max(0, count * (self.replayed - extra) - len(old))]
         self.rows = new + old
         old_shape = count, self.replayed - extra
