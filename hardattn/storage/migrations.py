@@ -37,11 +37,10 @@ def run_in(metadata: dict[str, Any]) -> Run:
     return Run(metadata.get("asked", {}), hashes, snapshot_step=int(step) if step else None)
 
 
-def format_6_id(metadata: dict[str, Any]) -> str:
-    """Return the `run_id` that formats up to 6 gave to this model.
-
-    A fine-tuned model of those formats, or any model up to format 3, records no more of its run.
-    """
+def resolved_id(metadata: dict[str, Any]) -> str:
+    """Return a hash of a model's data and resolved settings. Older files store it as `run_id`."""
+    if "run_id" in metadata:
+        return metadata["run_id"]
     run, settings = run_in(metadata), for_learning(metadata["settings"])
     used = dict(settings.items() - _FORMAT_1_IMPLIES.items())
     run_id = digest(["0.1.0", used, run.data_hashes])

@@ -6,7 +6,7 @@ from typing import Any
 
 from hardattn.errors import without_traceback
 from hardattn.storage.files import write_atomically
-from hardattn.storage.migrations import format_6_id, run_in
+from hardattn.storage.migrations import resolved_id, run_in
 from hardattn.storage.model_file import ModelFile, members_in, read_metadata
 
 
@@ -37,11 +37,14 @@ def check_replaceable(path: Path, new: dict[str, Any]) -> None:
 
 
 def holds_run(path: Path, new: dict[str, Any]) -> bool:
-    """Return whether `path` holds a model, or an ensemble, of the same run as the metadata."""
+    """Return whether `path` holds a model, or an ensemble, of the same run as the metadata.
+
+    Another call that resolves to the same settings counts too, since it trains the same model.
+    """
     with suppress(FileNotFoundError, AttributeError, KeyError, TypeError, ValueError):
         old = read_metadata(path)
         return ("members" in old) == ("members" in new) and all(
-            run_in(saved) == run_in(model) or saved.get("run_id") == format_6_id(model)
+            run_in(saved) == run_in(model) or resolved_id(saved) == resolved_id(model)
             for saved, model in zip(members_in(old), members_in(new), strict=True)
         )
     return False

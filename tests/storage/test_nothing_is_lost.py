@@ -13,8 +13,8 @@ from saved_models.record import TRAIN, settings_of
 from hardattn import Ensemble, Transducer
 from hardattn.settings import efforts
 from hardattn.storage.files import write_atomically
-from hardattn.storage.migrations import format_6_id
-from hardattn.storage.model_file import read_metadata
+from hardattn.storage.migrations import resolved_id
+from hardattn.storage.model_file import pack, read_metadata
 from hardattn.training import resuming, trainer
 from hardattn.training.plan import make_plan
 from hardattn.training.resuming import reusable_model
@@ -52,8 +52,11 @@ def test_a_call_replaces_only_its_own_model_also_after_a_default_changes(
 
 @pytest.mark.parametrize("name", ["fixed", "quick"])
 def test_a_model_of_format_6_is_recognised_by_its_id(name):
-    metadata = read_metadata(SAVED / f"v6/{name}.safetensors")
-    assert format_6_id(metadata) == metadata["run_id"]
+    path = SAVED / f"v6/{name}.safetensors"
+    assert (
+        resolved_id(pack(Transducer.load(path).checkpoint).metadata)
+        == read_metadata(path)["run_id"]
+    )
 
 
 @pytest.mark.parametrize(
