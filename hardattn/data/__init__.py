@@ -1,5 +1,5 @@
 """Read users' files and corpora, and write predictions.
 
-`formats` opens any input as a `Table` of text. `headings` finds its header, `roles` decides what
-each column holds, and `reading` splits the cells into symbols.
+`formats` opens any input as a `Table` of text. `schema` finds its header, the roles of its columns
+and its rows of data, and `reader` makes a `Reading` of those, which `checks` looks over.
 """
