@@ -85,22 +85,24 @@ def answer(
     With None, return the answer of `predict`, which is quicker to find but has no probability.
     """
     asked, spelling = words_of(model, reading, entries, lexicon), model.spelling
-    tags = asked.tags or [[]] * len(asked.words)
+    tags, known_tags = asked.tags or [[]] * len(asked.words), set(spelling.tags)
     found = [
         lexicon.answers(spelling.for_user(word), own)[: n or 1] if lexicon else []
         for word, own in zip(asked.words, tags, strict=True)
     ]
-    new = [at for at, known in enumerate(found) if not known]
+    is_new = {at for at, known in enumerate(found) if not known}
+    # The gap of a sheet stays empty if the model would have to ignore one of its tags.
+    new = [at for at in sorted(is_new) if not reading.is_sheet or known_tags.issuperset(tags[at])]
     question = [asked.words[at] for at in new], asked.tags and [tags[at] for at in new]
     guesses = model.best_answers(*question) if n is None else model.nbest(*question, n=n)
     for at, ranked in zip(new, guesses, strict=True):
         found[at] = ranked
 
-    answers, forms, is_new = [], KnownForms(reading), set(new)
+    answers, forms = [], KnownForms(reading)
     for row, (entry, ranked) in enumerate(zip(entries, asked.answers(found, n or 1), strict=True)):
         guessed = [asked.words[at] for at in asked.words_in(row) if at in is_new]
         own_tags = dict.fromkeys(asked.features[row] if asked.features and guessed else [])
-        unknown, remarks = [tag for tag in own_tags if tag not in spelling.tags], []
+        unknown, remarks = [tag for tag in own_tags if tag not in known_tags], []
         if not entry.exists:
             ranked = [plain_hypothesis([entry.target.strip()])]
         elif unknown and reading.is_sheet:

@@ -2,6 +2,7 @@
 
 import math
 import random
+import warnings
 
 import pytest
 from helpers import ROOT, tiny_settings
@@ -197,7 +198,8 @@ def test_the_chosen_sheet_and_columns_hold_for_later_files(tmp_path):
     ids=["wide", "long"],
 )
 def test_a_gap_whose_tag_no_known_form_has_stays_empty(trained, tmp_path, content):
-    table = predict_file(trained, save(tmp_path / "a.csv", content)).table()
+    with warnings.catch_warnings(action="error"):
+        table = predict_file(trained, save(tmp_path / "a.csv", content)).table()
     assert table[["prediction", "remark"]].to_numpy().tolist() == [
         ["loker", ""],
         ["", "no known form has the tag 'DU'"],
