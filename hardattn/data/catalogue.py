@@ -31,7 +31,8 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
 
     Args:
         name: "cmudict", "german-nouns" or "toy-harmony", which are bundled; or a name such as
-            "sigmorphon2021/fre", "conll2017/german/medium" or "sigmorphon2023/tur".
+            "sigmorphon2021/fre", "conll2017/german/medium", "sigmorphon2022/tur/small" or
+            "sigmorphon2023/tur".
         normalize: A Unicode normal form, or None to keep text as it is. "auto" means NFC for the
             bundled corpora, and None for shared tasks, as their official scorers expect.
 
@@ -63,7 +64,8 @@ def corpus_files(name: str) -> tuple[list[Path], Layout]:
         raise DataError(
             f"There is no corpus {name!r}.{suggestion(name, corpus_names())} "
             f"The bundled ones are {', '.join(BUNDLED)}. The others have names like "
-            "sigmorphon2021/fre, conll2017/german/medium and sigmorphon2023/tur."
+            "sigmorphon2021/fre, conll2017/german/medium, sigmorphon2022/tur/small and "
+            "sigmorphon2023/tur."
         )
     files, layout = shared[name]
     return [fetch(file) for file in files], layout

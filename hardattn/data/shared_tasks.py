@@ -40,6 +40,14 @@ _TASKS = {
         dev="all/task1/{0}-dev",
         test="answers/task1/{0}-uncovered-test",
     ),
+    "sigmorphon2022": _Task(
+        "sigmorphon/2022InflectionST/e96ceb622317930741913ecf3c31604a00aa44a6",
+        Layout(("source", "target", "features"), "", ""),
+        r"part1/(\w+)/(\w+)_(small|large)\.train",
+        name="{1}/{2}",
+        dev="part1/{0}/{1}.dev",
+        test="part1/{0}/{1}.gold",
+    ),
     "sigmorphon2023": _Task(
         "sigmorphon/2023InflectionST/e7f1b325b76b41e9ead998e449b17ec1cf536a9c",
         Layout(("source", "features", "target"), "", ""),

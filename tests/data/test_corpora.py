@@ -67,7 +67,7 @@ def test_bundled_data_is_small_and_shows_what_it_is_for():
 
 def test_every_shared_corpus_has_a_checksum_for_each_file():
     corpora = shared_tasks.shared_corpora()
-    assert len(corpora) == 21 + (52 * 3 - 1) + 27
+    assert len(corpora) == 21 + (52 * 3 - 1) + (33 + 20) + 27
     assert {f for files, _ in corpora.values() for f in files} == set(shared_tasks._checksums())
 
 
@@ -90,6 +90,11 @@ TASKS = {
             "all/task1/german-dev",
             "answers/task1/german-uncovered-test",
         ],
+        "{}\txy\tN\n",
+    ),
+    "sigmorphon2022/hye/small": (
+        "sigmorphon/2022InflectionST/e96ceb622317930741913ecf3c31604a00aa44a6",
+        [f"part1/surprise_languages/hye{end}" for end in ("_small.train", ".dev", ".gold")],
         "{}\txy\tN\n",
     ),
     "sigmorphon2023/tur": (
