@@ -68,7 +68,7 @@ def check(answer: Callable[..., Any]) -> Verdict:
                 return Verdict("unsolved", "Not solved yet: put your answer in place of the dots.")
             if fault:
                 return Verdict("wrong", f"✗ {call} {fault}")
-    return Verdict("right", f"✓ Right on all {len(cases)} cases.")
+    return Verdict("right", f"✓ Right on all {len(cases)} cases." if cases[1:] else "✓ Right.")
 
 
 def solution(ours: Answer) -> Answer:
@@ -93,10 +93,12 @@ def solution(ours: Answer) -> Answer:
     return ours
 
 
-def _fault(given: Any, expected: Any) -> Any:
+def _fault(given: Any, expected: Any, *, tolerance: float = 1e-9) -> Any:
     """Say how `given` differs from `expected`, or return "" if they agree."""
     if callable(expected):
         return expected(given)
+    if isinstance(expected, own_model.Differentiable):
+        return _tensor_fault(given, expected)
     plainly = f"gave {_describe(given)}, but should give {_describe(expected)}."
     if isinstance(expected, str | dict):
         return "" if isinstance(given, type(expected)) and given == expected else plainly
@@ -106,7 +108,7 @@ def _fault(given: Any, expected: Any) -> Any:
         return plainly
     if numbers.shape != wanted.shape:
         return plainly
-    differences = np.argwhere(~np.isclose(numbers, wanted, rtol=1e-5, atol=1e-9))
+    differences = np.argwhere(~np.isclose(numbers, wanted, rtol=1e-5, atol=tolerance))
     if not len(differences):
         return ""
     if wanted.ndim == 0 or isinstance(expected, list):
@@ -117,6 +119,27 @@ def _fault(given: Any, expected: Any) -> Any:
         f"The first is at {list(place)}: it is {numbers[place]:.6g}, "
         f"but should be {wanted[place]:.6g}."
     )
+
+
+def _tensor_fault(given: Any, expected: own_model.Differentiable) -> str:
+    """Say how the value or the gradient of a tensor is wrong, or return ""."""
+    if not isinstance(given, torch.Tensor) or not given.requires_grad:
+        return "should give a tensor that torch's own functions made, so that it has a gradient."
+    given = given if expected.value.ndim else given.squeeze()
+    # Summing in another order changes the last digits of a float32.
+    if fault := _fault(given, expected.value, tolerance=1e-5):
+        return str(fault)
+    finite = expected.value.isfinite()
+    weights = torch.rand(finite.shape)[finite]
+    found, wanted = (
+        torch.autograd.grad((value[finite] * weights).sum(), expected.leaf, retain_graph=True)[0]
+        for value in (given, expected.value)
+    )
+    if found.isnan().any():
+        return f"has the right value, but its gradient has NaN. {expected.usual_cause}"
+    if not torch.allclose(found, wanted, atol=1e-3):
+        return "has the right value, but a wrong gradient. Does `item` or `detach` cut a part off?"
+    return ""
 
 
 def _detached(value: Any) -> Any:
