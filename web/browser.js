@@ -79,7 +79,10 @@ function render({ model, el }) {
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
   const filters = () => model.get("_filters") ?? firstFilters(rows);
   /** @param {Partial<Filters>} changes */
-  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filter = (changes) => {
+    set("_filters", { ...filters(), ...changes });
+    if (!listing.shown.some(({ row }) => row === listing.opened)) listing.openNeighbour(1);
+  };
   const filterBar = new FilterBar(rows, filter);
   const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
@@ -96,6 +99,7 @@ function render({ model, el }) {
       "_shown",
       listing.shown.map(({ row }) => row),
     );
+    opened.hidden = !listing.shown.length;
   };
   const showDetail = () => {
     const [wanted, detail] = [model.get("_opened"), model.get("_detail")];

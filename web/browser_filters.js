@@ -16,6 +16,8 @@ const FILTERS = {
     !change ? [] : change === "unchanged" ? [change] : ["any change", change],
 };
 
+export const FILTER_NAMES = Object.keys(FILTERS);
+
 /** @param {string} text */
 const searchable = (text) => text.normalize("NFC").toLowerCase();
 
@@ -65,9 +67,10 @@ export class FilterBar {
       "aria-label": "Search",
       oninput,
     });
-    this.menus = Object.keys(FILTERS)
-      .map((name) => ({ name, select: html("select", { "aria-label": name, oninput }) }))
-      .filter(({ name }) => countChoices(rows, name).size);
+    this.menus = FILTER_NAMES.filter((name) => countChoices(rows, name).size).map((name) => ({
+      name,
+      select: html("select", { "aria-label": name, oninput }),
+    }));
     const menus = this.menus.map(({ name, select }) => html("label", null, name, select));
     this.element = html("div", { class: "ha-filters" }, this.search, menus);
   }

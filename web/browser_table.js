@@ -48,6 +48,9 @@ const COLUMNS = {
   "P(prediction)": probabilityColumn("prediction_log_prob"),
 };
 
+/** @param {string} name */
+export const isColumn = (name) => Object.hasOwn(COLUMNS, name);
+
 export class RowTable {
   page = 0;
   /** @type {Pick<Filters, "column" | "sign">} */

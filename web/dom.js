@@ -13,6 +13,10 @@
  */
 export const MAX_TYPED = 100_000;
 
+// In the sliders and rows above an explorer, its keys must not reach JupyterLab either, where 2
+// would turn the cell into a heading.
+const EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
+
 /**
  * Give an element its attributes. A function is added as a listener, as in `{ onclick }`.
  * @template {Element} E
@@ -155,13 +159,38 @@ export function required(value) {
 }
 
 /**
- * Keep JupyterLab from taking the keys that are pressed in an element, to move between cells or to
- * edit them. It looks for this attribute on the focused element, before it looks at its parents.
- * @param {HTMLElement} root
+ * Return whether the focused control itself uses a key, as a text field uses letters and Ctrl+Z.
+ * @param {KeyboardEvent} event
  */
-export function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = /** @type {Element} */ (target);
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+
+/**
+ * Keep from JupyterLab the keys that a view or its controls use, and leave it all the others.
+ * Escape, unless the view uses it, gives the focus back to the notebook's cell or to the page.
+ * @param {HTMLElement} root
+ * @param {(event: KeyboardEvent) => boolean} onKey Returns whether it handled the key.
+ */
+export function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = /** @type {HTMLElement} */ (event.target);
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      /** @type {HTMLElement | null} */ (root.closest(".jp-Cell"))?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
@@ -173,19 +202,8 @@ export function withOwnKeys(root) {
  * @param {(event: KeyboardEvent) => boolean} onKey Returns whether it handled the key.
  */
 export function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label }),
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = /** @type {Element} */ (event.target);
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     // After a click by mouse, the space bar should play rather than press that button again.
     const target = /** @type {Element} */ (event.target);

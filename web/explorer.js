@@ -20,7 +20,8 @@ import { constraintBar, summary } from "./summary.js";
 
 /** @import { Spacing } from "./geometry.js" */
 /** @import { Stage, StageContext } from "./stage.js" */
-/** @import { Constraint, ExplorerState, Place, StageName, WidgetModel } from "./types.js" */
+/** @import { Constraint, ExplorerState, Place, StageName, Viewpoint } from "./types.js" */
+/** @import { WidgetModel } from "./types.js" */
 
 /** @type {Record<StageName, (context: StageContext) => Stage>} */
 const STAGES = {
@@ -42,6 +43,7 @@ const KEYS = [
   ["q", "next slot"],
   ["p", "pin"],
   ["b", "ban"],
+  ["Esc", "leave"],
 ];
 
 class Explorer {
@@ -64,15 +66,25 @@ class Explorer {
   /** @type {Spacing | null} */
   zoomedSpacing = null;
 
-  /** @param {WidgetModel<ExplorerState>} model */
-  constructor(model) {
+  /**
+   * @param {WidgetModel<ExplorerState>} model
+   * @param {() => void} onDraw Called whenever the picture may have changed.
+   */
+  constructor(model, onDraw) {
     this.model = model;
+    this.onDraw = onDraw;
     /** @type {import("./lattice_view.js").PointerHandlers} */
     const pointerHandlers = {
       onHover: (place) => this.#point(place),
       onPick: (place) => this.#pick(place),
     };
-    this.view = new LatticeView(pointerHandlers);
+    this.view = new LatticeView({
+      ...pointerHandlers,
+      onPick: (place) => {
+        this.#pick(place);
+        this.#revealButtons();
+      },
+    });
     this.heatmaps = new Heatmaps(pointerHandlers);
     this.player = new Player((step) => this.#go(step));
     this.parts = Object.fromEntries(
@@ -120,6 +132,27 @@ class Explorer {
 
   get #stage() {
     return required(this.#openedStage);
+  }
+
+  /** @returns {Viewpoint} */
+  get viewpoint() {
+    const stage = this.#openedStage;
+    return {
+      step: stage && this.step,
+      best: this.best,
+      path: stage?.actions ?? [],
+      selection: stage && this.#selection,
+      zoom: this.zoomedSpacing,
+    };
+  }
+
+  /** Show a viewpoint, as far as it lies in the current stage. */
+  set viewpoint({ step, best, path, selection, zoom }) {
+    [this.best, this.zoomedSpacing] = [best, zoom];
+    this.#openStage(step, path);
+    const { rows, columns } = this.#shown;
+    this.#select(selection && selection.i < rows && selection.j < columns ? selection : null);
+    if (this.#selection && !this.view.scene.cursor) this.view.reveal(this.#selection);
   }
 
   /**
@@ -172,8 +205,9 @@ class Explorer {
   /**
    * Build the current stage and its tabs, and show one of its steps.
    * @param {number | null} step Null shows the step at which the stage starts.
+   * @param {number[]} actions How the path in Paths begins.
    */
-  #openStage(step) {
+  #openStage(step, actions = []) {
     const { best, stageName } = this;
     const pair = required(this.pair);
     this.player.pause();
@@ -181,6 +215,7 @@ class Explorer {
     this.#openedStage = STAGES[stageName]({
       ...pair,
       best,
+      actions,
       go: (to) => this.player.move(to - this.step),
     });
     /** @param {Constraint} constraint */
@@ -237,6 +272,25 @@ class Explorer {
   }
 
   /**
+   * Select a place, and go to the step that is about it, if the stage has one.
+   * @param {Place} place
+   */
+  #visit(place) {
+    const step = this.#stage.stepAt?.(place) ?? -1;
+    if (step >= 0) this.player.move(step - this.step);
+    this.#select(place.i < this.#shown.rows ? place : null);
+  }
+
+  /** On a touch screen, which has no keys for them, scroll to the selection's pin and ban. */
+  #revealButtons() {
+    const ban = [".ha-current .ha-ban", ".ha-ban"].map((each) => this.side.querySelector(each));
+    // In a stage that has steps to visit, a tap asks for the panel, which must stay in view.
+    const asksForPanel = this.#stage.stepAt || this.#stage.pick;
+    if (!this.#selection || asksForPanel || !matchMedia("(pointer: coarse)").matches) return;
+    for (const part of [this.side, ban.find(Boolean)]) part?.scrollIntoView({ block: "nearest" });
+  }
+
+  /**
    * Show a step of the current stage.
    * @param {number} step
    */
@@ -264,7 +318,9 @@ class Explorer {
   #zoom(factor) {
     const { dx, dy } = this.view.grid;
     const newDx = clamp((factor ?? 1) * dx, 2, 120);
-    this.zoomedSpacing = factor ? { dx: newDx, dy: (dy * newDx) / dx } : this.#fit();
+    const exact = factor ? { dx: newDx, dy: (dy * newDx) / dx } : this.#fit();
+    // Hundredths of a pixel are fine enough, and keep a link short.
+    this.zoomedSpacing = { dx: +exact.dx.toFixed(2), dy: +exact.dy.toFixed(2) };
     this.draw();
     this.view.reveal(this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 });
   }
@@ -284,6 +340,7 @@ class Explorer {
     this.heatmaps.draw(this.#shown, width);
     this.player.show(this.step, this.#stage.length, this.#stage.interval);
     this.#drawFocus();
+    this.onDraw();
   }
 
   /** Redraw only the parts that depend on the hovered or the selected place. */
@@ -297,7 +354,7 @@ class Explorer {
     const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
     this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
-    const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
+    const handlers = { select: this.#visit.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
   }
 
@@ -318,7 +375,8 @@ class Explorer {
   #pick(place) {
     if (place && this.#stage.pick?.(place, this.step)) return;
     const isAgain = JSON.stringify(place) === JSON.stringify(this.#selection);
-    this.#select(!place || isAgain || place.i >= this.#shown.rows ? null : place);
+    if (place) this.#visit(place);
+    if (!place || isAgain) this.#select(null);
     if (place) this.view.reveal(place, 0);
   }
 
@@ -347,14 +405,14 @@ class Explorer {
     const moved = placeAfterKey(this.#shown, from, event);
     if (moved) {
       this.hover = null;
-      this.#select(moved);
+      this.#visit(moved);
       this.view.reveal(moved);
     } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
     else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+    else if (key === "p" || key === "b") {
       // If only a cell is selected, its most probable arc is meant.
       const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
-      if (action === undefined) return false;
+      if (action === undefined || this.#stage.hidesInspector) return false;
       this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
@@ -363,11 +421,12 @@ class Explorer {
 }
 
 /**
- * Draw an explorer into `el`, and return a function that cleans up when it is removed.
- * @param {{ model: WidgetModel<ExplorerState>, el: HTMLElement }} context
+ * Draw an explorer into `el`. Return it, with a function that cleans up when it is removed.
+ * @param {WidgetModel<ExplorerState>} model
+ * @param {HTMLElement} el
  */
-function render({ model, el }) {
-  const explorer = new Explorer(model);
+export function drawExplorer(model, el, onDraw = () => {}) {
+  const explorer = new Explorer(model, onDraw);
   el.append(explorer.element);
   const update = () => explorer.update();
   for (const name of /** @type {const} */ (["trace", "constraints", "stage", "selection"]))
@@ -382,10 +441,14 @@ function render({ model, el }) {
     size = sizeOfFrame();
   });
   resizes.observe(frame);
-  return () => {
+  const remove = () => {
     resizes.disconnect();
     explorer.player.pause();
   };
+  return { explorer, remove };
 }
+
+/** @param {{ model: WidgetModel<ExplorerState>, el: HTMLElement }} context */
+const render = ({ model, el }) => drawExplorer(model, el).remove;
 
 export default { render };

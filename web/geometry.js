@@ -26,7 +26,7 @@ import { ACTIONS, COPY, COPY_SHIFT, INSERTION, SUBSTITUTION } from "./notation.j
  * The pixels around the outermost dots. A dot's value stands above it and to its right, and the
  * user's system chooses the font, so those two sides have room for the tallest and widest fonts.
  */
-export const MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+export const MARGIN = { top: 28, right: 62, bottom: 18, left: 22 };
 
 /** For each action that has a twin, the other action that joins the same two dots. */
 const TWIN = {

@@ -12,7 +12,8 @@ import { ACTIONS, visibleLength } from "./notation.js";
  * @typedef {object} Scene
  * @property {DrawnArc[]} arcs
  * @property {(i: number, j: number) => number} shade How dark each dot is, from 0 to 1.
- * @property {(i: number, j: number) => string | null} [value] The text next to each dot.
+ * @property {(i: number, j: number, digits: number) => string | null} [value] The number next to
+ *   each dot, with so many significant digits.
  * @property {Cell | null} [cursor] The cell that the current step is about.
  * @property {number} [written] The number of target symbols written so far. The rest are dimmed.
  */
@@ -25,7 +26,8 @@ import { ACTIONS, visibleLength } from "./notation.js";
  */
 
 export const MIN_ARC_MASS = 0.005;
-export const MIN_SPACING_FOR_VALUES = 40;
+export const MIN_SPACING_FOR_VALUES = 46;
+const MIN_SPACING_FOR_THREE_DIGITS = 56;
 const MIN_MASS_FOR_LETTER = 0.08;
 const SHADES = 12;
 const AXIS_HEIGHT = 46;
@@ -311,11 +313,12 @@ export class LatticeView {
     /** @type {string[][]} */
     const levels = range(SHADES + 1).map(() => []);
     const values = [];
+    const digits = grid.dx >= MIN_SPACING_FOR_THREE_DIGITS ? 3 : 2;
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j, digits);
         if (text)
           values.push(
             svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text),

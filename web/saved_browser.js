@@ -1,9 +1,13 @@
 // The entry point that draws the error browsers of a saved page, where there is no kernel to ask.
+import { Address } from "./address.js";
 import browser from "./browser.js";
+import { FILTER_NAMES, firstFilters } from "./browser_filters.js";
+import { isColumn } from "./browser_table.js";
 import { failure, tracerOf } from "./saved_models.js";
 import { SavedModel, drawSaved } from "./saved_page.js";
 
-/** @import { RowDetail, SavedBrowser, SavedDetail } from "./types.js" */
+/** @import { Description } from "./address.js" */
+/** @import { BrowserState, RowDetail, SavedBrowser, SavedDetail } from "./types.js" */
 
 /**
  * Return a row's detail with its lattices, which the models compute unless they were saved.
@@ -20,7 +24,39 @@ async function withLattices(detail) {
   return { ...detail, sides: await Promise.all(sides) };
 }
 
-drawSaved("browser", (/** @type {SavedBrowser} */ { state, details }, el) => {
+/**
+ * Describe a browser's filters, its order and its open row.
+ * @param {BrowserState} state
+ * @returns {Description}
+ */
+function describe({ _filters, _rows, _opened }) {
+  const { search, chosen, column, sign } = _filters ?? firstFilters(_rows);
+  return {
+    search,
+    ...Object.fromEntries(FILTER_NAMES.map((name) => [name, chosen[name] ?? ""])),
+    sort: sign < 0 ? `-${column}` : column,
+    row: String(_opened?.row ?? ""),
+    baseline: _opened?.side ? "1" : "",
+  };
+}
+
+/**
+ * Show what a description says, as far as the browser has such a column, row and baseline.
+ * @param {SavedModel<BrowserState>} model
+ * @param {Description} description
+ */
+function follow(model, { search, sort, row, baseline, ...chosen }) {
+  const rows = model.get("_rows");
+  const named = sort.replace(/^-/, "");
+  const column = isColumn(named) ? named : firstFilters(rows).column;
+  const side = baseline && model.get("_about").models.length > 1 ? 1 : 0;
+  model.change({
+    _filters: { search, chosen, column, sign: named === sort ? 1 : -1 },
+    _opened: /^\d+$/.test(row) && rows[Number(row)] ? { row: Number(row), side } : null,
+  });
+}
+
+drawSaved("browser", (/** @type {SavedBrowser} */ { state, details }, el, place) => {
   const model = new SavedModel(state);
   model.on("change:_opened", async () => {
     const opened = model.get("_opened");
@@ -29,4 +65,11 @@ drawSaved("browser", (/** @type {SavedBrowser} */ { state, details }, el) => {
     if (opened === model.get("_opened")) model.set("_detail", { ...detail, ...opened });
   });
   browser.render({ model, el });
+  const first = describe(model.state);
+  const address = new Address(el, place, {
+    describe: () => describe(model.state),
+    follow: (parts) => follow(model, { ...first, ...parts }),
+  });
+  model.on("change:_filters", () => address.update());
+  model.on("change:_opened", () => address.update());
 });

@@ -1,18 +1,30 @@
 // The entry point that draws the explorers of a saved page. It answers the controls as explorer.py
 // does in a notebook, but by running the model in the page.
-import { readAddress, writeAddress } from "./address.js";
+import { Address } from "./address.js";
 import controls from "./controls.js";
 import { button, html, required } from "./dom.js";
-import explorer, { STAGE_NAMES } from "./explorer.js";
+import { STAGE_NAMES, drawExplorer } from "./explorer.js";
+import {
+  readConstraints,
+  readCount,
+  readPolicy,
+  readViewpoint,
+  writeConstraints,
+  writeViewpoint,
+} from "./explorer_address.js";
 import { tracePolicy } from "./model/tracers.js";
 import { failure, tracerOf } from "./saved_models.js";
 import { SavedModel, drawSaved } from "./saved_page.js";
 
-/** @import { Address } from "./address.js" */
+/** @import { Description } from "./address.js" */
 /** @import { Constraint, ControlValues, ControlsState, ExplorerState } from "./types.js" */
-/** @import { Failure, SavedExplorer, Trace } from "./types.js" */
+/** @import { Failure, PairInput, SavedExplorer, Trace } from "./types.js" */
 
 const FIELDS = /** @type {const} */ (["source", "target", "tags"]);
+// While the user types, the page waits this many times as long as the last trace took, so that it
+// is mostly free to take keys. It never waits for longer than the second number, in milliseconds.
+const TYPING_PAUSE_FACTOR = 3;
+const LONGEST_TYPING_PAUSE = 600;
 
 /** @param {Trace | Failure} trace */
 const pairOf = (trace) =>
@@ -21,19 +33,22 @@ const pairOf = (trace) =>
 class PageExplorer {
   /** @type {Map<string, Constraint[]>} A pair's pins and bans are back when that pair is. */
   constraintsByPair = new Map();
+  /** @type {number | null} The rank of the n-best entry that was clicked to make it the target. */
+  answer = null;
+  /** @type {Address | undefined} */
+  address;
   refreshes = 0;
+  lastMilliseconds = 0;
 
   /**
    * @param {SavedExplorer} saved
    * @param {HTMLElement} el
-   * @param {number} place The explorer's place on the page, counted from 0.
+   * @param {number} place The view's place on the page, counted from 0.
    */
   constructor(saved, el, place) {
     this.saved = saved;
     this.el = el;
-    this.place = place;
     this.values = saved.values;
-    this.given = saved.given;
     /** @type {SavedModel<ControlsState>} */
     this.controls = new SavedModel({
       form: saved.form,
@@ -47,22 +62,24 @@ class PageExplorer {
     el.classList.add("ha-answered");
     controls.render({ model: this.controls, el });
     if (this.#tracer.nbest.length) {
-      const back = button("Back to the saved pair", () => this.#obey(saved.values));
+      const back = button("Back to the saved pair", () => this.#show(saved.values, null));
       const note = "This page holds no model. To type another word, run the notebook.";
       el.append(html("p", { class: "ha-saved-note" }, back, note));
     }
-    explorer.render({ model: this.view, el });
+    this.explorer = drawExplorer(this.view, el, () => this.address?.update()).explorer;
 
     this.controls.on("change:request", () =>
       this.#obey(required(this.controls.get("request")).values),
     );
-    this.view.on("change:stage", () => this.#writeAddress());
     // Load the model while the reader moves to a field. A failure is shown once they type.
     el.addEventListener("focusin", () => {
       if (this.#tracer.model) tracerOf(this.#tracer.model).catch(() => {});
     });
-    addEventListener("hashchange", () => this.#follow(readAddress(place)));
-    this.#follow(readAddress(place));
+    const first = this.#describe();
+    this.address = new Address(el, place, {
+      describe: () => this.#describe(),
+      follow: (parts) => this.#follow(first, parts),
+    });
   }
 
   get #tracer() {
@@ -70,46 +87,59 @@ class PageExplorer {
   }
 
   /**
-   * Show what an address names. Whatever it gets wrong or leaves out stays as it was saved.
-   * @param {Address | null} address
+   * Describe everything that the explorer shows.
+   * @returns {Description}
    */
-  #follow(address) {
-    if (!address) return;
-    const { form, values, state } = this.saved;
-    const wanted = { ...values, policy: this.values.policy };
-    // A target belongs to its source, so an address with only a source asks for the prediction.
-    if (address.source !== undefined && form.fields.length && !form.policy) wanted.target = "";
-    for (const name of form.fields) wanted[name] = address[name] ?? wanted[name];
-    wanted.model = form.models.find((name) => name === address.model) ?? values.model;
-    this.#obey(wanted);
-    this.view.set("stage", STAGE_NAMES.find((name) => name === address.stage) ?? state.stage);
-    if (!this.el.closest(".ha-page")) this.el.scrollIntoView();
-  }
-
-  #writeAddress() {
-    const { form } = this.saved;
-    const texts = Object.fromEntries(form.fields.map((name) => [name, this.values[name]]));
-    const model = form.models.length > 1 ? this.values.model : "";
-    writeAddress(this.place, { ...texts, model, stage: this.view.get("stage") });
+  #describe() {
+    const { values, view } = this;
+    const { fields, models } = this.saved.form;
+    const texts = FIELDS.map((name) => [name, fields.includes(name) ? values[name] : ""]);
+    return {
+      ...Object.fromEntries(texts),
+      model: models.length > 1 ? values.model : "",
+      policy: values.policy?.join("_") ?? "",
+      answer: String(this.answer ?? ""),
+      stage: view.get("stage"),
+      arcs: writeConstraints(view.get("constraints")),
+      ...writeViewpoint(this.explorer.viewpoint),
+    };
   }
 
   /**
-   * Take new values of the controls. A text that is unchanged still stands for the same symbols.
+   * Show what a link describes. Whatever it leaves out is as it was saved.
+   * @param {Description} first The description of the explorer as it was saved.
+   * @param {Description} parts
+   */
+  async #follow(first, parts) {
+    const { form, values: saved, state } = this.saved;
+    const wanted = { ...first };
+    wanted.step = "";
+    // Pins, bans and the selection belong to their pair, and a target to its source.
+    if ("source" in parts || "target" in parts) wanted.arcs = wanted.select = "";
+    if ("source" in parts && !form.policy) wanted.target = "";
+    Object.assign(wanted, parts);
+
+    const values = { ...saved };
+    values.policy &&= readPolicy(wanted.policy) ?? saved.policy;
+    for (const name of form.fields) values[name] = wanted[name];
+    if (form.models.includes(wanted.model)) values.model = wanted.model;
+    const trace = await this.#show(values, readCount(wanted.answer) ?? null);
+    if (!trace || "error" in trace) return;
+    this.view.change({
+      stage: STAGE_NAMES.find((name) => name === wanted.stage) ?? state.stage,
+      constraints: readConstraints(wanted.arcs, trace.lattice),
+    });
+    this.explorer.viewpoint = readViewpoint(wanted);
+  }
+
+  /**
+   * Take new values of the controls. After a single key, wait a moment for the next one.
    * @param {ControlValues} values
    */
   #obey(values) {
-    const { saved } = this;
-    const canType = saved.form.fields.length > 0;
-    const given = { ...this.given };
-    for (const name of FIELDS) {
-      /** @param {ControlValues} other */
-      const isAsIn = (other) =>
-        values[name] === other[name] && (name !== "target" || values.source === other.source);
-      if (!canType || isAsIn(saved.values)) given[name] = saved.given[name];
-      else if (!isAsIn(this.values)) given[name] = values[name];
-    }
-    [this.values, this.given] = [values, given];
-    this.#refresh(() => this.#trace());
+    const isKey = FIELDS.some((f) => Math.abs(values[f].length - this.values[f].length) === 1);
+    const pause = Math.min(TYPING_PAUSE_FACTOR * this.lastMilliseconds, LONGEST_TYPING_PAUSE);
+    this.#show(values, null, isKey && !values.policy ? pause : 0);
   }
 
   /**
@@ -117,16 +147,34 @@ class PageExplorer {
    * @param {number} rank
    */
   #choose(rank) {
-    const { nbest, separators } = this.#tracer;
+    // While the page waits for more keys, the list on show is that of an earlier word.
+    if (this.values !== this.controls.get("answer").values) return;
     const { symbols } = /** @type {Trace} */ (this.view.get("trace")).nbest[rank];
-    this.given = { ...this.given, target: symbols };
-    this.values = { ...this.values, target: symbols.join(separators[1]) };
-    this.#refresh(async () => nbest[rank] ?? this.#trace());
+    this.#show({ ...this.values, target: symbols.join(this.#tracer.separators[1]) }, rank);
   }
 
-  /** Return the trace of the current input. */
+  /** Return the trace of the current values and answer. */
   async #trace() {
-    const { given, values } = this;
+    const { answer, saved, values } = this;
+    // A text that is as it was saved still stands for the same symbols.
+    const given = { ...saved.given };
+    for (const name of saved.form.fields) {
+      const isNewWord = name === "target" && values.source !== saved.values.source;
+      if (isNewWord || values[name] !== saved.values[name]) given[name] = values[name];
+    }
+    if (answer === null) return this.#traceOf(given);
+    const finished = this.#tracer.nbest[answer];
+    if (finished) return finished;
+    // The text of an answer may not give its symbols back, as when the answer is empty.
+    const trace = await this.#traceOf(given).catch(() => this.#traceOf({ ...given, target: "" }));
+    const chosen = "error" in trace ? undefined : trace.nbest[answer];
+    if (!chosen) this.answer = null;
+    return !chosen || chosen.isShown ? trace : this.#traceOf({ ...given, target: chosen.symbols });
+  }
+
+  /** @param {PairInput} given */
+  async #traceOf(given) {
+    const { values } = this;
     const { model, separators, trace: kept } = this.#tracer;
     if (values.policy) return tracePolicy(values.policy, given, separators);
     if (!model || FIELDS.every((name) => given[name] === this.saved.given[name])) return kept;
@@ -139,27 +187,35 @@ class PageExplorer {
   }
 
   /**
-   * Show a new trace. Another pair brings its own pins and bans, and no selection.
-   * @param {() => Promise<Trace | Failure>} compute
+   * Trace and show an input. Another pair brings its own pins and bans, and no selection.
+   * @param {ControlValues} values
+   * @param {number | null} answer
+   * @param {number} pause The milliseconds to wait for a later input.
+   * @returns {Promise<Trace | Failure | null>} Null if a later input has come in the meantime.
    */
-  async #refresh(compute) {
+  async #show(values, answer, pause = 0) {
     const { view, constraintsByPair } = this;
     const number = ++this.refreshes;
-    const trace = await compute().catch(failure);
-    if (number !== this.refreshes) return; // The user went on while a model was loading.
+    [this.values, this.answer] = [values, answer];
+    if (pause) await new Promise((done) => setTimeout(done, pause));
+    if (number !== this.refreshes) return null;
+    const started = performance.now();
+    const trace = await this.#trace().catch(failure);
+    if (number !== this.refreshes) return null;
     const [before, after] = [view.get("trace"), trace].map(pairOf);
     constraintsByPair.set(before, view.get("constraints"));
     const selection = before === after ? view.get("selection") : null;
     view.change({ trace, selection, constraints: constraintsByPair.get(after) ?? [] });
     const serial = this.controls.get("request")?.serial ?? 0;
     this.controls.set("answer", { values: this.values, serial });
-    if ("error" in trace) return;
-    if (this.el.closest(".ha-page")) {
+    this.lastMilliseconds = performance.now() - started;
+    this.address?.update();
+    if (!("error" in trace) && this.el.closest(".ha-page")) {
       document.title = [trace.source, trace.target]
         .map((word) => `\u2068${word}\u2069`)
         .join(" → ");
     }
-    this.#writeAddress();
+    return trace;
   }
 }
 

@@ -1,8 +1,6 @@
 // Runs a view in a saved page. The view is drawn by the same code as in a notebook, but the page
 // itself answers in the kernel's place.
 
-import { required } from "./dom.js";
-
 /** @import { WidgetModel } from "./types.js" */
 
 /**
@@ -73,8 +71,13 @@ export class SavedModel {
  * @param {(saved: Saved, el: HTMLElement, place: number) => void} draw
  */
 export function drawSaved(view, draw) {
-  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
-    const el = required(data.parentElement);
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const followTheme = () => document.body.classList.toggle("ha-dark-theme", dark.matches);
+  dark.addEventListener("change", followTheme);
+  followTheme();
+  document.querySelectorAll(".ha-saved").forEach((el, place) => {
+    const data = el.querySelector(`script[data-view="${view}"]`);
+    if (!data || !(el instanceof HTMLElement)) return;
     el.replaceChildren();
     draw(JSON.parse(data.textContent), el, place);
     // Only a view that has the page to itself takes the focus. In a report, the space bar and the

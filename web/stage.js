@@ -11,6 +11,7 @@
  * @property {Trace} trace
  * @property {Lattice} lattice The pair's lattice with its pins and bans.
  * @property {boolean} best Whether to keep only the best path, instead of summing all paths.
+ * @property {number[]} actions How the path in Paths begins. It goes on in the most probable way.
  * @property {(step: number) => void} go Moves the explorer to a step.
  */
 
@@ -26,6 +27,8 @@
  *   the explanation.
  * @property {(place: Place, step: number) => boolean} [pick] Handles a click on the lattice, and
  *   returns true if the click should not also select the place.
+ * @property {(place: Place) => number} [stepAt] Returns the step that is about a place, or -1.
+ * @property {number[]} [actions] Those of the path on show, unless that is the best one.
  * @property {number} [interval] The milliseconds between steps while playing.
  * @property {boolean} [hasMax] Whether to offer the switch between sum and max.
  * @property {boolean} [showsValues] Whether the dots have numbers, which need room.

@@ -15,9 +15,8 @@ export class DecodeStage {
   hidesInspector = true;
 
   /** @param {StageContext} context */
-  constructor({ trace, lattice, go }) {
+  constructor({ trace, lattice }) {
     this.decode = trace.decode;
-    this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     // If the model writes a word other than the target, its steps lie in that word's lattice.
@@ -30,17 +29,8 @@ export class DecodeStage {
    * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
    * @param {Cell} cell
    */
-  #stepAt({ i, j }) {
+  stepAt({ i, j }) {
     return this.steps.findIndex((step) => step.i === i && step.j === j);
-  }
-
-  /**
-   * Go to the step that was taken in the clicked cell.
-   * @param {Place} place
-   */
-  pick(place) {
-    if (this.#stepAt(place) >= 0) this.go(this.#stepAt(place));
-    return false;
   }
 
   /** @param {number} step */
@@ -100,7 +90,7 @@ export class DecodeStage {
         ),
       ];
     }
-    const shown = hover && this.#stepAt(hover) >= 0 ? this.#stepAt(hover) : step;
+    const shown = hover && this.stepAt(hover) >= 0 ? this.stepAt(hover) : step;
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),

@@ -77,16 +77,15 @@ export class LearnStage {
   /** @param {StageContext} context */
   constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = lattice;
+    // Training raises the sum over all paths, whatever the user has pinned or banned.
+    this.lattice = lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
     this.go = go;
     const earlier = trace.snapshots ?? [];
-    this.lattices = [
-      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
-      lattice,
-    ];
+    this.lattices = [...earlier.map((then) => new Lattice(then.lattice)), this.lattice];
     this.length = this.lattices.length;
     // Until the user selects a cell, show the first one in which the best path changes the word.
-    const steps = topPaths(lattice, 1)
+    const steps = topPaths(this.lattice, 1)
       .flat()
       .map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
@@ -170,7 +169,7 @@ export class LearnStage {
     if (this.length === 1) {
       const why = this.trace.decode
         ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word."
-        : "Hand-set probabilities have no training history.";
+        : "The explorer was given probabilities and not a model, so it knows no training history.";
       return [
         html("h4", null, "No snapshots to step through"),
         paragraph(why, " Below is what training would change next."),
@@ -215,6 +214,8 @@ export class LearnStage {
       ? `Row i = ${i}, slot ${q}, over all j`
       : `State ${lattice.stateName(state)}`;
     return [
+      this.ignoresConstraints &&
+        html("p", { class: "ha-note" }, "Training is not told your pins and bans."),
       this.#heading(step),
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),

@@ -70,11 +70,22 @@ export function pathScene(taken, cursor, background) {
 /** @implements {Stage} */
 export class PathsStage {
   /** @param {StageContext} context */
-  constructor({ lattice, go }) {
+  constructor({ lattice, actions, go }) {
     this.lattice = lattice;
     this.go = go;
     this.listed = topPaths(lattice, LISTED_PATHS);
-    this.path = this.listed[0] ?? [];
+    /** @type {Path} */
+    this.path = [];
+    for (const action of actions) {
+      const arc = this.#nextArcs(this.path.length).find((each) => actionOf(each) === action);
+      if (arc === undefined) break;
+      this.path.push(arc);
+    }
+    if (lattice.reachable) this.path = finishPath(lattice, this.path);
+  }
+
+  get actions() {
+    return String(this.path) === String(this.listed[0]) ? [] : this.path.map(actionOf);
   }
 
   get length() {

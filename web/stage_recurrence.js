@@ -25,10 +25,9 @@ class RecurrenceStage {
    * @param {StageContext} context
    * @param {boolean} isForward
    */
-  constructor({ lattice, best, go }, isForward) {
+  constructor({ lattice, best }, isForward) {
     this.lattice = lattice;
     this.best = best;
-    this.go = go;
     this.isForward = isForward;
     this.letter = isForward ? "α" : "β";
     this.values = isForward ? lattice.forward(best) : lattice.backward(best);
@@ -41,7 +40,6 @@ class RecurrenceStage {
     this.order = [0, ...range(lattice.states).slice(1).filter(isWorthShowing), lattice.end];
     if (!isForward) this.order.reverse();
     this.length = this.order.length;
-    this.stepOf = new Map(this.order.map((state, step) => [state, step]));
   }
 
   /**
@@ -75,13 +73,12 @@ class RecurrenceStage {
   }
 
   /**
-   * Go to the step that computes the clicked state.
+   * Return the step that computes a place's state or, if that state is skipped, the step before.
    * @param {Place} place
    */
-  pick(place) {
-    const step = this.stepOf.get(this.#stateAt(place));
-    if (step !== undefined) this.go(step);
-    return false;
+  stepAt(place) {
+    const state = this.#stateAt(place);
+    return this.order.filter((each) => (this.isForward ? each <= state : each >= state)).length - 1;
   }
 
   /**
@@ -134,8 +131,7 @@ class RecurrenceStage {
       ],
       // Shade by the sixth root, because most probabilities are too small to see otherwise.
       shade: (i, j) => (Number.isNaN(at(i, j)) ? 0 : 0.08 + 0.92 * Math.exp(at(i, j) / 6)),
-      value: (i, j) =>
-        Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
+      value: (i, j, digits) => (Number.isNaN(at(i, j)) ? null : probability(at(i, j), digits)),
       cursor: lattice.place(order[step]),
     };
   }
@@ -214,9 +210,11 @@ class RecurrenceStage {
   /**
    * @param {number} step
    * @param {Place | null} hover
+   * @param {Place | null} selection
    */
-  panel(step, hover) {
-    const state = hover ? this.#stateAt(hover) : this.order[step];
+  panel(step, hover, selection) {
+    const place = hover ?? (selection && this.stepAt(selection) === step ? selection : null);
+    const state = place ? this.#stateAt(place) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "Σ"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
     const { probabilityName, slots } = this.lattice;

@@ -43,15 +43,15 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
   const remarks = [
     text === label ? "" : `${text}.`,
     certified
-      ? "Certified: no string left out by the search can beat it."
-      : "Not certified: the search may have missed a better string.",
+      ? "No string that the search left out is more probable."
+      : "The search may have missed a more probable string.",
     truncated ? "Cut at the length limit." : "",
   ];
   return button(
     [
       symbol(label || "(empty)"),
       truncated && "…",
-      html("small", null, probability(logProb), certified && " ✓"),
+      html("small", null, probability(logProb), !certified && ", rank unsure"),
       bar(Math.exp(logProb ?? -Infinity)),
     ],
     choose,

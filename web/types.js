@@ -90,6 +90,16 @@
  * @property {Constraint[]} constraints
  */
 
+/**
+ * The rest of what the explorer shows. Python never sees it, but a link to a saved page holds it.
+ * @typedef {object} Viewpoint
+ * @property {number | null} step Null stands for the step at which the stage starts.
+ * @property {boolean} best Whether Forward and Backward keep only the best path.
+ * @property {number[]} path The actions of the path in Paths. It is empty for the best path.
+ * @property {Place | null} selection The selected place in the lattice that is drawn.
+ * @property {{ dx: number, dy: number } | null} zoom Null unless the user has zoomed.
+ */
+
 // The explorer's controls, from explorer.py
 
 /** @typedef {"source" | "target" | "tags"} FieldName */

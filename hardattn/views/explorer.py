@@ -229,8 +229,13 @@ class Explorer(StaticFallback, widgets.VBox):
             self._set_links(link_editing.toggled(self.links or [], *toggle))
 
     def _set_links(self, links: Links) -> None:
-        pins = link_editing.pins_for(self._with_prior(self.pair.lattice), links)
-        self._view.constraints = pins or []
+        """Replace the pins by those that spell `links`. The user's bans stay."""
+        bans = [each for each in self._view.constraints if each["kind"] == "ban"]
+        lattice = self.pair.lattice
+        for ban in bans:
+            lattice = lattice.ban(ban["i"], ban["j"], Action(ban["action"]))
+        pins = link_editing.pins_for(self._with_prior(lattice), links)
+        self._view.constraints = bans + (pins or [])
         self._show_links(links if pins is None else None)
 
     def _show_links(self, unreachable: Links | None) -> None:
@@ -242,7 +247,8 @@ class Explorer(StaticFallback, widgets.VBox):
         is_edited = bool(self._view.constraints) or unreachable is not None
         note = "your alignment" if is_edited else "the model’s alignment"
         if unreachable is not None:
-            note += ", which no path of this model spells"
+            paths = "that your bans leave" if self._view.constraints else "of this model"
+            note += f", which no path {paths} spells"
         elif lattice.log_prob == -math.inf:
             note = "a guess by edit distance, because no path is left in the lattice"
         alignment = link_editing.trace_alignment(lattice.source, lattice.target, self.links or [])

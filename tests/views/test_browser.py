@@ -204,7 +204,23 @@ def test_a_cell_with_slots_shows_their_totals(show, models):
     page.keyboard.press("End")
     dots = [float(text) for text in page.locator(".ha-value").all_text_contents()]
     sums = np.exp(lattice.log_forward).sum(axis=2)
-    assert_allclose([dot for dot in dots if dot > 0.02], sums[:-1][sums[:-1] > 0.0205], rtol=0.05)
+    assert_allclose(dots[:-1], sums[:-1][sums[:-1] > 0], rtol=0.005)
+    for q in range(3):
+        page.get_by_label(f"slot {q}").click()
+        expect(figure(page, "state")).to_have_text(f"α(1, 2, {q})")
+
+
+def test_a_tap_brings_large_buttons_into_view(show, models):
+    page = show(explore(models["position"], *PAIR))
+    phone = {"viewport": {"width": 390, "height": 660}, "has_touch": True, "is_mobile": True}
+    with page.context.browser.new_context(**phone) as context:
+        touched = context.new_page()
+        touched.goto(page.url)
+        point_at(touched.locator('[data-arc="0,0,0"]'), click=True)
+        expect(touched.locator(".ha-current .ha-ban")).to_be_in_viewport(ratio=0.99)
+        pin, ban = (each.bounding_box() for each in touched.locator(".ha-current button").all())
+    assert min(ban["width"], ban["height"]) >= 44
+    assert ban["x"] - pin["x"] - pin["width"] >= 8
 
 
 def test_after_a_ban_no_other_number_is_called_the_probability_of_the_target(show, models):
@@ -212,14 +228,18 @@ def test_after_a_ban_no_other_number_is_called_the_probability_of_the_target(sho
     page = show(explore(model, *PAIR))
     page.keyboard.press("b")
     action = model.lattice(*PAIR).posterior[0, 0].argmax()
-    for stage in STAGES:
+    for stage in STAGES[:4]:
         open_stage(page, stage)
-        for key in ("Home", "End"):
+        for key in ("End", "Home"):
             page.keyboard.press(key)
             assert "P(target | source)" not in page.locator(".ha-side").inner_text()
-    assert_shows_posterior(page, model.lattice(*PAIR).ban(0, 0, action))  # This is still Learn.
-    open_stage(page, "Decode")
-    expect(page.locator(".ha-constraints")).to_have_count(0)
+    assert_shows_posterior(page, model.lattice(*PAIR).ban(0, 0, action))
+    for stage in ("Decode", "Learn"):
+        open_stage(page, stage)
+        expect(page.locator(".ha-constraints")).to_have_count(0)
+        expect(page.locator(".ha-panel")).to_contain_text("your pins and bans")
+    page.keyboard.press("End")
+    expect(figure(page, "learnt")).to_have_text(probability(model.lattice(*PAIR).log_prob))
 
 
 def test_the_keyboard_reaches_every_arc_and_keeps_its_focus(show, models):

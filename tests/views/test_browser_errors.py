@@ -39,8 +39,11 @@ def test_the_error_browser_filters_sorts_and_opens_rows(show, trained, live):
     assert listed() == list(table["target_log_prob"].argsort(kind="stable"))
     page.get_by_label("Search").fill("BOD")
     assert listed() == [9]
+    expect(page.locator(".ha-detail h3")).to_have_text("bad")  # The hidden row has given way.
+    page.get_by_label("Search").fill("BODY")
+    expect(page.locator(".ha-detail")).to_be_hidden()
+    page.get_by_label("Search").fill("BOD")
 
-    page.locator('[data-row="9"]').click()
     for name in ("target", "prediction"):
         pane = page.locator(f"[data-pane={name}]")
         lattice = trained.lattice("bad", table[name][9], ["N", "PL"])

@@ -106,6 +106,22 @@ def test_a_ban_and_the_selection_reach_python(page, trained):
     expect(figure(page, "remaining")).to_have_count(0)
 
 
+def test_jupyterlab_gets_the_keys_that_the_explorer_does_not_use(page):
+    page.evaluate(
+        """() => {
+            window.executed = [];
+            jupyterapp.commands.commandExecuted.connect((_, { id }) => executed.push(id));
+        }"""
+    )
+    for key in ["a", "6", "b", "4", "ArrowDown", "Control+s"]:
+        page.keyboard.press(key)
+    page.wait_for_function("executed.length")
+    assert page.evaluate("executed") == ["docmanager:save"]
+    for _ in range(2):  # The first drops the selection.
+        page.keyboard.press("Escape")
+    expect(page.locator(".jp-Cell").first).to_be_focused()
+
+
 def test_learn_fetches_the_snapshots(page, trained):
     page.get_by_role("tab", name="Learn").click()
     first = next(iter(trained.snapshots.values())).lattice("bad", "bäder", TAGS)

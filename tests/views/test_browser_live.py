@@ -44,7 +44,7 @@ def assert_answers_as_python(page, model, source, tags, target):
     ]
     marks = [(each["certified"], each["truncated"]) for each in trace["nbest"]]
     buttons = page.locator(".ha-nbest button").all_text_contents()
-    assert [("✓" in text, "…" in text) for text in buttons] == marks
+    assert [("rank unsure" not in text, "…" in text) for text in buttons] == marks
     pair = lattice.source, lattice.target, widget.pair.tags
     if attention := tag_attention(model, *pair):
         wanted = attention_by_row(lattice, attention[1])
@@ -144,20 +144,23 @@ def test_a_new_source_drops_the_target_and_retyped_tags_keep_the_bans(show, trai
     expect(page.locator(".ha-curve circle")).to_have_count(len(trained.snapshots) + 1)
 
 
-def test_a_link_opens_the_view_that_it_was_copied_from(show, trained):
-    models = {"early": next(iter(trained.snapshots.values())), "late": trained}
-    widget = explore(models, "bad", "bäder", "N;PL")
-    page = show(widget)
-    page.get_by_role("combobox").select_option("late")
-    wanted = answer_to(page, "kal", "N;SG")
-    open_stage(page, "Backward")
-    page = show(widget, page.url[page.url.index("#") :])
-    expect(page.locator("h3")).to_have_text(f"kal → {wanted['target']}")
-    expect(figure(page, "probability")).to_have_text(probability(wanted["log_prob"]))
-    expect(page.get_by_role("tab", selected=True)).to_have_text("Backward")
-    page.evaluate("location.hash = 'source=lad'")
-    expect(field(page, "Source")).to_have_value("lad")
-    expect(field(page, "Target")).to_have_value("")
+def test_keys_that_come_together_are_answered_once(show, trained):
+    page = show(explore(trained, "bad", None, "N;PL"))
+    answer_to(page, "kal", "N;PL")
+    headlines = page.evaluate(
+        """async () => {
+            const [field, headlines] = [document.querySelector("input"), []];
+            for (const letter of "bad") {
+                field.value += letter;
+                field.dispatchEvent(new Event("input"));
+                for (let turn = 0; turn < 20; turn++) await null;
+                headlines.push(document.querySelector("h3 bdi").textContent);
+            }
+            return headlines;
+        }"""
+    )
+    assert headlines == ["kal"] * 3
+    expect(page.locator("h3 bdi").first).to_have_text("kalbad")
 
 
 def test_bad_typing_gets_a_message_and_markup_stays_text(show, trained):
@@ -165,7 +168,7 @@ def test_bad_typing_gets_a_message_and_markup_stays_text(show, trained):
     address = urlencode(dict.fromkeys(["source", "target", "tags", "stage", "model"], markup))
     page = show(explore(trained, "bad", None, "N;PL"), f"#{address}&%E0%A4%A")
     expect(page.locator("h3")).to_have_text(f"{markup} → {markup}")
-    expect(page.locator(".ha-note").first).to_contain_text("Training never showed")
+    expect(page.locator(".ha-summary .ha-note").first).to_contain_text("Training never showed")
     expect(page.locator("main img")).to_have_count(0)
     for name, text, message in [
         ("Source", " ", "needs a source"),

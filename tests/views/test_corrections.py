@@ -52,6 +52,14 @@ def test_the_rows_and_the_pins_follow_each_other(speller):
     assert (3, 2) in explorer._editor.alignment["columns"]
 
 
+def test_an_edit_of_the_rows_keeps_the_bans(speller):
+    explorer, ban = explore(speller, "malla"), {"kind": "ban", "i": 1, "j": 0, "action": 4}
+    explorer._view.constraints = [ban]
+    explorer._edit([3, 2])
+    assert ban in explorer._view.constraints
+    assert best_links(explorer.lattice) == doubling_links("malla", 1)
+
+
 def test_a_target_with_a_new_symbol_can_be_aligned_kept_and_taught(trained, tmp_path):
     explorer = explore(trained, "bad", "baçd", "N;SG", corrections=tmp_path / "c", data=plurals(60))
     assert explorer.links == [(0, 0), (1, 1), (2, 3)]

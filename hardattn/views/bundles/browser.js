@@ -2,6 +2,7 @@
 
 // dom.js
 var MAX_TYPED = 1e5;
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -65,29 +66,40 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
 function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = (
-      /** @type {Element} */
-      event.target
-    );
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     const target = (
       /** @type {Element} */
@@ -289,7 +301,7 @@ var RowTable = class {
 };
 
 // geometry.js
-var MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+var MARGIN = { top: 28, right: 62, bottom: 18, left: 22 };
 var TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
   [SUBSTITUTION]: COPY_SHIFT,
@@ -764,7 +776,8 @@ function inspector(lattice, place, { select, constrain }) {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
-var MIN_SPACING_FOR_VALUES = 40;
+var MIN_SPACING_FOR_VALUES = 46;
+var MIN_SPACING_FOR_THREE_DIGITS = 56;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -991,11 +1004,12 @@ var LatticeView = class {
     const { rows, columns } = grid.lattice;
     const levels = range(SHADES + 1).map(() => []);
     const values = [];
+    const digits = grid.dx >= MIN_SPACING_FOR_THREE_DIGITS ? 3 : 2;
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j, digits);
         if (text)
           values.push(
             svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
@@ -1250,6 +1264,7 @@ var FILTERS = {
   edit: (row) => row.edits,
   change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
 };
+var FILTER_NAMES = Object.keys(FILTERS);
 var searchable = (text) => text.normalize("NFC").toLowerCase();
 function countChoices(rows, name) {
   const counts = /* @__PURE__ */ new Map();
@@ -1283,7 +1298,10 @@ var FilterBar = class {
       "aria-label": "Search",
       oninput
     });
-    this.menus = Object.keys(FILTERS).map((name) => ({ name, select: html("select", { "aria-label": name, oninput }) })).filter(({ name }) => countChoices(rows, name).size);
+    this.menus = FILTER_NAMES.filter((name) => countChoices(rows, name).size).map((name) => ({
+      name,
+      select: html("select", { "aria-label": name, oninput })
+    }));
     const menus = this.menus.map(({ name, select }) => html("label", null, name, select));
     this.element = html("div", { class: "ha-filters" }, this.search, menus);
   }
@@ -1361,7 +1379,10 @@ function render({ model, el }) {
   };
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
   const filters = () => model.get("_filters") ?? firstFilters(rows);
-  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filter = (changes) => {
+    set("_filters", { ...filters(), ...changes });
+    if (!listing.shown.some(({ row }) => row === listing.opened)) listing.openNeighbour(1);
+  };
   const filterBar = new FilterBar(rows, filter);
   const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
@@ -1377,6 +1398,7 @@ function render({ model, el }) {
       "_shown",
       listing.shown.map(({ row }) => row)
     );
+    opened.hidden = !listing.shown.length;
   };
   const showDetail = () => {
     const [wanted, detail] = [model.get("_opened"), model.get("_detail")];

@@ -2,6 +2,7 @@
 
 // dom.js
 var MAX_TYPED = 1e5;
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -43,9 +44,34 @@ function button(label, onclick, attributes = {}) {
 }
 var range = (length) => Array.from({ length }, (_, index) => index);
 var sumOf = (values) => [...values].reduce((total, value) => total + value, 0);
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }

@@ -1,6 +1,7 @@
 // Built by "make bundle". Edit the modules in web/.
 
 // dom.js
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -41,29 +42,40 @@ function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 var clamp = (value, low, high) => Math.max(low, Math.min(high, value));
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
 function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = (
-      /** @type {Element} */
-      event.target
-    );
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     const target = (
       /** @type {Element} */

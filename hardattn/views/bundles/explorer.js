@@ -1,6 +1,7 @@
 // Built by "make bundle". Edit the modules in web/.
 
 // dom.js
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -64,29 +65,40 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
 function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = (
-      /** @type {Element} */
-      event.target
-    );
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     const target = (
       /** @type {Element} */
@@ -152,7 +164,7 @@ function legend() {
 }
 
 // geometry.js
-var MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+var MARGIN = { top: 28, right: 62, bottom: 18, left: 22 };
 var TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
   [SUBSTITUTION]: COPY_SHIFT,
@@ -926,7 +938,8 @@ var Heatmaps = class {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
-var MIN_SPACING_FOR_VALUES = 40;
+var MIN_SPACING_FOR_VALUES = 46;
+var MIN_SPACING_FOR_THREE_DIGITS = 56;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -1153,11 +1166,12 @@ var LatticeView = class {
     const { rows, columns } = grid.lattice;
     const levels = range(SHADES + 1).map(() => []);
     const values = [];
+    const digits = grid.dx >= MIN_SPACING_FOR_THREE_DIGITS ? 3 : 2;
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j, digits);
         if (text)
           values.push(
             svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
@@ -1456,11 +1470,20 @@ function pathScene(taken, cursor, background) {
 }
 var PathsStage = class {
   /** @param {StageContext} context */
-  constructor({ lattice, go }) {
+  constructor({ lattice, actions, go }) {
     this.lattice = lattice;
     this.go = go;
     this.listed = topPaths(lattice, LISTED_PATHS);
-    this.path = this.listed[0] ?? [];
+    this.path = [];
+    for (const action of actions) {
+      const arc = this.#nextArcs(this.path.length).find((each) => actionOf(each) === action);
+      if (arc === void 0) break;
+      this.path.push(arc);
+    }
+    if (lattice.reachable) this.path = finishPath(lattice, this.path);
+  }
+  get actions() {
+    return String(this.path) === String(this.listed[0]) ? [] : this.path.map(actionOf);
   }
   get length() {
     return this.path.length + 1;
@@ -1604,9 +1627,8 @@ var DecodeStage = class {
   start = 0;
   hidesInspector = true;
   /** @param {StageContext} context */
-  constructor({ trace, lattice, go }) {
+  constructor({ trace, lattice }) {
     this.decode = trace.decode;
-    this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     this.showsOtherWord = Boolean(this.decode?.lattice);
@@ -1617,16 +1639,8 @@ var DecodeStage = class {
    * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
    * @param {Cell} cell
    */
-  #stepAt({ i, j }) {
+  stepAt({ i, j }) {
     return this.steps.findIndex((step) => step.i === i && step.j === j);
-  }
-  /**
-   * Go to the step that was taken in the clicked cell.
-   * @param {Place} place
-   */
-  pick(place) {
-    if (this.#stepAt(place) >= 0) this.go(this.#stepAt(place));
-    return false;
   }
   /** @param {number} step */
   scene(step) {
@@ -1682,7 +1696,7 @@ var DecodeStage = class {
         )
       ];
     }
-    const shown = hover && this.#stepAt(hover) >= 0 ? this.#stepAt(hover) : step;
+    const shown = hover && this.stepAt(hover) >= 0 ? this.stepAt(hover) : step;
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),
@@ -1758,15 +1772,13 @@ var LearnStage = class {
   /** @param {StageContext} context */
   constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = lattice;
+    this.lattice = lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
     this.go = go;
     const earlier = trace.snapshots ?? [];
-    this.lattices = [
-      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
-      lattice
-    ];
+    this.lattices = [...earlier.map((then) => new Lattice(then.lattice)), this.lattice];
     this.length = this.lattices.length;
-    const steps = topPaths(lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
+    const steps = topPaths(this.lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
       ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0)
     );
@@ -1836,7 +1848,7 @@ var LearnStage = class {
       return this.trace.isSaved ? hint("This saved page has snapshots only for the pair that was saved.") : html("h4", null, "Computing the snapshots\u2026");
     }
     if (this.length === 1) {
-      const why = this.trace.decode ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word." : "Hand-set probabilities have no training history.";
+      const why = this.trace.decode ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word." : "The explorer was given probabilities and not a model, so it knows no training history.";
       return [
         html("h4", null, "No snapshots to step through"),
         paragraph(why, " Below is what training would change next.")
@@ -1874,6 +1886,7 @@ var LearnStage = class {
     };
     const where = this.trace.sharesRows ? `Row i = ${i}, slot ${q}, over all j` : `State ${lattice.stateName(state)}`;
     return [
+      this.ignoresConstraints && html("p", { class: "ha-note" }, "Training is not told your pins and bans."),
       this.#heading(step),
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
@@ -2013,10 +2026,9 @@ var RecurrenceStage = class {
    * @param {StageContext} context
    * @param {boolean} isForward
    */
-  constructor({ lattice, best, go }, isForward) {
+  constructor({ lattice, best }, isForward) {
     this.lattice = lattice;
     this.best = best;
-    this.go = go;
     this.isForward = isForward;
     this.letter = isForward ? "\u03B1" : "\u03B2";
     this.values = isForward ? lattice.forward(best) : lattice.backward(best);
@@ -2025,7 +2037,6 @@ var RecurrenceStage = class {
     this.order = [0, ...range(lattice.states).slice(1).filter(isWorthShowing), lattice.end];
     if (!isForward) this.order.reverse();
     this.length = this.order.length;
-    this.stepOf = new Map(this.order.map((state, step) => [state, step]));
   }
   /**
    * Return the terms of a state's sum, largest first, each with its arc and that arc's other end.
@@ -2052,13 +2063,12 @@ var RecurrenceStage = class {
     return [...byAction.values()];
   }
   /**
-   * Go to the step that computes the clicked state.
+   * Return the step that computes a place's state or, if that state is skipped, the step before.
    * @param {Place} place
    */
-  pick(place) {
-    const step = this.stepOf.get(this.#stateAt(place));
-    if (step !== void 0) this.go(step);
-    return false;
+  stepAt(place) {
+    const state = this.#stateAt(place);
+    return this.order.filter((each) => this.isForward ? each <= state : each >= state).length - 1;
   }
   /**
    * Return the state whose sum a place belongs to.
@@ -2098,7 +2108,7 @@ var RecurrenceStage = class {
       ],
       // Shade by the sixth root, because most probabilities are too small to see otherwise.
       shade: (i, j) => Number.isNaN(at(i, j)) ? 0 : 0.08 + 0.92 * Math.exp(at(i, j) / 6),
-      value: (i, j) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
+      value: (i, j, digits) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), digits),
       cursor: lattice.place(order[step])
     };
   }
@@ -2171,9 +2181,11 @@ var RecurrenceStage = class {
   /**
    * @param {number} step
    * @param {Place | null} hover
+   * @param {Place | null} selection
    */
-  panel(step, hover) {
-    const state = hover ? this.#stateAt(hover) : this.order[step];
+  panel(step, hover, selection) {
+    const place = hover ?? (selection && this.stepAt(selection) === step ? selection : null);
+    const state = place ? this.#stateAt(place) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
     const { probabilityName, slots } = this.lattice;
@@ -2245,14 +2257,14 @@ function withoutSharedPrefix(texts) {
 function hypothesis({ text, logProb, certified, truncated, isShown }, label, choose) {
   const remarks = [
     text === label ? "" : `${text}.`,
-    certified ? "Certified: no string left out by the search can beat it." : "Not certified: the search may have missed a better string.",
+    certified ? "No string that the search left out is more probable." : "The search may have missed a more probable string.",
     truncated ? "Cut at the length limit." : ""
   ];
   return button(
     [
       symbol(label || "(empty)"),
       truncated && "\u2026",
-      html("small", null, probability(logProb), certified && " \u2713"),
+      html("small", null, probability(logProb), !certified && ", rank unsure"),
       bar(Math.exp(logProb ?? -Infinity))
     ],
     choose,
@@ -2361,7 +2373,8 @@ var KEYS = [
   ["a", "next arc"],
   ["q", "next slot"],
   ["p", "pin"],
-  ["b", "ban"]
+  ["b", "ban"],
+  ["Esc", "leave"]
 ];
 var Explorer = class {
   /**
@@ -2382,14 +2395,24 @@ var Explorer = class {
   otherWordSelection = null;
   /** @type {Spacing | null} */
   zoomedSpacing = null;
-  /** @param {WidgetModel<ExplorerState>} model */
-  constructor(model) {
+  /**
+   * @param {WidgetModel<ExplorerState>} model
+   * @param {() => void} onDraw Called whenever the picture may have changed.
+   */
+  constructor(model, onDraw) {
     this.model = model;
+    this.onDraw = onDraw;
     const pointerHandlers = {
       onHover: (place) => this.#point(place),
       onPick: (place) => this.#pick(place)
     };
-    this.view = new LatticeView(pointerHandlers);
+    this.view = new LatticeView({
+      ...pointerHandlers,
+      onPick: (place) => {
+        this.#pick(place);
+        this.#revealButtons();
+      }
+    });
     this.heatmaps = new Heatmaps(pointerHandlers);
     this.player = new Player((step) => this.#go(step));
     this.parts = Object.fromEntries(
@@ -2435,6 +2458,25 @@ var Explorer = class {
   get #stage() {
     return required(this.#openedStage);
   }
+  /** @returns {Viewpoint} */
+  get viewpoint() {
+    const stage = this.#openedStage;
+    return {
+      step: stage && this.step,
+      best: this.best,
+      path: stage?.actions ?? [],
+      selection: stage && this.#selection,
+      zoom: this.zoomedSpacing
+    };
+  }
+  /** Show a viewpoint, as far as it lies in the current stage. */
+  set viewpoint({ step, best, path, selection, zoom }) {
+    [this.best, this.zoomedSpacing] = [best, zoom];
+    this.#openStage(step, path);
+    const { rows, columns } = this.#shown;
+    this.#select(selection && selection.i < rows && selection.j < columns ? selection : null);
+    if (this.#selection && !this.view.scene.cursor) this.view.reveal(this.#selection);
+  }
   /**
    * Change a shared value, and send it to Python.
    * @template {keyof ExplorerState} Name
@@ -2479,8 +2521,9 @@ var Explorer = class {
   /**
    * Build the current stage and its tabs, and show one of its steps.
    * @param {number | null} step Null shows the step at which the stage starts.
+   * @param {number[]} actions How the path in Paths begins.
    */
-  #openStage(step) {
+  #openStage(step, actions = []) {
     const { best, stageName } = this;
     const pair = required(this.pair);
     this.player.pause();
@@ -2488,6 +2531,7 @@ var Explorer = class {
     this.#openedStage = STAGES[stageName]({
       ...pair,
       best,
+      actions,
       go: (to) => this.player.move(to - this.step)
     });
     const constrain = (constraint) => this.#constrain(constraint);
@@ -2535,6 +2579,22 @@ var Explorer = class {
     } else this.#set("selection", place);
   }
   /**
+   * Select a place, and go to the step that is about it, if the stage has one.
+   * @param {Place} place
+   */
+  #visit(place) {
+    const step = this.#stage.stepAt?.(place) ?? -1;
+    if (step >= 0) this.player.move(step - this.step);
+    this.#select(place.i < this.#shown.rows ? place : null);
+  }
+  /** On a touch screen, which has no keys for them, scroll to the selection's pin and ban. */
+  #revealButtons() {
+    const ban = [".ha-current .ha-ban", ".ha-ban"].map((each) => this.side.querySelector(each));
+    const asksForPanel = this.#stage.stepAt || this.#stage.pick;
+    if (!this.#selection || asksForPanel || !matchMedia("(pointer: coarse)").matches) return;
+    for (const part of [this.side, ban.find(Boolean)]) part?.scrollIntoView({ block: "nearest" });
+  }
+  /**
    * Show a step of the current stage.
    * @param {number} step
    */
@@ -2559,7 +2619,8 @@ var Explorer = class {
   #zoom(factor) {
     const { dx, dy } = this.view.grid;
     const newDx = clamp((factor ?? 1) * dx, 2, 120);
-    this.zoomedSpacing = factor ? { dx: newDx, dy: dy * newDx / dx } : this.#fit();
+    const exact = factor ? { dx: newDx, dy: dy * newDx / dx } : this.#fit();
+    this.zoomedSpacing = { dx: +exact.dx.toFixed(2), dy: +exact.dy.toFixed(2) };
     this.draw();
     this.view.reveal(this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 });
   }
@@ -2578,6 +2639,7 @@ var Explorer = class {
     this.heatmaps.draw(this.#shown, width);
     this.player.show(this.step, this.#stage.length, this.#stage.interval);
     this.#drawFocus();
+    this.onDraw();
   }
   /** Redraw only the parts that depend on the hovered or the selected place. */
   #drawFocus() {
@@ -2590,7 +2652,7 @@ var Explorer = class {
     const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
     this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
-    const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
+    const handlers = { select: this.#visit.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
   }
   /**
@@ -2609,7 +2671,8 @@ var Explorer = class {
   #pick(place) {
     if (place && this.#stage.pick?.(place, this.step)) return;
     const isAgain = JSON.stringify(place) === JSON.stringify(this.#selection);
-    this.#select(!place || isAgain || place.i >= this.#shown.rows ? null : place);
+    if (place) this.#visit(place);
+    if (!place || isAgain) this.#select(null);
     if (place) this.view.reveal(place, 0);
   }
   /**
@@ -2635,21 +2698,22 @@ var Explorer = class {
     const moved = placeAfterKey(this.#shown, from, event);
     if (moved) {
       this.hover = null;
-      this.#select(moved);
+      this.#visit(moved);
       this.view.reveal(moved);
     } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
     else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+    else if (key === "p" || key === "b") {
       const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
-      if (action === void 0) return false;
+      if (action === void 0 || this.#stage.hidesInspector) return false;
       this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
     return true;
   }
 };
-function render({ model, el }) {
-  const explorer = new Explorer(model);
+function drawExplorer(model, el, onDraw = () => {
+}) {
+  const explorer = new Explorer(model, onDraw);
   el.append(explorer.element);
   const update = () => explorer.update();
   for (
@@ -2667,13 +2731,16 @@ function render({ model, el }) {
     size = sizeOfFrame();
   });
   resizes.observe(frame);
-  return () => {
+  const remove = () => {
     resizes.disconnect();
     explorer.player.pause();
   };
+  return { explorer, remove };
 }
+var render = ({ model, el }) => drawExplorer(model, el).remove;
 var explorer_default = { render };
 export {
   STAGE_NAMES,
-  explorer_default as default
+  explorer_default as default,
+  drawExplorer
 };

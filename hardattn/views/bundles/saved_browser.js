@@ -2,6 +2,7 @@
 
 // dom.js
 var MAX_TYPED = 1e5;
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -65,29 +66,40 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
 function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = (
-      /** @type {Element} */
-      event.target
-    );
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     const target = (
       /** @type {Element} */
@@ -98,6 +110,78 @@ function keyboardRoot(className, label, onKey) {
   });
   return root;
 }
+
+// address.js
+var MILLISECONDS_BETWEEN_WRITES = 350;
+var Address = class {
+  #isDue = false;
+  #isFollowing = false;
+  /**
+   * Put the button "Copy link" at the top of `el`, and follow the page's address from now on.
+   * @param {HTMLElement} el
+   * @param {number} place The view's place among those of the page, counted from 0.
+   * @param {LinkedView} view
+   */
+  constructor(el, place, view) {
+    this.el = el;
+    this.place = place;
+    this.view = view;
+    this.saved = view.describe();
+    this.written = this.#link();
+    this.status = html("span", { role: "status" });
+    const copy = button("Copy link", () => this.#copy());
+    el.prepend(html("div", { class: "ha ha-link" }, this.status, copy));
+    addEventListener("hashchange", () => this.#follow());
+    this.#follow();
+  }
+  /** Return the link to the view as it is now. An empty part is there only if it was emptied. */
+  #link() {
+    const parts = new URLSearchParams(this.place ? { view: String(this.place) } : {});
+    for (const [name, text] of Object.entries(this.view.describe()))
+      if (text || this.saved[name]) parts.set(name, text);
+    return new URL(`#${parts}`, location.href).href;
+  }
+  /** Bring the address up to date soon, without adding to the browser's history. */
+  update() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => {
+      this.#isDue = false;
+      if (this.#isFollowing || this.written === this.#link()) return;
+      history.replaceState(null, "", this.written = this.#link());
+      fill(this.status);
+    }, MILLISECONDS_BETWEEN_WRITES);
+  }
+  /** Show what the address describes, and name the parts of it that cannot be shown. */
+  async #follow() {
+    const all = new URLSearchParams(location.hash.slice(1));
+    const parts = Object.fromEntries([...all].filter(([name]) => Object.hasOwn(this.saved, name)));
+    if (!Object.keys(parts).length || Number(all.get("view")) !== this.place) return;
+    if (!this.el.closest(".ha-page")) this.el.scrollIntoView();
+    this.#isFollowing = true;
+    await this.view.follow(parts);
+    this.#isFollowing = false;
+    this.written = this.#link();
+    const shown = this.view.describe();
+    const lost = Object.keys(parts).filter((name) => parts[name] && parts[name] !== shown[name]);
+    const note = `This page cannot show these parts of the link: ${lost.join(", ")}.`;
+    fill(this.status, lost.length > 0 && html("span", { class: "ha-note" }, note));
+  }
+  async #copy() {
+    const link = this.written = this.#link();
+    history.replaceState(null, "", link);
+    try {
+      await navigator.clipboard.writeText(link);
+      const isLocal = !location.protocol.startsWith("http");
+      const advice = " It names a file here. Others need that file, and the part from the # on.";
+      fill(this.status, "Copied.", isLocal && advice);
+    } catch {
+      const field = html("input", { value: link, readonly: true, "aria-label": "Link" });
+      fill(this.status, "Copy this: ", field);
+      field.select();
+    }
+  }
+};
 
 // notation.js
 var ACTIONS = [
@@ -172,6 +256,7 @@ var COLUMNS = {
   "P(target)": probabilityColumn("target_log_prob"),
   "P(prediction)": probabilityColumn("prediction_log_prob")
 };
+var isColumn = (name) => Object.hasOwn(COLUMNS, name);
 var RowTable = class {
   page = 0;
   /** @type {Pick<Filters, "column" | "sign">} */
@@ -289,7 +374,7 @@ var RowTable = class {
 };
 
 // geometry.js
-var MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+var MARGIN = { top: 28, right: 62, bottom: 18, left: 22 };
 var TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
   [SUBSTITUTION]: COPY_SHIFT,
@@ -764,7 +849,8 @@ function inspector(lattice, place, { select, constrain }) {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
-var MIN_SPACING_FOR_VALUES = 40;
+var MIN_SPACING_FOR_VALUES = 46;
+var MIN_SPACING_FOR_THREE_DIGITS = 56;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -991,11 +1077,12 @@ var LatticeView = class {
     const { rows, columns } = grid.lattice;
     const levels = range(SHADES + 1).map(() => []);
     const values = [];
+    const digits = grid.dx >= MIN_SPACING_FOR_THREE_DIGITS ? 3 : 2;
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j, digits);
         if (text)
           values.push(
             svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
@@ -1250,6 +1337,7 @@ var FILTERS = {
   edit: (row) => row.edits,
   change: ({ change }) => !change ? [] : change === "unchanged" ? [change] : ["any change", change]
 };
+var FILTER_NAMES = Object.keys(FILTERS);
 var searchable = (text) => text.normalize("NFC").toLowerCase();
 function countChoices(rows, name) {
   const counts = /* @__PURE__ */ new Map();
@@ -1283,7 +1371,10 @@ var FilterBar = class {
       "aria-label": "Search",
       oninput
     });
-    this.menus = Object.keys(FILTERS).map((name) => ({ name, select: html("select", { "aria-label": name, oninput }) })).filter(({ name }) => countChoices(rows, name).size);
+    this.menus = FILTER_NAMES.filter((name) => countChoices(rows, name).size).map((name) => ({
+      name,
+      select: html("select", { "aria-label": name, oninput })
+    }));
     const menus = this.menus.map(({ name, select }) => html("label", null, name, select));
     this.element = html("div", { class: "ha-filters" }, this.search, menus);
   }
@@ -1361,7 +1452,10 @@ function render({ model, el }) {
   };
   const open = (row, side = model.get("_opened")?.side ?? 0) => set("_opened", { row, side });
   const filters = () => model.get("_filters") ?? firstFilters(rows);
-  const filter = (changes) => set("_filters", { ...filters(), ...changes });
+  const filter = (changes) => {
+    set("_filters", { ...filters(), ...changes });
+    if (!listing.shown.some(({ row }) => row === listing.opened)) listing.openNeighbour(1);
+  };
   const filterBar = new FilterBar(rows, filter);
   const listing = new RowTable(rows, { onOpen: open, onSort: filter });
   const opened = html("section", { class: "ha-detail" });
@@ -1377,6 +1471,7 @@ function render({ model, el }) {
       "_shown",
       listing.shown.map(({ row }) => row)
     );
+    opened.hidden = !listing.shown.length;
   };
   const showDetail = () => {
     const [wanted, detail] = [model.get("_opened"), model.get("_detail")];
@@ -2133,8 +2228,13 @@ var SavedModel = class {
   }
 };
 function drawSaved(view, draw) {
-  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
-    const el = required(data.parentElement);
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const followTheme = () => document.body.classList.toggle("ha-dark-theme", dark.matches);
+  dark.addEventListener("change", followTheme);
+  followTheme();
+  document.querySelectorAll(".ha-saved").forEach((el, place) => {
+    const data = el.querySelector(`script[data-view="${view}"]`);
+    if (!data || !(el instanceof HTMLElement)) return;
     el.replaceChildren();
     draw(JSON.parse(data.textContent), el, place);
     if (el.closest(".ha-page") && el.lastChild instanceof HTMLElement) {
@@ -2153,7 +2253,27 @@ async function withLattices(detail) {
   });
   return { ...detail, sides: await Promise.all(sides) };
 }
-drawSaved("browser", ({ state, details }, el) => {
+function describe({ _filters, _rows, _opened }) {
+  const { search, chosen, column, sign } = _filters ?? firstFilters(_rows);
+  return {
+    search,
+    ...Object.fromEntries(FILTER_NAMES.map((name) => [name, chosen[name] ?? ""])),
+    sort: sign < 0 ? `-${column}` : column,
+    row: String(_opened?.row ?? ""),
+    baseline: _opened?.side ? "1" : ""
+  };
+}
+function follow(model, { search, sort, row, baseline, ...chosen }) {
+  const rows = model.get("_rows");
+  const named = sort.replace(/^-/, "");
+  const column = isColumn(named) ? named : firstFilters(rows).column;
+  const side = baseline && model.get("_about").models.length > 1 ? 1 : 0;
+  model.change({
+    _filters: { search, chosen, column, sign: named === sort ? 1 : -1 },
+    _opened: /^\d+$/.test(row) && rows[Number(row)] ? { row: Number(row), side } : null
+  });
+}
+drawSaved("browser", ({ state, details }, el, place) => {
   const model = new SavedModel(state);
   model.on("change:_opened", async () => {
     const opened = model.get("_opened");
@@ -2162,4 +2282,11 @@ drawSaved("browser", ({ state, details }, el) => {
     if (opened === model.get("_opened")) model.set("_detail", { ...detail, ...opened });
   });
   browser_default.render({ model, el });
+  const first = describe(model.state);
+  const address = new Address(el, place, {
+    describe: () => describe(model.state),
+    follow: (parts) => follow(model, { ...first, ...parts })
+  });
+  model.on("change:_filters", () => address.update());
+  model.on("change:_opened", () => address.update());
 });

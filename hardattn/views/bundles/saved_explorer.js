@@ -1,26 +1,8 @@
 // Built by "make bundle". Edit the modules in web/.
 
-// address.js
-var NAMES = (
-  /** @type {const} */
-  ["source", "target", "tags", "model", "stage"]
-);
-function readAddress(view) {
-  const parts = new URLSearchParams(location.hash.slice(1));
-  const found = NAMES.filter((name) => parts.has(name));
-  if (!found.length || Number(parts.get("view")) !== view) return null;
-  return Object.fromEntries(found.map((name) => [name, parts.get(name)]));
-}
-function writeAddress(view, address) {
-  const parts = new URLSearchParams(view ? { view: String(view) } : {});
-  for (const name of NAMES) if (address[name]) parts.set(name, address[name]);
-  const url = new URL(location.href);
-  url.hash = String(parts);
-  if (url.href !== location.href) history.replaceState(null, "", url);
-}
-
 // dom.js
 var MAX_TYPED = 1e5;
+var EXPLORER_KEYS = /^([1-6abpq]|Arrow.*|Page.*|Home|End)$/;
 function withAttributes(element, attributes) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (typeof value === "function") {
@@ -84,29 +66,40 @@ function required(value) {
   if (value == null) throw new Error("A hardattn view needs a value that has not been set.");
   return value;
 }
-function withOwnKeys(root) {
-  root.addEventListener("focusin", ({ target }) => {
-    if (target instanceof Element) target.setAttribute("data-lm-suppress-shortcuts", "true");
+function isForControl({ target, key, ctrlKey, metaKey, altKey, shiftKey }) {
+  const control = (
+    /** @type {Element} */
+    target
+  );
+  const isPlain = !(ctrlKey || metaKey || altKey || shiftKey);
+  if (control.matches("button, summary")) return isPlain && [" ", "Enter"].includes(key);
+  if (!control.matches("select, input:not([type=range])") || key === "Escape") return false;
+  return key === "Enter" ? isPlain : !((ctrlKey || metaKey) && key.toLowerCase() === "s");
+}
+function withOwnKeys(root, onKey = () => false) {
+  root.addEventListener("keydown", (event) => {
+    const target = (
+      /** @type {HTMLElement} */
+      event.target
+    );
+    const isShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isForControl(event)) event.stopPropagation();
+    else if (isShortcut) return;
+    else if (!target.matches("select, input:not([type=range])") && onKey(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (root.closest(".ha-answered") && EXPLORER_KEYS.test(event.key)) {
+      event.stopPropagation();
+    } else if (event.key === "Escape") {
+      target.blur();
+      root.closest(".jp-Cell")?.focus({ preventScroll: true });
+    }
   });
   return root;
 }
 function keyboardRoot(className, label, onKey) {
-  const root = withOwnKeys(
-    html("div", { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label })
-  );
-  root.addEventListener("keydown", (event) => {
-    const target = (
-      /** @type {Element} */
-      event.target
-    );
-    const typing = target.matches("select, input:not([type=range])");
-    const pressing = target.matches("button, summary") && [" ", "Enter"].includes(event.key);
-    if (typing || pressing || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (onKey(event)) {
-      event.preventDefault();
-      event.stopPropagation();
-    }
-  });
+  const attributes = { class: `ha ${className}`, tabindex: 0, role: "group", "aria-label": label };
+  const root = withOwnKeys(html("div", attributes), onKey);
   root.addEventListener("click", (event) => {
     const target = (
       /** @type {Element} */
@@ -117,6 +110,78 @@ function keyboardRoot(className, label, onKey) {
   });
   return root;
 }
+
+// address.js
+var MILLISECONDS_BETWEEN_WRITES = 350;
+var Address = class {
+  #isDue = false;
+  #isFollowing = false;
+  /**
+   * Put the button "Copy link" at the top of `el`, and follow the page's address from now on.
+   * @param {HTMLElement} el
+   * @param {number} place The view's place among those of the page, counted from 0.
+   * @param {LinkedView} view
+   */
+  constructor(el, place, view) {
+    this.el = el;
+    this.place = place;
+    this.view = view;
+    this.saved = view.describe();
+    this.written = this.#link();
+    this.status = html("span", { role: "status" });
+    const copy = button("Copy link", () => this.#copy());
+    el.prepend(html("div", { class: "ha ha-link" }, this.status, copy));
+    addEventListener("hashchange", () => this.#follow());
+    this.#follow();
+  }
+  /** Return the link to the view as it is now. An empty part is there only if it was emptied. */
+  #link() {
+    const parts = new URLSearchParams(this.place ? { view: String(this.place) } : {});
+    for (const [name, text] of Object.entries(this.view.describe()))
+      if (text || this.saved[name]) parts.set(name, text);
+    return new URL(`#${parts}`, location.href).href;
+  }
+  /** Bring the address up to date soon, without adding to the browser's history. */
+  update() {
+    if (this.#isDue) return;
+    this.#isDue = true;
+    setTimeout(() => {
+      this.#isDue = false;
+      if (this.#isFollowing || this.written === this.#link()) return;
+      history.replaceState(null, "", this.written = this.#link());
+      fill(this.status);
+    }, MILLISECONDS_BETWEEN_WRITES);
+  }
+  /** Show what the address describes, and name the parts of it that cannot be shown. */
+  async #follow() {
+    const all = new URLSearchParams(location.hash.slice(1));
+    const parts = Object.fromEntries([...all].filter(([name]) => Object.hasOwn(this.saved, name)));
+    if (!Object.keys(parts).length || Number(all.get("view")) !== this.place) return;
+    if (!this.el.closest(".ha-page")) this.el.scrollIntoView();
+    this.#isFollowing = true;
+    await this.view.follow(parts);
+    this.#isFollowing = false;
+    this.written = this.#link();
+    const shown = this.view.describe();
+    const lost = Object.keys(parts).filter((name) => parts[name] && parts[name] !== shown[name]);
+    const note = `This page cannot show these parts of the link: ${lost.join(", ")}.`;
+    fill(this.status, lost.length > 0 && html("span", { class: "ha-note" }, note));
+  }
+  async #copy() {
+    const link = this.written = this.#link();
+    history.replaceState(null, "", link);
+    try {
+      await navigator.clipboard.writeText(link);
+      const isLocal = !location.protocol.startsWith("http");
+      const advice = " It names a file here. Others need that file, and the part from the # on.";
+      fill(this.status, "Copied.", isLocal && advice);
+    } catch {
+      const field = html("input", { value: link, readonly: true, "aria-label": "Link" });
+      fill(this.status, "Copy this: ", field);
+      field.select();
+    }
+  }
+};
 
 // notation.js
 var ACTIONS = [
@@ -291,7 +356,7 @@ function render({ model, el }) {
 var controls_default = { render };
 
 // geometry.js
-var MARGIN = { top: 28, right: 50, bottom: 18, left: 22 };
+var MARGIN = { top: 28, right: 62, bottom: 18, left: 22 };
 var TWIN = {
   [COPY_SHIFT]: SUBSTITUTION,
   [SUBSTITUTION]: COPY_SHIFT,
@@ -1065,7 +1130,8 @@ var Heatmaps = class {
 
 // lattice_view.js
 var MIN_ARC_MASS = 5e-3;
-var MIN_SPACING_FOR_VALUES = 40;
+var MIN_SPACING_FOR_VALUES = 46;
+var MIN_SPACING_FOR_THREE_DIGITS = 56;
 var MIN_MASS_FOR_LETTER = 0.08;
 var SHADES = 12;
 var AXIS_HEIGHT = 46;
@@ -1292,11 +1358,12 @@ var LatticeView = class {
     const { rows, columns } = grid.lattice;
     const levels = range(SHADES + 1).map(() => []);
     const values = [];
+    const digits = grid.dx >= MIN_SPACING_FOR_THREE_DIGITS ? 3 : 2;
     for (let i = 0; i <= rows; i++) {
       for (let j = i < rows ? 0 : columns - 1; j < columns; j++) {
         const level = Math.round(SHADES * Math.min(1, shade(i, j)));
         if (level || rows * columns < 2500) levels[level].push(`M${grid.x(j)} ${grid.y(i)}h0`);
-        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j);
+        const text = grid.dx >= MIN_SPACING_FOR_VALUES && value?.(i, j, digits);
         if (text)
           values.push(
             svg("text", { x: grid.x(j) + 5, y: grid.y(i) - 12, class: "ha-value" }, text)
@@ -1595,11 +1662,20 @@ function pathScene(taken, cursor, background) {
 }
 var PathsStage = class {
   /** @param {StageContext} context */
-  constructor({ lattice, go }) {
+  constructor({ lattice, actions, go }) {
     this.lattice = lattice;
     this.go = go;
     this.listed = topPaths(lattice, LISTED_PATHS);
-    this.path = this.listed[0] ?? [];
+    this.path = [];
+    for (const action of actions) {
+      const arc = this.#nextArcs(this.path.length).find((each) => actionOf(each) === action);
+      if (arc === void 0) break;
+      this.path.push(arc);
+    }
+    if (lattice.reachable) this.path = finishPath(lattice, this.path);
+  }
+  get actions() {
+    return String(this.path) === String(this.listed[0]) ? [] : this.path.map(actionOf);
   }
   get length() {
     return this.path.length + 1;
@@ -1743,9 +1819,8 @@ var DecodeStage = class {
   start = 0;
   hidesInspector = true;
   /** @param {StageContext} context */
-  constructor({ trace, lattice, go }) {
+  constructor({ trace, lattice }) {
     this.decode = trace.decode;
-    this.go = go;
     this.steps = this.decode?.steps ?? [];
     this.length = this.steps.length + 1;
     this.showsOtherWord = Boolean(this.decode?.lattice);
@@ -1756,16 +1831,8 @@ var DecodeStage = class {
    * Return the step that decoding took in a cell, or -1 if it did not pass through that cell.
    * @param {Cell} cell
    */
-  #stepAt({ i, j }) {
+  stepAt({ i, j }) {
     return this.steps.findIndex((step) => step.i === i && step.j === j);
-  }
-  /**
-   * Go to the step that was taken in the clicked cell.
-   * @param {Place} place
-   */
-  pick(place) {
-    if (this.#stepAt(place) >= 0) this.go(this.#stepAt(place));
-    return false;
   }
   /** @param {number} step */
   scene(step) {
@@ -1821,7 +1888,7 @@ var DecodeStage = class {
         )
       ];
     }
-    const shown = hover && this.#stepAt(hover) >= 0 ? this.#stepAt(hover) : step;
+    const shown = hover && this.stepAt(hover) >= 0 ? this.stepAt(hover) : step;
     const logProb = sumOf(this.steps.map((each) => Math.log(each.probability)));
     return [
       html("h4", null, "Greedy decoding: always the most probable action"),
@@ -1897,15 +1964,13 @@ var LearnStage = class {
   /** @param {StageContext} context */
   constructor({ trace, lattice, go }) {
     this.trace = trace;
-    this.lattice = lattice;
+    this.lattice = lattice.whole;
+    this.ignoresConstraints = lattice.constraints.length > 0;
     this.go = go;
     const earlier = trace.snapshots ?? [];
-    this.lattices = [
-      ...earlier.map((then) => new Lattice(then.lattice, lattice.constraints)),
-      lattice
-    ];
+    this.lattices = [...earlier.map((then) => new Lattice(then.lattice)), this.lattice];
     this.length = this.lattices.length;
-    const steps = topPaths(lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
+    const steps = topPaths(this.lattice, 1).flat().map((arc) => lattice.arcPlace(arc));
     const firstEdit = steps.find(
       ({ i: i2, action }) => action !== COPY_SHIFT && !(action === DELETE && i2 === 0)
     );
@@ -1975,7 +2040,7 @@ var LearnStage = class {
       return this.trace.isSaved ? hint("This saved page has snapshots only for the pair that was saved.") : html("h4", null, "Computing the snapshots\u2026");
     }
     if (this.length === 1) {
-      const why = this.trace.decode ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word." : "Hand-set probabilities have no training history.";
+      const why = this.trace.decode ? "This model kept no snapshots. Train it with the setting snapshots=8 to watch it learn this word." : "The explorer was given probabilities and not a model, so it knows no training history.";
       return [
         html("h4", null, "No snapshots to step through"),
         paragraph(why, " Below is what training would change next.")
@@ -2013,6 +2078,7 @@ var LearnStage = class {
     };
     const where = this.trace.sharesRows ? `Row i = ${i}, slot ${q}, over all j` : `State ${lattice.stateName(state)}`;
     return [
+      this.ignoresConstraints && html("p", { class: "ha-note" }, "Training is not told your pins and bans."),
       this.#heading(step),
       html("h4", null, `${where}, reading `, symbol(lattice.source[i])),
       table(["", "policy", "posterior", "gradient"], rows.map(line)),
@@ -2152,10 +2218,9 @@ var RecurrenceStage = class {
    * @param {StageContext} context
    * @param {boolean} isForward
    */
-  constructor({ lattice, best, go }, isForward) {
+  constructor({ lattice, best }, isForward) {
     this.lattice = lattice;
     this.best = best;
-    this.go = go;
     this.isForward = isForward;
     this.letter = isForward ? "\u03B1" : "\u03B2";
     this.values = isForward ? lattice.forward(best) : lattice.backward(best);
@@ -2164,7 +2229,6 @@ var RecurrenceStage = class {
     this.order = [0, ...range(lattice.states).slice(1).filter(isWorthShowing), lattice.end];
     if (!isForward) this.order.reverse();
     this.length = this.order.length;
-    this.stepOf = new Map(this.order.map((state, step) => [state, step]));
   }
   /**
    * Return the terms of a state's sum, largest first, each with its arc and that arc's other end.
@@ -2191,13 +2255,12 @@ var RecurrenceStage = class {
     return [...byAction.values()];
   }
   /**
-   * Go to the step that computes the clicked state.
+   * Return the step that computes a place's state or, if that state is skipped, the step before.
    * @param {Place} place
    */
-  pick(place) {
-    const step = this.stepOf.get(this.#stateAt(place));
-    if (step !== void 0) this.go(step);
-    return false;
+  stepAt(place) {
+    const state = this.#stateAt(place);
+    return this.order.filter((each) => this.isForward ? each <= state : each >= state).length - 1;
   }
   /**
    * Return the state whose sum a place belongs to.
@@ -2237,7 +2300,7 @@ var RecurrenceStage = class {
       ],
       // Shade by the sixth root, because most probabilities are too small to see otherwise.
       shade: (i, j) => Number.isNaN(at(i, j)) ? 0 : 0.08 + 0.92 * Math.exp(at(i, j) / 6),
-      value: (i, j) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), at(i, j) > Math.log(0.01) ? 2 : 1),
+      value: (i, j, digits) => Number.isNaN(at(i, j)) ? null : probability(at(i, j), digits),
       cursor: lattice.place(order[step])
     };
   }
@@ -2310,9 +2373,11 @@ var RecurrenceStage = class {
   /**
    * @param {number} step
    * @param {Place | null} hover
+   * @param {Place | null} selection
    */
-  panel(step, hover) {
-    const state = hover ? this.#stateAt(hover) : this.order[step];
+  panel(step, hover, selection) {
+    const place = hover ?? (selection && this.stepAt(selection) === step ? selection : null);
+    const state = place ? this.#stateAt(place) : this.order[step];
     const [paths, operator] = this.best ? ["the best single path", "max"] : ["all paths", "\u03A3"];
     const meaning = this.isForward ? "arriving here" : "finishing the target from here";
     const { probabilityName, slots } = this.lattice;
@@ -2384,14 +2449,14 @@ function withoutSharedPrefix(texts) {
 function hypothesis({ text, logProb, certified, truncated, isShown }, label, choose) {
   const remarks = [
     text === label ? "" : `${text}.`,
-    certified ? "Certified: no string left out by the search can beat it." : "Not certified: the search may have missed a better string.",
+    certified ? "No string that the search left out is more probable." : "The search may have missed a more probable string.",
     truncated ? "Cut at the length limit." : ""
   ];
   return button(
     [
       symbol(label || "(empty)"),
       truncated && "\u2026",
-      html("small", null, probability(logProb), certified && " \u2713"),
+      html("small", null, probability(logProb), !certified && ", rank unsure"),
       bar(Math.exp(logProb ?? -Infinity))
     ],
     choose,
@@ -2500,7 +2565,8 @@ var KEYS = [
   ["a", "next arc"],
   ["q", "next slot"],
   ["p", "pin"],
-  ["b", "ban"]
+  ["b", "ban"],
+  ["Esc", "leave"]
 ];
 var Explorer = class {
   /**
@@ -2521,14 +2587,24 @@ var Explorer = class {
   otherWordSelection = null;
   /** @type {Spacing | null} */
   zoomedSpacing = null;
-  /** @param {WidgetModel<ExplorerState>} model */
-  constructor(model) {
+  /**
+   * @param {WidgetModel<ExplorerState>} model
+   * @param {() => void} onDraw Called whenever the picture may have changed.
+   */
+  constructor(model, onDraw) {
     this.model = model;
+    this.onDraw = onDraw;
     const pointerHandlers = {
       onHover: (place) => this.#point(place),
       onPick: (place) => this.#pick(place)
     };
-    this.view = new LatticeView(pointerHandlers);
+    this.view = new LatticeView({
+      ...pointerHandlers,
+      onPick: (place) => {
+        this.#pick(place);
+        this.#revealButtons();
+      }
+    });
     this.heatmaps = new Heatmaps(pointerHandlers);
     this.player = new Player((step) => this.#go(step));
     this.parts = Object.fromEntries(
@@ -2574,6 +2650,25 @@ var Explorer = class {
   get #stage() {
     return required(this.#openedStage);
   }
+  /** @returns {Viewpoint} */
+  get viewpoint() {
+    const stage = this.#openedStage;
+    return {
+      step: stage && this.step,
+      best: this.best,
+      path: stage?.actions ?? [],
+      selection: stage && this.#selection,
+      zoom: this.zoomedSpacing
+    };
+  }
+  /** Show a viewpoint, as far as it lies in the current stage. */
+  set viewpoint({ step, best, path, selection, zoom }) {
+    [this.best, this.zoomedSpacing] = [best, zoom];
+    this.#openStage(step, path);
+    const { rows, columns } = this.#shown;
+    this.#select(selection && selection.i < rows && selection.j < columns ? selection : null);
+    if (this.#selection && !this.view.scene.cursor) this.view.reveal(this.#selection);
+  }
   /**
    * Change a shared value, and send it to Python.
    * @template {keyof ExplorerState} Name
@@ -2618,8 +2713,9 @@ var Explorer = class {
   /**
    * Build the current stage and its tabs, and show one of its steps.
    * @param {number | null} step Null shows the step at which the stage starts.
+   * @param {number[]} actions How the path in Paths begins.
    */
-  #openStage(step) {
+  #openStage(step, actions = []) {
     const { best, stageName } = this;
     const pair = required(this.pair);
     this.player.pause();
@@ -2627,6 +2723,7 @@ var Explorer = class {
     this.#openedStage = STAGES[stageName]({
       ...pair,
       best,
+      actions,
       go: (to) => this.player.move(to - this.step)
     });
     const constrain = (constraint) => this.#constrain(constraint);
@@ -2674,6 +2771,22 @@ var Explorer = class {
     } else this.#set("selection", place);
   }
   /**
+   * Select a place, and go to the step that is about it, if the stage has one.
+   * @param {Place} place
+   */
+  #visit(place) {
+    const step = this.#stage.stepAt?.(place) ?? -1;
+    if (step >= 0) this.player.move(step - this.step);
+    this.#select(place.i < this.#shown.rows ? place : null);
+  }
+  /** On a touch screen, which has no keys for them, scroll to the selection's pin and ban. */
+  #revealButtons() {
+    const ban = [".ha-current .ha-ban", ".ha-ban"].map((each) => this.side.querySelector(each));
+    const asksForPanel = this.#stage.stepAt || this.#stage.pick;
+    if (!this.#selection || asksForPanel || !matchMedia("(pointer: coarse)").matches) return;
+    for (const part of [this.side, ban.find(Boolean)]) part?.scrollIntoView({ block: "nearest" });
+  }
+  /**
    * Show a step of the current stage.
    * @param {number} step
    */
@@ -2698,7 +2811,8 @@ var Explorer = class {
   #zoom(factor) {
     const { dx, dy } = this.view.grid;
     const newDx = clamp((factor ?? 1) * dx, 2, 120);
-    this.zoomedSpacing = factor ? { dx: newDx, dy: dy * newDx / dx } : this.#fit();
+    const exact = factor ? { dx: newDx, dy: dy * newDx / dx } : this.#fit();
+    this.zoomedSpacing = { dx: +exact.dx.toFixed(2), dy: +exact.dy.toFixed(2) };
     this.draw();
     this.view.reveal(this.#selection ?? this.view.scene.cursor ?? { i: 0, j: 0 });
   }
@@ -2717,6 +2831,7 @@ var Explorer = class {
     this.heatmaps.draw(this.#shown, width);
     this.player.show(this.step, this.#stage.length, this.#stage.interval);
     this.#drawFocus();
+    this.onDraw();
   }
   /** Redraw only the parts that depend on the hovered or the selected place. */
   #drawFocus() {
@@ -2729,7 +2844,7 @@ var Explorer = class {
     const isLocked = this.stageName === "Posterior" && this.step === 0 && selection !== null;
     this.side.classList.toggle("ha-is-locked", isLocked);
     fill(this.parts.panel, stage.panel(this.step, hover, selection));
-    const handlers = { select: this.#select.bind(this), constrain: this.#constrain.bind(this) };
+    const handlers = { select: this.#visit.bind(this), constrain: this.#constrain.bind(this) };
     fill(this.parts.inspector, !stage.hidesInspector && inspector(this.#shown, place, handlers));
   }
   /**
@@ -2748,7 +2863,8 @@ var Explorer = class {
   #pick(place) {
     if (place && this.#stage.pick?.(place, this.step)) return;
     const isAgain = JSON.stringify(place) === JSON.stringify(this.#selection);
-    this.#select(!place || isAgain || place.i >= this.#shown.rows ? null : place);
+    if (place) this.#visit(place);
+    if (!place || isAgain) this.#select(null);
     if (place) this.view.reveal(place, 0);
   }
   /**
@@ -2774,21 +2890,22 @@ var Explorer = class {
     const moved = placeAfterKey(this.#shown, from, event);
     if (moved) {
       this.hover = null;
-      this.#select(moved);
+      this.#visit(moved);
       this.view.reveal(moved);
     } else if (/^[1-6]$/.test(key)) this.#set("stage", STAGE_NAMES[Number(key) - 1]);
     else if (key === "Escape" && this.#selection) this.#select(null);
-    else if ((key === "p" || key === "b") && !this.#stage.hidesInspector) {
+    else if (key === "p" || key === "b") {
       const { i, j, action = rankedActions(this.#shown, from).at(0) } = from;
-      if (action === void 0) return false;
+      if (action === void 0 || this.#stage.hidesInspector) return false;
       this.#select({ ...from, action });
       this.#constrain({ kind: key === "p" ? "pin" : "ban", i, j, action });
     } else return this.player.press(key);
     return true;
   }
 };
-function render2({ model, el }) {
-  const explorer = new Explorer(model);
+function drawExplorer(model, el, onDraw = () => {
+}) {
+  const explorer = new Explorer(model, onDraw);
   el.append(explorer.element);
   const update = () => explorer.update();
   for (
@@ -2806,12 +2923,54 @@ function render2({ model, el }) {
     size = sizeOfFrame();
   });
   resizes.observe(frame);
-  return () => {
+  const remove = () => {
     resizes.disconnect();
     explorer.player.pause();
   };
+  return { explorer, remove };
 }
-var explorer_default = { render: render2 };
+
+// explorer_address.js
+var readCount = (text) => /^\d{1,9}$/.test(text) ? Number(text) : void 0;
+var writeConstraints = (constraints) => constraints.map(({ kind, i, j, action }) => [kind, i, j, action].join("_")).join(" ");
+function readConstraints(text, { source, target }) {
+  return [...new Set(text.split(" "))].flatMap((word) => {
+    const [, kind, ...numbers] = word.match(/^(pin|ban)_(\d+)_(\d+)_([0-4])$/) ?? [];
+    const [i, j, action] = numbers.map(Number);
+    const isInside = i < source.length + 2 && j <= target.length;
+    return isInside ? { kind: (
+      /** @type {Constraint["kind"]} */
+      kind
+    ), i, j, action } : [];
+  });
+}
+function readPolicy(text) {
+  const policy = text.split("_").map(Number);
+  const isWhole = policy.length === ACTIONS.length && policy.every((each) => each >= 0);
+  return isWhole && sumOf(policy) <= 1 + 1e-6 ? policy : null;
+}
+function writeViewpoint({ step, best, path, selection, zoom }) {
+  const { i, j, q, action } = selection ?? {};
+  return {
+    step: String(step ?? ""),
+    max: best ? "1" : "",
+    path: path.join(""),
+    select: [i, j, q, action].join("_").replace(/_+$/, ""),
+    zoom: zoom ? `${zoom.dx}_${zoom.dy}` : ""
+  };
+}
+function readViewpoint({ step, max, path, select, zoom }) {
+  const [i, j, q, action] = select.split("_").map(readCount);
+  const [dx, dy] = zoom.split("_").map(Number);
+  const isPlace = i != null && j != null && (action ?? 0) < ACTIONS.length;
+  return {
+    step: readCount(step) ?? null,
+    best: max === "1",
+    path: [...path].map(Number),
+    selection: isPlace ? { i, j, q, action } : null,
+    zoom: [dx, dy].every((pixels) => pixels > 0 && pixels <= 120) ? { dx, dy } : null
+  };
+}
 
 // model/layers.js
 var add = (a, b) => a.map((value, k) => value + b[k]);
@@ -3548,8 +3707,13 @@ var SavedModel = class {
   }
 };
 function drawSaved(view, draw) {
-  document.querySelectorAll(`script[data-view="${view}"]`).forEach((data, place) => {
-    const el = required(data.parentElement);
+  const dark = matchMedia("(prefers-color-scheme: dark)");
+  const followTheme = () => document.body.classList.toggle("ha-dark-theme", dark.matches);
+  dark.addEventListener("change", followTheme);
+  followTheme();
+  document.querySelectorAll(".ha-saved").forEach((el, place) => {
+    const data = el.querySelector(`script[data-view="${view}"]`);
+    if (!data || !(el instanceof HTMLElement)) return;
     el.replaceChildren();
     draw(JSON.parse(data.textContent), el, place);
     if (el.closest(".ha-page") && el.lastChild instanceof HTMLElement) {
@@ -3563,22 +3727,27 @@ var FIELDS = (
   /** @type {const} */
   ["source", "target", "tags"]
 );
+var TYPING_PAUSE_FACTOR = 3;
+var LONGEST_TYPING_PAUSE = 600;
 var pairOf = (trace) => "error" in trace ? "" : JSON.stringify([trace.lattice.source, trace.lattice.target]);
 var PageExplorer = class {
   /** @type {Map<string, Constraint[]>} A pair's pins and bans are back when that pair is. */
   constraintsByPair = /* @__PURE__ */ new Map();
+  /** @type {number | null} The rank of the n-best entry that was clicked to make it the target. */
+  answer = null;
+  /** @type {Address | undefined} */
+  address;
   refreshes = 0;
+  lastMilliseconds = 0;
   /**
    * @param {SavedExplorer} saved
    * @param {HTMLElement} el
-   * @param {number} place The explorer's place on the page, counted from 0.
+   * @param {number} place The view's place on the page, counted from 0.
    */
   constructor(saved, el, place) {
     this.saved = saved;
     this.el = el;
-    this.place = place;
     this.values = saved.values;
-    this.given = saved.given;
     this.controls = new SavedModel({
       form: saved.form,
       request: null,
@@ -3591,80 +3760,110 @@ var PageExplorer = class {
     el.classList.add("ha-answered");
     controls_default.render({ model: this.controls, el });
     if (this.#tracer.nbest.length) {
-      const back = button("Back to the saved pair", () => this.#obey(saved.values));
+      const back = button("Back to the saved pair", () => this.#show(saved.values, null));
       const note = "This page holds no model. To type another word, run the notebook.";
       el.append(html("p", { class: "ha-saved-note" }, back, note));
     }
-    explorer_default.render({ model: this.view, el });
+    this.explorer = drawExplorer(this.view, el, () => this.address?.update()).explorer;
     this.controls.on(
       "change:request",
       () => this.#obey(required(this.controls.get("request")).values)
     );
-    this.view.on("change:stage", () => this.#writeAddress());
     el.addEventListener("focusin", () => {
       if (this.#tracer.model) tracerOf(this.#tracer.model).catch(() => {
       });
     });
-    addEventListener("hashchange", () => this.#follow(readAddress(place)));
-    this.#follow(readAddress(place));
+    const first = this.#describe();
+    this.address = new Address(el, place, {
+      describe: () => this.#describe(),
+      follow: (parts) => this.#follow(first, parts)
+    });
   }
   get #tracer() {
     return required(this.saved.tracers.find(({ name }) => name === this.values.model));
   }
   /**
-   * Show what an address names. Whatever it gets wrong or leaves out stays as it was saved.
-   * @param {Address | null} address
+   * Describe everything that the explorer shows.
+   * @returns {Description}
    */
-  #follow(address) {
-    if (!address) return;
-    const { form, values, state } = this.saved;
-    const wanted = { ...values, policy: this.values.policy };
-    if (address.source !== void 0 && form.fields.length && !form.policy) wanted.target = "";
-    for (const name of form.fields) wanted[name] = address[name] ?? wanted[name];
-    wanted.model = form.models.find((name) => name === address.model) ?? values.model;
-    this.#obey(wanted);
-    this.view.set("stage", STAGE_NAMES.find((name) => name === address.stage) ?? state.stage);
-    if (!this.el.closest(".ha-page")) this.el.scrollIntoView();
-  }
-  #writeAddress() {
-    const { form } = this.saved;
-    const texts = Object.fromEntries(form.fields.map((name) => [name, this.values[name]]));
-    const model = form.models.length > 1 ? this.values.model : "";
-    writeAddress(this.place, { ...texts, model, stage: this.view.get("stage") });
+  #describe() {
+    const { values, view } = this;
+    const { fields, models } = this.saved.form;
+    const texts = FIELDS.map((name) => [name, fields.includes(name) ? values[name] : ""]);
+    return {
+      ...Object.fromEntries(texts),
+      model: models.length > 1 ? values.model : "",
+      policy: values.policy?.join("_") ?? "",
+      answer: String(this.answer ?? ""),
+      stage: view.get("stage"),
+      arcs: writeConstraints(view.get("constraints")),
+      ...writeViewpoint(this.explorer.viewpoint)
+    };
   }
   /**
-   * Take new values of the controls. A text that is unchanged still stands for the same symbols.
+   * Show what a link describes. Whatever it leaves out is as it was saved.
+   * @param {Description} first The description of the explorer as it was saved.
+   * @param {Description} parts
+   */
+  async #follow(first, parts) {
+    const { form, values: saved, state } = this.saved;
+    const wanted = { ...first };
+    wanted.step = "";
+    if ("source" in parts || "target" in parts) wanted.arcs = wanted.select = "";
+    if ("source" in parts && !form.policy) wanted.target = "";
+    Object.assign(wanted, parts);
+    const values = { ...saved };
+    values.policy &&= readPolicy(wanted.policy) ?? saved.policy;
+    for (const name of form.fields) values[name] = wanted[name];
+    if (form.models.includes(wanted.model)) values.model = wanted.model;
+    const trace = await this.#show(values, readCount(wanted.answer) ?? null);
+    if (!trace || "error" in trace) return;
+    this.view.change({
+      stage: STAGE_NAMES.find((name) => name === wanted.stage) ?? state.stage,
+      constraints: readConstraints(wanted.arcs, trace.lattice)
+    });
+    this.explorer.viewpoint = readViewpoint(wanted);
+  }
+  /**
+   * Take new values of the controls. After a single key, wait a moment for the next one.
    * @param {ControlValues} values
    */
   #obey(values) {
-    const { saved } = this;
-    const canType = saved.form.fields.length > 0;
-    const given = { ...this.given };
-    for (const name of FIELDS) {
-      const isAsIn = (other) => values[name] === other[name] && (name !== "target" || values.source === other.source);
-      if (!canType || isAsIn(saved.values)) given[name] = saved.given[name];
-      else if (!isAsIn(this.values)) given[name] = values[name];
-    }
-    [this.values, this.given] = [values, given];
-    this.#refresh(() => this.#trace());
+    const isKey = FIELDS.some((f) => Math.abs(values[f].length - this.values[f].length) === 1);
+    const pause = Math.min(TYPING_PAUSE_FACTOR * this.lastMilliseconds, LONGEST_TYPING_PAUSE);
+    this.#show(values, null, isKey && !values.policy ? pause : 0);
   }
   /**
    * Make the hypothesis of this rank the target.
    * @param {number} rank
    */
   #choose(rank) {
-    const { nbest, separators } = this.#tracer;
+    if (this.values !== this.controls.get("answer").values) return;
     const { symbols } = (
       /** @type {Trace} */
       this.view.get("trace").nbest[rank]
     );
-    this.given = { ...this.given, target: symbols };
-    this.values = { ...this.values, target: symbols.join(separators[1]) };
-    this.#refresh(async () => nbest[rank] ?? this.#trace());
+    this.#show({ ...this.values, target: symbols.join(this.#tracer.separators[1]) }, rank);
   }
-  /** Return the trace of the current input. */
+  /** Return the trace of the current values and answer. */
   async #trace() {
-    const { given, values } = this;
+    const { answer, saved, values } = this;
+    const given = { ...saved.given };
+    for (const name of saved.form.fields) {
+      const isNewWord = name === "target" && values.source !== saved.values.source;
+      if (isNewWord || values[name] !== saved.values[name]) given[name] = values[name];
+    }
+    if (answer === null) return this.#traceOf(given);
+    const finished = this.#tracer.nbest[answer];
+    if (finished) return finished;
+    const trace = await this.#traceOf(given).catch(() => this.#traceOf({ ...given, target: "" }));
+    const chosen = "error" in trace ? void 0 : trace.nbest[answer];
+    if (!chosen) this.answer = null;
+    return !chosen || chosen.isShown ? trace : this.#traceOf({ ...given, target: chosen.symbols });
+  }
+  /** @param {PairInput} given */
+  async #traceOf(given) {
+    const { values } = this;
     const { model, separators, trace: kept } = this.#tracer;
     if (values.policy) return tracePolicy(values.policy, given, separators);
     if (!model || FIELDS.every((name) => given[name] === this.saved.given[name])) return kept;
@@ -3673,25 +3872,33 @@ var PageExplorer = class {
     return isKept && pairOf(kept) === pairOf(trace) ? { ...trace, snapshots: kept.snapshots } : trace;
   }
   /**
-   * Show a new trace. Another pair brings its own pins and bans, and no selection.
-   * @param {() => Promise<Trace | Failure>} compute
+   * Trace and show an input. Another pair brings its own pins and bans, and no selection.
+   * @param {ControlValues} values
+   * @param {number | null} answer
+   * @param {number} pause The milliseconds to wait for a later input.
+   * @returns {Promise<Trace | Failure | null>} Null if a later input has come in the meantime.
    */
-  async #refresh(compute) {
+  async #show(values, answer, pause = 0) {
     const { view, constraintsByPair } = this;
     const number = ++this.refreshes;
-    const trace = await compute().catch(failure);
-    if (number !== this.refreshes) return;
+    [this.values, this.answer] = [values, answer];
+    if (pause) await new Promise((done) => setTimeout(done, pause));
+    if (number !== this.refreshes) return null;
+    const started = performance.now();
+    const trace = await this.#trace().catch(failure);
+    if (number !== this.refreshes) return null;
     const [before, after] = [view.get("trace"), trace].map(pairOf);
     constraintsByPair.set(before, view.get("constraints"));
     const selection = before === after ? view.get("selection") : null;
     view.change({ trace, selection, constraints: constraintsByPair.get(after) ?? [] });
     const serial = this.controls.get("request")?.serial ?? 0;
     this.controls.set("answer", { values: this.values, serial });
-    if ("error" in trace) return;
-    if (this.el.closest(".ha-page")) {
+    this.lastMilliseconds = performance.now() - started;
+    this.address?.update();
+    if (!("error" in trace) && this.el.closest(".ha-page")) {
       document.title = [trace.source, trace.target].map((word) => `\u2068${word}\u2069`).join(" \u2192 ");
     }
-    this.#writeAddress();
+    return trace;
   }
 };
 drawSaved("explorer", (saved, el, place) => {
