@@ -157,8 +157,8 @@ class Transducer(Predictor):
     ) -> list[Links | None]:
         """Find which source symbol corresponds to which target symbol, on each pair's best path.
 
-        That is the path of `align`, unless the model has an `alignment_prior`. Then it is the
-        path that is best under the model and the prior together, as in training.
+        That is the path of `align`, unless the model has an `alignment_prior`. Then the prior
+        chooses the links, as it did in training.
 
         Args:
             sources, targets: One sequence per row.

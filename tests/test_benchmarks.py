@@ -26,7 +26,7 @@ RUNS = {
     "efficiency": ("", {"_SQUARE": 8, "_ROUNDS": 1}, "`german-nouns`"),
     "efforts": ("--corpus cmudict --rounds 1 --efforts standard", {}, "hardattn standard"),
     "explorer_speed": ("", FEW_TIMINGS, "only opening 5 rows"),
-    "fit_prior": (".", {}, "MANNER_WEIGHTS"),
+    "fit_prior": (".", {}, "WEIGHTS"),
     "forgetting": ("german-nouns DAT", {}, "new dev rows"),
     "human_alignments": (". --families french", {}, "default"),
     "limits": ("", {"limits": SMALL_LIMITS}, "sweep"),
@@ -54,7 +54,7 @@ def _toy_files(trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     trained.save("model.safetensors")
     save(tmp_path / "lexicon.tsv", tsv(lines(ROOT / "data/cmudict/train.tsv")[:20]))
-    for family in ("bulgarian", "germanic", "french", "romance"):
+    for family in ("bulgarian", "germanic", "french", "romance", "dutch", "sinitic"):
         for split in ("train", "test"):
             save(tmp_path / f"{family}_{split}.tsv", ALIGNED)
 

@@ -74,6 +74,25 @@ function correspondenceLines(cells, opened, send) {
   ]);
 }
 
+/**
+ * Draw the correspondences that recur, and fold away those that occur only once.
+ * @param {Correspondence[]} cells
+ * @param {number | null | undefined} opened
+ * @param {Send} send
+ */
+function correspondenceTable(cells, opened, send) {
+  const once = cells.filter(({ count }) => count === 1);
+  const recurring = cells.filter(({ count }) => count > 1);
+  const open = !recurring.length || once.some(({ index }) => index === opened);
+  const fold = html(
+    "details",
+    { class: "ha-once", open: open ? "" : null },
+    html("summary", null, `Seen only once (${once.length})`),
+    html("div", null, correspondenceLines(once, opened, send)),
+  );
+  return [...correspondenceLines(recurring, opened, send), once.length > 0 && fold];
+}
+
 /** @param {{ model: WidgetModel<CorrectionsState>, el: HTMLElement }} context */
 function render({ model, el }) {
   /** @type {Send} */
@@ -124,7 +143,7 @@ function render({ model, el }) {
     const legend = cells && [" ", html("span", { class: "ha-exception" }, "Exceptions are marked.")];
     fill(caption, hint(listing.hint, legend));
     table.hidden = !cells;
-    fill(table, cells && correspondenceLines(cells, listing.cell, send));
+    fill(table, cells && correspondenceTable(cells, listing.cell, send));
     const pairs = entries.map((pair) => listedPair(pair, send));
     const rest = total - entries.length;
     fill(list, html("ul", null, pairs), rest > 0 && button(`Show more (${rest})`, send("more")));

@@ -2,7 +2,7 @@
 
 Shown fifty alignments, a network learns those words, but it is slow to change its habits on others.
 So we first fit a small conditional random field (Lafferty et al. 2001) to the given links. It adds
-a score to the network's arcs for each link, and these scores then guide the other rows.
+a score for each link to the arcs of the network or the prior, and so guides the other rows.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,7 @@ import torch
 from hardattn.lattice.actions import Action
 from hardattn.lattice.likelihood import packed_log_likelihood
 from hardattn.lattice.links import LINKING
-from hardattn.models.edit_network import EditNetwork
-from hardattn.models.inputs import Example, collate
+from hardattn.models.inputs import Example
 from hardattn.settings.limits import MAX_ALPHABET
 
 _L2_PENALTY = 0.02
@@ -66,23 +65,22 @@ class Conventions(NamedTuple):
 
 @torch.enable_grad()
 def learn_conventions(
-    network: EditNetwork,
+    arcs: torch.Tensor,
+    shapes: np.ndarray,
     examples: Sequence[Example],
     masks: Sequence[np.ndarray],
     vowels: np.ndarray,
 ) -> Conventions:
-    """Find the smallest weights that make the network prefer the given links to all others.
+    """Find the smallest weights that make the given links more probable than all others.
 
     Args:
-        network: The network as training finds it. Where it already agrees, no weight is needed.
-        examples: The rows with given links, guided as if they had none.
+        arcs: (cells, slots, 5). The log-weights that would align the rows if they had no links.
+            Where those already agree with the links, no weight is needed.
+        shapes: (rows, 3). The m+2, n+1 and slots of each row's lattice.
+        examples: The rows with given links.
         masks: The `link_mask` of each row.
         vowels: The ids of the source symbols that seem to be vowels.
     """
-    batch = collate(examples, network.device)
-    with torch.no_grad():
-        arcs, shapes = network.arcs(network.eval().log_policy(batch), batch)
-    arcs = arcs.cpu().double()
     given = torch.from_numpy(np.concatenate([mask.reshape(-1, 1, len(Action)) for mask in masks]))
     # Feature -1 fills the cells in which no link can be made, and keeps a weight of 0.
     padded = (

@@ -9,25 +9,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+import torch
 
 from hardattn.alignment.conventions import Conventions, learn_conventions
-from hardattn.alignment.phonetic_prior import link_scores
+from hardattn.alignment.phonetic_prior import is_mostly_known, prior_arcs
 from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows
 from hardattn.errors import DataError
-from hardattn.lattice.actions import Action
-from hardattn.lattice.links import link_bonus, link_mask
+from hardattn.lattice import kernel
+from hardattn.lattice.actions import as_actions
+from hardattn.lattice.links import LINKING, link_bonus, link_mask, links_of_path
 from hardattn.models.edit_network import as_edit_network
-from hardattn.models.inputs import Example, encode_rows
+from hardattn.models.inputs import Example, collate, encode_rows
 from hardattn.models.network import Network
 from hardattn.models.slots import slots_for_links
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import Settings
 from hardattn.text.vowels import likely_vowels
 
-# The policy has preferences of its own, above all for copying. Scaling the prior lets it prevail.
-_PRIOR_STRENGTH = 2.0
-# This keeps a path from collecting two scores at one symbol, yet leaves every target reachable.
-_COPY_PENALTY = -50.0
+# An arc that departs from the prior's links costs this much. No preference of the network outweighs
+# it, yet a target stays reachable if the decoder has too few slots for those links.
+_DEPARTURE_COST = 100.0
+_DEPARTURE_COST_IN_UNKNOWN_WORDS = 1.0
 # Conventions are learnt from at most this many lattice cells, since more rows need no such help.
 _MOST_CELLS = 40_000
 # Rows with given links are repeated until they number this share of the other rows.
@@ -40,18 +42,33 @@ def guided_examples(
     """Encode rows with their guidance: their given links, or else the prior and the conventions."""
     examples, given = encode_rows(data, network.vocabularies), _given_links(data, settings)
     for row, (source, target) in enumerate(zip(data.sources, data.gold_targets, strict=True)):
-        scores = (each.link_scores(examples[row]) for each in conventions)
         if row in given:
             guidance = link_mask(given[row], len(source), len(target))
         elif settings.alignment_prior:
-            guidance = link_bonus(sum(scores, _PRIOR_STRENGTH * link_scores(source, target)))
-            guidance[..., Action.COPY] = _COPY_PENALTY
+            arcs = adjusted_prior(source, target, examples[row], conventions)
+            links = links_of_path(as_actions(kernel.best_path(arcs)))
+            is_known = is_mostly_known(source) and is_mostly_known(target)
+            cost = _DEPARTURE_COST if is_known else _DEPARTURE_COST_IN_UNKNOWN_WORDS
+            guidance = link_mask(links, len(source), len(target)).clip(min=-cost)
         elif conventions:
-            guidance = link_bonus(np.sum(list(scores), axis=0))
+            guidance = link_bonus(np.sum([c.link_scores(examples[row]) for c in conventions], 0))
         else:
             continue
         examples[row] = examples[row]._replace(guidance=guidance)
     return examples
+
+
+def adjusted_prior(
+    source: Sequence[str],
+    target: Sequence[str],
+    example: Example,
+    conventions: Sequence[Conventions],
+) -> np.ndarray:
+    """Return the (m+2, n+1, 1, 5) arcs of the phonetic prior, with the conventions' link scores."""
+    arcs = prior_arcs(source, target)
+    for each in conventions:
+        arcs[1:-1, :-1, :, LINKING] += each.link_scores(example)[..., None, None]
+    return arcs
 
 
 def conventions_of(
@@ -71,7 +88,16 @@ def conventions_of(
     unlinked = replace(select_rows(data, rows), links=None)
     examples = guided_examples(unlinked, network, settings, earlier)
     vowels = np.array(network.vocabularies.source.ids(sorted(likely_vowels(words))), dtype=int)
-    return [*earlier, learn_conventions(as_edit_network(network), examples, masks, vowels)]
+    if settings.alignment_prior:
+        pairs = zip(unlinked.sources, unlinked.gold_targets, examples, strict=True)
+        lattices = [adjusted_prior(*pair, earlier) for pair in pairs]
+        arcs = torch.cat([torch.from_numpy(each).flatten(0, 1) for each in lattices])
+        shapes = np.array([each.shape[:3] for each in lattices])
+    else:
+        edit_network, batch = as_edit_network(network).eval(), collate(examples, network.device)
+        with torch.no_grad():
+            arcs, shapes = edit_network.arcs(edit_network.log_policy(batch), batch)
+    return [*earlier, learn_conventions(arcs.cpu().double(), shapes, examples, masks, vowels)]
 
 
 def _given_links(data: RawDataset, settings: Settings) -> dict[int, Links]:

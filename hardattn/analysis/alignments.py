@@ -10,18 +10,20 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from hardattn.alignment.guidance import adjusted_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.data.aligned import LINE_FORMATS, aligned_header
 from hardattn.data.outputs import Output
 from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows, targets_of
 from hardattn.errors import DataError
+from hardattn.lattice import kernel
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
-from hardattn.lattice.links import links_of_path
+from hardattn.lattice.links import link_mask, links_of_path
 from hardattn.lattice.paths import ranked_paths
 from hardattn.models.devices import using_threads
 from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import encode_rows
-from hardattn.search.scoring import log_policies, score_pairs
+from hardattn.search.scoring import log_policies
 from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
@@ -113,15 +115,21 @@ def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> lis
     `aligned` has the model's own links, and each of `rows` has some.
     """
     chosen = select_rows(aligned, rows)
-    doubt = 1 - _link_probabilities(model, chosen)
+    doubt = np.zeros(len(rows))
+    for index, arcs in _deciding_arcs(model, chosen):
+        links, (m, n) = (chosen.links or [])[index] or [], (len(arcs) - 2, arcs.shape[1] - 1)
+        own = arcs + link_mask(links, m, n)[:, :, None]
+        log_own, log_all = (kernel.backward(each, False)[0, 0, 0] for each in (own, arcs))
+        doubt[index] = 1 - np.exp(log_own - log_all)
     candidates = np.argsort(-doubt, kind="stable")[:_CANDIDATES].tolist()
     kinds = defaultdict(list)
-    for index, lattice in each_lattice(model, select_rows(chosen, candidates)):
-        paths = islice(ranked_paths(with_prior(model, lattice).arcs), _PATHS_SEARCHED)
+    for index, arcs in _deciding_arcs(model, select_rows(chosen, candidates)):
+        paths = islice(ranked_paths(arcs), _PATHS_SEARCHED)
+        source = chosen.sources[candidates[index]]
         best: Links = (chosen.links or [])[candidates[index]] or []
         if rival := next((links for links in map(links_of_path, paths) if links != best), None):
             moved = sorted({s for s, _ in set(best) ^ set(rival)})
-            kinds[tuple(lattice.source[s] for s in moved)].append(candidates[index])
+            kinds[tuple(source[s] for s in moved)].append(candidates[index])
     doubts = []
     for symbols, members in sorted(kinds.items(), key=lambda kind: -doubt[kind[1]].sum()):
         worst = max(members, key=doubt.__getitem__)
@@ -129,12 +137,11 @@ def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> lis
     return doubts
 
 
-def _link_probabilities(model: Transducer, aligned: RawDataset) -> np.ndarray:
-    """Return (rows,) P(links | source, target) under the model and any alignment prior."""
-    network, every = model.network, model.encode_guided(replace(aligned, links=None))
-    given = [
-        own._replace(guidance=own.guidance + prior) if (prior := free.guidance) is not None else own
-        for own, free in zip(model.encode_guided(aligned), every, strict=True)
-    ]
-    with using_threads(model.settings.threads):
-        return np.exp(score_pairs(network, given) - score_pairs(network, every))
+def _deciding_arcs(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, np.ndarray]]:
+    """Yield each row's index and the arcs that choose its links: the prior's, or the model's."""
+    if not model.settings.alignment_prior:
+        yield from ((row, lattice.arcs) for row, lattice in each_lattice(model, pairs))
+        return
+    for row, example in enumerate(encode_rows(pairs, model.network.vocabularies)):
+        source, target = pairs.sources[row], pairs.gold_targets[row]
+        yield row, adjusted_prior(source, target, example, model.checkpoint.conventions)

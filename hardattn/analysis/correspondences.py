@@ -41,7 +41,8 @@ def correspondences(model: Transducer, data: RawDataset) -> pd.DataFrame:
         data: The pairs to count.
 
     Returns:
-        One row per correspondence, by source and then with the most frequent first. The columns:
+        One row per correspondence, by source and then with the most frequent first. Those that
+        occur only once, and so may be chance, come after all the others. The columns:
         `source` and `target`, as spaced symbols, with "" for a gap; `neighbourhood`, such as
         "_ {e, i}" for "before e or i", where # is the edge of the word; `count`; `share` of that
         source's occurrences; `exception`, which is True for a share below 5% that no neighbourhood
@@ -80,7 +81,8 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
                 texts = " ".join(source), " ".join(target), where
                 is_exception = share < _RARE_SHARE and not is_rule
                 records.append((*texts, len(own), share, is_exception, examples, rows))
-    return pd.DataFrame(records, columns=_COLUMNS.split())
+    table = pd.DataFrame(records, columns=_COLUMNS.split())
+    return table.sort_values("count", key=lambda n: n == 1, kind="stable", ignore_index=True)
 
 
 def _occurrences(

@@ -30,7 +30,7 @@ def train(
     settings, data = plan.settings, plan.train_data
     device = available_device(settings.device)
     report_unreachable(data, settings)
-    if plan.run.asked.get("alignment_prior"):
+    if settings.alignment_prior:
         warn_about_unknown_sounds(data)
 
     def checkpoint(*, finished: bool) -> Checkpoint:

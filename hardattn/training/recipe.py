@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from hardattn.alignment.phonetic_prior import are_related_words_in_ipa
 from hardattn.dataset import RawDataset
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.slots import default_slots
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings, efforts
+from hardattn.text.ipa import are_related_words_in_ipa
 
 _SYMBOL_DROPOUT = 0.01
 _MAX_WEIGHT_DROPOUT = 0.7
@@ -80,7 +80,8 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     chosen["teachers"] = teachers
     if settings.alignment_prior == "auto":
-        helps = decoder.has_lattice and are_related_words_in_ipa(data)
+        helps = decoder.has_lattice and data.features is None
+        helps = helps and are_related_words_in_ipa(data.sources, data.gold_targets)
         chosen["alignment_prior"] = "phonetic" if helps else None
     return ResolvedSettings(**asdict(settings) | chosen)
 

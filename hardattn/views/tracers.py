@@ -190,7 +190,7 @@ class ModelTracer(Tracer):
         if guided is not lattice and best_links(guided) != best_links(lattice):
             warnings.warn(
                 "The lattice shows the model alone. Here its best path has other links than "
-                "model.links and the two rows of symbols, which also use the phonetic prior.",
+                "model.links and the two rows of symbols, which follow the phonetic prior.",
                 stacklevel=1,
             )
 

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from helpers import EDIT_DECODERS, doubling_links, plurals, resolved, spellings
 
 from hardattn import RawDataset, Transducer, evaluate_links, explore, make_settings
-from hardattn.alignment.phonetic_prior import link_scores
+from hardattn.analysis.alignments import with_links, worth_a_look
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, SettingsError
 
@@ -131,15 +130,34 @@ def test_the_explorer_shows_the_links_of_the_prior_and_says_when_the_lattice_dif
     source, target = ["t", "a"], ["a", "d", "e"]
     explorer = explore(model, source, target)
     assert [explorer.links] == model.links([source], [target]) == [[(0, 1), (1, 2)]]
-    assert "also use the phonetic prior" in explorer._view.trace["notes"][0]
+    assert "follow the phonetic prior" in explorer._view.trace["notes"][0]
 
 
-def test_unknown_symbols_are_neutral_and_get_one_warning():
-    scores = link_scores(["ж", "ˈtʰ", "˥"], ["d", "AH0", "a", "˧˥"])
-    assert not scores[0].any()
-    assert not scores[:, 1].any()
-    assert list(np.argmax(scores[1:], axis=1)) == [0, 3]
-    data = RawDataset([["ж", "a"]] * 3, [["AH0", "a"]] * 3)
-    with pytest.warns(UserWarning, match=r"2 of the 3 symbols.*\['AH0', 'ж'\]") as caught:
+def test_unknown_symbols_get_one_warning():
+    data = RawDataset([["ж", "a"]] * 3, [["AA1", "a"]] * 3)
+    with pytest.warns(UserWarning, match=r"2 of the 3 symbols.*\['AA1', 'ж'\]") as caught:
         fitted(data, alignment_prior="phonetic", teachers=2)
     assert len(caught) == 1
+
+
+def test_a_network_that_prefers_other_links_does_not_overrule_the_prior():
+    data = RawDataset([["t", "a"]], [["a", "d", "e"]], links=[[(1, 0)]])
+    taught = fitted(data, alignment_prior=None, epochs=40, lr=0.05)
+    assert taught.links(data.sources, data.targets) == data.links
+    settings = replace(taught.settings, alignment_prior="phonetic")
+    model = taught.from_checkpoint(taught.checkpoint._replace(settings=settings))
+    assert model.links(data.sources, data.targets) == [[(0, 1), (1, 2)]]
+
+
+def test_given_links_overrule_the_prior_even_at_a_boundary():
+    data = RawDataset([["a", "_", "b"]], [["a", "h", "b"]], links=[[(0, 0), (1, 1), (2, 2)]])
+    model = fitted(data, alignment_prior="phonetic", epochs=1)
+    assert model.links(data.sources, data.targets) == data.links
+
+
+def test_the_pairs_worth_a_look_are_those_that_the_prior_doubts():
+    data = RawDataset([list("pat"), list("atta")], [list("pat"), list("ata")])
+    model = fitted(data, alignment_prior="phonetic", epochs=1)
+    first, second = worth_a_look(model, with_links(model, data), [0, 1])
+    assert (first.row, first.symbols) == (1, ("t", "t"))
+    assert first.probability < 0.8 < second.probability

@@ -20,6 +20,8 @@ def test_correspondences_name_outcomes_neighbourhoods_runs_and_exceptions(spelle
     odd = RawDataset([*data.sources, list("ma")], [*data.targets, list("TAM")])
     odd = replace(odd, links=[None] * 100 + [[(0, 0), (1, 1)]])
     table = correspondences(speller, odd).set_index(["source", "target"])
+    assert (table["count"] == 1).is_monotonic_increasing
+    table = table.sort_index()
     soft = [row for row, word in enumerate(data.sources) if "ce" in "".join(word)]
     assert table.loc["c", "S"][["neighbourhood", "rows"]].tolist() == ["_ e", soft]
     assert table.loc["c", "S"]["count"] == sum("".join(w).count("ce") for w in data.sources)

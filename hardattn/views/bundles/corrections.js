@@ -151,6 +151,18 @@ function correspondenceLines(cells, opened, send) {
     html("div", null, own)
   ]);
 }
+function correspondenceTable(cells, opened, send) {
+  const once = cells.filter(({ count }) => count === 1);
+  const recurring = cells.filter(({ count }) => count > 1);
+  const open = !recurring.length || once.some(({ index }) => index === opened);
+  const fold = html(
+    "details",
+    { class: "ha-once", open: open ? "" : null },
+    html("summary", null, `Seen only once (${once.length})`),
+    html("div", null, correspondenceLines(once, opened, send))
+  );
+  return [...correspondenceLines(recurring, opened, send), once.length > 0 && fold];
+}
 function render({ model, el }) {
   const send = (command, argument) => () => model.send({ command, argument });
   const [toolbar, status, tabs, table, list] = ["actions", "status", "tabs", "lines", "list"].map(
@@ -194,7 +206,7 @@ function render({ model, el }) {
     const legend = cells && [" ", html("span", { class: "ha-exception" }, "Exceptions are marked.")];
     fill(caption, hint(listing.hint, legend));
     table.hidden = !cells;
-    fill(table, cells && correspondenceLines(cells, listing.cell, send));
+    fill(table, cells && correspondenceTable(cells, listing.cell, send));
     const pairs = entries.map((pair) => listedPair(pair, send));
     const rest = total - entries.length;
     fill(list, html("ul", null, pairs), rest > 0 && button(`Show more (${rest})`, send("more")));
