@@ -1,6 +1,9 @@
 from .analysis.alignments import write_alignments as write_alignments
 from .analysis.audit import audit as audit
 from .analysis.correspondences import correspondences as correspondences
+from .analysis.grammar.sketch import inflection_classes as inflection_classes
+from .analysis.grammar.sketch import rules as rules
+from .analysis.grammar.sketch import segmentations as segmentations
 from .answering.predictor import TransducerPrediction as TransducerPrediction
 from .answering.running_text import Hypothesis as Hypothesis
 from .data.catalogue import load_corpus as load_corpus

@@ -1,0 +1,1 @@
+"""A sketch of a language's inflection: its rules, its classes, and the morphs of each form."""

@@ -1,0 +1,151 @@
+"""Choose one rule for each form, so that forms which are made alike get the same rule.
+
+One alignment can mislead: is the last n of "Ärztinnen" the lemma's, or the suffix's? So each form
+proposes rules, and then takes the proposal that makes the most forms of its cell.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from rapidfuzz.distance import Postfix, Prefix
+
+from hardattn.analysis.grammar.word_rule import (
+    COPIES,
+    SUPPLETION,
+    WHOLE_STEM,
+    Change,
+    Skeleton,
+    WordRule,
+    reduplicated,
+    rule_of_links,
+)
+from hardattn.analysis.grammar.words import Word
+from hardattn.dataset import Links
+
+_RULES_TRIED_ON_ALL = 30  # This many of a cell's commonest proposals are tried on all its forms.
+_MOST_ALIKE_COPIES = 0.75  # A "copy" that is the same string more often than this is an affix.
+_LEAST_SHARE_OF_ENDING = 0.25
+
+
+def choose_rules(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
+    """Return the rule of each word. The words of a cell stand together."""
+    cells = [list(cell) for _, cell in groupby(words, lambda word: word.cell)]
+    chosen = [rule for cell in cells for rule in _choose_in_cell(cell, skeleton)]
+    endings = _citation_endings(words, chosen)
+    chosen = [
+        _with_whole_ending(word, rule, endings, skeleton)
+        for word, rule in zip(words, chosen, strict=True)
+    ]
+    plain = {(word.cell, rule) for word, rule in zip(words, chosen, strict=True)}
+    for at, (word, rule) in enumerate(zip(words, chosen, strict=True)):
+        # Where other words add -es, "-f → -ves" is "f → v, -es".
+        old, new = rule.suffix
+        suffixed = rule._replace(suffix=Change("", new[1:]))
+        if new[1:] and skeleton(old + new[0]) == "CC" and (word.cell, suffixed) in plain:
+            chosen[at] = suffixed._replace(final=Change(old, new[0])) if old != new[0] else rule
+    return chosen
+
+
+def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
+    own = [rule_of_links(word.lemma, word.form, word.links) for word in words]
+    given = Counter(rule for word, rule in zip(words, own, strict=True) if word.is_given)
+    options = [
+        dict.fromkeys([rule, *_proposals(word, skeleton)])
+        for word, rule in zip(words, own, strict=True)
+    ]
+    votes = Counter(rule for each in options for rule in each)
+    for rule, _ in votes.most_common(_RULES_TRIED_ON_ALL) + given.most_common(_RULES_TRIED_ON_ALL):
+        for word, each in zip(words, options, strict=True):
+            if rule not in each and rule.cut(word.lemma, word.form, skeleton):
+                each[rule] = None
+                votes[rule] += 1
+    copied: dict[WordRule, Counter[str]] = defaultdict(Counter)
+    for word, each in zip(words, options, strict=True):
+        for rule in each:
+            if rule.copy:
+                stem = word.lemma.removeprefix(rule.prefix.old).removesuffix(rule.suffix.old)
+                doubled, joint = reduplicated(stem, rule.copy, skeleton)
+                copied[rule][doubled[:joint] if rule.copy.endswith("-") else doubled[joint:]] += 1
+    for rule, strings in copied.items():
+        if rule.copy != WHOLE_STEM and max(strings.values()) > _MOST_ALIKE_COPIES * votes[rule]:
+            votes[rule] = 0
+    votes[SUPPLETION] = 0
+
+    def merit(rule: WordRule) -> tuple[float, ...]:
+        # An infix may stand anywhere, so it fits more forms by chance than an affix does.
+        weight = votes[rule] / 2 ** sum(not all(change) for change in rule.inner)
+        changes = rule.prefix, *rule.inner, rule.suffix
+        size = sum(len(old + new) + bool(old or new) for old, new in changes)
+        return weight, -size, -list(COPIES).index(rule.copy) if rule.copy else 1
+
+    def best(word: Word, rules: list[WordRule]) -> WordRule:
+        # The user's links also decide for the other forms that their rule makes.
+        rules = rules[:1] if word.is_given else [r for r in rules if r in given] or rules
+        if word.is_given:  # Links cannot say that an affix is a copy.
+            rules += [copy for copy in _copies(word, rules[0], skeleton) if votes[copy]]
+        rule = max(rules, key=merit)
+        kept = len(word.lemma) - sum(len(c.old) for c in (rule.prefix, *rule.inner, rule.suffix))
+        is_chance = kept < min(2, len(word.lemma)) and votes[rule] < 2 and not word.is_given
+        return SUPPLETION if is_chance else rule
+
+    return [best(word, list(each)) for word, each in zip(words, options, strict=True)]
+
+
+def _proposals(word: Word, skeleton: Skeleton) -> Iterator[WordRule]:
+    """Yield the rule that keeps the longest stretches of the lemma, and any with a copy."""
+    rule = rule_of_links(word.lemma, word.form, _longest_stretches(word.lemma, word.form))
+    yield rule
+    yield from _copies(word, rule, skeleton)
+
+
+def _longest_stretches(lemma: str, form: str) -> Links:
+    if (start := form.find(lemma)) >= 0:
+        return [(at, start + at) for at in range(len(lemma))]
+    blocks = SequenceMatcher(None, lemma, form, autojunk=False).get_matching_blocks()
+    return [(s + at, t + at) for s, t, size in blocks for at in range(size)]
+
+
+def _copies(word: Word, plain: WordRule, skeleton: Skeleton) -> Iterator[WordRule]:
+    """Yield the rules that reduplicate the stem of `plain`, and add affixes or else one infix."""
+    form, (lost_start, _), (lost_end, _) = word.form, plain.prefix, plain.suffix
+    stem = word.lemma.removeprefix(lost_start).removesuffix(lost_end)
+    for copy in COPIES if len(form) > len(stem) > 1 else ():
+        if not (doubled := reduplicated(stem, copy, skeleton)[0]) or len(doubled) > len(form):
+            continue
+        before, found, after = form.partition(doubled)
+        start, end = Prefix.similarity(doubled, form), Postfix.similarity(doubled, form)
+        if found:
+            yield WordRule(Change(lost_start, before), suffix=Change(lost_end, after), copy=copy)
+        elif start + end >= len(doubled):
+            at = len(doubled) - end
+            infix = Change("", form[at : len(form) - end])
+            yield WordRule(Change(lost_start), (infix,), suffix=Change(lost_end), copy=copy)
+
+
+def _citation_endings(words: list[Word], rules: list[WordRule]) -> set[str]:
+    """Return the endings of lemmas that are often replaced as a whole, such as Spanish -ar."""
+    shortened = [(w.lemma, r.suffix.old) for w, r in zip(words, rules, strict=True) if r.suffix.old]
+    lost = Counter(ending for _, ending in shortened)
+    lemmas = Counter(ending for _, ending in set(shortened))
+    had = Counter(lemma[at:] for lemma, _ in shortened for at in range(len(lemma)))
+    return {e for e in lost if lemmas[e] > 2 and lost[e] >= _LEAST_SHARE_OF_ENDING * had[e]}
+
+
+def _with_whole_ending(
+    word: Word, rule: WordRule, endings: set[str], skeleton: Skeleton
+) -> WordRule:
+    """Let a rule that changes a citation ending replace all of it: "-r → -s" is "-ar → -as"."""
+    lemma, form = word.lemma, word.form
+    ending = next((lemma[at:] for at in range(1, len(lemma)) if lemma[at:] in endings), "")
+    if len(ending) <= len(rule.suffix.old) or rule.copy:
+        return rule
+    for count in range(len(rule.inner), -1, -1):  # The changes after this many are in the ending.
+        inner, absorbed = rule.inner[:count], rule.inner[count:]
+        if rule.suffix.old or any(skeleton(old + new) != "VV" or not old for old, new in absorbed):
+            growth = sum(len(new) - len(old) for old, new in (rule.prefix, *inner))
+            suffix = Change(ending, form[len(lemma) - len(ending) + growth :])
+            if (whole := WordRule(rule.prefix, inner, suffix=suffix)).cut(lemma, form, skeleton):
+                return whole
+    return rule
