@@ -33,7 +33,7 @@ def choose_rules(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
     """Return the rule of each word. The words of a cell stand together."""
     cells = [list(cell) for _, cell in groupby(words, lambda word: word.cell)]
     chosen = [rule for cell in cells for rule in _choose_in_cell(cell, skeleton)]
-    endings = _citation_endings(words, chosen)
+    endings = _citation_endings(words, chosen, skeleton)
     chosen = [
         _with_whole_ending(word, rule, endings, skeleton)
         for word, rule in zip(words, chosen, strict=True)
@@ -76,6 +76,7 @@ def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
     def merit(rule: WordRule) -> tuple[float, ...]:
         # An infix may stand anywhere, so it fits more forms by chance than an affix does.
         weight = votes[rule] / 2 ** sum(not all(change) for change in rule.inner)
+        weight *= 0.9 if "(" in rule.copy else 1  # One odd word does not rename CV- to (C)CV-.
         changes = rule.prefix, *rule.inner, rule.suffix
         size = sum(len(old + new) + bool(old or new) for old, new in changes)
         return weight, -size, -list(COPIES).index(rule.copy) if rule.copy else 1
@@ -124,26 +125,38 @@ def _copies(word: Word, plain: WordRule, skeleton: Skeleton) -> Iterator[WordRul
             yield WordRule(Change(lost_start), (infix,), suffix=Change(lost_end), copy=copy)
 
 
-def _citation_endings(words: list[Word], rules: list[WordRule]) -> set[str]:
-    """Return the endings of lemmas that are often replaced as a whole, such as Spanish -ar."""
+def _citation_endings(
+    words: list[Word], rules: list[WordRule], skeleton: Skeleton
+) -> dict[str, bool]:
+    """Return the endings of lemmas that are often replaced as a whole, such as Spanish -ar.
+
+    Each comes with whether most forms change it, so that it is no part of the stem in any form.
+    """
     shortened = [(w.lemma, r.suffix.old) for w, r in zip(words, rules, strict=True) if r.suffix.old]
     lost = Counter(ending for _, ending in shortened)
     lemmas = Counter(ending for _, ending in set(shortened))
     had = Counter(lemma[at:] for lemma, _ in shortened for at in range(len(lemma)))
-    return {e for e in lost if lemmas[e] > 2 and lost[e] >= _LEAST_SHARE_OF_ENDING * had[e]}
+    inflected = Counter(w.lemma[at:] for w in words if w.form != w.lemma for at in range(-4, -1))
+    return {
+        ending: 0 < inflected[ending] < 2 * had[ending]
+        for ending, count in lost.items()
+        if lemmas[ending] > 2 and count >= _LEAST_SHARE_OF_ENDING * had[ending]
+        if skeleton(ending[0]) == "V"
+    }
 
 
 def _with_whole_ending(
-    word: Word, rule: WordRule, endings: set[str], skeleton: Skeleton
+    word: Word, rule: WordRule, endings: dict[str, bool], skeleton: Skeleton
 ) -> WordRule:
     """Let a rule that changes a citation ending replace all of it: "-r → -s" is "-ar → -as"."""
     lemma, form = word.lemma, word.form
-    ending = next((lemma[at:] for at in range(1, len(lemma)) if lemma[at:] in endings), "")
-    if len(ending) <= len(rule.suffix.old) or rule.copy:
+    ending = next((lemma[-n:] for n in range(1, len(lemma)) if lemma[-n:] in endings), "")
+    if len(ending) <= len(rule.suffix.old) or rule.copy or lemma == form:
         return rule
+    is_lost = rule.suffix.old or (endings[ending] and rule.suffix.new)
     for count in range(len(rule.inner), -1, -1):  # The changes after this many are in the ending.
         inner, absorbed = rule.inner[:count], rule.inner[count:]
-        if rule.suffix.old or any(skeleton(old + new) != "VV" or not old for old, new in absorbed):
+        if is_lost or any(skeleton(old + new) != "VV" or not old for old, new in absorbed):
             growth = sum(len(new) - len(old) for old, new in (rule.prefix, *inner))
             suffix = Change(ending, form[len(lemma) - len(ending) + growth :])
             if (whole := WordRule(rule.prefix, inner, suffix=suffix)).cut(lemma, form, skeleton):

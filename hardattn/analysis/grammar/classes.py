@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from hardattn.analysis.grammar.contexts import LONGEST_ENDING, is_predictable
-from hardattn.analysis.grammar.word_rule import Change, WordRule
+from hardattn.analysis.grammar.variants import variants
+from hardattn.analysis.grammar.word_rule import WordRule
 from hardattn.analysis.grammar.words import Alphabet, Word
 
 SURE_ENOUGH = 0.9  # A lemma that several classes allow joins one that is this probable.
@@ -57,39 +58,10 @@ def find_classes(
     }
 
 
-def variants(words: list[Word], rules: list[WordRule], alphabet: Alphabet) -> list[Hashable]:
-    """Return a value for each word that is the same for the variants of one rule.
-
-    "a → ä" and "o → ö" are variants, because each is the usual change of its own vowel. Affixes
-    with the same consonants, like -n and -en or -lar and -ler, are if the lemma predicts them.
-    """
-    changes = Counter((w.cell, c) for w, r in zip(words, rules, strict=True) for c in r.inner)
-    usual = {(cell, old): new for (cell, (old, new)), _ in reversed(changes.most_common())}
-    groups, found = defaultdict(list), list[Hashable](rules)
-    for at, (word, rule) in enumerate(zip(words, rules, strict=True)):
-        inner = tuple(
-            Change("V", "V")
-            if old and new and usual[word.cell, old] == new and not alphabet.consonants(old + new)
-            else Change(old, new)
-            for old, new in rule.inner
-        )
-        # A change of the last consonant is left to phonology, since the suffix is another rule's.
-        found[at] = rule._replace(inner=inner, final=Change())
-        affixes = [(old, new and f"{alphabet.consonants(new)}-") for old, new in (rule[0], rule[3])]
-        groups[word.cell, inner, rule.copy, *affixes].append(at)
-    for key, members in groups.items():
-        choices = [found[at] for at in members]
-        lemmas = [words[at].lemma for at in members]
-        if len(set(choices)) > 1 and is_predictable(lemmas, choices, alphabet):
-            for at in members:
-                found[at] = key
-    return found
-
-
 def _cover(lemmas: list[list[int]], cells: list[str | None]) -> list[set[int]]:
     """Return classes, as sets of traits, such that each lemma is allowed by at least one.
 
-    A class starts as the best attested paradigm that no class allows yet. It then takes over the
+    A class starts as the most ordinary paradigm that no class allows yet. It then takes over the
     traits of lemmas that agree with it, if they agree in enough for that not to be chance.
     """
     patterns = Counter(tuple(sorted(traits)) for traits in lemmas)
@@ -99,9 +71,12 @@ def _cover(lemmas: list[list[int]], cells: list[str | None]) -> list[set[int]]:
     cell_of = np.unique([repr(cell) for cell in cells], return_inverse=True)[1]
     frequency = np.bincount(trait, counts[pattern])
     surprisal = np.log(np.bincount(cell_of, frequency)[cell_of] / frequency)
+    # Rare paradigms come last, or their classes would take in the common lemmas with gaps.
+    rarity = np.maximum.reduceat(surprisal[trait], np.cumsum(sizes) - sizes)
+    rank = np.argsort(np.lexsort((-counts * sizes, rarity)))
     classes = []
     while len(pattern):
-        first = pattern[np.argmax((sizes + counts / (counts.max() + 1))[pattern])]
+        first = pattern[np.argmin(rank[pattern])]
         traits, new = set[int](), trait[pattern == first]
         is_open, agrees = np.ones(len(pattern), bool), np.ones(len(patterns), bool)
         shared, evidence = np.zeros(len(patterns), int), np.zeros(len(patterns))

@@ -9,7 +9,6 @@ from hardattn.analysis.grammar.words import Alphabet
 
 LONGEST_ENDING = 3
 _LEAST_RELIABLE = 0.75  # A context counts for a rule if this share of its words follow the rule.
-_LEAST_SAVING = 0.1
 
 
 class Context(NamedTuple):
@@ -61,28 +60,31 @@ def telling_contexts(
             if log_ratio > math.log(len(totals)) + len(context.symbols) - 1:
                 telling[context] = log_ratio
     chosen, covered = [], set[int]()
-    for context in sorted(telling, key=lambda context: -telling[context]):
+    for context in sorted(telling, key=lambda context: (-telling[context], context.kind)):
         if 2 * len(words[context] - covered) > len(words[context]):
             chosen.append(context)
             covered |= words[context]
     return chosen
 
 
-def is_predictable(lemmas: Sequence[str], choices: Sequence[Hashable], alphabet: Alphabet) -> bool:
-    """Return whether the shapes of the lemmas shorten the description of their choices."""
+def is_predictable(
+    lemmas: Sequence[str], choices: Sequence[Hashable], alphabet: Alphabet, saving: float = 0.1
+) -> bool:
+    """Return whether the lemmas' shapes shorten the description of their choices by this share."""
+    if (kinds := len(set(choices))) < 2:
+        return False
     shapes = []
     for lemma in lemmas:
         skeleton = alphabet.skeleton(lemma)
         vowel, syllables = lemma[skeleton.rfind("V")], f"C{skeleton}".count("CV")
         ends = skeleton[-1], lemma[-1], lemma[-2:], vowel, (vowel, skeleton[-1])
         shapes.append((*ends, skeleton[0], lemma[0], syllables))
-    kinds = len(set(choices))
     plain = _code_length([choices], kinds)
     for contexts in zip(*shapes, strict=True):
         groups = defaultdict(list)
         for context, choice in zip(contexts, choices, strict=True):
             groups[context].append(choice)
-        if _code_length(groups.values(), kinds) < (1 - _LEAST_SAVING) * plain - 3:
+        if _code_length(groups.values(), kinds) < (1 - saving) * plain - 3:
             return True
     return False
 

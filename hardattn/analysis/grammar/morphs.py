@@ -71,6 +71,7 @@ def _bases(
             for outer, before in outers.items()
             if outer
         )
-        if fits[base, cell] >= _LEAST_SHARE_BUILT_ON * totals[base, cell] and (adds_tags or recurs):
+        if fits[base, cell] >= _LEAST_SHARE_BUILT_ON * totals[base, cell] and (
+ adds_tags or (recurs and len(tags - own) == 1)):
             bases[cell].append(base)
     return bases

@@ -159,18 +159,21 @@ class Sketch:
             cells[self.words[at].cell].append(at)
         counts = {cell: Counter(self.rule_names[at] for at in own) for cell, own in cells.items()}
 
+        heads = Counter(lemma[at:].lower() for lemma in lemmas for at in range(len(lemma) - 2))
+
         def merit(lemma: str) -> tuple[int, ...]:
-            """A good model is sure of its class, has many forms with usual rules, and is short."""
+            """A good model has many forms with usual rules, and is the head of many compounds."""
             own = [(counts[self.words[at].cell], self.rule_names[at]) for at in self.words_of[lemma]]
             usual = sum(count[name] == max(count.values()) for count, name in own)
-            return len(self.memberships[lemma].allowed) == 1, usual, -max(len(lemma), 4)
+            is_sure = len(self.memberships[lemma].allowed) == 1
+            return usual, heads[lemma.lower()], is_sure, -max(len(lemma), 4)
 
         model = max(lemmas, key=merit)
         rules = {
             cell: " / ".join(
                 name
-                for rank, (name, n) in enumerate(count.most_common())
-                if not rank or n >= _LEAST_SHARE_NAMED * count.total()
+                for name in sorted(count, key=lambda name: (len(name), name))
+                if count[name] >= _LEAST_SHARE_NAMED * max(count.values())
             )
             for cell, count in counts.items()
         }
@@ -184,7 +187,14 @@ class Sketch:
         if own := [cuts[at] for at in words if self.words[at].lemma_text == model]:
             return ", ".join(own)
         lemma = self.words[self.words_of[model][0]].lemma
-        for at in sorted(words, key=lambda at: -Postfix.similarity(lemma, self.words[at].lemma)):
+
+        def likeness(at: int) -> tuple[int, ...]:
+            # In a diphthong, the first vowel changes.
+            places = [lemma.rfind(old) for old, _ in self._rules[at].inner]
+            last_change = max((p for p in places if p < 1 or skeleton(lemma[p - 1]) == "C"), default=0)
+            return last_change, Postfix.similarity(lemma, self.words[at].lemma)
+
+        for at in sorted(words, key=likeness, reverse=True):
             rule, (before, _, after) = self._rules[at], self._morphs[at]
             if parts := rule.cut(lemma, rule.apply(lemma, skeleton), skeleton):
                 return "*" + self._joined(self.words_of[model][0], before, parts[1], after)
