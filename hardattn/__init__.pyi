@@ -1,6 +1,7 @@
 from .analysis.alignments import write_alignments as write_alignments
 from .analysis.audit import audit as audit
 from .analysis.correspondences import correspondences as correspondences
+from .analysis.grammar.export import write_grammar as write_grammar
 from .analysis.grammar.sketch import inflection_classes as inflection_classes
 from .analysis.grammar.sketch import rules as rules
 from .analysis.grammar.sketch import segmentations as segmentations

@@ -3,10 +3,11 @@
 import random
 from dataclasses import replace
 
+import openpyxl
 import pytest
 from helpers import spellings, tiny_settings
 
-from hardattn import RawDataset, Transducer, inflection_classes, rules, segmentations
+from hardattn import RawDataset, Transducer, inflection_classes, rules, segmentations, write_grammar
 from hardattn.errors import DataError
 
 CELLS = ["N;NOM;SG", "N;GEN;SG", "N;NOM;PL", "N;DAT;PL", "N;VOC"]
@@ -95,7 +96,9 @@ def test_an_affix_is_cut_where_another_cell_shows_its_start(model):
 
 def test_a_rule_names_its_endings_and_exceptions_and_its_variants_share_a_class(model):
     words = stems(60)
-    rows = [(w, w + "n", "PL") for w in words[:25]] + [(w + "t", w + "ten", "PL") for w in words[25:]]
+    rows = [(w, w + "n", "PL") for w in words[:25]] + [
+        (w + "t", w + "ten", "PL") for w in words[25:]
+    ]
     data = dataset([*rows, ("auto", "autos", "PL"), ("gut", "besser", "PL")])
     table = rules(model, data).set_index("rule")
     assert table["count"].to_dict() == {"-en": 35, "-n": 25, "-s": 1, "suppletion": 1}
@@ -131,7 +134,9 @@ def test_given_links_decide_for_every_form_that_their_rule_makes(model):
 
 
 def test_symbols_of_several_characters_stay_whole(model):
-    data = RawDataset([["tʃ", "aː"], ["k", "aː"]], [["tʃ", "aː", "ts"], ["k", "aː", "ts"]], [["PL"]] * 2)
+    data = RawDataset(
+        [["tʃ", "aː"], ["k", "aː"]], [["tʃ", "aː", "ts"], ["k", "aː", "ts"]], [["PL"]] * 2
+    )
     assert rules_by_cell(model, data) == {"PL": {"-ts"}}
 
 
@@ -140,3 +145,24 @@ def test_data_without_stems_is_refused(speller):
         rules(speller, spellings(20))
     with pytest.raises(DataError, match="data is empty"):
         inflection_classes(speller, RawDataset([], []))
+
+
+def test_a_sketch_keeps_text_as_text_and_replaces_only_itself(model, tmp_path):
+    data = dataset([("=ka", "=kan", "P_L"), ("b&o%", "b&o%n", "P_L"), ("=ka", "=kas", "[GEN]")])
+    book = openpyxl.load_workbook(write_grammar(model, data, tmp_path / "sketch.xlsx"))
+    assert book.sheetnames == ["rules", "classes", "lemmas", "forms"]
+    assert [cell.value for cell in book["forms"][2]] == ["=ka", "P_L", "=kan", "=ka-n", "-n"]
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {
+        "s",
+        "n",
+        "inlineStr",
+    }
+    tex = write_grammar(model, data, tmp_path / "sketch.tex")
+    assert r"b\&o\% $\to$ b\&o\%n" in tex.read_text(encoding="utf-8")
+    assert r"{[}GEN{]} & \textit{=ka-s}" in tex.read_text(encoding="utf-8")
+    write_grammar(model, data, tmp_path / "sketch.xlsx")
+    tex.write_text("My own grammar")
+    with pytest.raises(FileExistsError):
+        write_grammar(model, data, tex)
+    with pytest.raises(DataError, match=r"must end in \.xlsx or \.tex"):
+        write_grammar(model, data, tmp_path / "sketch.pdf")

@@ -49,7 +49,9 @@ def find_classes(
     coded = {word.lemma_text: word.lemma for word in words}
     chances = _chances([coded[text] for text in cells_of], allowed, alphabet)
     ranked = [sorted(each, key=lambda c: -each[c]) for each in chances]
-    joined = [r[0] if c[r[0]] >= SURE_ENOUGH else None for r, c in zip(ranked, chances, strict=True)]
+    joined = [
+        r[0] if c[r[0]] >= SURE_ENOUGH else None for r, c in zip(ranked, chances, strict=True)
+    ]
     sizes = Counter(c for c in joined if c is not None)
     numbers: dict[int | None, int] = {c: n for n, (c, _) in enumerate(sizes.most_common(), 1)}
     return {
@@ -137,7 +139,9 @@ def _chances(
     if is_predictable([text for text, _ in sure], [own for _, own in sure], alphabet):
         endings = [[text[-n:] for n in range(LONGEST_ENDING, 0, -1)] for text in lemmas]
         totals = Counter(ending for own in endings for ending in set(own))
-        longest = [next((e for e in own if totals[e] >= _FEWEST_WITH_ENDING), "") for own in endings]
+        longest = [
+            next((e for e in own if totals[e] >= _FEWEST_WITH_ENDING), "") for own in endings
+        ]
         ending = np.unique(longest, return_inverse=True)[1][lemma]
         group = np.unique(ending * (number.max() + 1) + number, return_inverse=True)[1]
         weights = estimate(group, _PRIOR_LEMMAS * weights / len(lemmas))

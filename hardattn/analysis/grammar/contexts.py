@@ -32,7 +32,7 @@ def contexts_of(lemma: str, alphabet: Alphabet) -> list[Context]:
     found = [Context("", skeleton[-1]), Context("", skeleton[0], True), Context(lemma[-1])]
     found.append(Context(lemma[0], at_start=True))
     if skeleton[-1] == "C" and "V" in skeleton:
-        found.append(Context(lemma[skeleton.rindex("V")], "C"))
+        found.append(Context(alphabet.last_vowel(lemma), "C"))
     return found + [Context(lemma[-n:]) for n in range(2, min(len(lemma), LONGEST_ENDING) + 1)]
 
 
@@ -76,7 +76,7 @@ def is_predictable(
     shapes = []
     for lemma in lemmas:
         skeleton = alphabet.skeleton(lemma)
-        vowel, syllables = lemma[skeleton.rfind("V")], f"C{skeleton}".count("CV")
+        vowel, syllables = alphabet.last_vowel(lemma), f"C{skeleton}".count("CV")
         ends = skeleton[-1], lemma[-1], lemma[-2:], vowel, (vowel, skeleton[-1])
         shapes.append((*ends, skeleton[0], lemma[0], syllables))
     plain = _code_length([choices], kinds)

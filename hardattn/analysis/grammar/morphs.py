@@ -56,7 +56,9 @@ def _bases(
                 cells_with[affix].add(cell)
         for base, cell in permutations(paradigm, 2) if marked else ():
             if any(paradigm[base]):
-                pairs = [(i, a) for a in paradigm[cell] for i in paradigm[base] if i and a.startswith(i)]
+                pairs = [
+                    (i, a) for a in paradigm[cell] for i in paradigm[base] if i and a.startswith(i)
+                ]
                 totals[base, cell] += size
                 fits[base, cell] += size * bool(pairs)
                 for inner, affix in pairs:
@@ -67,11 +69,13 @@ def _bases(
         adds_tags = tags - set(unmarked.split(";")) <= own
         # Otherwise the outer affix must follow different inner ones, or mark the new tags alone.
         recurs = any(
-            len(before) > 1 or any(own - tags <= set(c.split(";")) for c in cells_with[outer] - {cell})
+            len(before) > 1
+            or any(own - tags <= set(c.split(";")) for c in cells_with[outer] - {cell})
             for outer, before in outers.items()
             if outer
         )
         if fits[base, cell] >= _LEAST_SHARE_BUILT_ON * totals[base, cell] and (
- adds_tags or (recurs and len(tags - own) == 1)):
+            adds_tags or (recurs and len(tags - own) == 1)
+        ):
             bases[cell].append(base)
     return bases

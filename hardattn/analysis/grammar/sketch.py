@@ -1,7 +1,7 @@
 """The tables of a grammar sketch: rules, inflection classes and segmented forms."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -23,6 +23,8 @@ from hardattn.transducer import Transducer
 
 UNDECIDED = "undecided"
 _EXAMPLES, _CONTEXTS_NAMED = 3, 8
+_FEWEST_FOR_ANALOGY = 5
+_LEAST_SHARE_EXPLAINED = 0.9  # Below this, `where` admits that the rule has other words too.
 _LEAST_SHARE_NAMED = 0.1  # A class's description leaves out rarer variants of its rules.
 
 
@@ -70,6 +72,7 @@ class Sketch:
             )
         names = {rule: rule.name(self._alphabet.spell) for rule in set(self._rules)}
         self.rule_names = [names[rule] for rule in self._rules]
+        self.cells = list(dict.fromkeys(word.cell for word in self.words))
         self.words_of: dict[str, list[int]] = defaultdict(list)
         for at, word in enumerate(self.words):
             self.words_of[word.lemma_text].append(at)
@@ -93,25 +96,28 @@ class Sketch:
             name: telling_contexts([contexts[at] for at in own], totals, len(own) / len(words))
             for name, own in ranked
         }
-        reached = {name: set[int]().union(*map(having.get, telling[name])) for name in telling}
+        reached = {name: {at for c in own for at in having[c]} for name, own in telling.items()}
+        elsewhere = set(words).difference(*(reached[name] for name, _ in ranked[1:]))
         for rank, (name, own) in enumerate(ranked):
             scope, where = reached[name], self._where(telling[name], self._rules[own[0]])
-            if len(scope.intersection(own)) < 0.9 * len(own):
-                others = set[int]().union(*(reached[other] for other, _ in ranked[1:] if not rank))
-                rest = set(words) - others if not rank else set()
-                if len(rest.intersection(own)) > 2 / 3 * len(rest):
-                    scope, where = rest, "elsewhere" if others else "in general"
+            if len(scope.intersection(own)) < _LEAST_SHARE_EXPLAINED * len(own):
+                if not rank and len(elsewhere.intersection(own)) > 2 / 3 * len(elsewhere):
+                    scope = elsewhere
+                    where = "elsewhere" if len(elsewhere) < len(words) else "in general"
                 else:
                     where = f"{where}; in some other words" if where else "in some words"
             lemmas = {self.words[at].lemma_text for at in own}  # A second form is no exception.
             exceptions = [at for at in sorted(scope) if self.words[at].lemma_text not in lemmas]
             where = where if len(ranked) > 1 else "everywhere"
-            own = sorted(own, key=lambda at: (at not in scope, len(self.words[at].lemma) < 3))
-            yield Rule(cell, name, where, len(own) / len(words), own, exceptions)
+            typical_first = sorted(own, key=lambda at: at not in scope)
+            yield Rule(cell, name, where, len(own) / len(words), typical_first, exceptions)
 
     def _where(self, contexts: list[Context], rule: WordRule) -> str:
         parts = []
-        for at_start, word in ((False, "lemmas in" if rule.suffix.old else "after"), (True, "before")):
+        for at_start, word in (
+            (False, "lemmas in" if rule.suffix.old else "after"),
+            (True, "before"),
+        ):
             names = [each.name(self._alphabet) for each in contexts if each.at_start == at_start]
             if names:
                 parts.append(f"{word} {_some(names, _CONTEXTS_NAMED)}")
@@ -125,6 +131,11 @@ class Sketch:
     @cached_property
     def cuts(self) -> list[str]:
         """Each form with hyphens between its morphs."""
+        return [self._joined(at, *morphs) for at, morphs in enumerate(self._morphs)]
+
+    @cached_property
+    def _morphs(self) -> list[tuple[list[str], str, list[str]]]:
+        """The prefixes, the stem and the suffixes of each form."""
         alphabet, lemmas = self._alphabet, [word.lemma_text for word in self.words]
         parts = [
             rule.cut(word.lemma, word.form, alphabet.skeleton) or ("", word.form, "")
@@ -134,11 +145,10 @@ class Sketch:
         known = [word.cell for word in self.words], lemmas, classes, alphabet.consonants
         prefixes = split_affixes([prefix[::-1] for prefix, _, _ in parts], *known)
         suffixes = split_affixes([suffix for _, _, suffix in parts], *known)
-        self._morphs = [
+        return [
             ([morph[::-1] for morph in reversed(before)], stem, after)
             for before, (_, stem, _), after in zip(prefixes, parts, suffixes, strict=True)
         ]
-        return [self._joined(at, *morphs) for at, morphs in enumerate(self._morphs)]
 
     def _joined(self, at: int, before: list[str], stem: str, after: list[str]) -> str:
         """Write morphs with hyphens, and with the capital of the word at this place."""
@@ -163,7 +173,9 @@ class Sketch:
 
         def merit(lemma: str) -> tuple[int, ...]:
             """A good model has many forms with usual rules, and is the head of many compounds."""
-            own = [(counts[self.words[at].cell], self.rule_names[at]) for at in self.words_of[lemma]]
+            own = [
+                (counts[self.words[at].cell], self.rule_names[at]) for at in self.words_of[lemma]
+            ]
             usual = sum(count[name] == max(count.values()) for count, name in own)
             is_sure = len(self.memberships[lemma].allowed) == 1
             return usual, heads[lemma.lower()], is_sure, -max(len(lemma), 4)
@@ -183,17 +195,22 @@ class Sketch:
 
     def _model_form(self, model: str, words: list[int]) -> str:
         """Return the model's form among these words, or else make it by analogy with them."""
-        cuts, skeleton = self.cuts, self._alphabet.skeleton
+        cuts, skeleton, last_vowel = self.cuts, self._alphabet.skeleton, self._alphabet.last_vowel
         if own := [cuts[at] for at in words if self.words[at].lemma_text == model]:
             return ", ".join(own)
         lemma = self.words[self.words_of[model][0]].lemma
 
         def likeness(at: int) -> tuple[int, ...]:
-            # In a diphthong, the first vowel changes.
-            places = [lemma.rfind(old) for old, _ in self._rules[at].inner]
-            last_change = max((p for p in places if p < 1 or skeleton(lemma[p - 1]) == "C"), default=0)
-            return last_change, Postfix.similarity(lemma, self.words[at].lemma)
+            """Prefer a change of the last syllable's first vowel, and then a word that rhymes."""
+            other, places = (
+                self.words[at].lemma,
+                (lemma.rfind(c.old) for c in self._rules[at].inner),
+            )
+            nucleus = max((p for p in places if skeleton(lemma[p - 1 : p]) != "V"), default=0)
+            return nucleus, last_vowel(other) == last_vowel(lemma), Postfix.similarity(lemma, other)
 
+        if len(words) < _FEWEST_FOR_ANALOGY:  # So few words cannot show whether vowels harmonise.
+            words = [at for at in words if likeness(at)[1]]
         for at in sorted(words, key=likeness, reverse=True):
             rule, (before, _, after) = self._rules[at], self._morphs[at]
             if parts := rule.cut(lemma, rule.apply(lemma, skeleton), skeleton):
@@ -205,15 +222,18 @@ class Sketch:
         number = self.memberships[lemma].number
         return self.classes[number - 1].name if number else UNDECIDED
 
+    def pairs(self, words: list[int], most: int = _EXAMPLES) -> str:
+        """Write the first of these words with their lemmas, and count the rest."""
+        return _some(
+            [f"{self.words[at].lemma_text} → {self.words[at].form_text}" for at in words], most
+        )
+
     def rules_table(self) -> pd.DataFrame:
         """Return the table of `rules`."""
 
-        def pairs(words: list[int]) -> Iterable[str]:
-            return (f"{self.words[at].lemma_text} → {self.words[at].form_text}" for at in words)
-
         records = [
-            (*rule[:3], len(rule.words), rule.share, ", ".join(pairs(rule.words[:_EXAMPLES])))
-            + (_some(list(pairs(rule.exceptions)), _EXAMPLES),)
+            (*rule[:3], len(rule.words), rule.share, self.pairs(rule.words[:_EXAMPLES]))
+            + (self.pairs(rule.exceptions, _EXAMPLES),)
             for rule in self.rules
         ]
         columns = ["tags", "rule", "where", "count", "share", "examples", "exceptions"]
@@ -228,6 +248,15 @@ class Sketch:
             for lemma, (_, allowed) in self.memberships.items()
         ]
         return pd.DataFrame(records, columns=["lemma", "class", "rules", "allowed"])
+
+    def classes_table(self) -> pd.DataFrame:
+        """Return two rows for each class, with its rules and its model's forms by cell."""
+        records = [
+            (each.name, len(each.lemmas), kind, *(by_cell.get(cell, "") for cell in self.cells))
+            for each in self.classes
+            for kind, by_cell in (("rules", each.rules), ("model", each.paradigm))
+        ]
+        return pd.DataFrame(records, columns=["class", "lemmas", "", *self.cells])
 
     def forms_table(self) -> pd.DataFrame:
         """Return the table of `segmentations`."""

@@ -57,11 +57,17 @@ class Alphabet:
         """Return the text of a word, which may hold the marks of `WordRule.cut`."""
         symbols = self._spelling.for_user([self._symbols.get(code, code) for code in word])
         separator = self._spelling.layout.target_sep
-        return re.sub(" ?([<>~]) ?", r"\1", separator.join(symbols)) if separator else "".join(symbols)
+        return (
+            re.sub(" ?([<>~]) ?", r"\1", separator.join(symbols)) if separator else "".join(symbols)
+        )
 
     def skeleton(self, word: str) -> str:
         """Write a word as C and V, for its consonants and vowels."""
         return word.translate(self._kinds)
+
+    def last_vowel(self, word: str) -> str:
+        """Return the last vowel of a word, or "" if it has none."""
+        return word[self.skeleton(word).rfind("V")] * ("V" in self.skeleton(word))
 
     def consonants(self, word: str) -> str:
         """Return a word without its vowels."""
