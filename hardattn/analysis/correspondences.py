@@ -13,7 +13,7 @@ from hardattn.transducer import Transducer
 
 EDGE = "#"
 _LONGEST_RUN = 3
-_RARE_SHARE = 0.05
+_RARE_SHARE, _NEARLY_ALL = 0.05, 0.9
 _FEWEST_FOR_A_RULE = 3
 _NEIGHBOURS_NAMED, _EXAMPLES = 6, 3
 _COLUMNS = "source target neighbourhood count share exception examples rows"
@@ -47,6 +47,7 @@ def correspondences(model: Transducer, data: RawDataset) -> pd.DataFrame:
         "_ {e, i}" for "before e or i", where # is the edge of the word; `count`; `share` of that
         source's occurrences; `exception`, which is True for a share below 5% that no neighbourhood
         explains; `examples`, a few sources; and `rows`, the indices of all the rows that have it.
+        For data with tags, `neighbourhood` starts with the tags that a change needs, as in "PL".
 
     Raises:
         DataError: The model has no alignments, or the data lacks targets or tags.
@@ -68,16 +69,20 @@ def tabulate(aligned: RawDataset) -> pd.DataFrame:
         by_target = defaultdict(list)
         for each in everywhere:
             by_target[each.target].append(each)
-        totals = [Counter(getattr(o, side) for o in everywhere) for side in ("before", "after")]
+        totals = _neighbours(everywhere)
         outcomes = sorted(by_target.items(), key=lambda outcome: (-len(outcome[1]), outcome[0]))
         # Most gaps stay empty. They count as neighbourhoods of insertions, but are not listed.
         total = len(everywhere) - (0 if source else len(by_target[()]))
         usual = "elsewhere" if len(outcomes) > 1 else "everywhere"
         for rank, (target, own) in enumerate(outcomes):
             if source or target:
-                where, is_rule = _neighbourhood(own, totals) if rank else (usual, True)
+                if rank and aligned.features:
+                    where, is_rule = _tags_and_neighbourhood(own, everywhere, aligned)
+                else:
+                    where, is_rule = _neighbourhood(own, totals) if rank else (usual, True)
                 rows, share = list(dict.fromkeys(each.row for each in own)), len(own) / total
-                examples = ", ".join(separator.join(aligned.sources[r]) for r in rows[:_EXAMPLES])
+                words = dict.fromkeys(separator.join(aligned.sources[row]) for row in rows)
+                examples = ", ".join(list(words)[:_EXAMPLES])
                 texts = " ".join(source), " ".join(target), where
                 is_exception = share < _RARE_SHARE and not is_rule
                 records.append((*texts, len(own), share, is_exception, examples, rows))
@@ -108,6 +113,35 @@ def _occurrences(
 def _acts_as_one_symbol(occurrences: list[_Occurrence]) -> bool:
     single = sum(len(each.target) == 1 for each in occurrences)
     return single >= _FEWEST_FOR_A_RULE and single > 2 / 3 * len(occurrences)
+
+
+def _neighbours(occurrences: list[_Occurrence]) -> list[Counter[str]]:
+    return [Counter(getattr(each, side) for each in occurrences) for side in ("before", "after")]
+
+
+def _tags_and_neighbourhood(
+    own: list[_Occurrence], everywhere: list[_Occurrence], data: RawDataset
+) -> tuple[str, bool]:
+    """Name the tags that an outcome needs, and any neighbours that explain it under those tags.
+
+    The forms of one lemma share their neighbours, so a lemma counts only once.
+    """
+
+    def once(occurrences: list[_Occurrence]) -> list[_Occurrence]:
+        return list({(*o[:4], *data.sources[o.row]): o for o in occurrences}.values())
+
+    tags, lemmas = data.features or [], len({tuple(data.sources[each.row]) for each in own})
+    counts = Counter(tag for each in own for tag in dict.fromkeys(tags[each.row]))
+    shared = [tag for tag, count in counts.items() if count >= _NEARLY_ALL * len(own)]
+    needed = [tag for tag in shared if not all(tag in row for row in tags)]
+    where, is_rule = "", lemmas >= _FEWEST_FOR_A_RULE
+    if is_rule:
+        within = [each for each in everywhere if all(tag in tags[each.row] for tag in needed)]
+        is_rule = len(own) >= _NEARLY_ALL * len(within)
+        if not is_rule:
+            where, is_rule = _neighbourhood(once(own), _neighbours(once(within)))
+    parts = ";".join(needed), where if is_rule else "in some words"
+    return ": ".join(filter(None, parts)), is_rule
 
 
 def _neighbourhood(own: list[_Occurrence], totals: list[Counter[str]]) -> tuple[str, bool]:

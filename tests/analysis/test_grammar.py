@@ -8,6 +8,8 @@ import pytest
 from helpers import spellings, tiny_settings
 
 from hardattn import RawDataset, Transducer, inflection_classes, rules, segmentations, write_grammar
+from hardattn.analysis.correspondences import tabulate
+from hardattn.dataset import select_rows
 from hardattn.errors import DataError
 
 CELLS = ["N;NOM;SG", "N;GEN;SG", "N;NOM;PL", "N;DAT;PL", "N;VOC"]
@@ -166,3 +168,17 @@ def test_a_sketch_keeps_text_as_text_and_replaces_only_itself(model, tmp_path):
         write_grammar(model, data, tex)
     with pytest.raises(DataError, match=r"must end in \.xlsx or \.tex"):
         write_grammar(model, data, tmp_path / "sketch.pdf")
+
+
+def test_correspondences_explain_a_change_by_its_tags_and_repeat_no_example():
+    rows = [
+        (noun, noun.replace("a", "ä") if "PL" in cell and noun != "Kalk" else noun, cell)
+        for noun in ("Kamm", "Hand", "Gast", "Kalk")
+        for cell in CELLS
+    ]
+    data = replace(dataset(rows), links=[[(at, at) for at in range(4)]] * len(rows))
+    [change] = tabulate(data).query("target == 'ä'").itertuples()
+    assert change.neighbourhood.startswith("PL")
+    assert change.examples == "Kamm, Hand, Gast"
+    [change] = tabulate(select_rows(data, range(5))).query("target == 'ä'").itertuples()
+    assert change.neighbourhood == "PL: in some words"

@@ -28,7 +28,7 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
     | {"→": r"$\to$", "∅": r"$\emptyset$", "…": r"\ldots{}"}
 )
-_PREAMBLE = r"""% Compile this with lualatex or xelatex. Its tables need array, booktabs and longtable.
+_PREAMBLE = r"""% Compile with lualatex or xelatex. The tables need array, booktabs and longtable.
 \documentclass{article}
 \usepackage[margin=2cm]{geometry}
 \usepackage{array,booktabs,longtable,fontspec}

@@ -22,7 +22,7 @@ from hardattn.errors import DataError
 from hardattn.transducer import Transducer
 
 UNDECIDED = "undecided"
-_EXAMPLES, _CONTEXTS_NAMED = 3, 8
+_EXAMPLES, _MOST_NAMED = 3, 8
 _FEWEST_FOR_ANALOGY = 5
 _LEAST_SHARE_EXPLAINED = 0.9  # Below this, `where` admits that the rule has other words too.
 _LEAST_SHARE_NAMED = 0.1  # A class's description leaves out rarer variants of its rules.
@@ -120,7 +120,7 @@ class Sketch:
         ):
             names = [each.name(self._alphabet) for each in contexts if each.at_start == at_start]
             if names:
-                parts.append(f"{word} {_some(names, _CONTEXTS_NAMED)}")
+                parts.append(f"{word} {_some(names, _MOST_NAMED)}")
         return "; ".join(parts)
 
     @cached_property
@@ -222,6 +222,11 @@ class Sketch:
         number = self.memberships[lemma].number
         return self.classes[number - 1].name if number else UNDECIDED
 
+    def allowed(self, lemma: str) -> str:
+        """Name the classes that a lemma's forms allow, the most probable first."""
+        names = [self.classes[number - 1].name for number in self.memberships[lemma].allowed]
+        return _some(names, _MOST_NAMED)
+
     def pairs(self, words: list[int], most: int = _EXAMPLES) -> str:
         """Write the first of these words with their lemmas, and count the rest."""
         return _some(
@@ -232,9 +237,8 @@ class Sketch:
         """Return the table of `rules`."""
 
         records = [
-            (*rule[:3], len(rule.words), rule.share, self.pairs(rule.words[:_EXAMPLES]))
-            + (self.pairs(rule.exceptions, _EXAMPLES),)
-            for rule in self.rules
+            (tags, name, where, len(own), share, self.pairs(own[:_EXAMPLES]), self.pairs(others))
+            for tags, name, where, share, own, others in self.rules
         ]
         columns = ["tags", "rule", "where", "count", "share", "examples", "exceptions"]
         return pd.DataFrame(records, columns=columns)
@@ -243,9 +247,8 @@ class Sketch:
         """Return the table of `inflection_classes`."""
         descriptions = {each.name: each.description for each in self.classes}
         records = [
-            (lemma, name := self.class_name(lemma), descriptions.get(name, ""))
-            + (_some([self.classes[n - 1].name for n in allowed], _CONTEXTS_NAMED),)
-            for lemma, (_, allowed) in self.memberships.items()
+            (lemma, name := self.class_name(lemma), descriptions.get(name, ""), self.allowed(lemma))
+            for lemma in self.memberships
         ]
         return pd.DataFrame(records, columns=["lemma", "class", "rules", "allowed"])
 

@@ -6,8 +6,9 @@ A word is a string here, with one character for each of its symbols.
 import re
 from collections.abc import Callable
 from itertools import pairwise
-from os.path import commonprefix
 from typing import NamedTuple
+
+from rapidfuzz.distance import Prefix
 
 from hardattn.dataset import Links
 
@@ -154,7 +155,7 @@ def _places(old: str, new: str, changes: tuple[Change, ...], first: int) -> list
         return [] if old == new and not changes else None
     change = changes[0]
     # A change lies inside the stem, but it may replace the first sound, as in Apfel → Äpfel.
-    last = min(len(commonprefix([old, new])), len(old) - len(change.old) - 1)
+    last = min(Prefix.similarity(old, new), len(old) - len(change.old) - 1)
     for at in range(last, -1 if all(change) and not first else 0, -1):
         if old.startswith(change.old, at) and new.startswith(change.new, at):
             old_end, new_end = at + len(change.old), at + len(change.new)
