@@ -153,9 +153,9 @@ def _with_whole_ending(
     ending = next((lemma[-n:] for n in range(1, len(lemma)) if lemma[-n:] in endings), "")
     if len(ending) <= len(rule.suffix.old) or rule.copy or lemma == form:
         return rule
-    is_lost = rule.suffix.old or (endings[ending] and rule.suffix.new)
     for count in range(len(rule.inner), -1, -1):  # The changes after this many are in the ending.
         inner, absorbed = rule.inner[:count], rule.inner[count:]
+        is_lost = rule.suffix.old or (endings[ending] and (rule.suffix.new or absorbed))
         if is_lost or any(skeleton(old + new) != "VV" or not old for old, new in absorbed):
             growth = sum(len(new) - len(old) for old, new in (rule.prefix, *inner))
             suffix = Change(ending, form[len(lemma) - len(ending) + growth :])

@@ -19,7 +19,7 @@ from hardattn.transducer import Transducer
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 _WIDEST_COLUMN = 50
-_CLASSES_PER_TABLE = 3
+_CLASSES_PER_TABLE = 2
 _ALWAYS_SHOWN = 12  # Beyond this many, a rule or a class with a single word is only listed.
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
@@ -112,14 +112,15 @@ def _class_tables(sketch: Sketch) -> Iterator[str]:
     )
     for start in range(0, len(shown), _CLASSES_PER_TABLE):
         own = shown[start : start + _CLASSES_PER_TABLE]
-        rows = [["lemmas", *(f"{len(each.lemmas):,}" for each in own)]]
+        rows, heading = [], ["class"]
+        for each in own:
+            heading += _tex(each.name), f"{len(each.lemmas):,} of the lemmas"
         for cell in sketch.cells:
-            texts = [(each.paradigm.get(cell, ""), each.rules.get(cell, "")) for each in own]
-            if any(rule for _, rule in texts):
-                both = (rf"\textit{{{_tex(a)}}} \hfill {{\small {_tex(b)}}}" for a, b in texts)
-                rows.append([_tex(cell), *both])
-        heading = ["class", *(_tex(each.name) for each in own)]
-        yield from _table([0.16, *[0.25] * len(own)], heading, rows)
+            row = [_tex(cell)]
+            for _, _, rules, paradigm in own:
+                row += rf"\textit{{{_tex(paradigm.get(cell, ''))}}}", _tex(rules.get(cell, ""))
+            rows += [row] * any(cell in each.rules for each in own)
+        yield from _table([0.15, *[0.16, 0.21] * len(own)], heading, rows)
     if rest := [each.lemmas[0] for each in classes[len(shown) :]]:
         yield f"Each of these is a class of its own: {_tex(', '.join(rest))}.\n"
 

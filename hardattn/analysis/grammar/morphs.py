@@ -1,7 +1,7 @@
 """Cut an affix into several where the paradigm shows them, as in Häus-er-n beside Häus-er."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from itertools import pairwise, permutations
 
 _LEAST_SHARE_BUILT_ON = 0.9
@@ -12,7 +12,7 @@ def split_affixes(
     affixes: list[str],
     cells: list[str],
     lemmas: list[str],
-    classes: list[Hashable],
+    classes: Sequence[Hashable],
     consonants: Callable[[str], str],
 ) -> list[list[str]]:
     """Return the morphs of each word's affix. Affixes and morphs run from the stem outwards.
@@ -35,7 +35,7 @@ def split_affixes(
     for affix, cell, lemma, own in zip(affixes, cells, lemmas, classes, strict=True):
         cuts = {0, len(affix)}
         for base in bases[cell]:
-            inner = of_lemma[lemma].get(base) or of_class[own].get(base, ())
+            inner = of_lemma[lemma].get(base) or of_class[own].get(base, set())
             cuts.add(max((len(each) for each in inner if affix.startswith(each)), default=0))
         morphs.append([affix[start:end] for start, end in pairwise(sorted(cuts))])
     return morphs

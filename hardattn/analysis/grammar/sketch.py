@@ -15,7 +15,7 @@ from hardattn.analysis.grammar.choice import choose_rules
 from hardattn.analysis.grammar.classes import Membership, find_classes
 from hardattn.analysis.grammar.contexts import Context, contexts_of, telling_contexts
 from hardattn.analysis.grammar.morphs import split_affixes
-from hardattn.analysis.grammar.word_rule import SUPPLETION, WordRule, hyphenated
+from hardattn.analysis.grammar.word_rule import SUPPLETION, Change, WordRule, hyphenated
 from hardattn.analysis.grammar.words import read_words
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
@@ -181,17 +181,24 @@ class Sketch:
             return usual, heads[lemma.lower()], is_sure, -max(len(lemma), 4)
 
         model = max(lemmas, key=merit)
-        rules = {
-            cell: " / ".join(
-                name
-                for name in sorted(count, key=lambda name: (len(name), name))
-                if count[name] >= _LEAST_SHARE_NAMED * max(count.values())
-            )
-            for cell, count in counts.items()
-        }
+        rules = {cell: self._variants(own) for cell, own in cells.items()}
         paradigm = {cell: self._model_form(model, own) for cell, own in cells.items()}
         others = [lemma for lemma in lemmas if lemma != model]
         return InflectionClass(f"{number} ({model})", [model, *others], rules, paradigm)
+
+    def _variants(self, words: list[int]) -> str:
+        """Write the usual rules of these words together: "-n / -en", or "a/o → ä/ö, -e"."""
+        counts = Counter(self._rules[at] for at in words)
+        changes: dict[tuple[WordRule, bool], list[Change]] = defaultdict(list)
+        for rule in sorted(counts):
+            if counts[rule] >= _LEAST_SHARE_NAMED * max(counts.values()):
+                is_single = len(rule.inner) == 1 and all(rule.inner[0])
+                changes[rule._replace(inner=()) if is_single else rule, is_single] += rule.inner
+        names = []
+        for (rule, is_single), own in changes.items():
+            joined = (Change(*map("/".join, zip(*own, strict=True))),) if is_single else rule.inner
+            names.append(rule._replace(inner=joined).name(self._alphabet.spell))
+        return " / ".join(sorted(names, key=len))
 
     def _model_form(self, model: str, words: list[int]) -> str:
         """Return the model's form among these words, or else make it by analogy with them."""
