@@ -28,6 +28,10 @@ _LEAST_SHARE_EXPLAINED = 0.9  # Below this, `where` admits that the rule has oth
 _LEAST_SHARE_NAMED = 0.1  # A class's description leaves out rarer variants of its rules.
 
 
+class NoStemsError(DataError):
+    """The data is no inflection: its targets are not made from their sources."""
+
+
 class Rule(NamedTuple):
     """One rule of one cell. Words are given by their places in `Sketch.words`."""
 
@@ -59,14 +63,14 @@ class InflectionClass(NamedTuple):
 class Sketch:
     """The rule of each form in some data, and all that follows from those rules."""
 
-    def __init__(self, model: Transducer, data: RawDataset, caller: str = "rules") -> None:
+    def __init__(self, model: object, data: RawDataset, caller: str = "rules") -> None:
         self.model = require_edit_model(model, caller)
         require_targets(data, "data")
         self.aligned = with_links(self.model, data)
         self.words, self._alphabet = read_words(self.aligned, data, self.model.spelling)
         self._rules = choose_rules(self.words, self._alphabet.skeleton)
         if 2 * self._rules.count(SUPPLETION) >= len(self.words):
-            raise DataError(
+            raise NoStemsError(
                 "Most targets share no stem with their sources, so they have no rules of "
                 "inflection. For pronunciations or transliterations, use correspondences."
             )
