@@ -22,10 +22,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", default="german-nouns")
     parser.add_argument("--effort", default="standard")
+    parser.add_argument("--epochs", type=int, help="the times do not depend on this")
     args = parser.parse_args()
     corpus = load_corpus(args.corpus)
     data = corpus.train
-    model = Transducer(make_settings(effort=args.effort, verbose=False)).fit(data, corpus.dev)
+    settings = make_settings(effort=args.effort, epochs=args.epochs, verbose=False)
+    model = Transducer(settings).fit(data, corpus.dev)
 
     lemmas = inflection_classes(model, data)
     decided = lemmas[lemmas["class"] != "undecided"]
@@ -39,7 +41,6 @@ def main() -> None:
     print(f"\n| {len(data):,} rows | CPU seconds |\n|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         calls: dict[str, Callable[[], object]] = {
-            "links": lambda: model.links(data.sources, data.gold_targets, data.features),
             "rules": lambda: rules(model, data),
             "inflection_classes": lambda: inflection_classes(model, data),
             "write_grammar": lambda: write_grammar(model, data, Path(folder, "sketch.xlsx")),

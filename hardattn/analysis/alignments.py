@@ -35,8 +35,9 @@ def with_links(model: Transducer, data: RawDataset) -> RawDataset:
     """Return the rows in the model's symbols, each with its given links or else the model's."""
     targets_of(data, "data")
     rows, given = model.prepare(data, "data"), linked_rows(data)
-    found = model.links(rows.sources, rows.gold_targets, rows.features)
-    return replace(rows, links=[given.get(row, links) for row, links in enumerate(found)])
+    rest = select_rows(rows, [row for row in range(len(rows)) if row not in given])
+    found = iter(model.links(rest.sources, rest.gold_targets, rest.features))
+    return replace(rows, links=[given[r] if r in given else next(found) for r in range(len(rows))])
 
 
 def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, Lattice]]:

@@ -182,3 +182,13 @@ def test_correspondences_explain_a_change_by_its_tags_and_repeat_no_example():
     assert change.examples == "Kamm, Hand, Gast"
     [change] = tabulate(select_rows(data, range(5))).query("target == 'ä'").itertuples()
     assert change.neighbourhood == "PL: in some words"
+
+
+def test_other_vowels_make_another_class_unless_they_harmonise(model):
+    def classes(is_front):
+        data = dataset((w, w + ("ler" if is_front(w) else "lar"), "PL") for w in words)
+        return inflection_classes(model, data)["class"].nunique()
+
+    words = [stem + "kt"[number % 2] for number, stem in enumerate(stems(60))]
+    assert classes(lambda word: word[-2] in "ei") == 1
+    assert classes(lambda word: word[-1] == "t") == 2

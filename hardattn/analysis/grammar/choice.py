@@ -58,7 +58,11 @@ def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
     votes = Counter(rule for each in options for rule in each)
     for rule, _ in votes.most_common(_RULES_TRIED_ON_ALL) + given.most_common(_RULES_TRIED_ON_ALL):
         for word, each in zip(words, options, strict=True):
-            if rule not in each and rule.cut(word.lemma, word.form, skeleton):
+            if (
+                word.lemma != word.form
+                and rule not in each
+                and rule.cut(word.lemma, word.form, skeleton)
+            ):
                 each[rule] = None
                 votes[rule] += 1
     copied: dict[WordRule, Counter[str]] = defaultdict(Counter)

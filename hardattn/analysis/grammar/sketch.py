@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -17,7 +18,7 @@ from hardattn.analysis.grammar.contexts import Context, contexts_of, telling_con
 from hardattn.analysis.grammar.morphs import split_affixes
 from hardattn.analysis.grammar.word_rule import SUPPLETION, Change, WordRule, hyphenated
 from hardattn.analysis.grammar.words import read_words
-from hardattn.dataset import RawDataset
+from hardattn.dataset import RawDataset, linked_rows
 from hardattn.errors import DataError
 from hardattn.transducer import Transducer
 
@@ -66,7 +67,15 @@ class Sketch:
     def __init__(self, model: object, data: RawDataset, caller: str = "rules") -> None:
         self.model = require_edit_model(model, caller)
         require_targets(data, "data")
-        self.aligned = with_links(self.model, data)
+        rows = self.model.prepare(data, "data")
+        # A form that equals its lemma needs no model, which saves much of the time.
+        same = {
+            row: [(at, at) for at in range(len(source))]
+            for row, source in enumerate(rows.sources)
+            if source == rows.gold_targets[row]
+        }
+        known = list(map((same | linked_rows(rows)).get, range(len(rows))))
+        self.aligned = with_links(self.model, replace(rows, links=known))
         self.words, self._alphabet = read_words(self.aligned, data, self.model.spelling)
         self._rules = choose_rules(self.words, self._alphabet.skeleton)
         if 2 * self._rules.count(SUPPLETION) >= len(self.words):

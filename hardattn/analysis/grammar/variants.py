@@ -15,8 +15,8 @@ _SAVING_BY_HARMONY = 0.4
 def variants(words: list[Word], rules: list[WordRule], alphabet: Alphabet) -> list[Hashable]:
     """Return a value for each word that is the same for the variants of one rule.
 
-    Affixes with the same consonants, like -n and -en or -lar and -ler, are variants if the shape
-    of the lemma predicts which one it takes.
+    Affixes like -n and -en are variants if the shape of the lemma predicts which one it takes.
+    Suffixes like -lar and -ler are variants if the language has vowel harmony.
     """
     rules = _with_merged_suffixes(words, _with_general_changes(words, rules, alphabet))
     groups, found = defaultdict(list), list[Hashable](rules)
@@ -30,11 +30,12 @@ def variants(words: list[Word], rules: list[WordRule], alphabet: Alphabet) -> li
         for word, rule in zip(words, rules, strict=True)
         if "V" in (skeleton := alphabet.skeleton(suffix := rule.suffix.new))
     }
-    has_harmony = is_predictable(list(vowels), list(vowels.values()), alphabet, _SAVING_BY_HARMONY)
+    stems = [alphabet.last_vowel(lemma) or lemma for lemma in vowels]
+    has_harmony = is_predictable(stems, list(vowels.values()), alphabet, _SAVING_BY_HARMONY)
     for key, members in groups.items():
         lemmas, choices = [words[at].lemma for at in members], [rules[at] for at in members]
-        shapes = {(rule.prefix, alphabet.skeleton(rule.suffix.new)) for rule in choices}
-        if (has_harmony and len(shapes) == 1) or is_predictable(lemmas, choices, alphabet):
+        shapes = {(r.prefix, r.copy, alphabet.skeleton(r.suffix.new)) for r in choices}
+        if has_harmony if len(shapes) == 1 else is_predictable(lemmas, choices, alphabet):
             for at in members:
                 found[at] = key
     return found
