@@ -9,8 +9,7 @@ from accuracy import accuracy, trained
 
 from hardattn import RawDataset, Transducer, load_corpus
 from hardattn.data.split import Corpus
-from hardattn.dataset import Links, select_rows
-from hardattn.metrics import input_keys
+from hardattn.dataset import Links, input_keys, select_rows
 
 # These are the phones that each doubled letter can stand for.
 _PHONES = {letter: [letter.upper()] for letter in "bdfglmnprtz"} | {
@@ -88,7 +87,7 @@ def teach_targets(model: Transducer, corpus: Corpus) -> None:
     """Correct some wrong dev predictions, and print the accuracy on the other dev rows."""
     train, dev = corpus.train, corpus.dev
     answers = model.predict(dev.sources, dev.features)
-    inputs = input_keys(dev.targets or [], dev.sources, dev.features)
+    inputs = input_keys(dev)
     wrong = [
         row
         for row, (answer, target) in enumerate(zip(answers, dev.targets or [], strict=True))

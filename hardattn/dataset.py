@@ -3,6 +3,7 @@
 import hashlib
 import json
 import operator
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -14,6 +15,7 @@ from hardattn.text.layout import Layout
 
 Rows = Iterable[Sequence[str]]
 Links = list[tuple[int, int]]
+InputKey = tuple[tuple[str, ...], tuple[str, ...]]  # A source, and its tags in sorted order.
 LinkRows = Iterable[Iterable[Sequence[int]] | None]
 
 
@@ -165,6 +167,20 @@ def linked_rows(data: RawDataset) -> dict[int, Links]:
     return {row: links for row, links in enumerate(data.links or []) if links is not None}
 
 
+def input_keys(data: RawDataset) -> list[InputKey]:
+    """Return a key per row. Rows with the same source, and the same tags in any order, share it."""
+    tags = data.features or [[]] * len(data)
+    return [(tuple(s), tuple(sorted(t))) for s, t in zip(data.sources, tags, strict=True)]
+
+
+def rows_by_input(data: RawDataset) -> dict[InputKey, list[int]]:
+    """Return the rows of a dataset, grouped by their `input_keys`."""
+    rows = defaultdict(list)
+    for row, key in enumerate(input_keys(data)):
+        rows[key].append(row)
+    return dict(rows)
+
+
 def targets_of(data: object, name: str) -> list[list[str]]:
     """Return the targets of the argument `name`, which must be a `RawDataset` that has some."""
     if not isinstance(data, RawDataset):
@@ -198,6 +214,8 @@ def place_of(data: RawDataset, row: int) -> str:
     """Say where a user finds this row: its file and line if it was read, or else its index."""
     if not (origin := data.origin):
         return f"row {row}"
+    if origin.path and not origin.numbers[row]:
+        return f"the correction of {''.join(data.sources[row])!r}"
     column = f", column {column_letters(origin.positions[row])}" if origin.wide else ""
     return f"{origin.name}, {origin.unit} {origin.numbers[row]}{column}"
 

@@ -8,6 +8,7 @@ from typing import Self
 
 import torch
 
+from hardattn.answering.confidence import Calibrator
 from hardattn.answering.predictor import Predictor
 from hardattn.answering.spelling import Spelling
 from hardattn.errors import ModelError
@@ -51,6 +52,10 @@ class Ensemble(Predictor):
     @property
     def networks(self) -> list[Network]:
         return [member.network for member in self._members]
+
+    @property
+    def calibrators(self) -> list[Calibrator]:
+        return [member.checkpoint.calibrator for member in self._members]
 
     @property
     def spelling(self) -> Spelling:

@@ -1,12 +1,14 @@
 """Measure how close predictions are to their targets, and links to given links."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import ArrayLike
 from rapidfuzz.distance import Levenshtein
 
-from hardattn.dataset import LinkRows, RawDataset, Rows, checked_links, checked_rows
+from hardattn.dataset import LinkRows, RawDataset, Rows, checked_links, checked_rows, input_keys
 from hardattn.errors import DataError
 
 
@@ -127,6 +129,20 @@ def evaluate_links(found: LinkRows, gold: LinkRows) -> LinkMetrics:
     return LinkMetrics(exact / count, share(shared, proposed), share(shared, wanted), f1, count)
 
 
+def tenths(chances: ArrayLike) -> np.ndarray:
+    """Return the bin of each chance: 0 for those below 0.1, up to 9 for those from 0.9."""
+    return np.minimum(np.multiply(chances, 10), 9).astype(int)
+
+
+def calibration_error(chances: ArrayLike, right: ArrayLike) -> float:
+    """Return the gap between the mean chance and the accuracy in a row's bin, averaged over rows.
+
+    This is the expected calibration error (Guo et al. 2017), with ten bins of equal width.
+    """
+    gaps = np.bincount(tenths(chances), weights=np.subtract(chances, right, dtype=float))
+    return float(np.abs(gaps).sum() / np.size(chances))
+
+
 def edit_distances(
     predictions: Iterable[object], targets: Rows, sources: Rows | None, features: Rows | None
 ) -> list[tuple[int, int]]:
@@ -138,7 +154,11 @@ def edit_distances(
     if not gold:
         raise DataError("There is nothing to evaluate: the list of targets is empty.")
 
-    keys = input_keys(gold, sources, features)
+    if sources is None and features is not None:
+        raise DataError("features only help to find alternatives: pass sources as well.")
+    keys: Sequence[Hashable] = range(len(gold))
+    if sources is not None:
+        keys = input_keys(RawDataset(sources, gold, features))
     alternatives = defaultdict(set)
     for key, target in zip(keys, gold, strict=True):
         alternatives[key].add(tuple(target))
@@ -146,14 +166,3 @@ def edit_distances(
         min((Levenshtein.distance(guess, target), len(target)) for target in alternatives[key])
         for guess, key in zip(guesses, keys, strict=True)
     ]
-
-
-def input_keys(targets: Rows, sources: Rows | None, features: Rows | None) -> list[Hashable]:
-    """Return a key per row. Rows with the same source and the same tags get equal keys."""
-    if sources is None:
-        if features is not None:
-            raise DataError("features only help to find alternatives: pass sources as well.")
-        return [row for row, _ in enumerate(targets)]
-    data = RawDataset(sources, targets, features)
-    tags = data.features or [[]] * len(data)
-    return [(tuple(s), tuple(sorted(t))) for s, t in zip(data.sources, tags, strict=True)]

@@ -10,6 +10,7 @@ from typing import Self
 import torch
 
 from hardattn.alignment.guidance import guided_examples
+from hardattn.answering.confidence import Calibrator
 from hardattn.answering.predictor import Predictor, TransducerPrediction, given_targets
 from hardattn.answering.spelling import Spelling, pairs_of
 from hardattn.dataset import Links, RawDataset, Rows, labelled, select_rows
@@ -323,6 +324,10 @@ class Transducer(Predictor):
     @property
     def networks(self) -> list[Network]:
         return [self.network]
+
+    @property
+    def calibrators(self) -> list[Calibrator]:
+        return [self.checkpoint.calibrator]
 
     @property
     def _search_settings(self) -> Settings:

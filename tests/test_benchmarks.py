@@ -19,14 +19,17 @@ SMALL_LIMITS = SimpleNamespace(
     MAX_FILE_BYTES=99, MAX_CELL_CHARACTERS=9, MAX_CELLS=9, MAX_ALPHABET=9, MAX_SWEEP_RUNS=9
 )
 FEW_TIMINGS = {"_WORDS": 2, "_ROWS": 5, "_OPENINGS": 1, "_MOST_STEPS": 1}
+TRIALS = [("sheets", "german-nouns", "quick", ("autoregressive",), (15, 8)), ("low", "cmudict")]
 # Each script has its arguments, the constants that make it small, and a part of its last line.
 RUNS = {
     "accuracy": ("cmudict --seeds 0 1 --keep .", {}, "ensemble of 2"),
     "alignments": ("--decoders position", {}, "`german-nouns` | `position`"),
+    "checking": (".", {"TRIALS": TRIALS, "_ROUNDS": 1, "_CHECKS_PER_ROUND": 2}, "mean"),
     "efficiency": ("", {"_SQUARE": 8, "_ROUNDS": 1}, "`german-nouns`"),
     "efforts": ("--corpus cmudict --rounds 1 --efforts standard", {}, "hardattn standard"),
     "explorer_speed": ("", FEW_TIMINGS, "only opening 5 rows"),
     "fit_prior": (".", {}, "WEIGHTS"),
+    "fit_confidence": (".", {"TRIALS": TRIALS}, "WEIGHTS_WITHOUT_EXPERIENCE"),
     "forgetting": ("german-nouns DAT", {}, "new dev rows"),
     "human_alignments": (". --families french", {}, "default"),
     "limits": ("", {"limits": SMALL_LIMITS}, "sweep"),
@@ -62,7 +65,8 @@ def _toy_files(trained, tmp_path, monkeypatch):
 
 def test_every_script_is_run():
     # peer_yoyodyne.py is a part of efforts.py that needs yoyodyne's own environment.
-    assert {path.stem for path in ROOT.glob("benchmarks/*.py")} == {*RUNS, "peer_yoyodyne"}
+    parts = "peer_yoyodyne", "confidence_trials"
+    assert {path.stem for path in ROOT.glob("benchmarks/*.py")} == {*RUNS, *parts}
 
 
 @pytest.mark.usefixtures("_toy_files", "short_training")
@@ -78,6 +82,8 @@ def test_a_script_runs(name, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [name, *arguments.split()])
     script = import_module(name)
     for constant, value in constants.items():
+        if constant == "TRIALS":
+            value = [script.Trial(*trial) for trial in value]
         monkeypatch.setattr(script, constant, value)
     if hasattr(script, "ProcessPoolExecutor"):  # Another process would not see these patches.
         monkeypatch.setattr(script, "ProcessPoolExecutor", lambda *_, **__: ThreadPoolExecutor(1))

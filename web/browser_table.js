@@ -1,6 +1,6 @@
 // The error browser's table. It sorts the rows that pass the filters, and shows one page of them.
 import { button, clamp, fill, html } from "./dom.js";
-import { editLabel, probability, symbol } from "./notation.js";
+import { editLabel, probability, symbol, wholePercent } from "./notation.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Filters, Row } from "./types.js" */
@@ -46,6 +46,7 @@ const COLUMNS = {
   },
   "P(target)": probabilityColumn("target_log_prob"),
   "P(prediction)": probabilityColumn("prediction_log_prob"),
+  confidence: { key: "confidence", isNumber: true, cell: (row) => wholePercent(row.confidence) },
 };
 
 /** @param {string} name */

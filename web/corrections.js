@@ -3,6 +3,7 @@
 // Python holds all the state. Each click sends it a command, and it sends back what to show.
 import { button, fill, hint, html, keyboardRoot } from "./dom.js";
 import { percent } from "./notation.js";
+import { onReturn } from "./project.js";
 
 /** @import { Alignment, Correspondence, CorrectionsState, ListedPair } from "./types.js" */
 /** @import { WidgetModel } from "./types.js" */
@@ -108,7 +109,7 @@ function render({ model, el }) {
   status.setAttribute("role", "status");
 
   function drawToolbar() {
-    const { verdict, canKeep, canUndo, kept, models, model: shown } = model.get("toolbar");
+    const { verdict, canKeep, canAdd, canUndo, kept, models, model: shown } = model.get("toolbar");
     const { text, isError, progress } = model.get("status");
     const isBusy = progress != null;
     fill(
@@ -116,6 +117,10 @@ function render({ model, el }) {
       button("Keep", send("keep"), {
         disabled: isBusy || !canKeep,
         title: "Add this alignment and target to the corrections file",
+      }),
+      button("Add as a second form", send("second"), {
+        disabled: isBusy || !canAdd,
+        title: "Keep this target beside the one that the word has already",
       }),
       button("Undo", send("undo"), {
         disabled: isBusy || !canUndo,
@@ -154,6 +159,7 @@ function render({ model, el }) {
   model.on("change:listing", drawList);
   drawToolbar();
   drawList();
+  return onReturn(el, send("refresh"));
 }
 
 export default { render };

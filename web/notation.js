@@ -40,6 +40,12 @@ export function percent(share) {
 }
 
 /**
+ * Format a confidence, which is too rough an estimate for decimals, and is never certain.
+ * @param {number} chance
+ */
+export const wholePercent = (chance) => `${Math.min(99, Math.round(100 * chance))}%`;
+
+/**
  * Format a count with its noun, as in "1 path" or "1,200 paths".
  * @param {number} count
  * @param {string} noun

@@ -9,6 +9,7 @@ import {
   percent,
   probability,
   symbol,
+  wholePercent,
 } from "./notation.js";
 import { obstacle } from "./obstacle.js";
 
@@ -60,7 +61,19 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
 }
 
 /**
- * Show the pair, its probability, the n-best list and any warnings.
+ * Show the chance that the model's prediction is right.
+ * @param {number} chance
+ */
+const confidence = (chance) =>
+  html(
+    "span",
+    { title: "The chance that this prediction is right. The model’s own P is usually too high." },
+    "confidence ",
+    figure("confidence", wholePercent(chance), Math.log(chance)),
+  );
+
+/**
+ * Show the pair, its probability and confidence, the n-best list and any warnings.
  * @param {Trace} trace
  * @param {Lattice} unconstrained
  * @param {(rank: number) => void} choose Called when an n-best entry is clicked.
@@ -95,6 +108,7 @@ export function summary(trace, unconstrained, choose) {
           "P(target | source) = ",
           figure("probability", probability(unconstrained.logProb), unconstrained.logProb),
         ),
+        trace.confidence !== undefined && confidence(trace.confidence),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
           "span",
@@ -109,7 +123,7 @@ export function summary(trace, unconstrained, choose) {
       html(
         "div",
         { class: "ha-nbest" },
-        html("span", { class: "ha-hint" }, "n-best"),
+        html("span", { class: "ha-hint" }, "n-best, with P"),
         trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank))),
       ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),

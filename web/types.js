@@ -72,6 +72,7 @@
  *   earlier training steps. It is null until the Learn stage is opened.
  * @property {string[]} notes Warnings to show to the user.
  * @property {boolean} [isPrediction] Whether the target is the model's own prediction.
+ * @property {number} [confidence] The chance that the target is right, if the model predicts it.
  * @property {boolean} [sharesRows] Whether the policy is the same for every j, as it is in a
  *   non-autoregressive decoder.
  * @property {boolean} [isSaved] Whether the trace belongs to a saved page, where no kernel can
@@ -154,6 +155,7 @@
 /**
  * @typedef {object} ModelData
  * @property {ModelSettings} settings
+ * @property {{ weights: Record<string, number>, bundles: string[][] }} confidence
  * @property {{
  *   source_sep: string, target_sep: string, normalize: string | null, tag_names: string[]
  * }} layout
@@ -180,6 +182,7 @@
  * @property {string[]} edits The edits by which the row can be filtered.
  * @property {number | null} target_log_prob
  * @property {number | null} prediction_log_prob
+ * @property {number} confidence The chance that the prediction is right.
  * @property {string} [baseline_prediction] This is there if two models are compared.
  * @property {"fixed" | "broken" | "unchanged"} [change] How the row differs from the baseline's.
  */
@@ -276,12 +279,39 @@
 
 /**
  * @typedef {object} CorrectionsState
- * @property {{ verdict: string, canKeep: boolean, canUndo: boolean, kept: number,
- *   models: string[], model: string }} toolbar
+ * @property {{ verdict: string, canKeep: boolean, canAdd: boolean, canUndo: boolean,
+ *   kept: number, models: string[], model: string }} toolbar
  * @property {{ text?: string, isError?: boolean, progress?: number }} status
  * @property {{ tabs: string[], tab: string, hint: string, entries: ListedPair[], total: number,
  *   cells?: Correspondence[], cell?: number | null }} listing The open tab. `total` also counts
  *   the pairs that are not sent yet, and `cell` is the correspondence whose pairs are listed.
+ */
+
+// Checking answers
+
+/**
+ * @typedef {object} Card The answer that is being checked.
+ * @property {number} index The number by which Python knows the answer.
+ * @property {string} source
+ * @property {string} tags
+ * @property {string} asides The row's other cells, such as its gloss.
+ * @property {string} verdict A sentence about the confidence, or about the user's decision.
+ * @property {string} remark
+ * @property {string} alignment
+ * @property {{ text: string, p: number }[]} options The n-best list, with probabilities.
+ * @property {{ tags: string, text: string, checked: boolean }[]} known The lemma's other forms.
+ */
+
+/**
+ * @typedef {{ index: number, source: string, tags: string, before: string, text: string }}
+ *   ListedAnswer
+ */
+
+/**
+ * @typedef {object} CheckState
+ * @property {{ outlook: string, card: Card | null, canUndo: boolean, isUnlearnt: boolean,
+ *   checked: number, decisions: ListedAnswer[], changes: ListedAnswer[] }} page
+ * @property {CorrectionsState["status"]} status
  */
 
 // The connection to Python
@@ -293,7 +323,7 @@
  * @property {<Name extends keyof State>(name: Name) => State[Name]} get
  * @property {<Name extends keyof State>(name: Name, value: State[Name]) => void} set
  * @property {() => void} save_changes Send the values that were set to Python.
- * @property {(event: `change:${keyof State & string}`, listener: () => void) => void} on
+ * @property {(event: `change:${keyof State & string}` | "comm_live_update", listener: () => void) => void} on
  * @property {(message: Record<string, any>) => void} send Tell Python about a click.
  */
 

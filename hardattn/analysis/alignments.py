@@ -97,8 +97,7 @@ def write_alignments(
     lines += [LINE_FORMATS[format](data, row, links) for row, links in given.items()]
     inputs = [data.origin.path] if data.origin and data.origin.path else []
     output = Output(Path(path).expanduser(), "alignments", overwrite, inputs)
-    output.write("".join(f"{line}\n" for line in lines).encode())
-    return output.path
+    return output.write("".join(f"{line}\n" for line in lines).encode())
 
 
 class Doubt(NamedTuple):

@@ -4,6 +4,8 @@ import warnings
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from hardattn.analysis.lexicon import Lexicon
 from hardattn.analysis.remarks import KnownForms, unknown_symbols
 from hardattn.answering.running_text import Questions
@@ -11,7 +13,6 @@ from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.entries import Entry, tidy
 from hardattn.data.options import ReadOptions
 from hardattn.data.reading import Reading
-from hardattn.data.table import cell_at
 from hardattn.data.training_file import TrainingFile, phones_of
 from hardattn.data.treebank import CONLLU
 from hardattn.dataset import refuse_long_rows
@@ -30,6 +31,13 @@ def training_of(model: Model, *, to_predict: bool = True) -> TrainingFile:
     spelling = model.spelling
     phones = phones_of(spelling.layout, spelling.readable, spelling.writable)
     return TrainingFile(spelling.layout, spelling.tags, phones, to_predict)
+
+
+def example_of(model: Model) -> str:
+    """Return an example of a line with tags, which are the model's own."""
+    experience = getattr(model, "models", [model])[0].checkpoint.experience
+    tags = experience.bundles[0][0] if experience and experience.bundles else []
+    return f"'word {';'.join(tags or sorted(model.spelling.tags)[:1])}'"
 
 
 def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptions:
@@ -54,7 +62,7 @@ def words_of(
     data, spelling = reading.dataset(entries), model.spelling
     if spelling.tags and data.features is None and entries:
         raise DataError(
-            "The input has no features, but the model needs tags, as in 'Haus N;DAT;PL'. "
+            f"The input has no features, but the model needs tags, as in {example_of(model)}. "
             f"It was read as {reading.description}."
         )
     layout = spelling.layout._replace(source_sep=reading.layout.source_sep)
@@ -82,7 +90,8 @@ def answer(
 ) -> list[Answer]:
     """Return the `n` best answers to each entry, with remarks and the user's other columns.
 
-    With None, return the answer of `predict`, which is quicker to find but has no probability.
+    With None, return the answer of `predict`, which is quicker to find but has no probability
+    and no confidence.
     """
     asked, spelling = words_of(model, reading, entries, lexicon), model.spelling
     tags, known_tags = asked.tags or [[]] * len(asked.words), set(spelling.tags)
@@ -97,17 +106,24 @@ def answer(
     guesses = model.best_answers(*question) if n is None else model.nbest(*question, n=n)
     for at, ranked in zip(new, guesses, strict=True):
         found[at] = ranked
+    by_word = np.ones(len(found))  # A word from the lexicon is certain.
+    if n is not None and new:
+        by_word[new] = model.confidence_in(*question, [ranked[0] for ranked in guesses])
+    confidences = asked.confidences(by_word)
 
     answers, forms = [], KnownForms(reading)
     for row, (entry, ranked) in enumerate(zip(entries, asked.answers(found, n or 1), strict=True)):
         guessed = [asked.words[at] for at in asked.words_in(row) if at in is_new]
         own_tags = dict.fromkeys(asked.features[row] if asked.features and guessed else [])
         unknown, remarks = [tag for tag in own_tags if tag not in known_tags], []
+        confidence = None
         if not entry.exists:
             ranked = [plain_hypothesis([entry.target.strip()])]
         elif unknown and reading.is_sheet:
             ranked, remarks = [], [f"no known form has the tag {tag!r}" for tag in unknown]
+            confidence = 0.0
         elif guessed:
+            confidence = None if n is None else round(float(confidences[row]), 4)
             best = ranked[0] if ranked else plain_hypothesis([])
             remarks += unknown_symbols(spelling, guessed)
             remarks += [f"unknown tag {tag!r} was ignored" for tag in unknown]
@@ -115,10 +131,10 @@ def answer(
             remarks += forms.remarks(entry, reading.layout.target_sep.join(best.prediction))
         elif lexicon:
             ranked = [plain_hypothesis(each.prediction) for each in ranked]
-        cells = reading.body.get(entry.number, [])
-        asides = {name: cell_at(cells, at).strip() for at, name in reading.schema.asides.items()}
+        asides = reading.asides_of(entry)
         is_guess = bool(guessed) if lexicon else None
-        answers.append(Answer(entry, ranked, reading.layout.target_sep, remarks, asides, is_guess))
+        separator = reading.layout.target_sep
+        answers.append(Answer(entry, ranked, separator, remarks, asides, is_guess, confidence))
     return answers
 
 

@@ -22,9 +22,8 @@ from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
 from hardattn.data.reader import read_table
-from hardattn.dataset import Origin, RawDataset, column_letters, place_of, select_rows
+from hardattn.dataset import Origin, RawDataset, column_letters, input_keys, place_of, select_rows
 from hardattn.errors import DataError
-from hardattn.metrics import input_keys
 from hardattn.models.devices import thread_count
 from hardattn.settings import make_settings
 from hardattn.settings.validation import Count, checked
@@ -95,13 +94,13 @@ class Audit:
                 raise DataError(f"{origin.path} has changed since it was read: audit it again.")
             found = zip(table["row"], table["suggestion"], strict=True)
             cells = [(origin.numbers[r], origin.positions[r] or 0, text) for r, text in found]
+            cells = [cell for cell in cells if cell[0]]  # Row 0 is a correction with no cell.
         # A target that the model cannot write has infinite log-odds, which a sheet cannot hold.
         listed = table.drop(columns="row" if origin else []).replace(math.inf, "infinite")
         rows = [list(listed.columns), *listed.to_dict("split")["data"]]
         inputs = [origin.path] if origin and origin.path else []
         output = Output(path, "audit", overwrite, inputs)
-        output.write(marked_suspects(reading, cells, rows, path.suffix.lower()))
-        return path
+        return output.write(marked_suspects(reading, cells, rows, path.suffix.lower()))
 
     def __repr__(self) -> str:
         return f"{self.rows.head(10)}\n\nRare tags and symbols:\n{self.rare.head(10)}"
@@ -163,7 +162,7 @@ def _sample_rows(data: RawDataset, count: int) -> list[int]:
 def _split_into_folds(data: RawDataset, rows: list[int], count: int) -> list[list[int]]:
     """Split `rows` into at most `count` folds."""
     # Rows with the same source and tags share a fold, or a repeated error would confirm itself.
-    keys = input_keys(data.gold_targets, data.sources, data.features)
+    keys = input_keys(data)
     rows_by_input = defaultdict(list)
     for row in rows:
         rows_by_input[keys[row]].append(row)

@@ -13,17 +13,17 @@ from hardattn.analysis.checks import require_edit_models, require_instance, requ
 from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
 from hardattn.analysis.rows import text_table
-from hardattn.dataset import RawDataset, place_of, select_rows
+from hardattn.data.answers import plain_hypothesis
+from hardattn.dataset import RawDataset, input_keys, place_of, select_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
 from hardattn.lattice.lattice import Lattice
-from hardattn.metrics import input_keys
+from hardattn.metrics import calibration_error, tenths
 from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
 Model = Transducer | Ensemble
 _VERDICTS = "correct", "search error", "model error", "unreachable"
-_CONFIDENCE_BINS = 10
 
 
 class ScoredString(NamedTuple):
@@ -44,6 +44,7 @@ class JudgedRow(NamedTuple):
     target: ScoredString
     prediction: ScoredString
     verdict: str
+    confidence: float
 
     @property
     def strings(self) -> dict[str, ScoredString]:
@@ -128,7 +129,7 @@ class ErrorAnalysis:
 
     @property
     def rows(self) -> pd.DataFrame:
-        """Each row of the data with its prediction, verdict, log-probabilities and edits.
+        """Each row of the data with its prediction, verdict, scores, confidence and edits.
 
         If the data was read from a file, the column `place` says where each row stands in it.
         """
@@ -140,6 +141,7 @@ class ErrorAnalysis:
         table[["target_edit", "prediction_edit"]] = edits
         table["target_log_prob"] = [row.target.log_prob for row in rows]
         table["prediction_log_prob"] = [row.prediction.log_prob for row in rows]
+        table["confidence"] = [row.confidence for row in rows]
         table["edits"] = [row.edits for row in rows]
         if self.data.origin:
             table["place"] = [place_of(self.data, row) for row in table.index]
@@ -200,20 +202,41 @@ class ErrorAnalysis:
         return self._accuracy_by("length", [len(row.source) for row in self.judged])
 
     @property
+    def reliability(self) -> pd.DataFrame:
+        """The `stated` chance and the accuracy in each tenth of the probability and the confidence.
+
+        The column `estimate` says which of the two a line is about.
+        """
+        tables = []
+        for name, chances in self._estimates.items():
+            table = self._accuracy_by("from", list(tenths(chances) / 10))
+            table.insert(2, "stated", pd.Series(chances).groupby(tenths(chances)).mean().to_numpy())
+            tables.append(table.assign(estimate=name))
+        return pd.concat(tables, ignore_index=True)
+
+    @property
+    def calibration_errors(self) -> dict[str, float]:
+        """The expected calibration error of the "probability" and of the "confidence"."""
+        right = [row.verdict == "correct" for row in self.judged]
+        return {name: calibration_error(each, right) for name, each in self._estimates.items()}
+
+    @property
     def calibration(self) -> pd.DataFrame:
-        """The mean confidence and the accuracy of the rows in each tenth of P(prediction)."""
-        confidence = np.exp([row.prediction.log_prob for row in self.judged])
-        bins = np.minimum(np.floor(confidence * _CONFIDENCE_BINS), _CONFIDENCE_BINS - 1)
-        table = self._accuracy_by("from", list(bins / _CONFIDENCE_BINS))
-        table.insert(2, "confidence", pd.Series(confidence).groupby(bins).mean().to_numpy())
-        return table
+        """The lines of `reliability` about the probability, whose mean is named `confidence`."""
+        table = self.reliability.query("estimate == 'probability'")
+        return table.drop(columns="estimate").rename(columns={"stated": "confidence"})
 
     @property
     def calibration_error(self) -> float:
-        """The expected calibration error: the mean gap between confidence and accuracy."""
-        table = self.calibration
-        gaps = (table["confidence"] - table["accuracy"]).abs()
-        return float(np.average(gaps, weights=table["rows"]))
+        """The expected calibration error of the probability: its mean gap to the accuracy."""
+        return self.calibration_errors["probability"]
+
+    @property
+    def _estimates(self) -> dict[str, np.ndarray]:
+        return {
+            "probability": np.exp([row.prediction.log_prob for row in self.judged]),
+            "confidence": np.array([row.confidence for row in self.judged]),
+        }
 
     def lattice(self, row: JudgedRow, string: ScoredString) -> Lattice:
         """Return the lattice of a row's target or prediction."""
@@ -228,10 +251,13 @@ class ErrorAnalysis:
         differing = [row for row, target in enumerate(targets) if answers[row] != target]
         wrong = select_rows(RawDataset(sources, answers, features), differing)
         predictions = dict(zip(differing, self._score(wrong), strict=True))
-        keys = input_keys(targets, sources, features)
+        gold = self._score(data)
+        made = [predictions.get(row, target) for row, target in enumerate(gold)]
+        found = [plain_hypothesis(each.symbols)._replace(log_prob=each.log_prob) for each in made]
+        confidences = self._model.confidence_in(sources, features, found).tolist()
+        keys = input_keys(RawDataset(sources, targets, features))
         accepted = set(zip(keys, map(tuple, targets), strict=True))
-        for row, target in enumerate(self._score(data)):
-            prediction = predictions.get(row, target)
+        for row, (target, prediction) in enumerate(zip(gold, made, strict=True)):
             if (keys[row], tuple(prediction.symbols)) in accepted:
                 verdict = "correct"
             elif target.log_prob == -np.inf:
@@ -239,7 +265,7 @@ class ErrorAnalysis:
             else:
                 verdict = "search error" if target.log_prob > prediction.log_prob else "model error"
             tags = features[row] if features else []
-            yield JudgedRow(sources[row], tags, target, prediction, verdict)
+            yield JudgedRow(sources[row], tags, target, prediction, verdict, confidences[row])
 
     def _score(self, pairs: RawDataset) -> list[ScoredString]:
         """Score each target, and take its edits from the member that scores it highest."""

@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from hardattn.analysis.answering import Model, answer, questions_of, scores_of, training_of
+from hardattn.analysis.decisions import Decisions
 from hardattn.data.answers import Answer, answer_rows
+from hardattn.data.check_list import in_checking_order, outlook
 from hardattn.data.formats import Readable, file_stem, open_table, safe_name
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
@@ -17,6 +19,7 @@ from hardattn.data.reader import read_table
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import SUFFIXES, TREEBANK, format_answers, suffix_of
+from hardattn.dataset import RawDataset
 from hardattn.errors import SettingsError
 from hardattn.metrics import Metrics
 from hardattn.settings.validation import checked
@@ -36,12 +39,13 @@ class Predictions:
 
     name: str
     scores: Metrics | None
-    _reading: Reading
-    _answers: list[Answer]
+    reading: Reading
+    guesses: list[Answer]
+    answers: list[Answer]  # These are the guesses, with any corrections in their place.
     _inputs: Sequence[Path]  # The answers must never replace these files.
 
     def __len__(self) -> int:
-        return len(self._answers)
+        return len(self.answers)
 
     def __repr__(self) -> str:
         return f"<Predictions: {len(self):,} for {self.description}>"
@@ -49,7 +53,12 @@ class Predictions:
     @property
     def description(self) -> str:
         """How the input was read."""
-        return self._reading.description
+        return self.reading.description
+
+    @property
+    def outlook(self) -> str:
+        """How many answers are likely to be wrong, and how many of those checking would catch."""
+        return outlook(in_checking_order(self.answers))
 
     def table(self, *, alternatives: bool = False) -> "DataFrame":
         """Show the answers as a table.
@@ -58,11 +67,12 @@ class Predictions:
             alternatives: Whether to add the answers that rank below the best.
 
         Returns:
-            A row for each input, with the best answer, its probability and its alignment.
+            A row for each input, with the best answer, its probability, its confidence and its
+            alignment.
         """
         from pandas import DataFrame
 
-        header, *rows = answer_rows(self._answers, alternatives)
+        header, *rows = answer_rows(self.answers, alternatives)
         return DataFrame(rows, columns=header)
 
     def write(
@@ -85,18 +95,14 @@ class Predictions:
             DataError: The suffix is unknown, or its format cannot hold one of the cells.
         """
         outputs = answer_files(self.name, output_dir, file, overwrite, self._inputs)
-        if self._reading.table.format == CONLLU and not file:
+        if self.reading.table.format == CONLLU and not file:
             outputs.append(replace(outputs[0], path=outputs[0].path.with_suffix(TREEBANK)))
         # Having no answers is no reason to empty the files of an earlier run.
-        outputs = [output for output in outputs if self._answers or not output.path.exists()]
-        contents = [
-            format_answers(suffix_of(o.path), self._reading, self._answers) for o in outputs
-        ]
+        outputs = [output for output in outputs if self.answers or not output.path.exists()]
+        contents = [format_answers(suffix_of(o.path), self.reading, self.answers) for o in outputs]
         for output, content in zip(outputs, contents, strict=True):
             output.check(content)
-        for output, content in zip(outputs, contents, strict=True):
-            output.write(content)
-        return [output.path for output in outputs]
+        return [output.write(content) for output, content in zip(outputs, contents, strict=True)]
 
 
 class Input(NamedTuple):
@@ -139,11 +145,20 @@ class Input(NamedTuple):
 
 
 def predict_reading(
-    model: Model, reading: Reading, n_best: int, name: str, inputs: Sequence[Path]
+    model: Model,
+    reading: Reading,
+    n_best: int,
+    name: str,
+    inputs: Sequence[Path],
+    corrections: RawDataset | None,
 ) -> Predictions:
-    """Answer the gaps of a sheet, or each row of anything else."""
-    answers = answer(model, reading, questions_of(reading), n_best)
-    return Predictions(name, scores_of(reading, answers), reading, answers, inputs)
+    """Answer the gaps of a sheet, or each row of anything else. Corrections override both."""
+    answers = guesses = answer(model, reading, questions_of(reading), n_best)
+    if corrections:
+        answers = Decisions(model.spelling, reading, guesses).applied(corrections)
+    # The model may have learnt a corrected row, which would flatter its scores.
+    scores = None if any(each.checked for each in answers) else scores_of(reading, guesses)
+    return Predictions(name, scores, reading, guesses, answers, inputs)
 
 
 def answer_files(

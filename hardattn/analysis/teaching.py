@@ -1,7 +1,6 @@
 """Find out what a model does on a dataset, and what teaching it has changed."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -49,14 +48,6 @@ class Survey:
         with warnings.catch_warnings(action="ignore"):  # Unseen dev symbols are no news here.
             answers = self.model.predict(dev.sources, dev.features)
         return evaluate(answers, dev.gold_targets, dev.sources, dev.features).accuracy
-
-    def target_of(self, source: Sequence[str], tags: Sequence[str]) -> list[str] | None:
-        """Return the target of the first training row with this source, and these tags if any."""
-        [tags], data = self.model.spelling.read([[]], None, [tags]).features or [[]], self.data
-        rows = [row for row, own in enumerate(data.sources) if own == source]
-        if tags and data.features:
-            rows = [row for row in rows if sorted(data.features[row]) == sorted(tags)]
-        return data.gold_targets[rows[0]] if rows else None
 
     def rows_moved_in(self, other: "Survey") -> list[int]:
         """Return the training rows that another model links differently."""

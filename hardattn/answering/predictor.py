@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hardattn.answering.confidence import Calibrator, sigmoid
 from hardattn.answering.running_text import Hypothesis, Questions
 from hardattn.answering.spelling import Spelling
 from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
@@ -39,12 +40,17 @@ class TransducerPrediction(NamedTuple):
 class Predictor:
     """One network, or the mean of several. A sequence is a list of symbols or a plain string."""
 
-    # `networks`, `spelling`, `best_answers` and `encode` serve the rest of hardattn. They are not
-    # public, and may change.
+    # Only `predict`, `confidence`, `nbest` and `score` are public. The other members serve the
+    # rest of hardattn, and may change.
 
     @property
     def networks(self) -> list[Network]:
         """The PyTorch module of each member."""
+        raise NotImplementedError
+
+    @property
+    def calibrators(self) -> list[Calibrator]:
+        """What turns each member's probabilities into confidences."""
         raise NotImplementedError
 
     @property
@@ -84,6 +90,27 @@ class Predictor:
                 stacklevel=2,
             )
         return [TransducerPrediction(answer.prediction, answer.alignment) for answer in answers]
+
+    def confidence(self, sources: Rows, features: Rows | None = None) -> np.ndarray:
+        """Estimate the chance that each answer of `predict` is right.
+
+        A model's own probabilities are too high, above all after little training data. This
+        estimate corrects them. A text of several words is right only if all its words are.
+
+        Args:
+            sources: One sequence per row.
+            features: The tags of each row, if the model uses tags.
+
+        Returns:
+            (rows,). A number between 0 and 1 for each source.
+
+        Raises:
+            DataError: A row is no sequence or is too long, or tags are missing.
+            ModelError: The model is untrained.
+        """
+        asked = self._questions(sources, features)
+        answers = [best for [best] in self.best_answers(asked.words, asked.tags)]
+        return np.array(asked.confidences(self.confidence_in(asked.words, asked.tags, answers)))
 
     def nbest(
         self,
@@ -147,8 +174,7 @@ class Predictor:
             ModelError: The model is untrained.
         """
         _, members = self.encode(sources, given_targets(targets), features)
-        with using_threads(self._search_settings.threads):
-            return log_mean(np.stack([score_pairs(*member) for member in members]))
+        return self._log_probs(members)
 
     def _questions(self, sources: Rows, features: Rows | None) -> Questions:
         """Cut the sources into words, and refuse a long word under the number of its own row."""
@@ -173,6 +199,25 @@ class Predictor:
             for source, (target, path, is_cut) in zip(data.sources, found, strict=True)
         ]
 
+    def confidence_in(
+        self, words: Rows, features: Rows | None, answers: Sequence[Hypothesis]
+    ) -> np.ndarray:
+        """Return (words,) the chance that the answer which a search found for a word is right."""
+        # The search has already checked these words, and warned about them.
+        targets = [answer.prediction for answer in answers]
+        data = self.spelling._replace(max_length=None).read(words, targets, features)
+        log_probs = np.array([answer.log_prob for answer in answers])
+        if np.isnan(log_probs).any():
+            log_probs = self._log_probs(self._members_for(data))
+        return sigmoid(np.mean([each.log_odds(data, log_probs) for each in self.calibrators], 0))
+
+    def _log_probs(self, members: Sequence[Member]) -> np.ndarray:
+        with using_threads(self._search_settings.threads):
+            return log_mean(np.stack([score_pairs(*member) for member in members]))
+
+    def _members_for(self, data: RawDataset) -> list[Member]:
+        return [(network, encode_rows(data, network.vocabularies)) for network in self.networks]
+
     def encode(
         self, sources: Rows, targets: Rows | None, features: Rows | None, stacklevel: int = 3
     ) -> tuple[RawDataset, list[Member]]:
@@ -191,7 +236,7 @@ class Predictor:
                 notes.append(f"Training never showed these {kind}: {unseen}.")
         if notes:
             warnings.warn(" ".join(notes), stacklevel=stacklevel)
-        return data, [(network, encode_rows(data, network.vocabularies)) for network in networks]
+        return data, self._members_for(data)
 
 
 def given_targets(targets: Rows | None) -> Rows:

@@ -7,6 +7,8 @@ from heapq import nlargest
 from itertools import groupby, product
 from typing import NamedTuple
 
+import numpy as np
+
 from hardattn.lattice.actions import Action, AlignedSymbol, Alignment
 from hardattn.text.habits import ACRONYM, LOWER, TITLE, UPPER, Habits, case_of, in_case, is_letter
 
@@ -142,6 +144,10 @@ class Questions:
                 ranked = [_joined(*pair) for pair in best]
             results.append(ranked)
         return results
+
+    def confidences(self, of_words: np.ndarray) -> list[float]:
+        """Return the chance that all words of each text are right, given that of each word."""
+        return [float(of_words[self.words_in(row)].prod()) for row in range(len(self.texts))]
 
     def _kept(self, text: str) -> Hypothesis:
         copies = (AlignedSymbol(mark, [Action.COPY_SHIFT], [mark]) for mark in text)

@@ -56,7 +56,7 @@ def _as_jamo(symbols: list[str]) -> list[str]:
     return list(chain.from_iterable(parts))
 
 
-def _as_syllables(symbols: list[str]) -> list[str]:
+def as_syllables(symbols: list[str]) -> list[str]:
     runs = groupby(symbols, key=lambda symbol: bool(_JAMO.fullmatch(symbol)))
     parts = (unicodedata.normalize("NFC", "".join(run)) if jamo else run for jamo, run in runs)
     return list(chain.from_iterable(parts))
@@ -139,7 +139,7 @@ class Spelling(NamedTuple):
 
     def for_user(self, symbols: list[str]) -> list[str]:
         """Join the jamo that the network wrote into Hangul syllables again."""
-        return _as_syllables(symbols) if self.split_hangul else symbols
+        return as_syllables(symbols) if self.split_hangul else symbols
 
     def _normal(self, text: str) -> str:
         form: Any = self.layout.normalize

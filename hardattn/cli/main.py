@@ -80,6 +80,14 @@ def _add_model_commands(commands: Any) -> None:
     predict.add_argument(
         "--jsonl", dest="format", action="store_const", const="jsonl", help="as --format jsonl"
     )
+    predict.add_argument(
+        "--confidence", action="store_true", help="add the chance that each answer is right"
+    )
+    predict.add_argument(
+        "--check-list", metavar="FILE", help="also list the answers here, the least sure first"
+    )
+    for command in (train, predict):
+        command.add_argument("--checked", metavar="FILE", help="a check list with your decisions")
     predict.add_argument("--lexicon", metavar="FILE", help="answer known words from this file")
     predict.add_argument(
         "-o", "--output", metavar="FILE", help="write a .xlsx, .csv, .conllu, .tsv or .jsonl file"

@@ -12,15 +12,19 @@ from tqdm import tqdm
 from hardattn.analysis.answering import (
     Model,
     answer,
+    example_of,
     options_for,
     questions_of,
     scores_of,
     training_of,
     words_of,
 )
+from hardattn.analysis.decisions import Decisions
 from hardattn.analysis.lexicon import Lexicon
 from hardattn.cli.flags import open_input, reading_options
 from hardattn.data.answers import Answer
+from hardattn.data.check_list import in_checking_order, outlook
+from hardattn.data.corrections import corrections_in
 from hardattn.data.entries import Entry
 from hardattn.data.formats import open_table, read_bytes, table_of
 from hardattn.data.options import FLAGS
@@ -29,7 +33,15 @@ from hardattn.data.reader import read_table
 from hardattn.data.reading import Reading
 from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
-from hardattn.data.writing import format_answers, json_line, json_record, suffix_of, tsv_cells
+from hardattn.data.writing import (
+    CHECK_LIST_SUFFIXES,
+    format_answers,
+    format_check_list,
+    json_line,
+    json_record,
+    suffix_of,
+    tsv_cells,
+)
 from hardattn.ensemble import load_any
 from hardattn.errors import DataError, SettingsError
 from hardattn.settings.limits import MAX_BEAMS
@@ -46,30 +58,42 @@ def run(flags: argparse.Namespace) -> int:
     model = load_any(flags.model)
     options, training = options_for(model, reading_options(flags), FLAGS), training_of(model)
     path = Path(flags.output).expanduser() if flags.output else None
-    inputs = [Path(file) for file in (flags.file, flags.model, flags.lexicon) if file]
+    inputs = [Path(f) for f in (flags.file, flags.model, flags.lexicon, flags.checked) if f]
+    check_list = flags.check_list and Output(
+        Path(flags.check_list).expanduser(), "check list", flags.overwrite, inputs
+    )
     output = path and Output(path, "answers", flags.overwrite, inputs)
     suffix = path and _suffix(path, flags)
     if output:
         output.check()
-    answerer = _Answerer(model, flags, is_ranked=bool(suffix))
+    if check_list:
+        suffix_of(check_list.check(), CHECK_LIST_SUFFIXES)
+    answerer = _Answerer(model, flags, is_ranked=bool(suffix or check_list))
     opened, name = open_input(flags.file)
     with opened as stream:
         if suffix:
             table = table_of(read_bytes(stream), Path(name), options, training)
-            parts = iter([answerer.whole(read_table(table, options, training), suffix)])
+            parts = iter([answerer.whole(reading := read_table(table, options, training), suffix)])
         else:
-            parts = answerer.as_printed(*open_questions(stream, name, options, training))
+            reading, blocks = open_questions(stream, name, options, training)
+            parts = answerer.as_printed(reading, blocks)
         if output:
             output.write(b"".join(parts))
         for part in parts:
             sys.stdout.buffer.write(part)
             sys.stdout.buffer.flush()
+    if suffix or check_list:
+        _say(outlook(in_checking_order(answerer.answers)))
+    if check_list:
+        check_list.write(format_check_list(suffix_of(check_list.path), reading, answerer.answers))
     return answerer.failed
 
 
 def _suffix(path: Path, flags: argparse.Namespace) -> str | None:
     """Return the format of a file of answers, or None if it gets what would have been printed."""
-    has_more_columns = path.suffix.lower() == ".tsv" and (flags.nbest or flags.lexicon)
+    has_more_columns = path.suffix.lower() == ".tsv" and any(
+        (flags.nbest, flags.lexicon, flags.confidence)
+    )
     return None if path.suffix.lower() == ".txt" or has_more_columns else suffix_of(path)
 
 
@@ -78,15 +102,23 @@ class _Answerer:
 
     def __init__(self, model: Model, flags: argparse.Namespace, is_ranked: bool) -> None:
         self.model, self.flags, self.failed, self.warned = model, flags, 0, 0
-        self.n = flags.nbest or (1 if flags.format == "jsonl" or is_ranked else None)
+        self.n = flags.nbest or (
+            1 if flags.format == "jsonl" or flags.confidence or is_ranked else None
+        )
         self.spelling = model.spelling
         self.lexicon = _read_lexicon(model, flags.lexicon) if flags.lexicon else None
+        self.checked = corrections_in(_read(model, flags.checked)) if flags.checked else None
+        self.answers: list[Answer] = []  # A pipe keeps none, so that its memory does not grow.
+        self.keeps_answers = is_ranked
 
     def answer(self, reading: Reading, entries: list[Entry]) -> list[Answer]:
         """Return the answers to these entries, in order."""
         # The remarks say the same as the model's warnings, and they name the line.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             answers = answer(self.model, reading, entries, self.n, self.lexicon)
+        if self.checked:
+            answers = Decisions(self.spelling, reading, answers).applied(self.checked)
+        self.answers += answers * self.keeps_answers
         for row in (row for row in answers if row.remarks):
             if (warned := self.warned) < _MOST_WARNINGS:
                 _say(f"warning: {reading.table.place(row.entry.number)}: {row.remark}")
@@ -135,7 +167,9 @@ class _Answerer:
         for rank in range(self.flags.nbest or 0):
             cells += [row.prediction(rank)] * (rank > 0)
             cells.append("" if (p := row.probability(rank)) is None else f"{p:.4g}")
-        return cells + ["guessed" if row.guessed else "lexicon"] * (row.guessed is not None)
+        cells += [row.basis] * (row.guessed is not None)
+        sure = "" if row.confidence is None else f"{row.confidence:.2f}"
+        return cells + [sure] * self.flags.confidence
 
     def _checked(self, reading: Reading, line: Line) -> Line:
         """Return the line, or its problem if the model or the output cannot take it."""
@@ -143,7 +177,8 @@ class _Answerer:
             return line
         try:
             if self.spelling.tags and not (entry.tags.strip() or NO_TAG in self.spelling.tags):
-                reading.table.refuse(line.number, "there are no tags, as in 'Haus N;DAT;PL'.")
+                example = example_of(self.model)
+                reading.table.refuse(line.number, f"there are no tags, as in {example}.")
             if "\t" in entry.source + entry.tags:
                 reading.table.refuse(line.number, "a cell holds a tab.")
             # No normal form makes a text more than 18 times as long.
@@ -154,13 +189,17 @@ class _Answerer:
         return line
 
 
-def _read_lexicon(model: Model, file: str) -> Lexicon:
+def _read(model: Model, file: str) -> Reading:
     options, training = options_for(model, {}, FLAGS), training_of(model, to_predict=False)
-    reading = read_table(open_table(file, options), options, training)
+    return read_table(open_table(file, options), options, training)
+
+
+def _read_lexicon(model: Model, file: str) -> Lexicon:
+    reading = _read(model, file)
     if not reading.given:
         raise DataError(f"The lexicon has no targets: {reading.description}.")
     data = reading.dataset(reading.given)
-    return Lexicon(data if training.tags else replace(data, features=None))
+    return Lexicon(data if model.spelling.tags else replace(data, features=None))
 
 
 def _say(message: str) -> None:

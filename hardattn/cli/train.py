@@ -8,10 +8,12 @@ from pathlib import Path
 
 from hardattn.cli.flags import open_input, reading_options, settings_in
 from hardattn.data.choices import SUFFIX, read_choice
-from hardattn.data.formats import read_bytes, table_of
+from hardattn.data.corrections import corrected, corrections_in
+from hardattn.data.formats import open_table, read_bytes, table_of
 from hardattn.data.options import FLAGS, ReadOptions
-from hardattn.data.reader import read_pairs
-from hardattn.dataset import RawDataset
+from hardattn.data.reader import read_pairs, read_table
+from hardattn.data.training_file import training_on
+from hardattn.dataset import RawDataset, match_features
 from hardattn.errors import SettingsError
 from hardattn.settings import make_settings
 
@@ -40,6 +42,12 @@ def run(flags: argparse.Namespace) -> None:
 
     with redirect_stdout(sys.stderr):
         train = read(file)
+        if flags.checked:
+            table = open_table(flags.checked, usual := ReadOptions(normalize=options.normalize))
+            checked = corrections_in(read_table(table, usual, training_on(train)))
+            print(f"{len(checked):,} decision(s) in {flags.checked} override or join those rows.")
+            has_tags = train.features is not None
+            train = corrected(train, match_features(checked, flags.checked, use_features=has_tags))
         dev = read(flags.dev, train) if flags.dev else None
 
         from hardattn.metrics import evaluate  # A faulty file is refused before PyTorch loads.

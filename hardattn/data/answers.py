@@ -1,11 +1,14 @@
 """A model's answer to one entry of a table, ready to be shown or written."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from hardattn.answering.running_text import Hypothesis
 from hardattn.data.entries import Entry
+from hardattn.data.guesses import BETWEEN, Cell, record
+from hardattn.data.reading import Reading
 
 
 class Answer(NamedTuple):
@@ -17,6 +20,8 @@ class Answer(NamedTuple):
     remarks: Sequence[str] = ()
     asides: Mapping[str, str] = {}  # The row's cells that were not read, by their heading.
     guessed: bool | None = None  # If there is a lexicon, this says whether it lacked the word.
+    confidence: float | None = None  # The chance that a guess is right. It is 0 if it is withheld.
+    checked: bool = False  # If this is True, `ranked` has only the text that the user decided on.
 
     def prediction(self, rank: int = 0) -> str:
         """Return the text of the hypothesis of this rank, or "" if there is none."""
@@ -26,6 +31,18 @@ class Answer(NamedTuple):
         """Return the probability of the hypothesis of this rank, if it is known."""
         is_known = rank < len(self.ranked) and not math.isnan(self.ranked[rank].log_prob)
         return math.exp(self.ranked[rank].log_prob) if is_known else None
+
+    @property
+    def basis(self) -> str:
+        """What the answer rests on, or "" if there is no lexicon and it was not checked."""
+        by_guessed = {True: "guessed", False: "lexicon", None: ""}
+        return "checked" if self.checked else by_guessed[self.guessed]
+
+    def decided(self, text: str) -> "Answer":
+        """Return the answer as checked, with the user's text in place of the model's guesses."""
+        guessed = None if self.guessed is None else False
+        ranked = [plain_hypothesis([text])]
+        return Answer(self.entry, ranked, self.separator, (), self.asides, guessed, checked=True)
 
     @property
     def remark(self) -> str:
@@ -49,6 +66,25 @@ def plain_hypothesis(symbols: Sequence[str]) -> Hypothesis:
     return Hypothesis(list(symbols), math.nan, None, certified=False, truncated=False)
 
 
+def answers_by_cell(reading: Reading, answers: list[Answer]) -> dict[Cell, Answer]:
+    """Return what goes into a sheet: the answers, and what was checked in an earlier copy."""
+    checked = {
+        cell: Answer(Entry(cell[0], "", "", "", cell[1]), []).decided(form)
+        for cell, form in reading.guessed_cells.items()
+        if form
+    }
+    return checked | {(a.entry.number, a.entry.position or 0): a for a in answers}
+
+
+def records_by_row(reading: Reading, answers: Mapping[Cell, Answer]) -> dict[int, str]:
+    """Return the text that records the guesses of each row, by which `Guesses` knows them again."""
+    records: dict[int, list[str]] = defaultdict(list)
+    for (number, position), answer in sorted(answers.items()):
+        own = record(reading.schema, position, answer.prediction(), answer.confidence or 0.0)
+        records[number] += [own] if answer.prediction() and not answer.checked else []
+    return {number: BETWEEN.join(own) for number, own in records.items()}
+
+
 def answer_rows(answers: list[Answer], alternatives: bool = True) -> list[list[str | float | None]]:
     """Return a header and a row for each answer: our columns that have text, then the user's."""
     columns: dict[str, list[str | float | None]] = {
@@ -57,9 +93,10 @@ def answer_rows(answers: list[Answer], alternatives: bool = True) -> list[list[s
         "target": [a.entry.target.strip(" ") for a in answers],
         "prediction": [a.prediction() for a in answers],
         "probability": [a.probability() for a in answers],
+        "confidence": [a.confidence for a in answers],
         "alignment": [a.alignment_text for a in answers],
         "remark": [a.remark for a in answers],
-        "from": [{True: "guessed", False: "lexicon", None: ""}[a.guessed] for a in answers],
+        "from": [a.basis for a in answers],
     }
     for rank in range(1, max((len(a.ranked) for a in answers), default=0) * alternatives):
         columns[f"prediction {rank + 1}"] = [a.prediction(rank) or None for a in answers]

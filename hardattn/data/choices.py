@@ -2,16 +2,19 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hardattn.data.formats import file_content
+from hardattn.data.outputs import unused
 from hardattn.errors import DataError
 from hardattn.storage.files import locked, write_atomically
 
 FOLDER = Path("my-data")  # Uploads and choice files are kept here, beside the notebooks.
 SUFFIX = ".choice.json"
 _PICKED = FOLDER / ".picked"
+Choices = dict[Path, tuple[Path, dict[str, Any]]]  # The file and the options of each choice file.
 
 
 def read_choice(path: Path) -> tuple[Path, dict[str, Any]]:
@@ -26,31 +29,43 @@ def read_choice(path: Path) -> tuple[Path, dict[str, Any]]:
         ) from None
 
 
+def write_choice(path: Path, file: Path, options: dict[str, Any]) -> None:
+    """Write a choice file."""
+    # The path is relative, so that the two files can be moved or sent together.
+    choice = {"file": Path(os.path.relpath(file, path.parent)).as_posix(), "read_options": options}
+    write_atomically(path, f"{json.dumps(choice, ensure_ascii=False, indent=2)}\n".encode())
+
+
+def choice_path(file: Path, options: dict[str, Any]) -> Path:
+    """Return the choice file that a file or one of its sheets has, or else a name for a new one."""
+    sheet = options.get("sheet")
+    for path, (own_file, own) in readable_choices().items():
+        if own_file.resolve() == file.resolve() and own.get("sheet") == sheet:
+            return path
+    name = file.stem if sheet is None else f"{file.stem}-{sheet}"
+    stem = "".join(c if c.isprintable() and c not in '/\\:*?"<>|' else "-" for c in name)
+    return unused(FOLDER / f"{stem}{SUFFIX}", SUFFIX)
+
+
 def save_choice(file: Path, options: dict[str, Any]) -> Path:
     """Write the choice file of a file or of one of its sheets, and return its path."""
-    sheet = f"-{options['sheet']}" if options.get("sheet") is not None else ""
-    stem = "".join(
-        c if c.isprintable() and c not in '/\\:*?"<>|' else "-" for c in file.stem + sheet
-    )
-    # The path is relative, so that the two files can be moved or sent together.
-    choice = {"file": Path(os.path.relpath(file, FOLDER)).as_posix(), "read_options": options}
-    path, number = FOLDER / f"{stem}{SUFFIX}", 1
     with locked(_PICKED):
-        while path.exists() and read_choice(path)[0].resolve() != file.resolve():
-            path = FOLDER / f"{stem}-{(number := number + 1)}{SUFFIX}"
-        write_atomically(path, f"{json.dumps(choice, ensure_ascii=False, indent=2)}\n".encode())
+        write_choice(path := choice_path(file, options), file, options)
     return path
 
 
-def keep_upload(name: str, content: bytes) -> Path:
-    """Save an uploaded file. If another file has its name, the name gets a number."""
-    path = first = FOLDER / Path(name).name
-    number = 1
-    with locked(_PICKED):  # One lock serves the whole folder.
-        while path.exists() and path.read_bytes() != content:
-            path = first.with_stem(f"{first.stem}-{(number := number + 1)}")
-        write_atomically(path, content)
-    return path
+def name_of(choice: Path) -> str:
+    """Return the name of the project that a choice file stands for."""
+    return choice.name.removesuffix(SUFFIX)
+
+
+def readable_choices() -> Choices:
+    """Return what the saved choice files say. The one that was picked comes first."""
+    found = {}
+    for path in filter(None, [picked_choice(), *saved_choices()]):
+        with suppress(OSError, ValueError):
+            found[path] = read_choice(path)
+    return found
 
 
 def saved_choices() -> list[Path]:

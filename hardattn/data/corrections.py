@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 
 from hardattn.data.aligned import aligned_header, aligned_line
@@ -9,42 +11,104 @@ from hardattn.data.delimited import text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
 from hardattn.data.reader import read_table
+from hardattn.data.reading import Reading
 from hardattn.data.table import check_bytes
 from hardattn.data.training_file import TrainingFile
-from hardattn.dataset import RawDataset, linked_rows
+from hardattn.dataset import RawDataset, concatenate, linked_rows, rows_by_input, select_rows
 from hardattn.errors import DataError
 from hardattn.storage.files import locked, naming, write_atomically
 
 # A row of one symbol has no space in it, so the separators cannot be left to detection.
 _OPTIONS = ReadOptions(layout="aligned", source_sep=" ", target_sep=" ", normalize=None)
+# A line whose alignment is not the user's says so in a column of notes.
+_NOTE, _FORM_ONLY = "note", "form only"
+
+
+def corrected(data: RawDataset, corrections: RawDataset) -> RawDataset:
+    """Return `data` with the corrections in place of the rows that have their source and tags.
+
+    If the corrections give fewer forms than `data` has for an input, the other forms stay. An
+    empty target means that there is no such form. The corrections of new inputs come last.
+    """
+    if not corrections:
+        return data
+    both, rows_of = concatenate(data, corrections), rows_by_input(data)
+    targets, linked = both.gold_targets, linked_rows(both)
+    in_place_of = {row: [row] for row in range(len(data))}
+    for key, lines in rows_by_input(corrections).items():
+        old, new = rows_of.get(key, []), [len(data) + line for line in lines]
+        stay = old if len(new) < len(old) and all(targets[row] for row in new) else []
+        forms = {tuple(targets[row]): row for row in stay + new if targets[row]}
+        for row in old:
+            in_place_of[row] = []
+            # A form that the file has keeps its place, and its links unless it gets new ones.
+            if (same := forms.pop(tuple(targets[row]), None)) is not None:
+                in_place_of[row] = [same if same in linked else row]
+        place = min(old or new, key=lambda row: len(in_place_of.get(row, [])))
+        in_place_of.setdefault(place, []).extend(forms.values())
+    places = [place for place, rows in in_place_of.items() for _ in rows]
+    order = [row for rows in in_place_of.values() for row in rows]
+    if origin := data.origin:  # A correction that the file has no row for gets the number 0.
+        numbers = [origin.numbers[at] if at < len(data) else 0 for at in places]
+        positions = [origin.positions[at] if at < len(data) else None for at in places]
+        origin = origin._replace(numbers=numbers, positions=positions)
+    return replace(select_rows(both, order), origin=origin)
+
+
+def corrections_in(reading: Reading) -> RawDataset:
+    """Return the forms of a table. A cell which says that there is no form gives an empty one."""
+    absent = [entry for entry in reading.stored if not entry.exists]
+    rows = reading.dataset([*reading.given, *(entry._replace(exists=True) for entry in absent)])
+    targets = rows.gold_targets[: len(reading.given)] + [[]] * len(absent)
+    return replace(rows, targets=targets, links=None)
 
 
 class CorrectionsFile:
     """Add and remove single lines, and leave the others as the user wrote them.
 
     Every change locks the file and reads it again, so that edits made elsewhere are never lost.
+    If `has_tags` is None, the file is only read, and has tags if it has a column of them.
     """
 
-    def __init__(self, path: str | os.PathLike[str], *, has_tags: bool) -> None:
+    def __init__(self, path: str | os.PathLike[str], *, has_tags: bool | None) -> None:
         self.path, self.has_tags = Path(path).expanduser().resolve(), has_tags
         self._changes: list[tuple[list[str], list[str]]] = []  # The lines before and after each.
 
     @property
-    def can_undo(self) -> bool:
-        """Whether this object has made a change that it has not undone."""
-        return bool(self._changes)
+    def changes(self) -> int:
+        """The number of changes that this object has made and has not undone."""
+        return len(self._changes)
 
     def read(self) -> RawDataset:
         """Return the corrections. A file that does not exist yet has none."""
         return self._parse(self._lines())
 
-    def keep(self, correction: RawDataset) -> None:
-        """Add a dataset's only row, in place of any earlier alignment of the same pair."""
-        self._change(lambda lines: self._with(lines, correction))
+    def keep(self, rows: RawDataset) -> None:
+        """Make these rows, which share their source and tags, the only lines of that input.
+
+        A row without links leaves an earlier line of the same form as it is.
+        """
+        targets, given = rows.gold_targets, linked_rows(rows)
+
+        def edit(lines: list[str]) -> list[str]:
+            unlinked = [form for row, form in enumerate(targets) if row not in given]
+            earlier = self._lines_of(lines, rows)
+            lines = _without(lines, {n for n, form in earlier.items() if form not in unlinked})
+            for row, form in enumerate(targets):
+                if row in given or form not in earlier.values():
+                    lines = self._with(lines, select_rows(rows, [row]))
+            return lines
+
+        self._change(edit)
 
     def remove(self, correction: RawDataset) -> None:
         """Remove the lines that have the pair and tags of a dataset's only row."""
-        self._change(lambda lines: self._without(lines, correction))
+
+        def edit(lines: list[str]) -> list[str]:
+            own = self._lines_of(lines, correction).items()
+            return _without(lines, {n for n, form in own if [form] == correction.targets})
+
+        self._change(edit)
 
     def undo(self) -> None:
         """Take back the latest change."""
@@ -56,31 +120,40 @@ class CorrectionsFile:
             self._write(before)
         self._changes.pop()
 
-    def _with(self, before: list[str], correction: RawDataset) -> list[str]:
-        lines = self._without(before, correction) or [aligned_header(self.has_tags)]
-        lines.append(aligned_line(correction, 0, linked_rows(correction)[0]))
+    def _with(self, lines: list[str], correction: RawDataset) -> list[str]:
+        [source], [target] = correction.sources, correction.gold_targets
+        header, given = aligned_header(bool(self.has_tags)), linked_rows(correction)
+        in_order = [(at, at) for at in range(min(len(source), len(target)))]
+        lines, line = list(lines or [header]), aligned_line(correction, 0, given.get(0, in_order))
+        if not given:
+            if not _is_header(lines[0]):
+                lines.insert(0, header)
+            lines[0] += f"\t{_NOTE}" * (_NOTE not in lines[0].split("\t"))
+            line += "\t" * (lines[0].split("\t").index(_NOTE) - line.count("\t")) + _FORM_ONLY
         try:
-            reads_back = rows_equal_to(self._parse(lines), correction)
+            reads_back = target in self._lines_of([*lines, line], correction).values()
         except DataError:
-            reads_back = []
+            reads_back = False
         if not reads_back:
             raise DataError(
                 f"Cannot add a line to {self.path}. It must be text with tabs between its columns, "
-                f"of which the first are {', '.join(aligned_header(self.has_tags).split())}."
+                f"of which the first are {', '.join(header.split())}."
             )
-        return lines
+        return [*lines, line]
 
-    def _without(self, lines: list[str], correction: RawDataset) -> list[str]:
-        kept = self._parse(lines)
-        numbers = kept.origin.numbers if kept.origin else []
-        dropped = {numbers[row] for row in rows_equal_to(kept, correction)}
-        return [line for number, line in enumerate(lines, 1) if number not in dropped]
+    def _lines_of(self, lines: list[str], rows: RawDataset) -> dict[int, list[str]]:
+        """Return the form on each line, by its number, that has the source and tags of `rows`."""
+        kept, [key] = self._parse(lines), rows_by_input(rows)
+        own = select_rows(kept, rows_by_input(kept).get(key, []))
+        return dict(zip(own.origin.numbers if own.origin else [], own.gold_targets, strict=True))
 
     def _change(self, edit: Callable[[list[str]], list[str]]) -> None:
         with naming(self.path), locked(self.path):
             before = self._lines()
-            self._write(after := edit(before))
-        self._changes.append((before, after))
+            # Keeping the same thing twice is no change, so one Undo takes it back.
+            if sorted(after := edit(before)) != sorted(before):
+                self._write(after)
+                self._changes.append((before, after))
 
     def _write(self, lines: list[str]) -> None:
         write_atomically(self.path, "".join(f"{line}\n" for line in lines).encode())
@@ -93,25 +166,26 @@ class CorrectionsFile:
         return text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if text.strip() else []
 
     def _parse(self, lines: list[str]) -> RawDataset:
-        header = aligned_header(self.has_tags).split()
-        if [line.lower().split()[: len(header)] for line in lines if line.strip()] in (
-            [],
-            [header],
-        ):
-            return RawDataset([], [], [] if self.has_tags else None)
-        table = text_table("\n".join(lines), str(self.path), _OPTIONS, TrainingFile())
-        data = read_table(table, _OPTIONS).dataset()
-        if data.targets is None or (self.has_tags and data.features is None):
-            raise DataError(f"{self.path} needs these columns, between tabs: {', '.join(header)}.")
-        return data
+        return _parsed(tuple(lines), str(self.path), self.has_tags)
 
 
-def rows_equal_to(data: RawDataset, pair: RawDataset) -> list[int]:
-    """Return the rows of `data` that have the source, target and any tags of `pair`'s only row."""
-    return [
-        row
-        for row, (source, target) in enumerate(zip(data.sources, data.gold_targets, strict=True))
-        if ([source], [target]) == (pair.sources, pair.targets)
-        if not (pair.features and data.features)
-        or sorted(pair.features[0]) == sorted(data.features[row])
-    ]
+def _is_header(line: str) -> bool:
+    return line.lower().split()[:2] == aligned_header(has_tags=False).split()
+
+
+def _without(lines: list[str], numbers: set[int]) -> list[str]:
+    return [line for number, line in enumerate(lines, 1) if number not in numbers]
+
+
+@lru_cache(maxsize=4)  # A view reads the file several times for each click.
+def _parsed(lines: tuple[str, ...], name: str, has_tags: bool | None) -> RawDataset:
+    if all(_is_header(line) for line in lines if line.strip()):
+        return RawDataset([], [], [] if has_tags else None)
+    table = text_table("\n".join(lines), name, _OPTIONS, TrainingFile())
+    data = read_table(table, _OPTIONS).dataset()
+    if data.targets is None or (has_tags and data.features is None):
+        columns = ", ".join(aligned_header(bool(has_tags)).split())
+        raise DataError(f"{name} needs these columns, between tabs: {columns}.")
+    rows = zip(data.origin.numbers if data.origin else [], data.links or [], strict=True)
+    links = [None if _FORM_ONLY in table.rows[number] else own for number, own in rows]
+    return replace(data, links=links, features=None if has_tags is False else data.features)

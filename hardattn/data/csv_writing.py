@@ -1,31 +1,48 @@
 """Write a sheet with its gaps filled, or a table of answers, as CSV that Excel opens rightly."""
 
 import re
+import warnings
 from collections import defaultdict
 from functools import partial
 
-from hardattn.data.answers import Answer, answer_rows
+from hardattn.data.answers import Answer, answers_by_cell, records_by_row
+from hardattn.data.headings import GUESSES
+from hardattn.data.reading import Reading
 from hardattn.data.table import Table, row_of
 
 _ENCODING = "utf-8-sig"  # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 _FORMULA = re.compile(r"[=+@-](?![\d.-]*$)")  # A dash or a negative number is harmless.
 
 
-def answers_csv(table: Table, answers: list[Answer]) -> bytes:
-    """Return a header and a row for each answer."""
-    rows = answer_rows(answers)
+def answers_csv(table: Table, rows: list[list[str | float | None]], numbers: list[int]) -> bytes:
+    """Return a header and rows of answers. Errors name the table's rows of these numbers."""
     # An alignment such as "+ge s a g +t" would be taken for a formula.
     kept = [at for at, heading in enumerate(rows[0]) if heading != "alignment"]
     texts = (["" if row[at] is None else str(row[at]) for at in kept] for row in rows)
-    numbers = [0, *(answer.entry.number for answer in answers)]
-    return "".join(map(partial(_line, table), numbers, texts)).encode(_ENCODING)
+    return "".join(map(partial(_line, table), [0, *numbers], texts)).encode(_ENCODING)
 
 
-def filled_csv(table: Table, answers: list[Answer]) -> bytes:
-    """Return a sheet with its gaps filled. If it is CSV, all other text stays as it was."""
+def filled_csv(reading: Reading, answers: list[Answer]) -> bytes:
+    """Return a sheet with its gaps filled, and with a last column that names the guesses.
+
+    If it is CSV, all other text stays as it was.
+    """
+    table, schema, cells = reading.table, reading.schema, answers_by_cell(reading, answers)
     forms: dict[int, dict[int, str]] = defaultdict(dict)
-    for answer in (answer for answer in answers if answer.prediction()):
-        forms[answer.entry.number][answer.entry.position or 0] = answer.prediction()
+    for (number, position), answer in cells.items():
+        if answer.prediction() or (number, position) in reading.guessed_cells:
+            forms[number][position] = answer.prediction()
+    last = next((at for at, name in schema.asides.items() if name == GUESSES), table.width)
+    records = records_by_row(reading, cells)
+    if schema.header and (any(records.values()) or last < table.width):
+        for number in [*schema.header[:1], *reading.body]:
+            forms[number][last] = GUESSES if number in schema.header else records.get(number, "")
+    elif any(records.values()):
+        warnings.warn(
+            f"{table.name} has no header, so nothing in CSV can mark the guesses. To tell them "
+            "from your own forms, write .xlsx.",
+            stacklevel=2,
+        )
     if table.spreadsheet and not table.sheet and table.delimiter != " ":
         return _filled_text(table, forms)
     numbers = range(min(1, min(table.rows)), max(table.rows) + 1)

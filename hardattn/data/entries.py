@@ -46,7 +46,12 @@ def entry_at(schema: Schema, number: int, row: list[str], position: int | None) 
     if len(parts) > 1:
         named = zip(names, map(tags_in, parts), strict=True)
         parts = [f"{name}={tag}" if name else tag for name, tags in named for tag in tags]
-    entry = Entry(number, source, target, ";".join(parts), position)
+    return with_target(schema, Entry(number, source, "", ";".join(parts), position), target)
+
+
+def with_target(schema: Schema, entry: Entry, target: str) -> Entry:
+    """Return an entry with the text of a cell, which may mark a gap or say that no form exists."""
+    entry, source = entry._replace(target=target, exists=True), entry.source
     text = target.strip(STRAY)
     if schema.verbatim or not is_mark(text):
         return entry

@@ -20,12 +20,14 @@ _HEADINGS = {
     "category": "case, number, person, tense, mood, aspect, voice, gender, definiteness, polarity",
     "class": "pos, upos, part of speech, word class, class",
     "aside": "id, no, nr, gloss, meaning, translation, note, notes, comment, comments, remark, "
-    "remarks, count, freq, frequency, probability, alignment, date, speaker",
+    "remarks, count, freq, frequency, probability, confidence, alignment, date, speaker",
 }
 _ROLE_OF = {name: role for role, names in _HEADINGS.items() for name in names.split(", ")}
 # hardattn adds columns with these headings to its copies of a sheet.
 PROBABILITY_OF, SUGGESTION_FOR = "probability of ", "suggestion for "
-REMARKS = "remarks on the predictions"
+REMARKS, GUESSES = "remarks on the predictions", "unchecked guesses"
+DECISION = "your decision"  # This column makes a table a check list.
+ADDED = (PROBABILITY_OF, SUGGESTION_FOR, REMARKS, GUESSES, DECISION)
 _MOST_TITLE_ROWS, _ROWS_BELOW = 10, 200
 
 
@@ -38,7 +40,7 @@ def heading_key(heading: str) -> str:
 def role_of(heading: str, taught: Mapping[str, str] | None = None) -> str | None:
     """Return the role that a heading names, if any. `taught` has a training file's own headings."""
     key = heading_key(heading)
-    added = key.startswith((PROBABILITY_OF, SUGGESTION_FOR, REMARKS))
+    added = key.startswith(ADDED) or re.fullmatch(r"(prediction|probability) \d+", key)
     return (taught or {}).get(key) or _ROLE_OF.get(key, "aside" if added else None)
 
 
@@ -121,7 +123,7 @@ def _first_header_row(
     below_title = [n for n in top if all(widths[n] > widths[m] for m in top if m < n)]
     for number in filter(lambda number: verdict(number) == "sure", below_title):
         return number
-    if options.layout == "wide":
+    if options.layout == "wide" or list(options.positions or ()).count("target") > 1:
         return next((number for number, row in top.items() if any(row[1:])), None)
     number, judged = full, verdict(full)
     if split := next((number for number, row in top.items() if names_roles(row)), None):

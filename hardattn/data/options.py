@@ -13,7 +13,8 @@ from hardattn.text.layout import Layout
 
 ROLES = ("source", "target", "features")
 Columns = Sequence[str | None] | Mapping[str, str | Sequence[str]]
-FLAGS, CONTROLS = "the command", "the widget"
+FLAGS, CONTROLS, TYPED = "the command", "the widget", "a text field"
+MORE_OPTIONS = "layout", "delimiter", "encoding", "normalize"  # A form folds these away.
 _OURS = "given_as", "verbatim"  # These fields are not for users to set.
 
 
@@ -58,7 +59,7 @@ class ReadOptions:
     sheet: _Sheet | None = None
     normalize: _NormalForm = "NFC"
     header_rows: _Rows | None = None
-    # This is how the user gave them: as arguments, as FLAGS or CONTROLS, or in a dict of this name.
+    # This is how the user gave them: as arguments, in one of the three ways above, or in a dict.
     given_as: _Text = ""
     verbatim: bool = False  # A corpus's scorer expects each cell as it stands, even a dash.
 
@@ -96,9 +97,10 @@ class ReadOptions:
         if self.given_as == FLAGS:
             flags = (f"--{k.replace('_', '-')}={shlex.quote(_flag(v))}" for k, v in changes.items())
             return f"pass {' '.join(flags)}"
-        if self.given_as == CONTROLS:
-            names = (name.replace("_sep", " symbols").replace("_", " ") for name in changes)
-            return f"choose the {' and '.join(names)} in the form"
+        if self.given_as in (CONTROLS, TYPED):
+            names = " and ".join(_control(name, value) for name, value in changes.items())
+            upload = "upload the words as a file, and then " * (self.given_as == TYPED)
+            return f"{upload}choose {names} in the form"
         if self.given_as:
             return f"set {self.given_as} = {self.chosen | changes}"
         return "pass " + ", ".join(f"{name}={value!r}" for name, value in changes.items())
@@ -116,6 +118,15 @@ class ReadOptions:
         named = self.columns if isinstance(self.columns, Mapping) else {}
         lists = {k: v if isinstance(v, list | tuple) else [v] for k, v in named.items()}
         return {role: list(map(str, names)) for role, names in lists.items()}
+
+
+def _control(name: str, value: object) -> str:
+    """Name the control of a form that sets an option."""
+    if name == "columns" and isinstance(value, list):
+        roles = (str(role or "leave out").replace("features", "tags") for role in value)
+        return f"the roles “{', '.join(roles)}” above the columns"
+    label = name.replace("_sep", " symbols").replace("_", " ")
+    return f"the {label}" + " (under More options)" * (name in MORE_OPTIONS)
 
 
 def _flag(value: object) -> str:

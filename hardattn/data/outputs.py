@@ -6,15 +6,30 @@ the user has edited no longer matches its checksum, so it counts as the user's.
 
 import hashlib
 import os
-from collections.abc import Collection
+import warnings
+from collections.abc import Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from hardattn.errors import without_traceback
 from hardattn.storage.files import locked, naming, require_regular_file, write_atomically
+from hardattn.training.progress import in_notebook
 
 LOG = ".hardattn-outputs"
+
+
+def numbered(path: Path, suffix: str | None = None) -> Iterator[Path]:
+    """Yield `path`, and then the same with -2, -3 and so on before its suffix."""
+    yield path
+    stem = path.name.removesuffix(suffix := path.suffix if suffix is None else suffix)
+    yield from (path.with_name(f"{stem}-{number}{suffix}") for number in count(2))
+
+
+def unused(path: Path, suffix: str | None = None) -> Path:
+    """Return the first of the `numbered` paths at which there is nothing yet."""
+    return next(each for each in numbered(path, suffix) if not each.exists())
 
 
 @dataclass(frozen=True)
@@ -35,25 +50,20 @@ class Output:
     inputs: Collection[Path] = ()
     log_folder: Path | None = None
 
-    def check(self, content: bytes = b"") -> None:
-        """Find out whether `content` may be written. Call this before long work, to fail early.
+    def check(self, content: bytes = b"") -> Path:
+        """Return where `content` may be written. Call this before long work, to fail early.
+
+        In a notebook, an output that the user has edited stays, and the new one gets a number.
 
         Raises:
             FileExistsError: Writing would replace an input or a file of the user's.
         """
-        if not self.path.exists():
-            return
-        require_regular_file(self.path)
-        if any(file.exists() and file.samefile(self.path) for file in self.inputs):
-            raise without_traceback(
-                FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
-            )
-        if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
-            return
-        # Another writer changes the log before the file, so we read the log after the file.
+        if self._is_free(content):
+            return self.path
         log = self._read_log()
-        if self._log_line(old) in log:
-            return
+        if self._kind_and_name in log and in_notebook():
+            others = (replace(self, path=path) for path in numbered(self.path))
+            return next(other.path for other in others if other._is_free(content))
         if self._kind_and_name in log:
             problem = f"has been changed since hardattn wrote its {self.kind} there"
         else:
@@ -65,16 +75,34 @@ class Output:
             )
         )
 
-    def write(self, content: bytes) -> None:
-        """Check the path again, and write `content` atomically."""
+    def write(self, content: bytes) -> Path:
+        """Check the path again, write `content` atomically, and return the file."""
         with naming(self.path), locked(self._log):
-            self.check(content)
+            path = self.check(content)
             # Log the checksum first, so that the file is still ours if a crash follows the write.
-            if (line := self._log_line(content)) not in self._read_log():
+            if (line := replace(self, path=path)._log_line(content)) not in self._read_log():
                 # If the log belongs to another user, the output is written without being logged.
                 with suppress(PermissionError), self._log.open("ab") as log:
                     log.write(line)
-            write_atomically(self.path, content)
+            write_atomically(path, content)
+        if path != self.path:
+            message = f"You have edited {self.path}, so it stays. The new file is {path.name}."
+            warnings.warn(message, stacklevel=2)
+        return path
+
+    def _is_free(self, content: bytes) -> bool:
+        """Return whether the path holds nothing of the user's. An input raises an error."""
+        if not self.path.exists():
+            return True
+        require_regular_file(self.path)
+        if any(file.exists() and file.samefile(self.path) for file in self.inputs):
+            raise without_traceback(
+                FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
+            )
+        if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
+            return True
+        # Another writer changes the log before the file, so we read the log after the file.
+        return self._log_line(old) in self._read_log()
 
     @property
     def _log(self) -> Path:

@@ -9,6 +9,7 @@ from hardattn.data.checks import doubts
 from hardattn.data.cmudict import CMUDICT
 from hardattn.data.entries import Entry, alternatives, entry_at, tidy
 from hardattn.data.formats import DATAFRAME, Readable, open_table
+from hardattn.data.guesses import Guesses
 from hardattn.data.options import ROLES, Columns, ReadOptions
 from hardattn.data.reading import Reading
 from hardattn.data.schema import Schema, find_schema
@@ -70,13 +71,16 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
     Args:
         training: The training file, which decides whatever `options` leaves open.
     """
-    training, like = training or TrainingFile(), training and training.layout
+    training = training or TrainingFile()
+    like = training.layout
     if table.format == CONLLU and options.columns is None:
         options = replace(options, columns=ROLES)
     if options.layout == "aligned" and not like:  # Its targets may look like tags.
         training = training._replace(layout=Layout(ROLES[: max(2, table.width)], "", ""))
     schema, body = find_schema(table, options, training)
-    stored = list(_entries(schema, body, options))
+    ours = Guesses(table, schema)
+    stored = list(_entries(schema, body, options, ours))
+    table.guesses += ours.warnings()
 
     def separator(role: str) -> str:
         if (given := getattr(options, f"{role}_sep")) is not None:
@@ -104,7 +108,7 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
     )
     if table.format == CONLLU:
         layout = layout._replace(habits=(like and like.habits) or habits_of_treebank(stored))
-    reading = Reading(table, options, training, schema, body, layout, stored)
+    reading = Reading(table, options, training, schema, body, layout, stored, ours.forms)
     for number, row in body.items():
         check_row(table, schema, number, row, options, needs_target=not training.to_predict)
     # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
@@ -151,13 +155,15 @@ def read_pairs(table: Table, options: ReadOptions, like: RawDataset | None = Non
     return reading.dataset()
 
 
-def _entries(schema: Schema, body: Grid, options: ReadOptions) -> Iterator[Entry]:
+def _entries(schema: Schema, body: Grid, options: ReadOptions, ours: Guesses) -> Iterator[Entry]:
     """Yield the entries that a `Reading` stores."""
     first, forms = schema.targets[:1], set(schema.targets)
     for number, row in body.items():
-        positions = sorted(forms.intersection(first + filled(row))) if schema.wide else first
+        # The check list may give a form for a cell that is empty.
+        wanted = forms if ours.listed else forms.intersection(first + filled(row))
+        positions = sorted(wanted) if schema.wide else first
         for position in positions or (None,):
-            entry = entry_at(schema, number, row, position)
+            entry = ours.settled(entry_at(schema, number, row, position), row)
             # A user who names the separator has said what is in a cell.
             is_whole = schema.verbatim or options.target_sep is not None
             yield from [entry] if is_whole else alternatives(entry)

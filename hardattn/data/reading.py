@@ -3,14 +3,14 @@
 import hashlib
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from hardattn.data.aligned import links_between, without_gaps
 from hardattn.data.entries import Entry, entry_at, tidy
 from hardattn.data.options import ReadOptions
 from hardattn.data.schema import Schema
-from hardattn.data.table import Grid, Table
+from hardattn.data.table import Grid, Table, cell_at
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import CONLLU, without_sentence_capitals
 from hardattn.dataset import Origin, RawDataset
@@ -30,6 +30,9 @@ class Reading:
     # A paradigm sheet can have millions of gaps, so this has only the first cell of each row
     # besides its forms. `entries` lists them all.
     stored: list[Entry]
+    # If the table is a filled copy, this has the user's form for each cell that hardattn guessed,
+    # by row and position. It is "" for a guess that is still unchecked.
+    guessed_cells: dict[tuple[int, int], str] = field(default_factory=dict)
 
     @cached_property
     def given(self) -> list[Entry]:
@@ -110,6 +113,11 @@ class Reading:
         """Return a message that names the rows of these entries, or "" if there are none."""
         numbers = {entry.number for entry in entries}
         return f"{self.table.name}, {self.table.places(numbers)}: {what}" if numbers else ""
+
+    def asides_of(self, entry: Entry) -> dict[str, str]:
+        """Return the cells of an entry's row that were not read, by their headings."""
+        cells = self.body.get(entry.number, [])
+        return {name: cell_at(cells, at).strip() for at, name in self.schema.asides.items()}
 
     def dataset(self, entries: list[Entry] | None = None) -> RawDataset:
         """Return these entries as symbols, with targets only if all of them have one.

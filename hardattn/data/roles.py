@@ -6,8 +6,8 @@ One column is the source, and any number hold tags. A *long* table has a column 
 
 from hardattn.data import cells
 from hardattn.data.cmudict import CMUDICT
-from hardattn.data.headings import heading_key, role_of
-from hardattn.data.options import ReadOptions
+from hardattn.data.headings import ADDED, heading_key, role_of
+from hardattn.data.options import ROLES, ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
 from hardattn.data.training_file import TrainingFile
 from hardattn.errors import DataError
@@ -51,11 +51,14 @@ class ColumnJudge:
             return self.judged(roles)
         if options.layout == "wide" and options.positions:
             roles = {at: role for at, role in enumerate(options.positions) if role}
-        roles = roles or self._by_position(options.positions or [])
+        order = options.positions or []
+        added = [None for name in self.names.values() if name.startswith(ADDED)]
+        roles = roles or self._by_position(order) or self._by_position([*order, *added])
         if "source" not in roles.values():
             raise DataError(
                 f"{self.table.name} has {len(self.used)} column(s), which do not fit "
-                f"{options.columns}. Give columns a role for each, with None for one to leave out."
+                f"{options.columns}. Give each column a role, or leave it out: "
+                f"{self.advice(dict(zip(self.used, ROLES, strict=False)))}, for example."
             )
         return roles, options.layout == "wide" or list(roles.values()).count("target") > 1
 

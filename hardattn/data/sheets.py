@@ -3,28 +3,53 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from hardattn.data.answers import Answer, answer_rows
-from hardattn.data.headings import PROBABILITY_OF, REMARKS, SUGGESTION_FOR
+from hardattn.data.answers import Answer, answer_rows, answers_by_cell, records_by_row
+from hardattn.data.check_list import check_rows, in_checking_order, outlook
+from hardattn.data.guesses import Cell
+from hardattn.data.headings import DECISION, GUESSES, PROBABILITY_OF, REMARKS, SUGGESTION_FOR
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, cell_at
-from hardattn.data.workbook import ANSWERS_SHEET, SUSPECTS_SHEET, merged_cells
+from hardattn.data.workbook import (
+    ANSWERS_SHEET,
+    CHECK_SHEET,
+    LEGEND_SHEET,
+    LEGEND_TITLE,
+    SUSPECTS_SHEET,
+    merged_cells,
+)
 from hardattn.data.xlsx import reporting_damage
 from hardattn.data.xlsx_editor import BOLD, Look, SheetEditor, Value, WorkbookEditor
 
 Rows = Sequence[Sequence[Value]]  # The first row is a header.
-Cell = tuple[int, int]  # The number of a table's row, and a position from 0.
-_YELLOW, _ORANGE = "FFF2CC", "F8CBAD"
+_YELLOW, _ORANGE, _GREEN = "FFF2CC", "F8CBAD", "C6E7CE"
 _ITALIC = "i"  # Unlike a colour, italics survive printing in black and white.
+_GUESSED, _CHECKED = Look(_ITALIC, _YELLOW), Look("", _GREEN)
+_LEGEND = [
+    [LEGEND_TITLE],
+    ["Your own forms look as they did."],
+    ["A form that you have checked is green."],
+    ["A guess is in yellow italics."],
+    [],
+    ["Confidence is the chance that a guess is right."],
+    ["Probability is the model's own figure, and is often too high."],
+    [],
+    [f"The sheet {CHECK_SHEET!r} lists the guesses, the least sure first."],
+    [f"Under {DECISION!r}, write ok, the right form, or a dash for no such form."],
+    ["You can also correct a yellow cell. Then upload this workbook again."],
+    ["A guess that you have left alone is never learnt from."],
+    [],
+]
 
 
-def answers_workbook(answers: list[Answer], suffix: str) -> bytes:
-    """Return a workbook with a row for each answer."""
-    return _saved_with_list(WorkbookEditor(), ANSWERS_SHEET, answer_rows(answers), suffix)
+def list_workbook(rows: Rows, suffix: str) -> bytes:
+    """Return a workbook with a table of answers or a check list."""
+    title = CHECK_SHEET if DECISION in rows[0] else ANSWERS_SHEET
+    return _saved_with_list(WorkbookEditor(), title, rows, suffix)
 
 
 def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> bytes:
-    """Return a copy of a sheet with its gaps filled, and with a sheet that lists the answers."""
-    gaps = {(answer.entry.number, answer.entry.position or 0): answer for answer in answers}
+    """Return a copy of a sheet with its gaps filled, lists of the answers, and a legend."""
+    gaps = answers_by_cell(reading, answers)
     with reporting_damage(reading.table.name):
         copy, notes = _SheetCopy(reading), {}
         hidden, left = _gaps_in_ranges(reading.table, copy.sheet, gaps)
@@ -34,17 +59,26 @@ def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> byt
         filled = {cell for cell in gaps if gaps[cell].prediction() and cell not in left}
         for number, position in sorted(filled - hidden):
             answer, cell = gaps[number, position], (number + copy.shift, position)
-            ranked = (
-                f"{answer.prediction(rank)}  {answer.probability(rank) or 1:.3f}"
-                for rank in range(len(answer.ranked))
-            )
             formula = ["This replaced a formula."] * copy.sheet.has_formula(*cell)
-            notes[cell] = "\n".join(["Predicted:", *ranked, *answer.remarks, *formula])
-            copy.sheet.put(*cell, answer.prediction(), Look(_ITALIC, _YELLOW))
+            notes[cell] = "\n".join([*_note(answer), *answer.remarks, *formula])
+            copy.sheet.put(*cell, answer.prediction(), _CHECKED if answer.checked else _GUESSED)
+        for number, position in reading.guessed_cells.keys() - filled:  # An old guess must go.
+            copy.sheet.put(number + copy.shift, position, None)
         copy.sheet.add_notes(notes)
         if reading.schema.header:  # Without headings, new columns would be read back as data.
             _write_beside(copy, gaps, filled)
-        return _saved_with_list(copy.book, ANSWERS_SHEET, answer_rows([*gaps.values()]), suffix)
+        answers = [gaps[a.entry.number, a.entry.position or 0] for a in answers]
+        sheets: dict[str, Rows] = {
+            ANSWERS_SHEET: answer_rows(answers),
+            CHECK_SHEET: check_rows(answers),
+            LEGEND_SHEET: [*_LEGEND, [outlook(in_checking_order(answers))]],
+        }
+        for title, rows in sheets.items():
+            title = copy.book.add_sheet(title, _numbered(rows), True, reading.table.added_sheets)
+        legend = SheetEditor(copy.book, title)
+        legend.mark(3, 0, _CHECKED)
+        legend.mark(4, 0, _GUESSED)
+        return copy.book.saved(suffix)
 
 
 def marked_suspects(
@@ -72,7 +106,7 @@ class _SheetCopy:
     """A copy of a user's table. New columns go to its right, so that none of its cells moves."""
 
     def __init__(self, reading: Reading) -> None:
-        table, self.schema = reading.table, reading.schema
+        table, self.reading, self.schema = reading.table, reading, reading.schema
         # A sheet counts its rows from 1, but the header of a DataFrame or JSON Lines comes before.
         self.shift = max(0, 1 - next(iter(table.rows)))
         self.book = WorkbookEditor(table.content if table.sheet else None)
@@ -98,6 +132,17 @@ class _SheetCopy:
         return self.columns[title]
 
 
+def _note(answer: Answer) -> list[str]:
+    """Return the lines of the note on a filled cell."""
+    if answer.checked:
+        had = answer.entry.target.strip()
+        return ["Checked by you.", *[f"Your sheet had: {had}"] * bool(had)]
+    ranks = range(len(answer.ranked))
+    ranked = [f"{answer.prediction(rank)}  {answer.probability(rank) or 1:.3f}" for rank in ranks]
+    sure = [] if answer.confidence is None else [f"Confidence: {answer.confidence:.0%}"]
+    return ["Predicted:", *ranked, *sure]
+
+
 def _gaps_in_ranges(
     table: Table, sheet: SheetEditor, gaps: dict[Cell, Answer]
 ) -> tuple[set[Cell], dict[Cell, str]]:
@@ -120,11 +165,11 @@ def _gaps_in_ranges(
 
 
 def _write_beside(copy: _SheetCopy, gaps: dict[Cell, Answer], filled: set[Cell]) -> None:
-    """Write the probability of each gap that was filled, and the remarks of each row."""
+    """Write the probability of each guess, and the remarks and the guesses of each row."""
     beside = {at: copy.column(PROBABILITY_OF + copy.heading(at)) for at in copy.schema.targets}
     remarks: dict[int, dict[str, list[str]]] = {number: defaultdict(list) for number, _ in gaps}
     for (number, position), answer in gaps.items():
-        if (number, position) in filled:
+        if (number, position) in filled and not answer.checked:
             probability, look = answer.probability(), Look(colour=_YELLOW)
             copy.sheet.put(number + copy.shift, beside[position], probability, look)
         else:  # An earlier copy may have a probability here.
@@ -136,8 +181,14 @@ def _write_beside(copy: _SheetCopy, gaps: dict[Cell, Answer], filled: set[Cell])
             named = (f"{remark} ({', '.join(headings)})" for remark, headings in own.items())
             text = "; ".join(named if copy.schema.wide else own)
             copy.sheet.put(number + copy.shift, copy.column(REMARKS), text)
+    for number, text in records_by_row(copy.reading, gaps).items():
+        copy.sheet.put(number + copy.shift, copy.column(GUESSES), text)
+
+
+def _numbered(rows: Rows) -> dict[int, Sequence[Value]]:
+    return dict(enumerate(rows, start=1))
 
 
 def _saved_with_list(book: WorkbookEditor, title: str, rows: Rows, suffix: str) -> bytes:
-    book.add_sheet(title, dict(enumerate(rows, start=1)), headed=True)
+    book.add_sheet(title, _numbered(rows), headed=True)
     return book.saved(suffix)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from itertools import combinations
 
-from hardattn.dataset import RawDataset, place_of, select_rows
+from hardattn.dataset import RawDataset, input_keys, place_of, select_rows
 
 # Fewer distinct targets than this are classes, not lemmas, and a tenth of them would be none.
 _FEWEST_LEMMAS = 10
@@ -58,13 +58,8 @@ def _joined(groups: list[list[int]], together: list[list[int]]) -> list[list[int
 
 def overlaps(corpus: Corpus) -> list[str]:
     """Return a warning for each pair of splits that share a source with the same tags."""
-
-    def inputs_of(data: RawDataset) -> list[tuple[tuple[str, ...], ...]]:
-        tags = data.features or [[]] * len(data)
-        return [(tuple(s), tuple(sorted(t))) for s, t in zip(data.sources, tags, strict=True)]
-
     splits = {"train": corpus.train, "dev": corpus.dev, "test": corpus.test}
-    inputs = {name: inputs_of(data) for name, data in splits.items()}
+    inputs = {name: input_keys(data) for name, data in splits.items()}
     found = []
     for one, other in combinations(splits, 2):
         row_of = {key: row for row, key in enumerate(inputs[one])}

@@ -55,6 +55,9 @@ class Table:
     encoding: str = ""
     delimiter: str = "\t"
     sheet: str | None = None
+    # These are the sheets that hardattn added to the workbook, and the rows of its check list.
+    added_sheets: list[str] = field(default_factory=list)
+    check_list: Grid = field(default_factory=dict)
     guesses: list[str] = field(default_factory=list)  # Each of these becomes a warning.
 
     def __post_init__(self, numbered_rows: Iterable[tuple[int, list[str]]]) -> None:

@@ -8,13 +8,15 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 
-from hardattn.data.headings import names_roles, top_rows
+from hardattn.data.headings import DECISION, names_roles, top_rows
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, cell_at, filled, row_of
 from hardattn.data.xlsx import StoredCell, XlsxFile
 from hardattn.errors import DataError, suggestion
 
 ANSWERS_SHEET, SUSPECTS_SHEET = "predictions", "suspects"
+CHECK_SHEET, LEGEND_SHEET, LEGEND_TITLE = "to check", "legend", "How hardattn marks this workbook"
+_ADDED_SHEETS = (ANSWERS_SHEET, SUSPECTS_SHEET, CHECK_SHEET, LEGEND_SHEET)
 # Excel stores a control character, such as a carriage return, as _x000D_.
 _ESCAPED = re.compile(r"_x((?!D[89A-F])[0-9A-F]{4})_")  # D800 to DFFF are no characters.
 
@@ -29,9 +31,11 @@ def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
         raise DataError(f"{name} is empty." if sheet is None else f"{name}: {sheet!r} is empty.")
 
     chosen = [title for title, table in tables.items() if _is_table(table)] or list(tables)
-    derived = {
-        title for title, table in tables.items() if _is_ours(table) or _is_pivot(file, table)
-    }
+    # Our own sheets are read even if the options name another, since they record the guesses.
+    named = (title for title in file.members if title.startswith(_ADDED_SHEETS))
+    found = {title: tables.get(title) or _read_sheet(file, title) for title in named}
+    ours = {title: table for title, table in found.items() if _is_ours(table)}
+    derived = {title for title in tables if title in ours or _is_pivot(file, tables[title])}
     chosen = [title for title in chosen if title not in derived] or chosen
     if len(chosen) > 1:
         raise DataError(
@@ -39,6 +43,9 @@ def sheet_table(content: bytes, name: str, options: ReadOptions) -> Table:
             f"{options.advice(sheet=chosen[0])}."
         )
     table = tables.pop(chosen[0])
+    table.added_sheets = [title for title in ours if title != table.sheet]
+    lists = [own.rows for title, own in ours.items() if title.startswith(CHECK_SHEET)]
+    table.check_list = lists[-1] if lists and table.sheet not in ours else {}
     if others := [title for title in tables if title not in derived]:
         table.guesses.append(
             f"{name}: the sheet {chosen[0]!r} was read, and {others} left out. "
@@ -72,9 +79,8 @@ def _is_table(table: Table) -> bool:
 
 
 def _is_ours(table: Table) -> bool:
-    """Return whether this is a sheet that hardattn adds to its copy of a workbook."""
-    named = str(table.sheet).startswith((ANSWERS_SHEET, SUSPECTS_SHEET))
-    return named and bool({"probability", "log_odds"} & set(table.rows.get(1, [])))
+    """Return whether a sheet that is named like one of hardattn's also begins like one."""
+    return bool({"probability", "log_odds", DECISION, LEGEND_TITLE} & set(table.rows.get(1, [])))
 
 
 def _is_pivot(file: XlsxFile, table: Table) -> bool:

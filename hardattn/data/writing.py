@@ -5,7 +5,8 @@ import math
 from pathlib import Path
 from typing import Any
 
-from hardattn.data.answers import Answer, plain_hypothesis
+from hardattn.data.answers import Answer, answer_rows, plain_hypothesis
+from hardattn.data.check_list import check_rows, in_checking_order
 from hardattn.data.csv_writing import answers_csv, filled_csv
 from hardattn.data.delimited import TAB_SEPARATED
 from hardattn.data.reading import Reading
@@ -14,13 +15,14 @@ from hardattn.errors import DataError
 
 SUFFIXES = (".tsv", ".jsonl", ".xlsx")  # These are written if the user names no file.
 TREEBANK = ".conllu"
+CHECK_LIST_SUFFIXES = (".xlsx", ".csv", ".tsv")
 _ALL_SUFFIXES = (*SUFFIXES, ".xlsm", ".csv", TREEBANK, ".conllup")
 
 
-def suffix_of(path: Path) -> str:
+def suffix_of(path: Path, known: tuple[str, ...] = _ALL_SUFFIXES) -> str:
     """Return the suffix in lower case, or raise `DataError` if it names none of our formats."""
-    if path.suffix.lower() not in _ALL_SUFFIXES:
-        raise DataError(f"Cannot write {path}: its name must end in {', '.join(_ALL_SUFFIXES)}.")
+    if path.suffix.lower() not in known:
+        raise DataError(f"Cannot write {path}: its name must end in {', '.join(known)}.")
     return path.suffix.lower()
 
 
@@ -35,13 +37,29 @@ def format_answers(suffix: str, reading: Reading, answers: list[Answer]) -> byte
             raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
         lemmas = {answer.entry.number: answer.prediction() for answer in answers}
         return with_lemmas(table.content, table.encoding, lemmas)
+    if suffix == ".csv" and reading.is_sheet:
+        return filled_csv(reading, answers)
     if suffix == ".csv":
-        return (filled_csv if reading.is_sheet else answers_csv)(reading.table, answers)
-    from hardattn.data.sheets import answers_workbook, filled_workbook
+        return answers_csv(reading.table, answer_rows(answers), [a.entry.number for a in answers])
+    from hardattn.data.sheets import filled_workbook, list_workbook
 
     if reading.is_sheet:
         return filled_workbook(reading, answers, suffix)
-    return answers_workbook(answers, suffix)
+    return list_workbook(answer_rows(answers), suffix)
+
+
+def format_check_list(suffix: str, reading: Reading, answers: list[Answer]) -> bytes:
+    """Return the content of a file that lists the answers to check, the least sure first."""
+    rows = check_rows(answers)
+    if suffix == ".csv":
+        numbers = [answer.entry.number for answer in in_checking_order(answers)]
+        return answers_csv(reading.table, rows, numbers)
+    if suffix == ".tsv":
+        cells = ([" ".join(str("" if c is None else c).split()) for c in row] for row in rows)
+        return "".join("\t".join(row) + "\n" for row in cells).encode()
+    from hardattn.data.sheets import list_workbook
+
+    return list_workbook(rows, suffix)
 
 
 def tsv_cells(reading: Reading, answer: Answer) -> list[str]:
@@ -67,6 +85,7 @@ def json_record(reading: Reading, answer: Answer) -> dict[str, Any]:
         record["target"] = entry.target.strip(" ")
     nbest = [_plain(answer, rank) for rank in range(len(answer.ranked))]
     record |= _plain(answer, 0) | {"nbest": nbest}
+    record |= {"confidence": answer.confidence} | ({"checked": True} if answer.checked else {})
     record |= {} if answer.guessed is None else {"guessed": answer.guessed}
     record |= {"remark": answer.remark} if answer.remarks else {}
     return dict(answer.asides) | record

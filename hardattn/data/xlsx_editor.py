@@ -8,7 +8,7 @@ import re
 import warnings
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from functools import cache
 from typing import NamedTuple
@@ -52,7 +52,7 @@ _AUTHOR = "hardattn"
 class Look(NamedTuple):
     """What is added to the style that a cell has."""
 
-    emphasis: str = ""  # "b" is bold and "i" italic.
+    emphasis: str | None = None  # "b" is bold and "i" italic. "" takes italics away.
     colour: str = ""  # The background, as RRGGBB.
 
 
@@ -84,9 +84,16 @@ class WorkbookEditor:
         return self.package.add(owner, kind, name, f"{_TYPE}spreadsheetml.{kind}+xml", xml.encode())
 
     def add_sheet(
-        self, title: str, rows: Mapping[int, Sequence[Value]], headed: bool = False
-    ) -> None:
-        """Add a last sheet with these rows, by their number from 1. Its title is made unique."""
+        self,
+        title: str,
+        rows: Mapping[int, Sequence[Value]],
+        headed: bool = False,
+        replacing: Collection[str] = (),
+    ) -> str:
+        """Add a last sheet with these rows, by their number from 1, and return its unique title.
+
+        If a sheet of `replacing` has this title, with or without a number, it gets the rows.
+        """
         if (height := max(rows)) > MAX_ROW:
             raise DataError(f"A sheet holds at most {MAX_ROW:,} rows. Write .jsonl or .tsv.")
         lines, widths = [], defaultdict[int, int](int)
@@ -99,6 +106,10 @@ class WorkbookEditor:
         columns = "".join(_column_xml(at, widths[at]) for at in sorted(widths))
         xml = f'<dimension ref="A1:{_address(height, max(widths))}"/>{_FROZEN_HEADER * headed}'
         xml += f"<cols>{columns}</cols><sheetData>{''.join(lines)}</sheetData>"
+        for old in (old for old in replacing if old.rstrip("0123456789") == title):
+            root = self.package.edit(sheet_parts(self.package, self.part)[old])
+            root[:] = element(root, f"<worksheet>{xml}</worksheet>")
+            return old
         name = unused("xl/worksheets/sheet{}.xml", self.package.names)
         link = self.add_part(self.part, "worksheet", name, "worksheet", xml)
         sheets = self._root.find("{*}sheets")
@@ -106,6 +117,7 @@ class WorkbookEditor:
         sheet_id = 1 + max((int(sheet.get("sheetId")) for sheet in sheets), default=0)
         sheets.append(element(sheets, f'<sheet name="{title}" sheetId="{sheet_id}"/>'))
         sheets[-1].set(self.package.link_id, link)
+        return title
 
     def saved(self, suffix: str) -> bytes:
         """Return the content of a file whose name ends in .xlsx, or in .xlsm to keep macros."""
@@ -122,10 +134,11 @@ class WorkbookEditor:
         """Add a copy of the style at index `base` with these changes, and return its index."""
         styles = self._styles
         style = deepcopy(styles.find("{*}cellXfs")[base])
-        if look.emphasis:
+        if look.emphasis is not None:
             font = deepcopy(styles.find("{*}fonts")[int(style.get("fontId", 0))])
-            font[:] = [each for each in font if not each.tag.endswith("}" + look.emphasis)]
-            font.insert(len(font.findall("{*}b")), element(styles, f"<{look.emphasis}/>"))
+            font[:] = [e for e in font if not e.tag.endswith("}" + (look.emphasis or "i"))]
+            if look.emphasis:
+                font.insert(len(font.findall("{*}b")), element(styles, f"<{look.emphasis}/>"))
             style.attrib.update({"fontId": str(self._listed("fonts", font)), "applyFont": "1"})
         if look.colour:
             fill = self._listed("fills", element(styles, _FILL.format(look.colour)))
@@ -327,5 +340,5 @@ def _text_xml(text: str) -> str:
 
 
 def _column_xml(position: int, characters: int) -> str:
-    width = min(characters + 3, 50)
+    width = min(characters + 3, 60)
     return f'<col min="{position + 1}" max="{position + 1}" width="{width}" customWidth="1"/>'

@@ -3,6 +3,10 @@ from .comparison import compare_cost as compare_cost
 from .comparison import learning_curves as learning_curves
 from .corrected import read_corrections as read_corrections
 from .corrected import write_corrected as write_corrected
+from .opening import estimate_accuracy as estimate_accuracy
+from .opening import open_model as open_model
+from .opening import open_project as open_project
+from .opening import train_to_fill as train_to_fill
 from .predictions import check_prediction_files as check_prediction_files
 from .predictions import load_model as load_model
 from .predictions import own_gaps as own_gaps
@@ -13,7 +17,6 @@ from .record import write_metrics as write_metrics
 from .results import report_model as report_model
 from .results import train_decoder as train_decoder
 from .results import train_or_reuse as train_or_reuse
-from .results import train_to_fill as train_to_fill
 from .sweeps.export import export_table as export_table
 from .sweeps.table import read_sweep as read_sweep
 from .sweeps.table import sweep_means as sweep_means

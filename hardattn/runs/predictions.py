@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.analysis.answering import options_for, questions_of, training_of
+from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.predictions import Input, Predictions, answer_files, predict_reading
 from hardattn.data.formats import Readable
 from hardattn.data.reader import reading_of
@@ -72,7 +73,7 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
 
 
 def predict_file(
-    model: Transducer | Ensemble,
+    model: Transducer | Ensemble | LiveProject,
     input_file: Readable = "",
     *,
     words: str | Sequence[str] = "",
@@ -83,12 +84,14 @@ def predict_file(
     """Predict each row of a file, each gap of a sheet or treebank, or each pasted line.
 
     Args:
-        model: A trained model. The input is read as its training file was.
+        model: A trained model, or the result of `open_project`, whose corrections override the
+            answers. The input is read as the model's training file was.
         input_file: A file or a DataFrame.
         words: A word on each line, followed by its tags. Give this or `input_file`.
         input_options: Arguments of `read_dataset`, to read the input in another way.
         n_best: How many answers to rank for each row.
-        sample_of: The result of `load_data`. With no other input, 200 held-out rows are predicted.
+        sample_of: The result of `load_data`. With no other input, 200 held-out rows are
+            predicted. Its corrections apply, unless `model` is a project.
 
     Returns:
         The ranked answers, which can be shown with `.table` and saved with `.write`.
@@ -98,6 +101,8 @@ def predict_file(
         DataError: The input cannot be read, or does not suit the model.
     """
     require(input_options=input_options, n_best=n_best)
+    project = model if isinstance(model, LiveProject) else sample_of
+    model = model.model if isinstance(model, LiveProject) else model
     options = options_for(model, input_options or {}, "input_options")
     name, inputs = _name_and_files(asked := Input(input_file, words), sample_of)
     if sample_of and not asked.name:
@@ -106,7 +111,8 @@ def predict_file(
         reading = reading_of(rows, training_of(model))
     else:
         reading = asked.read(model, options)
-    predictions = predict_reading(model, reading, n_best, name, inputs)
+    kept = project.kept if project else None
+    predictions = predict_reading(model, reading, n_best, name, inputs, kept)
     questions = reading.dataset(questions_of(reading))
     return RecordedPredictions(**vars(predictions), project=sample_of, questions=questions)
 
@@ -118,10 +124,12 @@ def own_gaps(data: Project) -> tuple[Readable, dict[str, Any]]:
         data: The result of `load_data`.
 
     Returns:
-        The file and its options, or "" and {} if it has no gaps.
+        The file and its options, or "" and {} if it is no sheet with gaps or corrections.
     """
     origin = data.train.origin
-    return (origin.path, origin.options) if origin and origin.path and origin.gaps else ("", {})
+    if origin and origin.path and (origin.gaps or (origin.wide and data.kept)):
+        return origin.path, origin.options
+    return "", {}
 
 
 def _name_and_files(asked: Input, sample_of: Project | None) -> tuple[str, list[Path]]:

@@ -111,7 +111,7 @@ def write_metrics(
             metrics.setdefault("finished", all(model["finished"] for model in run["models"]))
         metrics.setdefault("run", run)
     path = Path(output_dir).expanduser() / f"{notebook}.json"
-    Output(path, "metrics", overwrite).write(as_json(metrics))
+    path = Output(path, "metrics", overwrite).write(as_json(metrics))
     if has_a_user():
         files = metrics.get("files")
         files = list(files.values()) if isinstance(files, dict) else files

@@ -1,6 +1,5 @@
 """Train a project's model, or reuse the one that its output folder holds, and score it."""
 
-import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from IPython.display import display
 
 from hardattn.answering.predictor import Predictor
 from hardattn.data.outputs import Output
-from hardattn.dataset import RawDataset, refuse_long_rows, select_rows
+from hardattn.dataset import RawDataset, refuse_long_rows
 from hardattn.errors import SettingsError
 from hardattn.metrics import Metrics, evaluate
 from hardattn.runs.parameters import require
@@ -128,37 +127,6 @@ def score(model: Predictor, data: RawDataset) -> Metrics:
     """Score a model's predictions against the targets of `data`."""
     predictions = model.predict(data.sources, data.features)
     return evaluate(predictions, data.gold_targets, data.sources, data.features)
-
-
-def train_to_fill(
-    data: Project, settings: dict[str, Any], *, output_dir: str | Path, full_training: bool = False
-) -> tuple[Transducer, Path, Metrics | None]:
-    """Estimate the accuracy on the held-out lemmas, and then train on all the forms of the file.
-
-    Args:
-        data, settings, output_dir, full_training: As for `train_or_reuse`.
-
-    Returns:
-        The model that has learnt all forms, its file, and the estimate. If the file is too small
-        for any lemma to be held out, the estimate is None.
-    """
-    run: dict[str, Any] = {"output_dir": output_dir, "full_training": full_training}
-    whole, held_out, estimate = data.whole, data.test or data.dev, None
-    is_split = len(whole) > len(data.train)
-    if held_out:
-        # Only the model that fills the gaps is saved in the user's save_path.
-        unplaced = {key: value for key, value in settings.items() if key != "save_path"}
-        trial, _ = train_or_reuse(data, unplaced if is_split else settings, **run)
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            estimate = score(trial, held_out)
-        print(f"{data.name}, estimate from lemmas that a first model never saw: {estimate}")
-    else:
-        print(f"{data.name} has too few lemmas to estimate the accuracy.")
-    print(f"The model that fills the gaps learns from all {len(whole):,} forms of {data.name}.")
-    if is_split:
-        data = replace(data, train=whole, dev=select_rows(data.dev, []), held_out=())
-        settings = settings | {"patience": None}
-    return *train_or_reuse(data, settings, **run), estimate
 
 
 def report_model(

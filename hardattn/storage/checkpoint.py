@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from torch import Tensor
 
 from hardattn.alignment.conventions import Conventions
+from hardattn.answering.confidence import Calibrator, Experience
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings
 from hardattn.text.layout import Layout
@@ -76,10 +77,16 @@ class Checkpoint(NamedTuple):
     settings: ResolvedSettings
     vocabularies: Vocabularies
     layout: Layout
+    experience: Experience | None  # Files up to format 7 have none.
     result: TrainingResult
     finished: bool  # False for the best model so far of an interrupted run.
     conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
     trainer_state: Weights | None = None  # Only the file from which a run resumes has this.
+
+    @property
+    def calibrator(self) -> Calibrator:
+        """What turns the model's probabilities into confidences."""
+        return Calibrator(self.experience, self.settings, self.vocabularies.features.symbols)
 
 
 def digest(value: object) -> str:

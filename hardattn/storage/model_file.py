@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 
 import safetensors.torch
 import torch
+from pydantic import TypeAdapter
 from safetensors import SafetensorError, safe_open
 
 from hardattn.alignment.conventions import Conventions
+from hardattn.answering.confidence import Experience
 from hardattn.errors import ModelError, without_traceback
 from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
@@ -20,7 +22,7 @@ from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult,
 from hardattn.storage.migrations import layout_in, run_in, settings_in
 from hardattn.version import __version__
 
-FORMAT_VERSION = 7
+FORMAT_VERSION = 8
 _METADATA_KEY = "hardattn"
 
 
@@ -45,6 +47,7 @@ def pack(checkpoint: Checkpoint) -> ModelFile:
         "finished": checkpoint.finished,
         "settings": checkpoint.settings.as_documented(),
         "layout": checkpoint.layout._asdict(),
+        "experience": checkpoint.experience and checkpoint.experience._asdict(),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
         "history": [asdict(record) for record in result.history],
         "best_epoch": result.best_epoch,
@@ -139,6 +142,7 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
         ResolvedSettings(**in_one_spelling(settings_in(metadata))),
         Vocabularies(**{kind: Vocabulary(own) for kind, own in metadata["vocabularies"].items()}),
         layout_in(metadata),
+        TypeAdapter(Experience | None).validate_python(metadata.get("experience")),
         TrainingResult(
             _under("weights/", tensors),
             metadata["best_epoch"],

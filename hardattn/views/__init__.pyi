@@ -1,6 +1,8 @@
+from .check import check_next as check_next
 from .comparison import plot_accuracies as plot_accuracies
 from .comparison import plot_learning_curves as plot_learning_curves
 from .comparison import plot_sweep as plot_sweep
+from .current import keep_current as keep_current
 from .data_chooser import choose_data as choose_data
 from .data_chooser import pick_data as pick_data
 from .data_questions import ask as ask

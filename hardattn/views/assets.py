@@ -49,11 +49,16 @@ def widget_script(view: str) -> str:
     return _read(f"bundles/{view}.js")
 
 
+def own_style(part: str) -> str:
+    """Return one file of CSS."""
+    return _read(f"styles/{part}.css")
+
+
 def style_sheet(*views: str) -> str:
     """Return the CSS that all views share, followed by the CSS of each of `views`."""
     colours = "".join(f"--ha-action-{action.value}:{colour};" for action, colour in COLOURS.items())
     parts = "base", "lattice", *views
-    return f".ha{{{colours}}}\n" + "".join(_read(f"styles/{part}.css") for part in parts)
+    return f".ha{{{colours}}}\n" + "".join(map(own_style, parts))
 
 
 def saved_style_sheet(*views: str) -> str:
@@ -81,8 +86,8 @@ def offline_page(title: str, style: str, body: str, *, models_folder: str = "") 
 
 def save_page(
     path: str | os.PathLike[str], title: str, saved: SavedView, *, overwrite: bool
-) -> None:
-    """Write a view as one HTML file that needs no kernel and no network.
+) -> Path:
+    """Write a view as one HTML file that needs no kernel and no network, and return the file.
 
     If the file holds a model, a printed line says so.
 
@@ -94,11 +99,12 @@ def save_page(
     page = offline_page(title, saved_style_sheet(saved.view), body)
     output = Output(Path(path).expanduser(), "page", overwrite)
     try:
-        output.write(page)
+        written = output.write(page)
     except FileExistsError as error:
         raise DataError(str(error)) from None
     if saved.models:
         print(
-            f"{output.path.name} ({len(page) / 1e6:.1f} MB) holds the model's weights, so whoever "
+            f"{written.name} ({len(page) / 1e6:.1f} MB) holds the model's weights, so whoever "
             "has the file has the model. To leave them out, pass live=False."
         )
+    return written

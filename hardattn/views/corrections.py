@@ -1,24 +1,25 @@
 """The explorer with a corrections file: Keep, Teach, and the lists that suggest what to correct."""
 
-import os
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from hardattn.analysis.alignments import with_links
+from hardattn.analysis.checks import require_edit_model
+from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.teaching import Survey, check_links
-from hardattn.data.corrections import CorrectionsFile, rows_equal_to
-from hardattn.dataset import Links, RawDataset, linked_rows, select_rows
+from hardattn.data.corrections import corrected
+from hardattn.dataset import Links, RawDataset, input_keys, linked_rows, rows_by_input, select_rows
 from hardattn.errors import DataError
 from hardattn.text.layout import split_symbols
-from hardattn.training.progress import Progress, reporting_to
 from hardattn.transducer import Transducer
 from hardattn.views.explorer import Explorer
 from hardattn.views.labels import word_label
-from hardattn.views.link_editing import trace_alignment
+from hardattn.views.link_editing import links_by_edit_distance, trace_alignment
 from hardattn.views.trace import Trace
 from hardattn.views.tracers import ModelTracer, PairInput
-from hardattn.views.widgets import ScriptWidget, warnings_as_notes
+from hardattn.views.widgets import ScriptWidget, reporting_status, showing_progress
 
 _BEFORE, _AFTER = "before teaching", "after teaching"
 _PAGE = 12  # A list shows this many more pairs each time that the user asks for more.
@@ -28,9 +29,12 @@ _MAX_CORRESPONDENCES = 3000
 class CorrectingExplorer(Explorer):
     """The widget that `explore` returns if it is given a corrections file."""
 
-    def __init__(self, survey: Survey, given: PairInput, path: str | os.PathLike[str]) -> None:
-        self._file = CorrectionsFile(path, has_tags=bool(survey.model.settings.use_features))
-        self._kept = self._taught = self._file.read()
+    def __init__(self, project: LiveProject, given: PairInput) -> None:
+        self._project, self._file = project, project.corrections
+        self._kept, self._taught = project.kept, project.lessons
+        survey = Survey(
+            require_edit_model(project.first, "corrections"), self._corrected_forms(), project.dev
+        )
         self._surveys = {_BEFORE: survey}
         self._panel = ScriptWidget("corrections", self._obey, toolbar={}, listing={}, status={})
         self._tab, self._length = "Worth a look", _PAGE
@@ -39,6 +43,29 @@ class CorrectingExplorer(Explorer):
         if given.source is None:
             given = _input_of(survey.aligned, survey.doubts[0].row if survey.doubts else 0)
         super().__init__({_BEFORE: ModelTracer(survey.model)}, given)
+        self._follow_project()
+        project.watch(id(self), self._follow_project)
+
+    def _corrected_forms(self) -> RawDataset:
+        """Return the project's rows without the corrected links, which need no new survey."""
+        return corrected(self._project.file_rows, replace(self._kept, links=None))
+
+    def _follow_project(self) -> None:
+        """Show the project's current forms and its current model."""
+        project, first = self._project, self._surveys[_BEFORE]
+        self._kept = project.kept
+        if (rows := self._corrected_forms()).targets != first.data.targets:
+            self._surveys = {name: replace(s, data=rows) for name, s in self._surveys.items()}
+            self._cell = None
+        if project.model is not [*self._surveys.values()][-1].model:
+            self._surveys = {_BEFORE: self._surveys[_BEFORE]}
+            self._tab = "Kept" if self._tab == "What changed" else self._tab
+            if project.model is not project.first:
+                taught = require_edit_model(project.model, "corrections")
+                self._surveys[_AFTER] = Survey(taught, rows, project.dev)
+                self._tracers[_AFTER], self._taught = ModelTracer(taught), project.lessons
+            self._on_model([*self._surveys][-1])
+        self._show_links(self._unreachable_links)
         self._show_list()
 
     @property
@@ -61,19 +88,18 @@ class CorrectingExplorer(Explorer):
             source, tags = given.source or [], given.tags or []
             if isinstance(source, str):
                 source = split_symbols(source.strip(), self._tracer.separators[0])
-            given = given._replace(target=self._survey.target_of(source, tags) or "")
+            forms = []
+            with suppress(DataError):  # The explorer itself says what is wrong with the input.
+                [tags] = self.model.spelling.read([[]], None, [tags]).features or [[]]
+                forms = self._project.forms(source, tags)
+            given = given._replace(target=forms[0] if forms else "")
         self._enter(given)
 
     def _obey(self, command: str, **argument: Any) -> None:
         """Carry out a click in the panel with the method `_on_<command>`, and show its outcome."""
-        try:
-            with warnings_as_notes() as notes:
-                notes.append(getattr(self, f"_on_{command}")(*argument.values()) or "")
-                self._kept = self._file.read()
-            self._panel.status = {"text": " ".join(notes).strip()}
-        # Catch everything, or ipywidgets would hide the error.
-        except (Exception, KeyboardInterrupt) as error:
-            self._panel.status = {"text": str(error) or "Interrupted.", "isError": True}
+        with reporting_status(self._panel) as notes:
+            notes.append(getattr(self, f"_on_{command}")(*argument.values()) or "")
+            self._kept = self._project.kept
         self._show_links(self._unreachable_links)
         self._show_list()
 
@@ -83,14 +109,28 @@ class CorrectingExplorer(Explorer):
         features = None if tags is None else [tags]
         return RawDataset([lattice.source], [lattice.target], features, links=[self.links])
 
-    def _on_keep(self) -> str:
-        check_links(self.model, correction := self._correction())
-        self._file.keep(correction)
-        return f"Kept in {self._file.path.name}. Teach makes the model learn it."
+    def _on_keep(self, second: bool = False) -> str:
+        check_links(self.model, self._correction())
+        _, _, tags, lattice, _ = self.pair
+        pair = lattice.source, lattice.target
+        replaced = self._project.keep(*pair, tags, links=self.links, second=second)
+        instead = f", in place of {self._quoted(replaced)}" if replaced else ""
+        return f"Kept in {self._file.path.name}{instead}. Teach makes the model learn it."
+
+    def _on_second(self) -> str:
+        return self._on_keep(second=True)
+
+    def _on_refresh(self) -> str:
+        self._project.refresh()
+        return self._panel.status.get("text", "")
 
     def _on_undo(self) -> str:
         self._file.undo()
         return f"The last change to {self._file.path.name} was undone."
+
+    def _quoted(self, forms: list[list[str]]) -> str:
+        texts = map(self._tracer.separators[1].join, map(self.model.spelling.for_user, forms))
+        return " and ".join(f"“{text}”" for text in texts)
 
     def _on_remove(self, index: int) -> str:
         data, row = self._listed[index]
@@ -98,22 +138,15 @@ class CorrectingExplorer(Explorer):
         return f"Removed from {self._file.path.name}. Undo brings it back."
 
     def _on_teach(self) -> str:
-        if not (kept := self._file.read()):
+        project = self._project
+        if not (kept := project.lessons) and _AFTER not in self._surveys:
             raise DataError("There is nothing to teach yet: correct a pair, and press Keep.")
-
-        def show(progress: Progress) -> None:
-            text = "Comparing the models…" if progress.finished else "Teaching…"
-            # Only a changed status is sent, so rounding limits the number of messages.
-            share = round(progress.step / progress.steps, 2)
-            self._panel.status = {"text": text, "progress": share}
-
-        # Teaching starts from the first model each time, so a removed correction leaves no trace.
-        first = self._surveys[_BEFORE]
-        with reporting_to(show):
-            taught = first.model.fine_tune(kept, first.data)
-        self._surveys[_AFTER], self._taught = replace(first, model=taught), kept
-        first.rows_moved_in(self._surveys[_AFTER])  # Do this now, while the progress bar shows.
-        self._tracers[_AFTER] = ModelTracer(taught)
+        with showing_progress(self._panel, "Teaching…", "Comparing the models…"):
+            project.relearn()
+        if not kept:
+            return "No correction is left to learn, so the first model is back."
+        before, after = self._surveys.values()
+        before.rows_moved_in(after)  # Do this now, while the progress bar shows.
         self._on_model(_AFTER)
         self._on_tab("What changed")
         return f"Taught {len(kept):,} correction(s)."
@@ -141,16 +174,22 @@ class CorrectingExplorer(Explorer):
 
     def _show_links(self, unreachable: Links | None) -> None:
         super()._show_links(unreachable)
-        verdict = ""
+        verdict, others = "", []
         if self._pair:
-            for row in rows_equal_to(self._kept, self._correction()):
-                verdict = "Another alignment of this pair is kept."
-                if linked_rows(self._kept)[row] == self.links:
-                    verdict = "This alignment is kept."
+            shown, kept, forms = self._correction(), self._kept, []
+            with suppress(DataError, OSError):  # The panel's status names a damaged file.
+                forms = self._project.forms(shown.sources[0], self._pair.tags)
+            if others := [] if shown.gold_targets[0] in forms else forms:
+                verdict = f"Keep replaces {'one of ' * (len(others) > 1)}{self._quoted(others)}."
+            for row in rows_by_input(kept).get(input_keys(shown)[0], []):
+                if kept.gold_targets[row] == shown.gold_targets[0]:
+                    is_same = linked_rows(kept).get(row) == self.links
+                    verdict = f"This {'alignment' if is_same else 'form'} is kept."
         self._panel.toolbar = {
             "verdict": verdict,
             "canKeep": self._pair is not None,
-            "canUndo": self._file.can_undo,
+            "canAdd": bool(others),
+            "canUndo": self._file.changes > 0,
             "kept": len(self._kept),
             "models": list(self._surveys),
             "model": self._shown_model,
@@ -171,13 +210,12 @@ class CorrectingExplorer(Explorer):
         index = len(self._listed) - 1
         return {"index": index, "alignment": _alignment(data, row), "tags": tags, "note": note}
 
-    def _is_kept(self, data: RawDataset, row: int) -> bool:
-        return bool(rows_equal_to(self._kept, select_rows(data, [row])))
-
     def _doubts(self) -> Trace:
         """List the doubtful alignments that the user has not settled yet."""
         aligned, entries = self._survey.aligned, []
-        doubts = [doubt for doubt in self._survey.doubts if not self._is_kept(aligned, doubt.row)]
+        rows_of = rows_by_input(aligned)
+        settled = {row for key in rows_by_input(self._kept) for row in rows_of.get(key, [])}
+        doubts = [doubt for doubt in self._survey.doubts if doubt.row not in settled]
         for row, probability, symbols, alike in doubts[: self._length]:
             note = f"{probability:.1%} sure, at “{word_label(symbols, ' ')}”"
             note += f"; {alike:,} more like it" if alike else ""
@@ -200,7 +238,13 @@ class CorrectingExplorer(Explorer):
     def _lines(self) -> Trace:
         """List the lines of the corrections file."""
         latest_first = range(len(self._kept))[::-1][: self._length]
-        entries = [self._entry(self._kept, row) | {"canRemove": True} for row in latest_first]
+        kept, given, entries = self._kept, linked_rows(self._kept), []
+        # A line that gives only a form is drawn with the links of a shortest edit script.
+        guessed = map(links_by_edit_distance, kept.sources, kept.gold_targets)
+        drawn = replace(kept, links=[given.get(row, links) for row, links in enumerate(guessed)])
+        for row in latest_first:
+            note = "form only" if kept.gold_targets[row] else "no such form"
+            entries.append(self._entry(drawn, row, note * (row not in given)) | {"canRemove": True})
         hint = f"These are the lines of {self._file.path.name}, which you can also edit by hand."
         return {"hint": hint, "entries": entries, "total": len(self._kept)}
 
@@ -216,7 +260,7 @@ class CorrectingExplorer(Explorer):
         found, given = linked_rows(after), linked_rows(kept)
         for at, row in enumerate(rows):
             note = "your correction: learnt"
-            if found.get(at) != given[row]:
+            if row in given and found.get(at) != given[row]:
                 note = "your correction: the alignment was not learnt"
             elif new.model.spelling.for_user(after.gold_targets[at]) != answers[at][0]:
                 note += f", but it predicts “{word_label(answers[at].prediction)}”"

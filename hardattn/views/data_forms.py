@@ -10,9 +10,10 @@ import anywidget
 import ipywidgets as widgets
 import traitlets
 
-from hardattn.data.choices import FOLDER, keep_upload
+from hardattn.data.choices import FOLDER
 from hardattn.data.table import check_bytes
-from hardattn.views.assets import widget_script
+from hardattn.data.versions import keep_upload
+from hardattn.views.assets import own_style, widget_script
 from hardattn.views.widgets import warnings_as_notes
 
 # Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
@@ -29,6 +30,12 @@ class Form(widgets.VBox):
 
     def __repr__(self) -> str:
         return f"In JupyterLab, this cell shows a form in which {self.stands_for}."
+
+    def lay_out(self, *children: widgets.Widget) -> None:
+        """Show these controls, and a notice in their place once the kernel has gone."""
+        self.add_class("ha-needs-kernel")
+        style = widgets.HTML(f"<style>{own_style('kernel')}</style>", layout={"display": "none"})
+        self.children = [*children, style]
 
     def say(self, text: str, kind: str = "success") -> None:
         """Show one message in place of the earlier ones."""
@@ -139,8 +146,10 @@ class FileControl(widgets.HBox):
             self._on_choice(path)
 
     def _keep(self, name: str, content: bytes) -> None:
-        path = None
+        saved = None
         with self._form.reporting():
-            path = keep_upload(name, content)
-        if path:
-            self.show(path)
+            saved = keep_upload(name, content)
+        if saved:
+            self.show(saved.path)
+            if saved.note:
+                self._form.messages.value = note(saved.note, "success") + self._form.messages.value

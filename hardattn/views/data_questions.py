@@ -3,62 +3,69 @@
 from pathlib import Path
 from typing import Any
 
-from hardattn.analysis.answering import Model, options_for, training_of
+from hardattn.analysis.answering import Model, example_of, options_for, training_of
+from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.predictions import Input, predict_reading
-from hardattn.data.formats import sheet_names
-from hardattn.data.options import CONTROLS
-from hardattn.views.data_forms import FileControl, Form, Upload, as_html, labelled_menu
+from hardattn.data.options import CONTROLS, TYPED, ReadOptions
+from hardattn.data.reading import Reading
+from hardattn.views.data_forms import Upload, as_html
 from hardattn.views.downloads import downloads_output
+from hardattn.views.reading_form import ReadingForm
 
 _ROWS_SHOWN = 10
 
 
-class Questions(Form):
+class Questions(ReadingForm):
     """Answer a file as soon as it is chosen, and typed words at the press of a button."""
 
-    def __init__(self, model: Model, output_dir: str | Path, n_best: int) -> None:
-        super().__init__("you give the model a file or some words")
-        self.model, self.output_dir, self.n_best = model, output_dir, n_best
-        self.file = FileControl(self, self._open)
-        self.sheet = labelled_menu("sheet", lambda name: self._answer_file() if name else None)
-        self.sheet.layout.display = "none"
-        hint = "a word to a line" + ", followed by its tags" * bool(training_of(model).tags)
-        typed = Upload(self, lambda _, words: self._answer("", words.decode(), {}), hint)
-        self.children = [self.file, self.sheet, typed, self.messages, self.results]
+    def __init__(self, model: Model | LiveProject, output_dir: str | Path, n_best: int) -> None:
+        self.given, self.output_dir, self.n_best = model, output_dir, n_best
+        super().__init__("you give the model a file or some words", training_of(self.model))
+        example = f", with its tags, as in {example_of(self.model)}" if self.training.tags else ""
+        typed = Upload(self, self._take_words, f"a word to a line{example}")
+        self.lay_out(self.file, self.details, typed, self.messages, self.results)
 
-    def _open(self, path: Path) -> None:
-        sheets = []
-        with self.reporting():
-            sheets = sheet_names(path)
-        self.sheet.options = [("detect", ""), *((name, name) for name in sheets)]
-        self.sheet.value = ""
-        self.sheet.layout.display = None if len(sheets) > 1 else "none"
-        self._answer_file()
+    @property
+    def model(self) -> Model:
+        """The model, which is the current one of a project."""
+        return self.given.model if isinstance(self.given, LiveProject) else self.given
 
-    def _answer_file(self) -> None:
-        self._answer(self.file.files.value, "", {"sheet": self.sheet.value or None})
+    def options(self, chosen: dict[str, Any]) -> ReadOptions:
+        self.training = training_of(self.model)  # Relearning may have taught it new tags.
+        return options_for(self.model, chosen, CONTROLS)
 
-    def _answer(self, file: str | Path, words: str, given: dict[str, Any]) -> None:
+    def use(self, reading: Reading | None) -> None:
         self.show_results()
-        self.say("The model is answering …")
+        if reading:
+            self._answer(Input(self.path), reading)
+
+    def _take_words(self, _: str, content: bytes) -> None:
+        self.show_results()
+        self.details.layout.display = "none"
         with self.reporting():
-            if not (asked := Input(file, words)).name:
+            if not (asked := Input("", content.decode())).name:
                 raise ValueError("Type some words first, or choose a file.")
-            options = options_for(self.model, given, CONTROLS)
-            reading = asked.read(self.model, options)
-            predictions = predict_reading(self.model, reading, self.n_best, asked.name, asked.paths)
-            table = predictions.table().head(_ROWS_SHOWN).to_html(float_format="{:.3f}".format)
-            links = downloads_output(predictions.write(self.output_dir))
-            count = f"{len(predictions):,} answer(s) for {predictions.description}"
-            self.show_results({"text/plain": count}, {"text/html": as_html(table)}, links)
+            self._answer(asked, asked.read(self.model, options_for(self.model, {}, TYPED)))
+
+    def _answer(self, asked: Input, reading: Reading) -> None:
+        self.say("The model is answering …")
+        kept = self.given.kept if isinstance(self.given, LiveProject) else None
+        found = predict_reading(self.model, reading, self.n_best, asked.name, asked.paths, kept)
+        table = found.table().head(_ROWS_SHOWN).to_html(float_format="{:.3f}".format, na_rep="")
+        # These answers have a folder of their own, so that they never replace a project's.
+        links = downloads_output(found.write(Path(self.output_dir, "more-words")))
+        count = f"{len(found):,} answer(s) for {found.description}\n{found.outlook}"
+        self.show_results({"text/plain": count}, {"text/html": as_html(table)}, links)
 
 
-def ask(model: Model, output_dir: str | Path = "results", *, n_best: int = 3) -> Questions:
+def ask(
+    model: Model | LiveProject, output_dir: str | Path = "results", *, n_best: int = 3
+) -> Questions:
     """Return the form in which a user gives a model a file or some words.
 
     Args:
-        model: A trained model or ensemble.
-        output_dir: The answers are written to predictions/ in this folder.
+        model: A trained model or ensemble, or the result of `open_project`.
+        output_dir: The answers are written to more-words/predictions/ in this folder.
         n_best: How many answers to rank for each word.
 
     Returns:

@@ -18,8 +18,9 @@ _EMBEDDED = {".tsv", ".csv", ".xlsx", ".conllu", ".json", ".jsonl", ".tex", ".tx
 def has_a_user() -> bool:
     """Return whether a person runs this cell in Jupyter, rather than papermill or a script."""
     kernel = getattr(get_ipython(), "kernel", None)
-    # A front end says with each request whether someone is there to type an answer.
-    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+    request = kernel.get_parent().get("content", {}) if kernel else {}
+    # A request to run a cell says whether someone is there to type, and a click names its widget.
+    return bool(request.get("allow_stdin") or request.get("comm_id"))
 
 
 def downloads_output(paths: Iterable[Path]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """Figures that sum up an error analysis."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from hardattn.views.drawing import (
     heatmap,
     new_axes,
 )
-from hardattn.views.labels import BLUE, visible, word_label
+from hardattn.views.labels import BLUE, ORANGE, visible, word_label
 
 _MAX_ROWS, _MAX_COLUMNS = 30, 30
 _MIN_COUNT, _MIN_PER_ROW = 0.5, 0.01  # Edits with a lower expected count are left out.
@@ -103,7 +103,7 @@ def plot_accuracy(analysis: ErrorAnalysis, by: str = "length", *, ax: Axes | Non
 
 
 def plot_calibration(analysis: ErrorAnalysis, *, ax: Axes | None = None) -> Axes:
-    """Draw accuracy against P(prediction). Below the diagonal, the model is overconfident.
+    """Draw accuracy against probability and against confidence. Below the diagonal is too sure.
 
     Args:
         analysis: The result of `analyse_errors`.
@@ -116,20 +116,26 @@ def plot_calibration(analysis: ErrorAnalysis, *, ax: Axes | None = None) -> Axes
         DataError: `analysis` is not from `analyse_errors`.
     """
     require_analysis(analysis)
-    ax = ax or new_axes(4, 3.8)
-    table = analysis.calibration
+    ax = ax or new_axes(4.6, 4.2)
     ax.axline((0, 0), slope=1, color="#999999", linestyle=":", linewidth=1)
-    _draw_accuracies(ax, table["confidence"].to_numpy(), table)
-    title = f"Calibration: mean gap {analysis.calibration_error:.1%}"
-    return finish(ax, title=title, xlabel="P(prediction)", xlim=(-0.03, 1.03), percent="xy")
+    gaps, styles = analysis.calibration_errors, [(ORANGE, "s"), (BLUE, "o")]
+    tables = analysis.reliability.groupby("estimate", sort=False)
+    for (name, table), (colour, marker) in zip(tables, styles, strict=True):
+        label = f"{name}: mean gap {gaps[str(name)]:.1%}"
+        _draw_accuracies(ax, table["stated"].to_numpy(), table, colour, marker=marker, label=label)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, -0.16), frameon=False)
+    xlabel = "stated chance of being right"
+    return finish(ax, title="Reliability", xlabel=xlabel, xlim=(-0.03, 1.03), percent="xy")
 
 
-def _draw_accuracies(ax: Axes, places: np.ndarray, table: pd.DataFrame) -> None:
+def _draw_accuracies(
+    ax: Axes, places: np.ndarray, table: pd.DataFrame, colour: str = BLUE, **style: Any
+) -> None:
     """Draw each accuracy of `table` as a dot sized by its rows, with its 95% Wilson interval."""
     accuracy, rows = table["accuracy"].to_numpy(), table["rows"].to_numpy()
     weight = 1.96**2 / rows
     centre = (accuracy + weight / 2) / (1 + weight)
     radius = np.sqrt(weight * accuracy * (1 - accuracy) + weight**2 / 4) / (1 + weight)
-    ax.vlines(places, centre - radius, centre + radius, color=BLUE, alpha=0.45)
-    ax.scatter(places, accuracy, 12 + 60 * rows / rows.max(), color=BLUE, zorder=3)
+    ax.vlines(places, centre - radius, centre + radius, color=colour, alpha=0.45)
+    ax.scatter(places, accuracy, 12 + 60 * rows / rows.max(), color=colour, zorder=3, **style)
     ax.set(ylabel="accuracy", ylim=(-0.03, 1.03))

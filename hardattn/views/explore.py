@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from hardattn.analysis.checks import require_edit_model, require_targets
-from hardattn.analysis.teaching import Survey
+from hardattn.analysis.live_project import LiveProject
+from hardattn.data.corrections import CorrectionsFile
 from hardattn.dataset import RawDataset, targets_of
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action
@@ -17,7 +18,7 @@ from hardattn.views.tracers import PairInput, make_tracers
 
 
 def explore(
-    model: Transducer | Mapping[Any, Transducer] | Mapping[Action, float] | Lattice,
+    model: Transducer | LiveProject | Mapping[Any, Transducer] | Mapping[Action, float] | Lattice,
     source: str | Sequence[str] | None = None,
     target: str | Sequence[str] | None = None,
     features: str | Sequence[str] | None = None,
@@ -30,7 +31,8 @@ def explore(
 
     Args:
         model: A trained model, a dict of models to switch between, a dict from actions to hand-set
-            probabilities, or a `Lattice`. A `Lattice` takes no other arguments.
+            probabilities, or a `Lattice`. A `Lattice` takes no other arguments. Or the result of
+            `open_project`, which stands for its model, `corrections`, `data` and `dev`.
         source: The source, as text or as a list of symbols.
         target: The target. By default, each model shows its own prediction.
         features: The tags, as a list or as text such as "N;PL", if the model uses tags.
@@ -49,6 +51,8 @@ def explore(
         ModelError: The model is untrained.
     """
     given = PairInput(source, target, features)
+    if isinstance(model, LiveProject):
+        return CorrectingExplorer(model, given)
     if corrections is None and data is None and dev is None:
         return Explorer(make_tracers(model, given), given)
     if not corrections or data is None:
@@ -56,8 +60,9 @@ def explore(
             "To keep and teach corrections, pass both a file and the training rows: "
             "explore(model, corrections='corrections.tsv', data=train)."
         )
-    survey = Survey(require_edit_model(model, "corrections"), data, dev)
+    first = require_edit_model(model, "corrections")
     require_targets(data, "data")
     if dev is not None:
         targets_of(dev, "dev")
-    return CorrectingExplorer(survey, given, corrections)
+    file = CorrectionsFile(corrections, has_tags=bool(first.settings.use_features))
+    return CorrectingExplorer(LiveProject(first, data, file, dev=dev), given)

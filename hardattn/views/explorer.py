@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 import ipywidgets as widgets
@@ -67,7 +68,7 @@ class Explorer(StaticFallback, widgets.VBox):
         self._controls = ScriptWidget("controls", form=self._form(), request=None, answer=None)
         super().__init__(self._parts())
 
-        self.add_class("ha-answered")
+        self.add_class("ha-answered").add_class("ha-needs-kernel")
         traitlets.link((self, "stage"), (self._view, "stage"))
         self._view.observe(self._read_selection, "selection")
         self._view.observe(lambda _: self._show_links(None), "constraints")
@@ -107,7 +108,7 @@ class Explorer(StaticFallback, widgets.VBox):
 
     def save_html(
         self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
-    ) -> None:
+    ) -> Path:
         """Write the explorer as one page that needs neither a kernel nor a network.
 
         The page holds the weights of every model, so that its reader can type any word.
@@ -118,12 +119,15 @@ class Explorer(StaticFallback, widgets.VBox):
             live: If False, the page holds no weights, but only the current pair and every model's
                 n-best list for its source.
 
+        Returns:
+            The file that was written.
+
         Raises:
             DataError: The current input is invalid, or `path` holds another file and `overwrite`
                 is False.
         """
         _ = self.pair  # This raises the error of an invalid input.
-        save_page(path, self._title, self._saved(live=live), overwrite=overwrite)
+        return save_page(path, self._title, self._saved(live=live), overwrite=overwrite)
 
     def _saved(self, *, live: bool = True) -> SavedView:
         models: dict[str, str] = {}

@@ -37,7 +37,9 @@ def _script(model: Transducer) -> str:
     """Return a script that holds the model's weights, vocabularies and way of reading text."""
     settings, layout, network = model.settings, model.spelling.layout, model.network
     vocabularies, weights = network.vocabularies._asdict(), network.state_dict()
+    calibrator = model.checkpoint.calibrator
     data = {
+        "confidence": {"weights": calibrator.weights, "bundles": calibrator.bundles},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
         "layout": {name: getattr(layout, name) for name in _LAYOUT},
         "vocabularies": {side: each.symbols for side, each in vocabularies.items()},

@@ -38,9 +38,9 @@ class StaticFallback:
         """Return a picture of the view's present state."""
         raise NotImplementedError
 
-    def _saved(self, *, live: bool = True) -> SavedView:
-        """Return the view for a saved page. If `live`, it includes the models."""
-        raise NotImplementedError
+    def _saved(self, *, live: bool = True) -> SavedView | None:
+        """Return the view for a saved page, with the models if `live`, or None if it has none."""
+        return None
 
     def _repr_mimebundle_(self: Any, **kwargs: Any) -> Any:
         bundle = super()._repr_mimebundle_(**kwargs)  # type: ignore[misc]
@@ -53,8 +53,8 @@ class StaticFallback:
             "text/plain": still.caption,
         }
         # The saved data holds the weights, which must not end up in a notebook that is passed on.
-        if FOR_REPORT in getattr(get_ipython(), "config", ()):
-            data[SAVED_VIEW] = self._saved()._asdict()
+        if FOR_REPORT in getattr(get_ipython(), "config", ()) and (saved := self._saved()):
+            data[SAVED_VIEW] = saved._asdict()
         return data
 
     def _ipython_display_(self, **kwargs: Any) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.analysis.quantities import decode_steps, tag_attention
+from hardattn.data.answers import plain_hypothesis
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
@@ -176,11 +177,10 @@ class ModelTracer(Tracer):
         features = None if tags is None else [tags]
         steps = decode_steps(model, source, tags)
         written = [step.symbol for step in steps if step.symbol is not None]
-        target = greedy = model.spelling.for_user(written)
-        if given is not None:
-            target = given
-        elif settings.beam_search:
-            target = model.predict([source], features)[0].prediction
+        prediction = greedy = model.spelling.for_user(written)
+        if settings.beam_search:
+            prediction = model.predict([source], features)[0].prediction
+        target = prediction if given is None else given
         lattice = model.lattice(source, target, tags)
         [hypotheses] = model.nbest([source], features, n=_HYPOTHESES)
         limit = length_limits(np.array(len(lattice.source)), settings.max_decoding_length)
@@ -219,6 +219,9 @@ class ModelTracer(Tracer):
             },
             "snapshots": None,  # None means that they have not been computed yet.
         }
+        if target == prediction:
+            answer = plain_hypothesis(target)._replace(log_prob=lattice.log_prob)
+            [trace["confidence"]] = model.confidence_in([source], features, [answer]).tolist()
         if tuple(written) != lattice.target:
             decoded = model.lattice(source, written, tags)
             trace["decode"]["lattice"] = _with_attention(model, decoded, tags)

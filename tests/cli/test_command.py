@@ -37,6 +37,7 @@ def test_plain_papermill_stops_at_a_misspelt_parameter_before_training(tmp_path)
 @pytest.fixture
 def start(monkeypatch):
     """Return a function that runs a parameters cell and then papermill's, as a kernel does."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # The shell replaces it.
     shell = InteractiveShell(config=Config(HistoryManager=Config(hist_file=":memory:")))
     monkeypatch.setattr(parameters, "get_ipython", lambda: shell)
 
@@ -46,9 +47,7 @@ def start(monkeypatch):
             shell.run_cell(code, store_history=True)
         return parameters.notebook_parameters()
 
-    main_module = sys.modules["__main__"]
-    yield start
-    sys.modules["__main__"] = main_module  # The shell has put its own module there.
+    return start
 
 
 @pytest.mark.parametrize("notebook", NOTEBOOKS[1:12], ids=lambda path: path.stem)

@@ -15,6 +15,8 @@ from sheets import PARADIGMS, ROWS, as_csv, save, tsv, workbook
 
 from hardattn import Transducer, read_dataset
 from hardattn.cli.main import main
+from hardattn.data.formats import open_table
+from hardattn.data.options import ReadOptions
 
 TINY = ["--epochs", 1, "--hidden-size=8", "--embedding_size", 8, "--verbose", "false"]
 
@@ -202,3 +204,35 @@ def test_a_text_file_gets_what_would_have_been_printed(run, tmp_path, name, flag
     printed, _, stop = run(*command, stdin=words)
     assert run(*command, "-o", name, stdin=words)[::2] == ([], stop)
     assert (len(printed), (tmp_path / name).read_text("utf-8")) == (4, tsv(printed))
+
+
+def test_confidence_is_the_last_column(run, trained):
+    [[*_, sure]], _, _ = run("predict", "m.safetensors", "--confidence", stdin="bad N;PL\n")
+    assert float(sure) == pytest.approx(trained.confidence(["bad"], ["N;PL"])[0], abs=0.006)
+
+
+@pytest.mark.parametrize("name", ["list.tsv", "list.csv", "list.xlsx"])
+def test_a_check_list_is_handed_back_to_predict_and_to_train(run, tmp_path, name):
+    save(tmp_path / "words.txt", "bad N;PL\nlok N;PL\ndolla N;PL\nkaka N;SG\nbob N;PL\n")
+    guesses, said, _ = run("predict", "m.safetensors", "words.txt", "--check-list", name)
+    assert "of 5 unchecked" in said
+    header, *rows = map(list, open_table(name, ReadOptions()).rows.values())
+    sure = [float(row[header.index("confidence")]) for row in rows]
+    assert sure == sorted(sure)
+
+    decisions = {"bad": "OK", "lok": "löker", "dolla": "-", "kaka": "?"}
+    for row in rows:
+        row[header.index("your decision")] = decisions.get(row[0], "")
+    formats = {"tsv": tsv, "csv": as_csv, "xlsx": lambda rows: workbook(**{"to check": rows})}
+    save(tmp_path / name, formats[name.split(".")[1]]([header, *rows]))
+    arguments = "words.txt", "--checked", name, "--check-list", "left.tsv"
+    answers, said, _ = run("predict", "m.safetensors", *arguments)
+    forms = [row[1] for row in guesses]
+    assert [row[1] for row in answers] == [forms[0], "löker", "-", *forms[3:]]
+    assert "of 2 unchecked" in said
+
+    save(tmp_path / "known.tsv", "lok\tloker\tN;PL\ndolla\tdoller\tN;PL\nod\tod\tN;SG\n")
+    run("train", "known.tsv", "--checked", name, "-o", "new.safetensors", *TINY)
+    model = Transducer.load("new.safetensors")
+    assert model.checkpoint.experience.pairs == 3
+    assert "ö" in model.spelling.writable

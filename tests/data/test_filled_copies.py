@@ -1,5 +1,6 @@
 """The copy of a user's sheet has its gaps filled, and is otherwise as it was."""
 
+import csv
 import io
 import json
 import math
@@ -141,7 +142,7 @@ def test_a_copy_keeps_everything_that_it_does_not_fill(tmp_path, copy_of):
         assert addresses == sorted(set(addresses))
     # The new columns start to the right of the chart, which would hide them.
     assert sheet.find("{*}cols")[0].get("min") == "7"
-    assert sheet.find("{*}dimension").get("ref") == ("A1:H4" if copy_of is filled else "A1:G4")
+    assert sheet.find("{*}dimension").get("ref") == ("A1:I4" if copy_of is filled else "A1:G4")
     for entries in etree.fromstring(after["xl/styles.xml"].encode()):
         assert int(entries.get("count", len(entries))) == len(entries)
     assert all(f'"/{name}"' in after[TYPES] for name in after.keys() - before.keys())
@@ -183,7 +184,7 @@ def test_a_new_form_keeps_the_font_of_its_column_and_the_users_note(tmp_path):
     [drawing] = [text for name, text in parts_of(content).items() if name.endswith(".vml")]
     assert len(set(re.findall(r"_x0000_s\d+", drawing))) == 4
     columns = [(c.min, c.max, c.hidden) for c in sheet.column_dimensions.values()]
-    assert columns == [(2, 2, False), (4, 4, False), (5, 5, False), (6, 16384, True)]
+    assert columns == [(2, 2, False), (4, 4, False), (5, 5, False), (6, 6, False), (7, 16384, True)]
 
 
 def test_replacing_a_formula_leaves_the_others_working(tmp_path):
@@ -248,8 +249,11 @@ def test_workbooks_of_other_writers_are_read_and_filled(tmp_path, change):
     add_part(parts, "sharedStrings", "strings.xml", strings)
     change(parts)
     content = filled(save(tmp_path / "a.xlsx", zipped(parts)))
-    forms = read_dataset(save(tmp_path / "filled.xlsx", content)).targets
-    assert list(map("".join, forms)) == ["bad", "bader", "lok", "loker", "dol", "doler"]
+    copy = save(tmp_path / "filled.xlsx", content)
+    _, *rows = open_table(copy, ReadOptions()).rows.values()
+    assert [row[1:3] for row in rows] == [["bad", "bader"], ["lok", "loker"], ["dol", "doler"]]
+    with pytest.warns(UserWarning, match="unchecked guesses"):
+        assert list(map("".join, read_dataset(copy).targets)) == ["bad", "loker"]
     mixed = any(name in str(parts_of(content)) for name in (SHEET_MAIN_NS, REL_NS))
     assert mixed == (change is not strict)
 
@@ -264,8 +268,8 @@ def test_a_withheld_answer_leaves_its_cell_and_a_later_fill_adds_it(tmp_path):
     assert "no known form has this tag" in list(opened(first)["predictions"].values)[1]
 
     second = opened(filled(save(tmp_path / "first.xlsx", first)))
-    assert second.sheetnames == ["nouns", "predictions", "predictions1"]
-    assert list(second["nouns"].values)[1:] == [
+    assert second.sheetnames == ["nouns", "predictions", "to check", "legend"]
+    assert [row[:6] for row in second["nouns"].values][1:] == [
         ("bad", "bad", "bader", None, 0.5, None),
         ("lok", "lok", "loker", 0.5, None, None),
         ("dol", "dol", "doler", 0.5, 0.5, None),
@@ -288,11 +292,13 @@ def long_sheet(kind, folder):
 def test_a_long_sheet_comes_back_with_its_gaps_filled(tmp_path, kind):
     file = long_sheet(kind, tmp_path)
     expected = [[lemma, lemma + "er" * (n == "PL"), case, n] for lemma, _, case, n in LONG[1:]]
-    sheet, answers = opened(filled(file))
+    sheet, answers, *_ = opened(filled(file))
     assert [list(row[:4]) for row in sheet.values] == [LONG[0], *expected]
     assert [row[4] for row in sheet.values] == ["probability of form", None, 0.5, None, 0.5]
     assert answers.max_row == 3
-    assert filled(file, ".csv") == as_csv([LONG[0], *expected]).encode("utf-8-sig")
+    rows = list(csv.reader(filled(file, ".csv").decode("utf-8-sig").splitlines()))
+    assert [row[:4] for row in rows] == [LONG[0], *expected]
+    assert [bool(row[4]) for row in rows] == [True, False, True, False, True]
 
 
 def test_a_sheet_without_a_header_gets_no_new_columns(tmp_path):
@@ -303,15 +309,17 @@ def test_a_sheet_without_a_header_gets_no_new_columns(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
-def test_a_filled_csv_differs_only_in_its_gaps(tmp_path, encoding, end):
+def test_a_filled_csv_differs_only_in_its_gaps_and_a_last_column(tmp_path, encoding, end):
     text = (
-        'My nouns;;;\n\n"lemma";"gloss";"N;SG";"N;PL"\n'
-        'bad; "a ""tub"";\nbath" ;bad;{}\n;;;\n"ʃol";;{}; ʃoler\nlok;-ness;lok{}'
+        'My nouns;;;\n\n"lemma";"gloss";"N;SG";"N;PL"{3}\n'
+        'bad; "a ""tub"";\nbath" ;bad;{0}\n;;;\n"ʃol";;{1}; ʃoler{4}\nlok;-ness;lok{2}'
     ).replace("\n", end)
-    file = save(tmp_path / "a.csv", text.format("?", "", "").encode(encoding))
+    file = save(tmp_path / "a.csv", text.format("?", "", "", "", "").encode(encoding))
     content = filled(file, ".csv", lambda entry: "a;b" if entry.source == "bad" else plural(entry))
     written = "utf-16" if encoding == "utf-16" else "utf-8-sig"
-    assert content == text.format('"a;b"', "ʃol", ";loker").encode(written)
+    bad, lok = '"a;b";"0% N;PL: a;b"', ';loker;"0% N;PL: loker"'
+    expected = text.format(bad, "ʃol", lok, ";unchecked guesses", ';"0% N;SG: ʃol"')
+    assert content == expected.encode(written)
 
 
 def test_csv_leaves_a_withheld_gap_and_refuses_what_would_be_a_formula(tmp_path):
@@ -326,5 +334,5 @@ def test_csv_leaves_a_withheld_gap_and_refuses_what_would_be_a_formula(tmp_path)
 def test_other_input_gives_a_csv_table_of_answers(trained, tmp_path):
     [path] = predict_file(trained, words="bad N;PL", n_best=1).write(tmp_path, tmp_path / "a.csv")
     header, row = path.read_text(encoding="utf-8-sig").splitlines()
-    assert header == "source,tags,prediction,probability"
+    assert header == "source,tags,prediction,probability,confidence"
     assert row.startswith("bad,N;PL,bäder,0.")

@@ -112,7 +112,8 @@ def test_a_paradigm_sheet_is_copied_with_its_gaps_filled_and_marked(trained, tmp
         assert (sheet[gap].value, sheet[gap].fill.fill_type) == (spelt(best), "solid")
         assert sheet[beside].value == pytest.approx(math.exp(best.log_prob), rel=1e-4)
     assert sheet["D3"].value is None
-    assert len(read_dataset(written, sheet="nouns")) == 6
+    with pytest.warns(UserWarning, match="4 form.s. are hardattn's unchecked guesses"):
+        assert len(read_dataset(written, sheet="nouns")) == 2
 
 
 def test_a_paradigm_that_is_no_workbook_is_filled_in_a_new_one(trained, tmp_path):

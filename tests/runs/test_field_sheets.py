@@ -62,7 +62,8 @@ def test_remarks_and_the_users_own_columns_reach_the_written_answers(trained, tm
     header, _, cow, *_ = book["predictions"].values
     listed = dict(zip(header, cow, strict=True))
     assert (listed["ID"], listed["Gloss"], listed["remark"]) == ("3", "cow", records[1]["remark"])
-    assert len(read_dataset(xlsx)) == 11
+    with pytest.warns(UserWarning, match="unchecked guesses"):
+        assert len(read_dataset(xlsx)) == 7
 
 
 def test_having_no_answers_leaves_the_earlier_files(trained, tmp_path):

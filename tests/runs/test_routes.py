@@ -1,28 +1,19 @@
-"""Follow the two routes of docs/teaching.md, step by step."""
+"""Follow the lecture of docs/teaching.md. views/test_checking_lab.py follows the workshop."""
 
-import json
 import re
-import shutil
 
 import nbformat
 import numpy as np
 import pytest
 from browser import (
-    answer_to,
-    download,
     field,
     figure,
-    jupyter_lab,
-    open_notebook,
     open_page,
     open_stage,
     point_at,
-    run_command,
-    upload,
 )
-from helpers import ROOT, spellings
+from helpers import ROOT
 from playwright.sync_api import expect
-from sheets import save, workbook
 
 from hardattn.runs.suite import run_notebooks
 
@@ -91,57 +82,3 @@ def test_the_lecture_holds_with_the_default_parameters(tmp_path):
             expect(page.locator("pre.output", has_text=printed)).to_be_visible()
         assert problems == []
     assert all(file.stat().st_size < 5e6 for file in tmp_path.glob("report/*.html"))
-
-
-def test_a_linguist_gets_from_a_spreadsheet_through_corrections_to_a_page(tmp_path):
-    folder = tmp_path / "course"
-    folder.mkdir()
-    for stem, _ in steps("linguists"):
-        shutil.copy(NOTEBOOKS / f"{stem}.ipynb", folder)
-    data = spellings(150)
-    rows = [["".join(s), " ".join(t)] for s, t in zip(data.sources, data.targets, strict=True)]
-    book = save(tmp_path / "words.xlsx", workbook(Words=[["word", "pronunciation"], *rows]))
-
-    with (
-        jupyter_lab(folder) as address,
-        open_page(viewport={"width": 1400, "height": 9000}) as (page, _),
-    ):
-
-        def run(stem):
-            open_notebook(page, address(f"{stem}.ipynb") + "&reset")
-            run_command(page, "notebook:run-all-cells")
-
-        def press(name):
-            page.get_by_role("button", name=name, exact=True).first.click()
-
-        run("01_prepare_data")
-        upload(page, book)
-        press("Use this data")
-        expect(page.get_by_role("link", name="words.choice.json")).to_be_visible()
-
-        run("10_predict")
-        page.get_by_label("or words").fill("malla")
-        press("Answer the words")
-        expect(page.get_by_text("1 answer(s) for")).to_be_visible()
-
-        run("11_correct_alignments")
-        editor, panel = page.locator(".ha-editor"), page.locator(".ha-corrections")
-        field(page, "Source").fill("malla")
-        field(page, "Target").fill("M A L A")
-        expect(editor.locator(".ha-columns")).to_have_text(re.compile("mMaA(lLl–|l–lL)aA"))
-        is_at_first = "lLl–" in editor.locator(".ha-columns").text_content()
-        editor.get_by_role("button", name=f"source symbol {3 + is_at_first}").click()
-        editor.get_by_role("button", name="target symbol 3").click()
-        expect(page.locator(".ha-constraint-bar")).to_be_visible()
-        press("Keep")
-        expect(panel).to_contain_text("1 kept.")
-        press("Teach")
-        expect(panel).to_contain_text("your correction: learnt")
-
-        run_command(page, "notebook:clear-all-cell-outputs")
-        run_command(page, "notebook:run-all-cells")
-        sent = download(page, page.get_by_role("link", name="explorer.html"))
-        page.goto(save(tmp_path / "sent.html", sent).as_uri())
-        assert answer_to(page, "tollo")["target"] == "T O L O"
-    scores = json.loads((folder / "results/11_correct_alignments.json").read_bytes())["scores"]
-    assert [scores[when]["corrections followed"] for when in ("before", "after")] == [0, 1]

@@ -25,7 +25,7 @@ file = CorrectionsFile(sys.argv[1], has_tags=False)
 print(flush=True)
 input()
 for number in range(30):
-    file.keep(RawDataset([[sys.argv[2]]], [[f"t{number}"]], links=[[(0, 0)]]))
+    file.keep(RawDataset([[sys.argv[2], str(number)]], [["t"]], links=[[(0, 0)]]))
 """
 
 
@@ -136,8 +136,8 @@ def test_threads_that_keep_and_remove_corrections_lose_no_change(tmp_path):
     def work(source):
         file = CorrectionsFile(tmp_path / "c.tsv", has_tags=False)
         for number in range(10):
-            file.keep(row(source, f"t{number}"))
-        file.remove(row(source, "t0"))
+            file.keep(row(f"{source}{number}", "t"))
+        file.remove(row(f"{source}0", "t"))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(work, "abcd"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from urllib.parse import urlencode
 
+import numpy as np
 import pytest
 from browser import (
     answer_to,
@@ -38,6 +39,8 @@ def assert_answers_as_python(page, model, source, tags, target):
     assert shown["target"] == trace["target"]
     assert shown["log_prob"] == pytest.approx(lattice.log_prob, abs=1e-9)
     assert_shows_posterior(page, lattice)
+    sure = figure(page, "confidence").evaluate_all("(all) => all.map((el) => +el.dataset.log)")
+    assert_allclose(np.exp(sure), [trace["confidence"]] if "confidence" in trace else [], 1e-6)
     assert shown["nbest"] == [
         [each["text"] or "(empty)", pytest.approx(each["logProb"], abs=1e-9)]
         for each in trace["nbest"]

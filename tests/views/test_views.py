@@ -313,7 +313,7 @@ def test_corpus_figures_hold_the_tables_of_the_analysis(trained):
     for ax, table in [
         (plot_accuracy(analysis), analysis.accuracy_by_length),
         (plot_accuracy(analysis, "tag"), analysis.accuracy_by_tag.sort_values("accuracy")),
-        (plot_calibration(analysis), analysis.calibration),
+        (plot_calibration(analysis), analysis.reliability.query("estimate == 'confidence'")),
     ]:
         assert_allclose(ax.collections[-1].get_offsets()[:, 1], table["accuracy"])
     ax = plot_edits(analysis)

@@ -1,7 +1,8 @@
 // Computes what the explorer shows for a model or for a hand-set policy, as tracers.py does.
 import { range } from "../dom.js";
-import { arcOf } from "../lattice.js";
+import { Lattice, arcOf } from "../lattice.js";
 import { ACTIONS, COPY, COPY_SHIFT, DELETE } from "../notation.js";
+import { confidence } from "./confidence.js";
 import { Network } from "./network.js";
 import { beamSearch, decodeGreedily } from "./search.js";
 import { Spelling, splitField, visible, wordLabel } from "./spelling.js";
@@ -81,6 +82,7 @@ export class ModelTracer {
   constructor(model) {
     this.network = new Network(model);
     this.spelling = new Spelling(model);
+    this.calibration = model.confidence;
   }
 
   /**
@@ -178,9 +180,11 @@ export class ModelTracer {
     const word = this.#read(pair.source, tags);
     const steps = decodeGreedily(word);
     const written = steps.flatMap(({ symbol }) => symbol ?? []);
-    const target =
-      pair.target ??
-      spelling.forUser(beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written);
+    const prediction = spelling.forUser(
+      beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written,
+    );
+    const target = pair.target ?? prediction;
+    const lattice = this.#latticeTo(word, target);
     /** @type {<C extends Choice>(choice: C) => C} */
     const labelled = (choice) => ({ ...choice, symbol: choice.symbol && visible(choice.symbol) });
     const writesTarget = areEqual(written, spelling.read(target, "target"));
@@ -191,7 +195,10 @@ export class ModelTracer {
       tags: tags.map((tag) => wordLabel([tag])),
       isPrediction: !pair.target,
       sharesRows: decoder !== "autoregressive",
-      lattice: this.#latticeTo(word, target),
+      lattice,
+      confidence: areEqual(target, prediction)
+        ? confidence(this.calibration, word.tags, new Lattice(lattice).logProb)
+        : undefined,
       nbest: beamSearch(word, HYPOTHESES, Math.max(HYPOTHESES, num_beams)).map((found) => {
         const symbols = spelling.forUser(found.symbols);
         const text = wordLabel(symbols, target_sep);

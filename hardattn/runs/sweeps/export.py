@@ -49,8 +49,7 @@ def export_table(
         content = _as_latex(flat, decimals).encode()
     else:
         raise DataError(f"Cannot write {path}: its name must end in .csv or .tex.")
-    Output(path, "table", overwrite).write(content)
-    return path
+    return Output(path, "table", overwrite).write(content)
 
 
 def as_csv(table: pd.DataFrame, decimals: int | None = None) -> bytes:

@@ -14,12 +14,13 @@ from hardattn.dataset import (
     RawDataset,
     concatenate,
     content_hash,
+    input_keys,
     linked_rows,
     place_of,
     select_rows,
 )
 from hardattn.lattice.links import links_of_path
-from hardattn.metrics import edit_distances, input_keys
+from hardattn.metrics import edit_distances
 from hardattn.models.devices import keeping_random_state, using_threads
 from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import Example
@@ -167,6 +168,7 @@ def fine_tune(
         run=old.run._replace(fine_tuned_on=[*old.run.fine_tuned_on, hashes]),
         settings=replace(old.settings, name=None, save_path=None, overwrite=False),
         vocabularies=network.vocabularies,
+        experience=old.experience and old.experience.after(data),
         result=result._replace(history=history, best_epoch=len(history)),
         finished=True,
         conventions=conventions,
@@ -227,6 +229,5 @@ def _missed(stage: Stage) -> list[int]:
 
 def _without_inputs_of(replay: RawDataset, data: RawDataset) -> RawDataset:
     """Drop the old rows whose source and tags a new row has, since that row corrects them."""
-    new, old = (input_keys(d.targets or d.sources, d.sources, d.features) for d in (data, replay))
-    corrected = set(new)
-    return select_rows(replay, [row for row, key in enumerate(old) if key not in corrected])
+    corrected, keys = set(input_keys(data)), enumerate(input_keys(replay))
+    return select_rows(replay, [row for row, key in keys if key not in corrected])

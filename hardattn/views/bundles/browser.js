@@ -133,6 +133,7 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+var wholePercent = (chance) => `${Math.min(99, Math.round(100 * chance))}%`;
 function countWithNoun(count, noun) {
   const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
@@ -182,7 +183,8 @@ var COLUMNS = {
     cell: (row) => editLabel(row.target_edit && `${row.target_edit} / ${row.prediction_edit}`)
   },
   "P(target)": probabilityColumn("target_log_prob"),
-  "P(prediction)": probabilityColumn("prediction_log_prob")
+  "P(prediction)": probabilityColumn("prediction_log_prob"),
+  confidence: { key: "confidence", isNumber: true, cell: (row) => wholePercent(row.confidence) }
 };
 var RowTable = class {
   page = 0;

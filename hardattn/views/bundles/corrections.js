@@ -103,6 +103,21 @@ function percent(share) {
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
 
+// project.js
+function onReturn(el, refresh) {
+  let notebook = null;
+  let isAway = false;
+  const follow = ({ type, target }) => {
+    notebook = el.closest(".jp-NotebookPanel") ?? notebook;
+    const isHere = target instanceof Node ? Boolean(notebook?.contains(target)) : type === "focus";
+    if (isHere && isAway) refresh();
+    isAway = !isHere;
+  };
+  const events = ["focusin", "focus", "blur"];
+  for (const name of events) window.addEventListener(name, follow);
+  return () => events.forEach((name) => window.removeEventListener(name, follow));
+}
+
 // corrections.js
 function smallAlignment(alignment, other) {
   if (!alignment) return html("span", { class: "ha-hint" }, "no alignment");
@@ -175,7 +190,7 @@ function render({ model, el }) {
   tabs.setAttribute("role", "tablist");
   status.setAttribute("role", "status");
   function drawToolbar() {
-    const { verdict, canKeep, canUndo, kept, models, model: shown } = model.get("toolbar");
+    const { verdict, canKeep, canAdd, canUndo, kept, models, model: shown } = model.get("toolbar");
     const { text, isError, progress } = model.get("status");
     const isBusy = progress != null;
     fill(
@@ -183,6 +198,10 @@ function render({ model, el }) {
       button("Keep", send("keep"), {
         disabled: isBusy || !canKeep,
         title: "Add this alignment and target to the corrections file"
+      }),
+      button("Add as a second form", send("second"), {
+        disabled: isBusy || !canAdd,
+        title: "Keep this target beside the one that the word has already"
       }),
       button("Undo", send("undo"), {
         disabled: isBusy || !canUndo,
@@ -216,6 +235,7 @@ function render({ model, el }) {
   model.on("change:listing", drawList);
   drawToolbar();
   drawList();
+  return onReturn(el, send("refresh"));
 }
 var corrections_default = { render };
 export {

@@ -132,6 +132,7 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+var wholePercent = (chance) => `${Math.min(99, Math.round(100 * chance))}%`;
 function countWithNoun(count, noun) {
   const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
@@ -2271,6 +2272,12 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
     { "aria-pressed": isShown, title: remarks.join(" ").trim(), "data-log": logProb }
   );
 }
+var confidence = (chance) => html(
+  "span",
+  { title: "The chance that this prediction is right. The model\u2019s own P is usually too high." },
+  "confidence ",
+  figure("confidence", wholePercent(chance), Math.log(chance))
+);
 function summary(trace, unconstrained, choose) {
   const tags = trace.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag));
   const labels = withoutSharedPrefix(trace.nbest.map(({ text }) => text));
@@ -2301,6 +2308,7 @@ function summary(trace, unconstrained, choose) {
           "P(target | source) = ",
           figure("probability", probability(unconstrained.logProb), unconstrained.logProb)
         ),
+        trace.confidence !== void 0 && confidence(trace.confidence),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
           "span",
@@ -2314,7 +2322,7 @@ function summary(trace, unconstrained, choose) {
     trace.nbest.length > 0 && html(
       "div",
       { class: "ha-nbest" },
-      html("span", { class: "ha-hint" }, "n-best"),
+      html("span", { class: "ha-hint" }, "n-best, with P"),
       trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank)))
     ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),

@@ -205,6 +205,7 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+var wholePercent = (chance) => `${Math.min(99, Math.round(100 * chance))}%`;
 function countWithNoun(count, noun) {
   const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
@@ -254,7 +255,8 @@ var COLUMNS = {
     cell: (row) => editLabel(row.target_edit && `${row.target_edit} / ${row.prediction_edit}`)
   },
   "P(target)": probabilityColumn("target_log_prob"),
-  "P(prediction)": probabilityColumn("prediction_log_prob")
+  "P(prediction)": probabilityColumn("prediction_log_prob"),
+  confidence: { key: "confidence", isNumber: true, cell: (row) => wholePercent(row.confidence) }
 };
 var isColumn = (name) => Object.hasOwn(COLUMNS, name);
 var RowTable = class {
@@ -1508,6 +1510,27 @@ function render({ model, el }) {
 }
 var browser_default = { render };
 
+// model/confidence.js
+var LEAST_LOG_PROB = -8;
+var MOST_LOG_ODDS = 12;
+function confidence({ weights, bundles }, givenTags, logProb) {
+  const tags = [...new Set(givenTags)];
+  const clipped = Math.min(Math.max(logProb, LEAST_LOG_PROB), -Math.exp(-MOST_LOG_ODDS));
+  const has = (bundle, wanted) => wanted.every((tag) => bundle.includes(tag));
+  const pairs = tags.flatMap((first, at) => tags.slice(at).map((second) => [first, second]));
+  const isSeen = bundles.some((bundle) => has(bundle, tags) && has(tags, bundle));
+  const newPairs = pairs.filter((pair) => !bundles.some((bundle) => has(bundle, pair)));
+  const features = {
+    "any answer": 1,
+    "log-probability": clipped,
+    "log-odds": clipped - Math.log(-Math.expm1(clipped)),
+    "new bundle": Number(bundles.length > 0 && !isSeen),
+    "new pairs of tags": Math.log1p(newPairs.length)
+  };
+  const terms = Object.entries(features).map(([name, value]) => (weights[name] ?? 0) * value);
+  return 1 / (1 + Math.exp(-terms.reduce((sum, term) => sum + term)));
+}
+
 // model/layers.js
 var add = (a, b) => a.map((value, k) => value + b[k]);
 var relu = (vector) => vector.map((value) => Math.max(0, value));
@@ -2034,6 +2057,7 @@ var ModelTracer = class {
   constructor(model) {
     this.network = new Network(model);
     this.spelling = new Spelling(model);
+    this.calibration = model.confidence;
   }
   /**
    * Let the network read a source and its tags.
@@ -2123,7 +2147,11 @@ var ModelTracer = class {
     const word = this.#read(pair.source, tags);
     const steps = decodeGreedily(word);
     const written = steps.flatMap(({ symbol: symbol2 }) => symbol2 ?? []);
-    const target = pair.target ?? spelling.forUser(beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written);
+    const prediction = spelling.forUser(
+      beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written
+    );
+    const target = pair.target ?? prediction;
+    const lattice = this.#latticeTo(word, target);
     const labelled = (choice) => ({ ...choice, symbol: choice.symbol && visible(choice.symbol) });
     const writesTarget = areEqual(written, spelling.read(target, "target"));
     const cutOff = `Greedy decoding was cut off after ${word.limit} symbols.`;
@@ -2133,7 +2161,8 @@ var ModelTracer = class {
       tags: tags.map((tag) => wordLabel([tag])),
       isPrediction: !pair.target,
       sharesRows: decoder !== "autoregressive",
-      lattice: this.#latticeTo(word, target),
+      lattice,
+      confidence: areEqual(target, prediction) ? confidence(this.calibration, word.tags, new Lattice(lattice).logProb) : void 0,
       nbest: beamSearch(word, HYPOTHESES, Math.max(HYPOTHESES, num_beams)).map((found) => {
         const symbols = spelling.forUser(found.symbols);
         const text = wordLabel(symbols, target_sep);

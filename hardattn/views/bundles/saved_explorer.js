@@ -205,6 +205,7 @@ function percent(share) {
   if (share === 0) return "0%";
   return share < 5e-4 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
 }
+var wholePercent = (chance) => `${Math.min(99, Math.round(100 * chance))}%`;
 function countWithNoun(count, noun) {
   const number = count < 1e12 ? count.toLocaleString("en") : count.toExponential(1).replace("+", "");
   return `${Number.isFinite(count) ? number : "over 1e308"} ${noun}${count === 1 ? "" : "s"}`;
@@ -2463,6 +2464,12 @@ function hypothesis({ text, logProb, certified, truncated, isShown }, label, cho
     { "aria-pressed": isShown, title: remarks.join(" ").trim(), "data-log": logProb }
   );
 }
+var confidence = (chance) => html(
+  "span",
+  { title: "The chance that this prediction is right. The model\u2019s own P is usually too high." },
+  "confidence ",
+  figure("confidence", wholePercent(chance), Math.log(chance))
+);
 function summary(trace, unconstrained, choose) {
   const tags = trace.tags.map((tag) => html("bdi", { class: "ha-tag" }, tag));
   const labels = withoutSharedPrefix(trace.nbest.map(({ text }) => text));
@@ -2493,6 +2500,7 @@ function summary(trace, unconstrained, choose) {
           "P(target | source) = ",
           figure("probability", probability(unconstrained.logProb), unconstrained.logProb)
         ),
+        trace.confidence !== void 0 && confidence(trace.confidence),
         html("span", null, figure("paths", countWithNoun(unconstrained.pathCount, "path"))),
         html(
           "span",
@@ -2506,7 +2514,7 @@ function summary(trace, unconstrained, choose) {
     trace.nbest.length > 0 && html(
       "div",
       { class: "ha-nbest" },
-      html("span", { class: "ha-hint" }, "n-best"),
+      html("span", { class: "ha-hint" }, "n-best, with P"),
       trace.nbest.map((each, rank) => hypothesis(each, labels[rank], () => choose(rank)))
     ),
     trace.notes.map((note) => html("p", { class: "ha-note" }, inOrder(note))),
@@ -2970,6 +2978,27 @@ function readViewpoint({ step, max, path, select, zoom }) {
     selection: isPlace ? { i, j, q, action } : null,
     zoom: [dx, dy].every((pixels) => pixels > 0 && pixels <= 120) ? { dx, dy } : null
   };
+}
+
+// model/confidence.js
+var LEAST_LOG_PROB = -8;
+var MOST_LOG_ODDS = 12;
+function confidence2({ weights, bundles }, givenTags, logProb) {
+  const tags = [...new Set(givenTags)];
+  const clipped = Math.min(Math.max(logProb, LEAST_LOG_PROB), -Math.exp(-MOST_LOG_ODDS));
+  const has = (bundle, wanted) => wanted.every((tag) => bundle.includes(tag));
+  const pairs = tags.flatMap((first, at) => tags.slice(at).map((second) => [first, second]));
+  const isSeen = bundles.some((bundle) => has(bundle, tags) && has(tags, bundle));
+  const newPairs = pairs.filter((pair) => !bundles.some((bundle) => has(bundle, pair)));
+  const features = {
+    "any answer": 1,
+    "log-probability": clipped,
+    "log-odds": clipped - Math.log(-Math.expm1(clipped)),
+    "new bundle": Number(bundles.length > 0 && !isSeen),
+    "new pairs of tags": Math.log1p(newPairs.length)
+  };
+  const terms = Object.entries(features).map(([name, value]) => (weights[name] ?? 0) * value);
+  return 1 / (1 + Math.exp(-terms.reduce((sum, term) => sum + term)));
 }
 
 // model/layers.js
@@ -3513,6 +3542,7 @@ var ModelTracer = class {
   constructor(model) {
     this.network = new Network(model);
     this.spelling = new Spelling(model);
+    this.calibration = model.confidence;
   }
   /**
    * Let the network read a source and its tags.
@@ -3602,7 +3632,11 @@ var ModelTracer = class {
     const word = this.#read(pair.source, tags);
     const steps = decodeGreedily(word);
     const written = steps.flatMap(({ symbol: symbol2 }) => symbol2 ?? []);
-    const target = pair.target ?? spelling.forUser(beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written);
+    const prediction = spelling.forUser(
+      beam_search ? beamSearch(word, 1, num_beams)[0].symbols : written
+    );
+    const target = pair.target ?? prediction;
+    const lattice = this.#latticeTo(word, target);
     const labelled = (choice) => ({ ...choice, symbol: choice.symbol && visible(choice.symbol) });
     const writesTarget = areEqual(written, spelling.read(target, "target"));
     const cutOff = `Greedy decoding was cut off after ${word.limit} symbols.`;
@@ -3612,7 +3646,8 @@ var ModelTracer = class {
       tags: tags.map((tag) => wordLabel([tag])),
       isPrediction: !pair.target,
       sharesRows: decoder !== "autoregressive",
-      lattice: this.#latticeTo(word, target),
+      lattice,
+      confidence: areEqual(target, prediction) ? confidence2(this.calibration, word.tags, new Lattice(lattice).logProb) : void 0,
       nbest: beamSearch(word, HYPOTHESES, Math.max(HYPOTHESES, num_beams)).map((found) => {
         const symbols = spelling.forUser(found.symbols);
         const text = wordLabel(symbols, target_sep);
