@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import partial
 
 from hardattn.data.answers import Answer, answers_by_cell, records_by_row
-from hardattn.data.headings import GUESSES
+from hardattn.data.headings import GUESSES, heading_key
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, row_of
 
@@ -32,7 +32,7 @@ def filled_csv(reading: Reading, answers: list[Answer]) -> bytes:
     for (number, position), answer in cells.items():
         if answer.prediction() or (number, position) in reading.guessed_cells:
             forms[number][position] = answer.prediction()
-    last = next((at for at, name in schema.asides.items() if name == GUESSES), table.width)
+    last = {heading_key(name): at for at, name in schema.asides.items()}.get(GUESSES, table.width)
     records = records_by_row(reading, cells)
     if schema.header and (any(records.values()) or last < table.width):
         for number in [*schema.header[:1], *reading.body]:

@@ -4,10 +4,12 @@ A filled copy records them twice: in a column beside the forms, which stays with
 format, and in a workbook's check list, where the user may also write a decision about each.
 """
 
+from itertools import dropwhile
+
 from hardattn.data.entries import Entry, with_target
-from hardattn.data.headings import DECISION, GUESSES
+from hardattn.data.headings import DECISION, GUESSES, heading_key
 from hardattn.data.schema import Schema
-from hardattn.data.table import Table, Unreadable, cell_at
+from hardattn.data.table import Grid, Table, Unreadable, cell_at
 from hardattn.errors import DataError
 
 Cell = tuple[int, int]  # The number of a table's row, and a position from 0.
@@ -26,11 +28,10 @@ class Guesses:
 
     def __init__(self, table: Table, schema: Schema) -> None:
         self.table, self.schema = table, schema
-        self.column = next((at for at, name in schema.asides.items() if name == GUESSES), None)
-        listed = table.rows if DECISION in schema.headings else table.check_list
-        header, *rows = listed.values() or [[]]
-        named = (dict(zip(header, row, strict=False)) for row in rows)
-        self.listed = {(r.get("source", "").strip(), r.get("tags", "").strip()): r for r in named}
+        asides = {heading_key(name): at for at, name in schema.asides.items()}
+        self.column = asides.get(GUESSES)
+        lines = _check_lines(table.rows if DECISION in asides else table.check_list)
+        self.listed = {(r.get("source", "").strip(), r.get("tags", "").strip()): r for r in lines}
         self.unchecked: list[Entry] = []
         self.forms: dict[Cell, str] = {}  # The user's form for each guess, or "" if there is none.
 
@@ -72,3 +73,10 @@ class Guesses:
         if (word := decision.strip().lower()) in _ACCEPTING:
             return line.get("prediction", "")
         return "" if word in _UNDECIDED else line.get(f"prediction {word}", decision)
+
+
+def _check_lines(grid: Grid) -> list[dict[str, str]]:
+    """Return the rows below a check list's header, each by its headings."""
+    from_header = dropwhile(lambda row: DECISION not in map(heading_key, row), grid.values())
+    header = list(map(heading_key, next(from_header, [])))
+    return [dict(zip(header, row, strict=False)) for row in from_header]

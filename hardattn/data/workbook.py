@@ -8,7 +8,7 @@ from openpyxl.styles.numbers import is_date_format
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 
-from hardattn.data.headings import DECISION, names_roles, top_rows
+from hardattn.data.headings import DECISION, heading_key, names_roles, top_rows
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, Unreadable, cell_at, filled, row_of
 from hardattn.data.xlsx import StoredCell, XlsxFile
@@ -80,7 +80,9 @@ def _is_table(table: Table) -> bool:
 
 def _is_ours(table: Table) -> bool:
     """Return whether a sheet that is named like one of hardattn's also begins like one."""
-    return bool({"probability", "log_odds", DECISION, LEGEND_TITLE} & set(table.rows.get(1, [])))
+    top = {heading_key(cell) for row in top_rows(table.rows).values() for cell in row}
+    first = set(table.rows.get(1, []))
+    return DECISION in top or bool({"probability", "log_odds", LEGEND_TITLE} & first)
 
 
 def _is_pivot(file: XlsxFile, table: Table) -> bool:

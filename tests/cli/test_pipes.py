@@ -224,7 +224,8 @@ def test_a_check_list_is_handed_back_to_predict_and_to_train(run, tmp_path, name
     for row in rows:
         row[header.index("your decision")] = decisions.get(row[0], "")
     formats = {"tsv": tsv, "csv": as_csv, "xlsx": lambda rows: workbook(**{"to check": rows})}
-    save(tmp_path / name, formats[name.split(".")[1]]([header, *rows]))
+    edited = [["Checked on Monday"], [heading.title() for heading in header], *rows]
+    save(tmp_path / name, formats[name.split(".")[1]](edited))
     arguments = "words.txt", "--checked", name, "--check-list", "left.tsv"
     answers, said, _ = run("predict", "m.safetensors", *arguments)
     forms = [row[1] for row in guesses]
