@@ -10,12 +10,12 @@ FOLDER_VARIABLE = "HARDATTN_TEST_TOYS"
 _train_toy = course.train_toy
 
 
-def train_toy(task, decoder):
+def train_toy(task, decoder, *, pointer=False):
     """Stand in for `course.train_toy`, whose result depends only on these arguments."""
-    file = Path(os.environ[FOLDER_VARIABLE], f"{task}-{decoder}.safetensors")
+    file = Path(os.environ[FOLDER_VARIABLE], f"{task}-{decoder}-{pointer}.safetensors")
     if file.exists():
         return Transducer.load(file)
-    model = _train_toy(task, decoder)
+    model = _train_toy(task, decoder, pointer=pointer)
     with suppress(FileExistsError):  # Another worker has trained it in the meantime.
         model.save(file)
     return model

@@ -36,6 +36,7 @@ RUNS = {
     "live_page": ("--decoders position", {"_WORDS": 2}, "`position`"),
     "pipes": ("--lines 3 --rounds 1", {"_LEXICON": Path("lexicon.tsv")}, "3 lines"),
     "planted_typos": ("", {}, "| all | 1 |"),
+    "reduplication": ("--seeds 0", {"TRAINING_STEMS": 5, "TEST_STEMS": 2}, "whole stem"),
     "rules": ("german-nouns", {}, "`write_grammar`"),
     "scaling": ("20", {"_SYMBOLS": 40, "_SHORT_PAIRS": 2, "_LONGEST": 30}, "`soft`"),
     "search_speed": ("german-nouns model.safetensors", {"_ROUNDS": 1}, "`autoregressive`"),

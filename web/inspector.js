@@ -23,6 +23,18 @@ export function tagWeights(lattice, i, j) {
 }
 
 /**
+ * Say where the Insertion of a cell points, if it does.
+ * @param {Lattice} lattice
+ * @param {Place} cell
+ */
+export function pointerHint(lattice, cell) {
+  const pointed = lattice.pointedAt(cell);
+  if (!pointed) return null;
+  const rest = ` in row ${pointed.k}, which gives it ${percent(pointed.share)} of its probability.`;
+  return hint("The Insertion points at ", symbol(lattice.source[pointed.k]), rest);
+}
+
+/**
  * Create a button for each slot of a cell.
  * @param {Lattice} lattice
  * @param {Place} place
@@ -114,6 +126,7 @@ export function inspector(lattice, place, { select, constrain }) {
       ? table(["", "policy", ...posteriors, ""], actions.map(line))
       : hint("No action here leads on to the target."),
     hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
+    pointerHint(lattice, place),
     attention && hint("Attention: ", attention),
   ];
 }

@@ -8,6 +8,7 @@ import { ACTIONS } from "./notation.js";
 /** @import { Constraint, LatticeData, PackedArray, Place } from "./types.js" */
 
 const ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
+const LEAST_POINTED_SHARE = 0.3;
 
 /**
  * Decode an array that Python has packed.
@@ -85,6 +86,20 @@ export class Lattice {
     }
     this.constraints = constraints;
     for (const constraint of constraints) this.#constrain(constraint);
+  }
+
+  /**
+   * Return the source position k at which a cell's Insertion points, and its share of the
+   * Insertion's probability. The result is null if the Insertion does not point anywhere.
+   * @param {{ i: number, j: number }} cell
+   */
+  pointedAt({ i, j }) {
+    const { pointer } = this.data;
+    if (!pointer || i >= this.rows) return null;
+    const [k, share] = this.remember("pointer", () =>
+      [pointer.places, pointer.shares].map(unpack),
+    ).map((values) => values[i * this.columns + j]);
+    return share >= LEAST_POINTED_SHARE ? { k, share } : null;
   }
 
   /**

@@ -1,7 +1,7 @@
 // Draws a lattice in a scrolling frame whose axes stay visible.
 import { clamp, fill, html, range, required, svg } from "./dom.js";
 import { Grid, MARGIN, arcKey, towards } from "./geometry.js";
-import { ACTIONS, visibleLength } from "./notation.js";
+import { ACTIONS, INSERTION, visibleLength } from "./notation.js";
 
 /** @import { Curve, DrawnArc, Spacing } from "./geometry.js" */
 /** @import { Lattice } from "./lattice.js" */
@@ -177,6 +177,7 @@ export class LatticeView {
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
+      this.curves.map(({ arc }) => this.#pointer(arc)),
       this.curves.map((curve) => this.#arc(curve)),
       this.#badges(),
     );
@@ -278,6 +279,24 @@ export class LatticeView {
       }),
       scale > 0.25 && svg("polygon", { points: [tip, ...wings].join(" ") }),
       lettered && svg("text", { x, y }, letter),
+    );
+  }
+
+  /**
+   * Draw a dotted line from a probable Insertion to the source row at which it points.
+   * @param {DrawnArc} arc
+   */
+  #pointer(arc) {
+    const { grid } = this;
+    const isShown = arc.action === INSERTION && arc.mass >= MIN_MASS_FOR_LETTER;
+    const pointed = isShown && grid.lattice.pointedAt(arc);
+    if (!pointed) return null;
+    const [x, y] = [grid.x(arc.j + 0.5), grid.y(pointed.k)];
+    return svg(
+      "g",
+      { class: `ha-pointer ha-a${INSERTION}`, "data-pointer": [arc.i, arc.j, pointed.k].join() },
+      svg("path", { d: `M${x} ${grid.y(arc.i)}V${y}` }),
+      svg("circle", { cx: x, cy: y, r: grid.radius }),
     );
   }
 

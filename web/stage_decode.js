@@ -1,8 +1,9 @@
 // The Decode stage. It follows greedy decoding, and shows the most probable actions at each step.
 import { hint, html, paragraph, sumOf, table } from "./dom.js";
+import { pointerHint } from "./inspector.js";
 import { Lattice } from "./lattice.js";
 import { posteriorScene } from "./lattice_view.js";
-import { ACTIONS, actionLabel, bar, figure, probability, symbol } from "./notation.js";
+import { ACTIONS, INSERTION, actionLabel, bar, figure, probability, symbol } from "./notation.js";
 import { pathScene, tape } from "./stage_paths.js";
 
 /** @import { DrawnArc } from "./geometry.js" */
@@ -59,7 +60,7 @@ export class DecodeStage {
    * @param {DecodeStep} taken
    * @param {number} step
    */
-  #choice({ i, j, q, top }, step) {
+  #choice({ i, j, q, action: chosen, top }, step) {
     const lines = top.map(({ action, symbol: written, probability: p }, rank) => [
       actionLabel(action, written),
       [bar(p, action), figure(`choice-${rank}`, probability(Math.log(p)))],
@@ -74,6 +75,7 @@ export class DecodeStage {
         ":",
       ),
       table(["", "policy"], lines),
+      chosen === INSERTION && pointerHint(this.lattice, { i, j }),
     ];
   }
 

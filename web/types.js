@@ -29,6 +29,8 @@
  * @property {PackedArray} open (m+2, n+1, slots). Bit a is set if the lattice has action a's arc.
  * @property {{ labels: string[], weights: PackedArray }} [attention] The attention over the tags,
  *   if the model has any. The weights have the shape (m+2, n+1, labels).
+ * @property {{ places: PackedArray, shares: PackedArray }} [pointer] Both are (m+2, n+1): the source
+ *   position that adds most to each cell's Insertion, and its share of that Insertion.
  */
 
 // The explorer, from tracers.py and explorer.py
@@ -149,7 +151,8 @@
  * @typedef {{ decoder: string, slots: number | null, embedding_size: number, hidden_size: number,
  *   allow_copy: boolean, enforce_copy: boolean, use_features: boolean, features_pooling: string,
  *   num_heads: number | null, split_hangul: boolean, max_sequence_length: number | null,
- *   beam_search: boolean, num_beams: number, max_decoding_length: number | null }} ModelSettings
+ *   pointer: boolean, beam_search: boolean, num_beams: number,
+ *   max_decoding_length: number | null }} ModelSettings
  */
 
 /**

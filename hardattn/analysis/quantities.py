@@ -74,6 +74,18 @@ def tag_attention(
     return [None, *(t for t in data.features[0] if t in network.vocabularies.features)], weights
 
 
+def pointer_shares(
+    model: Transducer, source: Sequence[str], target: Sequence[str], features: Sequence[str] | None
+) -> np.ndarray | None:
+    """Return each source position's (m+2, n+1, m+2) share of each cell's Insertion.
+
+    The result is None if the model has no pointer.
+    """
+    _, batch = encode_pair(model, source, target, features)
+    with using_threads(model.settings.threads):
+        return inspection.pointer_shares(as_edit_network(model.network), batch)
+
+
 def attention_by_row(lattice: Lattice, weights: np.ndarray) -> np.ndarray:
     """Average (m+2, n+1, tags) weights over j, by how probable it is that a path visits (i, j)."""
     occupancy = lattice.posterior.sum(axis=2, keepdims=True)

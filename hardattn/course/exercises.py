@@ -177,6 +177,14 @@ def split_heads() -> Cases:
         yield (states, heads), attention.split_heads(states, heads)
 
 
+def insertion_probability() -> Cases:
+    named = {"a": 0.05, "k": 0.1, "l": 0.02}
+    pointed = [0.4, 0.2, 0.03, 0.15]
+    for source, symbol, total in [("kala", "k", 0.5), ("kala", "a", 0.4), ("ŋala", "ŋ", 0.4)]:
+        yield (symbol, named, source, pointed), total
+    yield ("l", named, "kaka", pointed), 0.02
+
+
 def accuracy_in_top() -> Cases:
     ranked = [["Häuser", "Hause", "Hausen"], ["Tägen", "Tage"], ["Eie", "Eis", "Eier"], ["Wege"]]
     for k, share in [(1, 0.25), (2, 0.5), (3, 0.75)]:

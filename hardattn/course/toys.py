@@ -68,23 +68,25 @@ def toy_task(
     return RawDataset(list(map(list, words)), [list(rule(word, rng)) for word in words])
 
 
-def train_toy(task: str, decoder: str) -> Transducer:
+def train_toy(task: str, decoder: str, *, pointer: bool = False) -> Transducer:
     """Train a small model on a toy task in a few seconds.
 
     Args:
         task: One of the tasks of `toy_task`.
         decoder: "autoregressive", "fixed", "position", "lstm" or "soft".
+        pointer: Whether to give the autoregressive decoder a pointer.
 
     Returns:
         The trained model. It is not written to a file.
 
     Raises:
-        SettingsError: There is no such task or decoder.
+        SettingsError: There is no such task or decoder, or the decoder cannot have a pointer.
     """
     data = toy_task(task, _TRAINING_PAIRS, seed=0)
     settings = make_settings(
         effort="quick",
         decoder=decoder,
+        pointer=pointer,
         embedding_size=24,
         hidden_size=48,
         epochs=3,

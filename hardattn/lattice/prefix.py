@@ -2,7 +2,8 @@
 
 All paths that write the same prefix share one column of the lattice, so a search over prefixes
 sums over their alignments. A policy here is (policies, source, slots, actions). Its actions are
-Delete, CopyShift, Copy, a Substitution per target symbol and an Insertion per target symbol.
+Delete, CopyShift, Copy, a Substitution per target symbol and an Insertion per target symbol. A
+pointer adds an Insertion per source position, for the symbols that have no Insertion of their own.
 
 Columns hold log-probabilities, because the probability of a long string underflows.
 """
@@ -31,7 +32,7 @@ class Words(NamedTuple):
     """The sources that are being decoded. A candidate is a symbol that may be written next."""
 
     ends: np.ndarray  # (words,): m+2.
-    copied: np.ndarray  # (words, source): the candidate that a copy of position i writes.
+    copied: np.ndarray  # (words, source): the candidate that a copy of position i writes, or -1.
     named: np.ndarray  # (candidates,): its index among the policy's target symbols, or -1.
 
 
@@ -69,7 +70,7 @@ def score_extensions(
     the log-probability that the target begins with the prefix followed by the candidate.
     """
     total, best, backpointers = columns
-    symbols = (policies.probs.shape[3] - FIRST_SUBSTITUTION) // 2
+    symbols = (words.named >= 0).sum()
     extensions = np.zeros((len(word), len(words.named)))
     for p in range(len(word)):
         policy, scale = policies.of_prefix[p], total[p].max()
@@ -90,6 +91,8 @@ def score_extensions(
                 inserting = substituting[symbols:]
                 for symbol in range(symbols):
                     by_name[symbol] += here * (substituting[symbol] + inserting[symbol])
+                for k, pointing in enumerate(inserting[symbols:]):
+                    extensions[p, words.copied[word[p], k]] += here * pointing
         for candidate, symbol in enumerate(words.named):
             mass = extensions[p, candidate] + (by_name[symbol] if symbol >= 0 else 0.0)
             extensions[p, candidate] = scale + math.log(mass) if mass > 0 else -np.inf
@@ -107,16 +110,21 @@ def extend_columns(
 ) -> ForwardColumns:
     """Return the columns just after each of the prefixes `parents` has written its candidate."""
     _, rows, slots = columns.total.shape
-    symbols = (policies.probs.shape[3] - FIRST_SUBSTITUTION) // 2
+    symbols = (words.named >= 0).sum()
+    first_pointer = FIRST_SUBSTITUTION + 2 * symbols
     extended = empty_columns(len(parents), rows, slots)
     total, best, backpointers = extended
     for new, p in enumerate(parents):
         symbol = words.named[candidates[new]]
         substitution = FIRST_SUBSTITUTION + symbol
-        column_of = 0, COPY_SHIFT_COLUMN, substitution, COPY_COLUMN, substitution + symbols
+        insertion = substitution + symbols if symbol >= 0 else -1
+        if symbol < 0 and first_pointer < policies.probs.shape[3]:
+            for k in np.flatnonzero(words.copied[word[p]] == candidates[new])[:1]:
+                insertion = first_pointer + k
+        column_of = 0, COPY_SHIFT_COLUMN, substitution, COPY_COLUMN, insertion
         for i in range(words.ends[word[p]]):
             copies = words.copied[word[p], i] == candidates[new]
-            writes_candidate = False, copies, symbol >= 0, copies, symbol >= 0
+            writes_candidate = False, copies, symbol >= 0, copies, insertion >= 0
             for q in range(slots):
                 if columns.total[p, i, q] == -np.inf:
                     continue

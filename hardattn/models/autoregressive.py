@@ -13,11 +13,15 @@ from hardattn.lattice.prefix import DELETE_COLUMN, Policies
 from hardattn.models.edit_network import CellPolicy, EditNetwork, kept_by_row
 from hardattn.models.encoders import Dropout, Lstm, LstmState, SymbolEmbedding, Tags
 from hardattn.models.inputs import Batch, Cells
+from hardattn.models.pointer import Context, FollowedTargets, Pointer, matches_after
 from hardattn.models.policy import PolicyHead
 from hardattn.models.pooling import FixedPooling, make_pooling
 from hardattn.models.prefixes import Candidates, LatticePrefixes
-from hardattn.models.vocabulary import PAD, Vocabularies
+from hardattn.models.vocabulary import PAD, UNKNOWN, Vocabularies
 from hardattn.settings import ResolvedSettings
+
+# The pointer takes about this share of an ordinary cell's memory for each source position.
+_POSITION_COST = 1 / 64
 
 
 class AutoregressiveDecoder(nn.Module):
@@ -78,7 +82,22 @@ class AutoregressiveNetwork(EditNetwork):
         super().__init__(vocabularies, settings)
         self.decoder = AutoregressiveDecoder(len(vocabularies.target), settings)
         self.head = PolicyHead(vocabularies.target, settings)
-        self.cell_cost = self.head.row_cost
+        self.pointer = Pointer(self.head.insertion_offset, settings) if settings.pointer else None
+
+    def logits(
+        self,
+        source: Tensor,
+        written: Tensor,
+        tags: Tags | None,
+        pair: Tensor,
+        masks: Tensor,
+        context: Context | None,
+    ) -> Tensor:
+        """Return the (states, ..., actions) logits. `AutoregressiveDecoder.join` has the shapes."""
+        if self.pointer is None or context is None:
+            return self.head.output(self.decoder.join(source, written, tags, pair)).add_(masks)
+        hidden = self.decoder.join(source + self.pointer.lead(context), written, tags, pair)
+        return self.pointer(self.head.output(hidden).add_(masks), hidden, context)
 
     def cell_policy(self, batch: Batch) -> CellPolicy:
         encoded, tags = self.encode(batch)
@@ -86,12 +105,22 @@ class AutoregressiveNetwork(EditNetwork):
         source = rows.flatten(0, 1)
         written = self.decoder.read(batch.written_ids, tags)[0].flatten(0, 1)
         masks = self.head.masks(batch.copy_ids.flatten())
+        followed = FollowedTargets(batch) if self.pointer else None
 
         def policy_of(cells: Cells) -> Tensor:
             states = source.index_select(0, cells.source), written.index_select(0, cells.written)
-            hidden = self.decoder.join(*states, unpooled, cells.pair)
-            log_policy = self.head(hidden, masks.index_select(0, cells.source))
-            return self.head.toward(log_policy[:, None], cells.next_id)
+            context = followed.context(cells.source, cells.written) if followed else None
+            own_masks = masks.index_select(0, cells.source)
+            log_policy = self.logits(*states, unpooled, cells.pair, own_masks, context).log_softmax(
+                -1
+            )
+            toward = self.head.toward(log_policy[:, None], cells.next_id)
+            if followed:  # The pointer can also insert a symbol that no column names.
+                next_ids = followed.next_ids.take(cells.written)
+                unnamed = (next_ids >= len(self.vocabularies.target)).nonzero()[:, 0]
+                columns = next_ids[unnamed] + self.head.insertion_offset
+                toward[unnamed, 0, Action.INSERTION] = log_policy[unnamed, columns]
+            return toward
 
         return policy_of
 
@@ -99,8 +128,10 @@ class AutoregressiveNetwork(EditNetwork):
         (encoded, tags), (pair, i, j, _) = self.encode(batch), states.T
         source = self.decoder.from_source(encoded)[pair, i]
         written = self.decoder.read(batch.written_ids, tags)[0][pair, j]
-        hidden = self.decoder.join(source, written, tags, pair)
-        return self.head(hidden, self.head.masks(batch.copy_ids[pair, i]))
+        places = pair * batch.source_ids.shape[1] + i, pair * batch.written_ids.shape[1] + j
+        context = FollowedTargets(batch).context(*places) if self.pointer else None
+        masks = self.head.masks(batch.copy_ids[pair, i])
+        return self.logits(source, written, tags, pair, masks, context).log_softmax(dim=-1)
 
     def greedy_columns(self, batch: Batch, limits: np.ndarray) -> list[list[int]]:
         """Decode step by step, until a row moves past EOS or writes one symbol too many."""
@@ -113,18 +144,30 @@ class AutoregressiveNetwork(EditNetwork):
         # Here i counts source positions through the whole batch. `live` lists the unfinished rows.
         words, width = batch.source_ids.shape
         source, copy_ids = source.flatten(0, 1), batch.copy_ids.flatten()
-        masks, advances = head.masks(copy_ids), head.column_action <= Action.SUBSTITUTION
+        masks, matches = head.masks(copy_ids), torch.zeros_like(batch.copy_ids)
+        # The columns that a pointer adds are Insertions of the ids past the vocabulary.
+        known = len(self.vocabularies.target)
+        symbols = torch.cat([head.column_symbol, known + torch.arange(width, device=self.device)])
+        advances = nn.functional.pad(head.column_action <= Action.SUBSTITUTION, (0, width))
         live = torch.arange(words, device=self.device)
-        i, room = live * width, live.new_tensor(limits)
+        i = live * width
+        room = allowed = live.new_tensor(limits)
         ends = i + (batch.source_ids != PAD).sum(dim=1)
         steps = []
         while len(live):
-            joined = decoder.join(source.index_select(0, i), written, unpooled, live)
-            column = head.output(joined).add_(masks.index_select(0, i)).argmax(dim=-1)
+            context = None
+            if self.pointer:
+                j = allowed[live] - room
+                context = Context(i % width, j, batch.copy_ids[live], matches[live])
+            row, row_masks = source.index_select(0, i), masks.index_select(0, i)
+            column = self.logits(row, written, unpooled, live, row_masks, context).argmax(dim=-1)
             steps.append(live.new_full((words,), -1).index_copy_(0, live, column))
 
-            writes, named = column != DELETE_COLUMN, head.column_symbol[column]
+            writes, named = column != DELETE_COLUMN, symbols[column]
             symbol_ids = torch.where(named < 0, copy_ids[i], named)
+            if context:
+                updated = matches_after(context.matches, context.copy_ids == symbol_ids[:, None])
+                matches[live[writes]] = updated[writes]
             i, room = i + advances[column], room - writes.long()
             if len(going := ((i < ends) & (room >= 0)).nonzero()[:, 0]) < len(live):
                 live, i, room, ends, writes, symbol_ids, written = (
@@ -134,7 +177,7 @@ class AutoregressiveNetwork(EditNetwork):
                 hidden, cell = hidden.index_select(1, going), cell.index_select(1, going)
             if len(writers := writes.nonzero()[:, 0]):
                 outputs, state = decoder.read(
-                    symbol_ids[writers, None],
+                    symbol_ids.masked_fill(symbol_ids >= known, UNKNOWN)[writers, None],
                     tags and tags._replace(total=tags.total[live[writers]]),
                     (hidden.index_select(1, writers), cell.index_select(1, writers)),
                 )
@@ -147,8 +190,11 @@ class AutoregressiveNetwork(EditNetwork):
     def start_prefixes(self, batch: Batch, candidates: Candidates) -> LatticePrefixes:
         return _AutoregressivePrefixes(self, batch, candidates)
 
+    def cell_cost(self, rows: int) -> float:
+        return self.head.row_cost + (rows * _POSITION_COST if self.pointer else 0)
+
     def memory_cost(self, rows: int, columns: int | None) -> float:
-        return rows * (columns or 1) * self.head.row_cost
+        return rows * (columns or 1) * self.cell_cost(rows)
 
 
 class PrefixReader:
@@ -174,19 +220,27 @@ class _AutoregressivePrefixes(LatticePrefixes):
     def __init__(self, network: AutoregressiveNetwork, batch: Batch, candidates: Candidates):
         super().__init__(batch, candidates, network.slots)
         encoded, tags = network.encode(batch)
-        self.head = network.head
+        self.network, self.copy_ids = network, batch.copy_ids
+        self.matches = torch.zeros_like(batch.copy_ids)  # (prefixes, source), for the pointer
         self.reader = PrefixReader(network.decoder, batch, tags, candidates.ids)
         self.source, self.unpooled = network.decoder.rows(encoded, tags)
-        self.masks = self.head.masks(batch.copy_ids.flatten()).unflatten(0, batch.copy_ids.shape)
+        self.masks = network.head.masks(self.copy_ids.flatten()).unflatten(0, self.copy_ids.shape)
 
     def policies(self) -> Policies:
         reader = self.reader
         source = self.source.index_select(0, reader.word)  # (prefixes, source, hidden)
-        hidden = reader.decoder.join(source, reader.written, self.unpooled, reader.word)
-        logits = self.head.output(hidden).add_(self.masks.index_select(0, reader.word)).cpu()
-        log_probs = logits.log_softmax(dim=-1, dtype=torch.float64)[:, :, None]
+        i = torch.arange(source.shape[1], device=source.device)[None]
+        copy_ids, masks = self.copy_ids[reader.word, None], self.masks.index_select(0, reader.word)
+        context = Context(i, i.new_tensor(len(self.backpointers)), copy_ids, self.matches[:, None])
+        logits = self.network.logits(
+            source, reader.written, self.unpooled, reader.word, masks, context
+        )
+        log_probs = logits.cpu().log_softmax(dim=-1, dtype=torch.float64)[:, :, None]
         return Policies(log_probs.numpy(), log_probs.exp().numpy(), np.arange(len(logits)))
 
     def extend(self, parents: np.ndarray, candidates: np.ndarray) -> None:
         super().extend(parents, candidates)
         self.reader.extend(parents, candidates)
+        if self.network.pointer:
+            is_written = self.words.copied[self.word] == candidates[:, None]
+            self.matches = matches_after(self.matches[parents], self.matches.new_tensor(is_written))

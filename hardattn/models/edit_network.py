@@ -29,7 +29,10 @@ class EditNetwork(Network):
     decoder: nn.Module
     head: PolicyHead
     slots: int  # The number of slots in its lattices.
-    cell_cost: float  # The memory for the policy of one cell, counted in ordinary cells.
+
+    def cell_cost(self, rows: int) -> float:
+        """Return the memory for the policy of one cell of m+2 rows, counted in ordinary cells."""
+        raise NotImplementedError
 
     def cell_policy(self, batch: Batch) -> CellPolicy:
         """Encode a batch, and return a function from any of its cells to their `log_policy`."""
@@ -58,7 +61,7 @@ class EditNetwork(Network):
 
     def log_policy(self, batch: Batch) -> Tensor:
         """Return (cells, slots, 5): log P(action | state), as `Lattice.policy` defines it."""
-        return self._in_pieces(self.cell_policy(batch), batch.cells)
+        return self._in_pieces(self.cell_policy(batch), batch.cells, batch)
 
     def arcs(self, log_policy: Tensor, batch: Batch) -> tuple[Tensor, np.ndarray]:
         """Turn a log-policy into arc weights by forbidding wrong copies and adding any guidance.
@@ -75,14 +78,14 @@ class EditNetwork(Network):
     def forward(self, batch: Batch) -> Tensor:
         policy = self.cell_policy(batch)
         with torch.no_grad():
-            arcs, shapes = self.arcs(self._in_pieces(policy, batch.cells), batch)
+            arcs, shapes = self.arcs(self._in_pieces(policy, batch.cells, batch), batch)
 
         def with_gradient(indices: Tensor) -> Tensor:
             cells = Cells(*(field.index_select(0, indices) for field in batch.cells))
-            if len(indices) * self.cell_cost <= MAX_BATCH_COST:
+            if len(indices) * self.cell_cost(batch.source_ids.shape[1]) <= MAX_BATCH_COST:
                 return policy(cells) if len(indices) else arcs[indices].requires_grad_()
             # This pair is too large for a batch, so save memory with gradient checkpointing.
-            return self._in_pieces(partial(checkpoint, policy, use_reentrant=False), cells)
+            return self._in_pieces(partial(checkpoint, policy, use_reentrant=False), cells, batch)
 
         return packed_log_likelihood(arcs, shapes, with_gradient)
 
@@ -96,7 +99,9 @@ class EditNetwork(Network):
             actions: list[Action] = []
             i = 0
             for column in columns:
-                action, writes, advances, named = effects[column]
+                k = column - len(effects)  # The pointer has a column for each source position.
+                pointed = k > 0 and (Action.INSERTION, True, False, source[k - 1])
+                action, writes, advances, named = pointed or effects[column]
                 if writes:
                     if len(symbols) == limit:
                         # Delete the rest of the source, so that the alignment is complete.
@@ -117,9 +122,10 @@ class EditNetwork(Network):
         ]
         return list(zip(as_actions(self.head.column_action.tolist()), named, strict=True))
 
-    def _in_pieces(self, policy: CellPolicy, cells: Cells) -> Tensor:
+    def _in_pieces(self, policy: CellPolicy, cells: Cells, batch: Batch) -> Tensor:
         cost = _CELLS_PER_PIECE if self.device.type == "cpu" else MAX_BATCH_COST
-        pieces = zip(*(f.split(math.ceil(cost / self.cell_cost)) for f in cells), strict=True)
+        size = math.ceil(cost / self.cell_cost(batch.source_ids.shape[1]))
+        pieces = zip(*(field.split(size) for field in cells), strict=True)
         return torch.cat([policy(Cells(*piece)) for piece in pieces])
 
 

@@ -21,7 +21,7 @@ class Example(NamedTuple):
     """One row as ids. An unlabelled row has an empty target."""
 
     source_ids: list[int]  # (m+2,) with SOS and EOS
-    copy_ids: list[int]  # (m+2,) the same symbols in the target vocabulary
+    copy_ids: list[int]  # (m+2,) the same symbols, from the target vocabulary's `copy_ids`
     tag_ids: list[int]  # (tags+1,) SOS first, so that there is always something to pool
     target_ids: list[int]  # (n+2,) SOS, the symbols, PAD
     copyable: np.ndarray  # (m+2, n+1) True where source symbol i is the next target symbol
@@ -37,7 +37,7 @@ def encode_rows(data: RawDataset, vocabularies: Vocabularies) -> list[Example]:
     return [
         Example(
             source_ids=[SOS, *vocabularies.source.ids(source), EOS],
-            copy_ids=[SOS, *vocabularies.target.ids(source), EOS],
+            copy_ids=vocabularies.target.copy_ids(source),
             tag_ids=[SOS, *(tag for tag in vocabularies.features.ids(tags) if tag != UNKNOWN)],
             target_ids=[SOS, *vocabularies.target.ids(target), PAD],
             copyable=copyable(source, target),

@@ -51,7 +51,6 @@ class SlotNetwork(EditNetwork):
     """An edit network with a policy for every source position and slot (i, q)."""
 
     decoder: SlotDecoder
-    cell_cost = _STATE_COST
 
     def __init__(
         self, decoder: type[SlotDecoder], vocabularies: Vocabularies, settings: ResolvedSettings
@@ -91,6 +90,9 @@ class SlotNetwork(EditNetwork):
 
     def start_prefixes(self, batch: Batch, candidates: Candidates) -> LatticePrefixes:
         return _SlotPrefixes(self, batch, candidates)
+
+    def cell_cost(self, rows: int) -> float:
+        return _STATE_COST
 
     def memory_cost(self, rows: int, columns: int | None) -> float:
         slots = min(self.slots, columns or self.slots)

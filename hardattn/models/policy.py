@@ -47,6 +47,8 @@ class PolicyHead(nn.Module):
         self.register_buffer("columns_toward", toward.clamp(min=0), persistent=False)
         self.register_buffer("absent_toward", (toward >= 0).log(), persistent=False)
 
+        # The Insertion of a symbol is in the column of its id plus this.
+        self.insertion_offset = len(columns) - len(targets)
         self.row_cost = max(1.0, len(columns) / _ORDINARY_ACTIONS)
 
         self.output = nn.Linear(settings.hidden_size, outputs * len(columns))
@@ -61,10 +63,6 @@ class PolicyHead(nn.Module):
         no_copy = (copy_ids == SOS) | (copy_ids == EOS) | (not self.allow_copy)
         forbidden[:, COPY_SHIFT_COLUMN] = forbidden[:, COPY_COLUMN] = no_copy
         return self.output.bias.new_zeros(forbidden.shape).masked_fill(forbidden, -math.inf)
-
-    def forward(self, hidden: Tensor, masks: Tensor) -> Tensor:
-        """Map (states, hidden) and its masks to (states, actions) log P(action | state)."""
-        return self.output(hidden).add_(masks).log_softmax(dim=-1)
 
     def in_slots(self, hidden: Tensor, masks: Tensor, slots: int, *, closed: bool) -> Tensor:
         """Compute log P(action | position, slot) for a non-autoregressive decoder.

@@ -19,7 +19,7 @@ class Candidates(NamedTuple):
     """
 
     ids: np.ndarray  # (candidates,): the id of each in this network's target vocabulary.
-    copied: np.ndarray  # (words, source): the candidate that a copy of each position writes.
+    copied: np.ndarray  # (words, source): the candidate that a copy of each position writes, or -1.
 
 
 class Prefixes(Protocol):

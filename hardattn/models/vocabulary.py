@@ -28,6 +28,14 @@ class Vocabulary:
         """Return the id of each symbol, or UNKNOWN."""
         return [self._ids.get(symbol, UNKNOWN) for symbol in symbols]
 
+    def copy_ids(self, source: Sequence[str]) -> list[int]:
+        """Return a source's ids, with SOS and EOS, such that different symbols never share one.
+
+        An unknown symbol that first stands at position k, counting SOS, gets len(self) + k.
+        """
+        ids = (self._ids.get(symbol) or len(self) + 1 + source.index(symbol) for symbol in source)
+        return [SOS, *ids, EOS]
+
 
 class Vocabularies(NamedTuple):
     """The three vocabularies of a network."""

@@ -53,7 +53,7 @@ def beam_search(
     found: dict[int, list[Found]] = {}
     for rows in similar_rows(members[0][1], costs):
         words = [sources[row] for row in rows]
-        copied = np.zeros((len(words), max(map(len, words)) + 2), dtype=np.int64)
+        copied = np.full((len(words), max(map(len, words)) + 2), -1)
         for line, word in zip(copied, words, strict=True):
             line[1 : len(word) + 1] = [
                 numbers[x] if x in numbers else len(alphabet) + word.index(x) for x in word

@@ -75,6 +75,7 @@ class Settings:
     num_heads: PositiveCount | None = None
     allow_copy: Flag = True
     enforce_copy: Flag = False
+    pointer: Flag | None = None
     alignment_prior: Literal["auto", "phonetic"] | None = "auto"
     split_hangul: Flag | None = None
     max_sequence_length: PositiveCount | None = 512
@@ -157,6 +158,10 @@ class Settings:
             raise SettingsError(
                 f"alignment_prior steers alignments, and {self.decoder!r} has none: leave it out."
             )
+        if self.pointer and not self.decoder_entry.can_point:
+            raise SettingsError(
+                f"pointer=True needs the autoregressive decoder, not {self.decoder!r}."
+            )
         if self.enforce_copy and not self.allow_copy:
             raise SettingsError(
                 "enforce_copy=True demands the copy actions that allow_copy=False forbids: "
@@ -170,6 +175,7 @@ class ResolvedSettings(Settings):
 
     # An empty field() drops the inherited default, so each of these must be given.
     use_features: Flag = field()
+    pointer: Flag = field()
     alignment_prior: Literal["phonetic"] | None = field()
     split_hangul: Flag = field()
     hidden_layers: PositiveCount = field()

@@ -12,11 +12,12 @@ class DecoderEntry(NamedTuple):
     slot_setting: str | None = None  # The setting with its number of slots; None if it has none.
     has_lattice: bool = True  # False for a decoder that writes symbols without edit actions.
     has_heads: bool = False  # True if it uses multi-head attention.
+    can_point: bool = False  # True if it can have a pointer.
     max_lr: float = 1.0  # The highest learning rate that the recipe may choose.
 
 
 DECODERS = {
-    "autoregressive": DecoderEntry(),
+    "autoregressive": DecoderEntry(can_point=True),
     "fixed": DecoderEntry(slot_setting="tau"),
     "position": DecoderEntry(slot_setting="max_targets_per_symbol"),
     "lstm": DecoderEntry(slot_setting="max_targets_per_symbol"),
@@ -77,6 +78,8 @@ def in_one_spelling(values: dict[str, Any]) -> dict[str, Any]:
 
 
 def settings_for(decoder: str, values: dict[str, Any]) -> dict[str, Any]:
-    """Return the settings without the slot options that this decoder does not accept."""
+    """Return the settings without those of other decoders, which this one does not accept."""
     foreign = set(_SLOT_NAMES) - {SLOT_SETTING.get(decoder)}
+    if decoder in DECODERS and not DECODERS[decoder].can_point:
+        foreign.add("pointer")
     return {name: value for name, value in values.items() if name not in foreign}

@@ -19,6 +19,7 @@ _FORMAT_1_IMPLIES = {
     "teachers": 0,
     "alignment_prior": None,
     "effort": "standard",
+    "pointer": False,
 }
 
 

@@ -25,7 +25,7 @@ DIVERGED = "Training diverged (its numbers are no longer finite): lower lr, or s
 _WARM_UP_SHARES = {"averaged": 0.15, "one_cycle": 0.15, "linear": 0.05, "cosine": 0.0}
 # The running average looks back over about this share of the steps taken so far.
 _AVERAGED_SHARE = 0.15
-_INPUT_OR_OUTPUT = re.compile(r"embedding|^head\.|^output\.")
+_INPUT_OR_OUTPUT = re.compile(r"embedding|^head\.|^pointer\.|^output\.")
 _MUON_MOMENTUM = 0.8
 _MUON_STEP = 1 / 3  # Muon changes a typical weight by about this share of the learning rate.
 _NEWTON_SCHULZ, _NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 4

@@ -19,6 +19,7 @@ from hardattn.models.slots import default_slots
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings, efforts
 from hardattn.text.ipa import are_related_words_in_ipa
+from hardattn.training.reduplication import repeats_stretches
 
 _SYMBOL_DROPOUT = 0.01
 _MAX_WEIGHT_DROPOUT = 0.7
@@ -79,6 +80,8 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
         recipe["num_heads"] = math.gcd(settings.hidden_size, 4)
     chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     chosen["teachers"] = teachers
+    if settings.pointer is None:
+        chosen["pointer"] = decoder.can_point and settings.allow_copy and repeats_stretches(data)
     if settings.alignment_prior == "auto":
         helps = decoder.has_lattice and data.features is None
         helps = helps and are_related_words_in_ipa(data.sources, data.gold_targets)

@@ -11,7 +11,7 @@ _DECODERS = "autoregressive", "fixed", "position", "lstm"  # Those that web/mode
 _SETTINGS = (
     *("decoder", "slots", "embedding_size", "hidden_size", "allow_copy", "enforce_copy"),
     *("use_features", "features_pooling", "num_heads", "split_hangul", "max_sequence_length"),
-    *("beam_search", "num_beams", "max_decoding_length"),
+    *("pointer", "beam_search", "num_beams", "max_decoding_length"),
 )
 _LAYOUT = "source_sep", "target_sep", "normalize", "tag_names"
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
-from hardattn.analysis.quantities import decode_steps, tag_attention
+from hardattn.analysis.quantities import decode_steps, pointer_shares, tag_attention
 from hardattn.data.answers import plain_hypothesis
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
@@ -268,11 +268,14 @@ def _split(value: TextOrSymbols, separator: str, name: str) -> list[str] | None:
 
 
 def _with_attention(model: Transducer, lattice: Lattice, tags: list[str] | None) -> Trace:
-    """Trace one of a model's lattices, with any attention that the model pays to the tags."""
+    """Trace one of a model's lattices, with its attention on the tags and its pointer, if any."""
     trace = trace_lattice(lattice)
     if attention := tag_attention(model, lattice.source, lattice.target, tags):
         labels, weights = attention
         trace["attention"] = {"labels": tag_labels(labels), "weights": pack_array(weights)}
+    if (shares := pointer_shares(model, lattice.source, lattice.target, tags)) is not None:
+        places = shares.argmax(axis=2).astype(np.float32)
+        trace["pointer"] = {"places": pack_array(places), "shares": pack_array(shares.max(axis=2))}
     return trace
 
 

@@ -214,3 +214,9 @@ def test_the_toys_show_what_their_lesson_says(task, decoder):
         assert accuracy(5) < 0.3
     elif task == "suffix":
         assert accuracy(5) > 0.9
+
+
+def test_the_pointer_repeats_longer_words_than_training_showed():
+    model = train_toy("reduplication", "autoregressive", pointer=True)
+    words = toy_task("reduplication", syllables=5)
+    assert evaluate(model.predict(words.sources), words.targets).accuracy > 0.9

@@ -25,6 +25,7 @@ VARIANTS = [
     {"use_features": False},
     *({"features_pooling": p, "features_num_layers": n % 3} for n, p in enumerate(POOLINGS[:-1])),
     *({"decoder": d} | options for d in EDIT_DECODERS for options in OPTIONS),
+    *({"pointer": True} | options for options in OPTIONS),
     {"decoder": "fixed", "tau": 1},
     {"decoder": "fixed", "tau": 2, "features_pooling": "mlp"},
     {"decoder": "position", "max_targets_per_symbol": 2, "features_pooling": "dot"},
@@ -64,11 +65,11 @@ def test_forbidden_actions_have_no_probability(model, source, target, features):
     for i, symbol in enumerate([None, *source, None]):
         for j, wanted in enumerate([*target, None]):
             can_copy = symbol is not None and model.settings.allow_copy
-            can_name = wanted in ("a", "b") and not (
-                model.settings.enforce_copy and wanted == symbol
-            )
+            must_copy = model.settings.enforce_copy and wanted == symbol
+            can_name = wanted in ("a", "b") and not must_copy
+            can_point = model.settings.pointer and wanted in source and not must_copy
             for q, chances in enumerate(policy[i, j]):
-                stays = [can_copy, can_name] if q + 1 != last else [False, False]
+                stays = [can_copy, can_name or can_point] if q + 1 != last else [False, False]
                 assert list(chances > 0) == [True, can_copy, can_name, *stays]
 
 
@@ -90,12 +91,15 @@ def test_a_pair_does_not_depend_on_its_batch(model, rows):
 @given(words, words, tags)
 @example(["u"], ["u"], [])
 @example(["u"], ["v"], [])
+@example(["u", "v", "u"], ["v", "u", "v"], [])
 def test_unseen_symbols_are_only_reached_by_copying_themselves(model, source, target, features):
     unseen = [symbol for symbol in target if symbol in "uv"]
     position, reachable = 0, not unseen or model.settings.allow_copy
     for symbol in unseen:
         reachable = reachable and symbol in source[position:]
         position = source.index(symbol, position) if reachable else 0
+    if model.settings.pointer:  # It reaches the source's symbols in any order.
+        reachable = set(unseen) <= set(source)
     [score] = model.score([source], [target], [features])
     [alignment] = model.align([source], [target], [features])
     if not reachable:
@@ -124,13 +128,13 @@ def test_score_lattice_and_align_agree_with_enumeration(model, source, target, f
 def test_greedy_decoding_takes_the_top_action_of_the_policy_that_is_scored(model, source, features):
     [(prediction, alignment)] = model.predict([source], [features])
     assert replay(alignment) == (source, prediction)
-    j = 0
+    j, symbols = 0, {"a", "b", *source}
     for i, position in enumerate(alignment):
         for count, action in enumerate(position.actions):
             q = 0 if model.settings.autoregressive else count
             if j == model.settings.max_decoding_length:
                 return
-            rivals = [model.lattice(source, [*prediction[:j], c], features) for c in "ab"]
+            rivals = [model.lattice(source, [*prediction[:j], c], features) for c in symbols]
             taken = model.lattice(source, prediction, features).policy[i, j, q, action]
             assert taken == pytest.approx(max(rival.policy[i, j, q].max() for rival in rivals))
             j += action.writes

@@ -31,11 +31,12 @@ def members(tmp_path_factory):
     return models | {
         "one-slot": make("fixed", tau=1, enforce_copy=True),
         "no-copy": make("autoregressive", allow_copy=False),
+        "pointer": make("autoregressive", pointer=True),
         "other-alphabet": make("position", use_features=False, data=OTHER_ALPHABET),
     }
 
 
-@pytest.fixture(scope="module", params=[*DECODERS, "one-slot", "no-copy", "ensemble"])
+@pytest.fixture(scope="module", params=[*DECODERS, "one-slot", "no-copy", "pointer", "ensemble"])
 def model(request, members):
     return members.get(request.param) or Ensemble(members.values())
 

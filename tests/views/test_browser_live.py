@@ -19,8 +19,8 @@ from helpers import EDIT_DECODERS, POOLINGS, random_model
 from numpy.testing import assert_allclose
 from playwright.sync_api import expect
 
-from hardattn import RawDataset, explore
-from hardattn.analysis.quantities import attention_by_row, tag_attention
+from hardattn import Action, RawDataset, explore
+from hardattn.analysis.quantities import attention_by_row, pointer_shares, tag_attention
 from hardattn.text.layout import Layout
 from hardattn.views import page_model
 from hardattn.views.labels import probability
@@ -52,6 +52,11 @@ def assert_answers_as_python(page, model, source, tags, target):
     if attention := tag_attention(model, *pair):
         wanted = attention_by_row(lattice, attention[1])
         assert_allclose(squares(page, "attention", wanted.shape), wanted, atol=0.005)
+    if (shares := pointer_shares(model, *pair)) is not None:
+        inserted = lattice.posterior[..., Action.INSERTION] >= 0.08
+        drawn = page.locator(".ha-pointer").evaluate_all("all => all.map(g => g.dataset.pointer)")
+        cells = np.argwhere(inserted & (shares.max(axis=2) >= 0.3))
+        assert sorted(drawn) == sorted(f"{i},{j},{shares[i, j].argmax()}" for i, j in cells)
     page.locator(".ha-explorer").focus()
     for key in ("5", "End"):
         page.keyboard.press(key)
@@ -91,6 +96,16 @@ def test_every_setting_of_the_network_answers_as_in_python(show, tmp_path, decod
     page = show(explore(model, "a", "a", "X"))
     for word in WORDS:
         assert_answers_as_python(page, model, *word)
+
+
+@pytest.mark.parametrize("enforce_copy", [False, True])
+def test_the_pointer_answers_and_is_drawn_as_in_python(show, tmp_path, enforce_copy):
+    chosen = {"pointer": True, "enforce_copy": enforce_copy, "max_decoding_length": 7}
+    model = random_model(tmp_path, DATA, **chosen)
+    page = show(explore(model, "a", "a", "X"))
+    for word in [*WORDS, ("çaßçb", "X", ""), ("çß", "X", "ßç")]:
+        assert_answers_as_python(page, model, *word)
+    assert page.locator(".ha-pointer").count()  # Only the pointer can swap two unseen symbols.
 
 
 @pytest.mark.parametrize(

@@ -32,10 +32,11 @@ const LISTED_CHOICES = 5;
  */
 export function decodeGreedily({ network, source, start, limit }) {
   const steps = [];
+  const columns = network.columnsFor(source);
   let [decoder, i, j, q, isCut] = [start, 0, 0, 0, false];
   while (i < source.length + 2) {
     const { probabilities } = decoder.policy(i, q);
-    const choices = network.columns.map(({ action, symbol }, column) => ({
+    const choices = columns.map(({ action, symbol }, column) => ({
       action,
       symbol: action === COPY_SHIFT || action === COPY ? source[i - 1] : symbol,
       probability: probabilities[column],
@@ -61,7 +62,7 @@ export function decodeGreedily({ network, source, start, limit }) {
  * @param {Prefix} prefix
  */
 function extensions({ network, source }, prefix) {
-  const { slots, columns } = network;
+  const [slots, columns] = [network.slots, network.columnsFor(source)];
   const { alpha, decoder } = prefix;
   const scale = Math.max(...alpha);
   const byColumn = new Float64Array(columns.length);
@@ -94,7 +95,7 @@ function extensions({ network, source }, prefix) {
 function extend({ network, source }, { symbols, decoder, alpha }, symbol) {
   const { slots } = network;
   const next = new Float64Array(alpha.length).fill(-Infinity);
-  const columns = network.columnsToward(symbol);
+  const columns = network.columnsToward(symbol, source);
   for (let state = 0; state < alpha.length - slots; state++) {
     if (alpha[state] === -Infinity) continue;
     const [i, q] = [Math.floor(state / slots), state % slots];

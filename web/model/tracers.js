@@ -109,7 +109,7 @@ export class ModelTracer {
     const target = this.spelling.read(givenTarget, "target");
     const decoders = [start];
     for (const [j, symbol] of target.entries()) decoders.push(decoders[j].write(symbol));
-    const columns = decoders.map((_, j) => network.columnsToward(target[j]));
+    const columns = decoders.map((_, j) => network.columnsToward(target[j], source));
     // Reaching slot q takes q writes, so n+1 slots are enough for a target of n symbols.
     const slots = Math.min(network.slots, decoders.length);
     const lattice = latticeOf(source, target, slots, (i, j, q) => {
@@ -122,6 +122,16 @@ export class ModelTracer {
       );
       const labels = ["no tag", ...tags.filter((tag) => network.tagIds.has(tag)).map(visible)];
       lattice.attention = { labels, weights: { values: Float64Array.from(weights) } };
+    }
+    if (network.settings.pointer) {
+      const cells = range(source.length + 2).flatMap((i) =>
+        decoders.map((decoder, j) =>
+          (decoder.policy(i, 0).pointing ?? []).map((p, k) => (source[k - 1] === target[j] ? p : 0)),
+        ),
+      );
+      const shares = Float64Array.from(cells, (cell) => Math.max(...cell));
+      const places = shares.map((share, cell) => cells[cell].indexOf(share));
+      lattice.pointer = { places: { values: places }, shares: { values: shares } };
     }
     return lattice;
   }

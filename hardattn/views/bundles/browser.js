@@ -387,6 +387,7 @@ function towards([x0, y0], [x1, y1], distance) {
 
 // lattice.js
 var ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
+var LEAST_POINTED_SHARE = 0.3;
 function unpack(packed) {
   if ("values" in packed) return packed.values;
   const text = atob(packed.base64);
@@ -426,6 +427,20 @@ var Lattice = class _Lattice {
     }
     this.constraints = constraints;
     for (const constraint of constraints) this.#constrain(constraint);
+  }
+  /**
+   * Return the source position k at which a cell's Insertion points, and its share of the
+   * Insertion's probability. The result is null if the Insertion does not point anywhere.
+   * @param {{ i: number, j: number }} cell
+   */
+  pointedAt({ i, j }) {
+    const { pointer } = this.data;
+    if (!pointer || i >= this.rows) return null;
+    const [k, share] = this.remember(
+      "pointer",
+      () => [pointer.places, pointer.shares].map(unpack)
+    ).map((values) => values[i * this.columns + j]);
+    return share >= LEAST_POINTED_SHARE ? { k, share } : null;
   }
   /**
    * Close the arcs that a pin or a ban rules out.
@@ -708,6 +723,12 @@ function tagWeights(lattice, i, j) {
   const first = (i * lattice.columns + j) * attention.labels.length;
   return weights.subarray(first, first + attention.labels.length);
 }
+function pointerHint(lattice, cell) {
+  const pointed = lattice.pointedAt(cell);
+  if (!pointed) return null;
+  const rest = ` in row ${pointed.k}, which gives it ${percent(pointed.share)} of its probability.`;
+  return hint("The Insertion points at ", symbol(lattice.source[pointed.k]), rest);
+}
 function slotChoice(lattice, place, chosen, select) {
   const { i, j } = place;
   const slot = (q) => button([`${q}: `, percent(lattice.occupancy(lattice.at(i, j, q)))], () => select({ i, j, q }), {
@@ -772,6 +793,7 @@ function inspector(lattice, place, { select, constrain }) {
     hasSlots && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
     hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
+    pointerHint(lattice, place),
     attention && hint("Attention: ", attention)
   ];
 }
@@ -895,6 +917,7 @@ var LatticeView = class {
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
+      this.curves.map(({ arc }) => this.#pointer(arc)),
       this.curves.map((curve) => this.#arc(curve)),
       this.#badges()
     );
@@ -976,6 +999,23 @@ var LatticeView = class {
       }),
       scale > 0.25 && svg("polygon", { points: [tip, ...wings].join(" ") }),
       lettered && svg("text", { x, y }, letter)
+    );
+  }
+  /**
+   * Draw a dotted line from a probable Insertion to the source row at which it points.
+   * @param {DrawnArc} arc
+   */
+  #pointer(arc) {
+    const { grid } = this;
+    const isShown = arc.action === INSERTION && arc.mass >= MIN_MASS_FOR_LETTER;
+    const pointed = isShown && grid.lattice.pointedAt(arc);
+    if (!pointed) return null;
+    const [x, y] = [grid.x(arc.j + 0.5), grid.y(pointed.k)];
+    return svg(
+      "g",
+      { class: `ha-pointer ha-a${INSERTION}`, "data-pointer": [arc.i, arc.j, pointed.k].join() },
+      svg("path", { d: `M${x} ${grid.y(arc.i)}V${y}` }),
+      svg("circle", { cx: x, cy: y, r: grid.radius })
     );
   }
   /** Draw a tick on each pinned arc and a cross on each banned arc. */

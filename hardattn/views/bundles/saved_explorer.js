@@ -441,6 +441,7 @@ function towards([x0, y0], [x1, y1], distance) {
 
 // lattice.js
 var ARRAY_TYPES = { u1: Uint8Array, f4: Float32Array, f8: Float64Array };
+var LEAST_POINTED_SHARE = 0.3;
 function unpack(packed) {
   if ("values" in packed) return packed.values;
   const text = atob(packed.base64);
@@ -480,6 +481,20 @@ var Lattice = class _Lattice {
     }
     this.constraints = constraints;
     for (const constraint of constraints) this.#constrain(constraint);
+  }
+  /**
+   * Return the source position k at which a cell's Insertion points, and its share of the
+   * Insertion's probability. The result is null if the Insertion does not point anywhere.
+   * @param {{ i: number, j: number }} cell
+   */
+  pointedAt({ i, j }) {
+    const { pointer } = this.data;
+    if (!pointer || i >= this.rows) return null;
+    const [k, share] = this.remember(
+      "pointer",
+      () => [pointer.places, pointer.shares].map(unpack)
+    ).map((values) => values[i * this.columns + j]);
+    return share >= LEAST_POINTED_SHARE ? { k, share } : null;
   }
   /**
    * Close the arcs that a pin or a ban rules out.
@@ -762,6 +777,12 @@ function tagWeights(lattice, i, j) {
   const first = (i * lattice.columns + j) * attention.labels.length;
   return weights.subarray(first, first + attention.labels.length);
 }
+function pointerHint(lattice, cell) {
+  const pointed = lattice.pointedAt(cell);
+  if (!pointed) return null;
+  const rest = ` in row ${pointed.k}, which gives it ${percent(pointed.share)} of its probability.`;
+  return hint("The Insertion points at ", symbol(lattice.source[pointed.k]), rest);
+}
 function slotChoice(lattice, place, chosen, select) {
   const { i, j } = place;
   const slot = (q) => button([`${q}: `, percent(lattice.occupancy(lattice.at(i, j, q)))], () => select({ i, j, q }), {
@@ -826,6 +847,7 @@ function inspector(lattice, place, { select, constrain }) {
     hasSlots && slotChoice(lattice, place, q, select),
     actions.length ? table(["", "policy", ...posteriors, ""], actions.map(line)) : hint("No action here leads on to the target."),
     hasSlots && constrain && hint("A pin or ban covers all slots of its cell."),
+    pointerHint(lattice, place),
     attention && hint("Attention: ", attention)
   ];
 }
@@ -1248,6 +1270,7 @@ var LatticeView = class {
     this.curves = this.grid.curves([...arcs.values()].sort((a, b) => a.mass - b.mass));
     fill(
       this.layers.arcs,
+      this.curves.map(({ arc }) => this.#pointer(arc)),
       this.curves.map((curve) => this.#arc(curve)),
       this.#badges()
     );
@@ -1329,6 +1352,23 @@ var LatticeView = class {
       }),
       scale > 0.25 && svg("polygon", { points: [tip, ...wings].join(" ") }),
       lettered && svg("text", { x, y }, letter)
+    );
+  }
+  /**
+   * Draw a dotted line from a probable Insertion to the source row at which it points.
+   * @param {DrawnArc} arc
+   */
+  #pointer(arc) {
+    const { grid } = this;
+    const isShown = arc.action === INSERTION && arc.mass >= MIN_MASS_FOR_LETTER;
+    const pointed = isShown && grid.lattice.pointedAt(arc);
+    if (!pointed) return null;
+    const [x, y] = [grid.x(arc.j + 0.5), grid.y(pointed.k)];
+    return svg(
+      "g",
+      { class: `ha-pointer ha-a${INSERTION}`, "data-pointer": [arc.i, arc.j, pointed.k].join() },
+      svg("path", { d: `M${x} ${grid.y(arc.i)}V${y}` }),
+      svg("circle", { cx: x, cy: y, r: grid.radius })
     );
   }
   /** Draw a tick on each pinned arc and a cross on each banned arc. */
@@ -1859,7 +1899,7 @@ var DecodeStage = class {
    * @param {DecodeStep} taken
    * @param {number} step
    */
-  #choice({ i, j, q, top }, step) {
+  #choice({ i, j, q, action: chosen, top }, step) {
     const lines = top.map(({ action, symbol: written, probability: p }, rank) => [
       actionLabel(action, written),
       [bar(p, action), figure(`choice-${rank}`, probability(Math.log(p)))]
@@ -1873,7 +1913,8 @@ var DecodeStage = class {
         symbol(this.lattice.source[i]),
         ":"
       ),
-      table(["", "policy"], lines)
+      table(["", "policy"], lines),
+      chosen === INSERTION && pointerHint(this.lattice, { i, j })
     ];
   }
   /**
@@ -3098,6 +3139,19 @@ var Layers = class {
   }
 };
 
+// model/pointer.js
+var [FARTHEST, GREATEST_LEAD, LONGEST_MATCH] = [5, 10, 3];
+var leadId = (i, j) => GREATEST_LEAD + Math.max(-GREATEST_LEAD, Math.min(j - i, GREATEST_LEAD));
+var matchesAfter = (matches, source, symbol2) => matches.map((_, k) => source[k - 2] === symbol2 ? matches[k - 1] + 1 : 0);
+function pointerLogits(weights, i, matches) {
+  const byMatch = weights.subarray(2 * FARTHEST + 1);
+  const [ifFirst, ifLast, ifLongest] = byMatch.subarray(LONGEST_MATCH + 1);
+  const [longest2, last] = [Math.max(...matches), matches.length - 2];
+  return matches.map(
+    (match, k) => k < 1 || k > last ? -Infinity : weights[FARTHEST + Math.max(-FARTHEST, Math.min(k - i, FARTHEST))] + byMatch[Math.min(match, LONGEST_MATCH)] + (k === 1 ? ifFirst : 0) + (k === last ? ifLast : 0) + (match > 0 && match === longest2 ? ifLongest : 0)
+  );
+}
+
 // model/pooling.js
 var fixed = (pooled) => () => ({ pooled });
 var singleHead = (score) => (tags, layers) => {
@@ -3188,13 +3242,27 @@ var Network = class {
     ];
   }
   /**
+   * Return the columns of the policy for one source. A pointer adds an Insertion for each position,
+   * which serves if the symbol there has no Insertion of its own.
+   * @param {string[]} source
+   * @returns {Column[]}
+   */
+  columnsFor(source) {
+    if (!this.settings.pointer) return this.columns;
+    return [...this.columns, ...source.map((symbol2) => ({ action: INSERTION, symbol: symbol2 }))];
+  }
+  /**
    * For each of the five actions, return the column that can lead on to a symbol, or -1 if the
    * action must name that symbol and the model does not know it.
    * @param {string | undefined} symbol Undefined stands for the end of the target.
+   * @param {string[]} source
    */
-  columnsToward(symbol2) {
+  columnsToward(symbol2, source) {
     const id = symbol2 === void 0 ? void 0 : this.targetIds.get(symbol2);
-    if (id === void 0) return [0, 1, -1, 2, -1];
+    if (id === void 0) {
+      const at = this.settings.pointer && symbol2 !== void 0 ? source.indexOf(symbol2) : -1;
+      return [0, 1, -1, 2, at < 0 ? -1 : this.columns.length + at];
+    }
     const substitution = UNNAMED_ACTIONS.length + id - RESERVED;
     return [0, 1, substitution, 2, substitution + this.targetIds.size];
   }
@@ -3236,27 +3304,56 @@ var Network = class {
    */
   #autoregressive(source, rows, pool, total) {
     const { layers } = this;
-    const after = (id, before) => {
+    const after = (id, j, matches, before) => {
       const state = layers.lstm("decoder.lstm", add(this.#embed("decoder", id), total), before);
       const written = layers.linear("decoder.from_written", state.hidden);
       const policies = [];
       const compute = (i) => {
-        const query = add(rows[i], written);
+        let query = add(rows[i], written);
+        if (this.settings.pointer) query = add(query, layers.row("pointer.embedding.weight", leadId(i, j), query.length));
         const { pooled, attention } = pool(query);
-        const logits = layers.linear("head.output", relu(add(query, pooled)));
-        return { probabilities: this.#maskedSoftmax(logits, source[i - 1], false), attention };
+        const hidden = relu(add(query, pooled));
+        const logits = this.#masked(layers.linear("head.output", hidden), source[i - 1], false);
+        if (!this.settings.pointer) return { probabilities: softmax(logits), attention };
+        const pointed = pointerLogits(layers.linear("pointer.output", hidden), i, matches);
+        return { ...this.#withPointer(logits, pointed, source, i), attention };
       };
       const next = /* @__PURE__ */ new Map();
       return {
         policy: (i) => policies[i] ??= compute(i),
         write: (symbol2) => {
-          const decoder = next.get(symbol2) ?? after(this.targetIds.get(symbol2) ?? UNKNOWN, state);
+          const decoder = next.get(symbol2) ?? after(
+            this.targetIds.get(symbol2) ?? UNKNOWN,
+            j + 1,
+            matchesAfter(matches, source, symbol2),
+            state
+          );
           next.set(symbol2, decoder);
           return decoder;
         }
       };
     };
-    return after(SOS);
+    return after(SOS, 0, Array(rows.length).fill(0));
+  }
+  /**
+   * Return the policy in which each source position adds to the Insertion of its symbol.
+   * @param {Vector} named The masked logits of `columns`.
+   * @param {number[]} pointed (m+2,). The pointer's logits.
+   * @param {string[]} source
+   * @param {number} i
+   * @returns {Policy}
+   */
+  #withPointer(named, pointed, source, i) {
+    const logits = Float64Array.of(...named, ...source.map(() => -Infinity));
+    const columns = source.map((symbol2) => this.columnsToward(symbol2, source)[INSERTION]);
+    columns.forEach((column, at) => {
+      if (this.settings.enforce_copy && source[at] === source[i - 1]) pointed[at + 1] = -Infinity;
+      logits[column] = logAdd(logits[column], pointed[at + 1]);
+    });
+    const pointing = pointed.map(
+      (logit, k) => logit > -Infinity ? Math.exp(logit - logits[columns[k - 1]]) : 0
+    );
+    return { probabilities: softmax(logits), pointing };
   }
   /**
    * Return a decoder whose policy depends on the slot, and never on what it has written.
@@ -3269,7 +3366,7 @@ var Network = class {
     const policies = rows.map((row, i) => {
       const { pooled, attention } = pool(row);
       return SLOT_DECODERS[settings.decoder](add(row, pooled), slots, layers).map((logits, q) => ({
-        probabilities: this.#maskedSoftmax(logits, source[i - 1], q === slots - 1),
+        probabilities: softmax(this.#masked(logits, source[i - 1], q === slots - 1)),
         attention
       }));
     });
@@ -3277,19 +3374,19 @@ var Network = class {
     return decoder;
   }
   /**
-   * Mask the forbidden actions in place, and return the probabilities of all actions.
+   * Mask the forbidden actions in place, and return the logits.
    * @param {Vector} logits (columns,).
    * @param {string | undefined} read The source symbol, which is undefined at SOS and EOS.
    * @param {boolean} mustAdvance Whether this is the last slot.
    */
-  #maskedSoftmax(logits, read, mustAdvance) {
+  #masked(logits, read, mustAdvance) {
     const { allow_copy, enforce_copy } = this.settings;
     this.columns.forEach(({ action, symbol: symbol2 }, column) => {
       const copies = action === COPY_SHIFT || action === COPY;
       const isForbidden = copies && (read === void 0 || !allow_copy) || enforce_copy && symbol2 === read || mustAdvance && action >= COPY;
       if (isForbidden) logits[column] = -Infinity;
     });
-    return softmax(logits);
+    return logits;
   }
 };
 
@@ -3297,10 +3394,11 @@ var Network = class {
 var LISTED_CHOICES = 5;
 function decodeGreedily({ network, source, start, limit }) {
   const steps = [];
+  const columns = network.columnsFor(source);
   let [decoder, i, j, q, isCut] = [start, 0, 0, 0, false];
   while (i < source.length + 2) {
     const { probabilities } = decoder.policy(i, q);
-    const choices = network.columns.map(({ action, symbol: symbol2 }, column) => ({
+    const choices = columns.map(({ action, symbol: symbol2 }, column) => ({
       action,
       symbol: action === COPY_SHIFT || action === COPY ? source[i - 1] : symbol2,
       probability: probabilities[column]
@@ -3316,7 +3414,7 @@ function decodeGreedily({ network, source, start, limit }) {
   return steps;
 }
 function extensions({ network, source }, prefix) {
-  const { slots, columns } = network;
+  const [slots, columns] = [network.slots, network.columnsFor(source)];
   const { alpha, decoder } = prefix;
   const scale = Math.max(...alpha);
   const byColumn = new Float64Array(columns.length);
@@ -3339,7 +3437,7 @@ function extensions({ network, source }, prefix) {
 function extend({ network, source }, { symbols, decoder, alpha }, symbol2) {
   const { slots } = network;
   const next = new Float64Array(alpha.length).fill(-Infinity);
-  const columns = network.columnsToward(symbol2);
+  const columns = network.columnsToward(symbol2, source);
   for (let state = 0; state < alpha.length - slots; state++) {
     if (alpha[state] === -Infinity) continue;
     const [i, q] = [Math.floor(state / slots), state % slots];
@@ -3567,7 +3665,7 @@ var ModelTracer = class {
     const target = this.spelling.read(givenTarget, "target");
     const decoders = [start];
     for (const [j, symbol2] of target.entries()) decoders.push(decoders[j].write(symbol2));
-    const columns = decoders.map((_, j) => network.columnsToward(target[j]));
+    const columns = decoders.map((_, j) => network.columnsToward(target[j], source));
     const slots = Math.min(network.slots, decoders.length);
     const lattice = latticeOf(source, target, slots, (i, j, q) => {
       const { probabilities } = decoders[j].policy(i, q);
@@ -3579,6 +3677,16 @@ var ModelTracer = class {
       );
       const labels = ["no tag", ...tags.filter((tag) => network.tagIds.has(tag)).map(visible)];
       lattice.attention = { labels, weights: { values: Float64Array.from(weights) } };
+    }
+    if (network.settings.pointer) {
+      const cells = range(source.length + 2).flatMap(
+        (i) => decoders.map(
+          (decoder, j) => (decoder.policy(i, 0).pointing ?? []).map((p, k) => source[k - 1] === target[j] ? p : 0)
+        )
+      );
+      const shares = Float64Array.from(cells, (cell) => Math.max(...cell));
+      const places = shares.map((share, cell) => cells[cell].indexOf(share));
+      lattice.pointer = { places: { values: places }, shares: { values: shares } };
     }
     return lattice;
   }
