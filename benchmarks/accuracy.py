@@ -1,6 +1,7 @@
 """Train on one core; report the time, the dev and test scores, and the peak memory so far.
 
 With several decoders or seeds, each corpus also gets a line for the ensemble of them all.
+For a corpus with tags, the test accuracy is also split by whether training showed a row's bundle.
 """
 
 import argparse
@@ -14,6 +15,7 @@ from typing import Any
 from scaling import peak_megabytes
 
 from hardattn import Ensemble, RawDataset, Transducer, evaluate, load_corpus, make_settings
+from hardattn.dataset import select_rows
 
 
 def trained(train: RawDataset, dev: RawDataset | None = None, **changes: Any) -> Transducer:
@@ -25,6 +27,17 @@ def accuracy(model: Transducer | Ensemble, data: RawDataset) -> float:
     assert data.targets is not None
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         return evaluate(model.predict(data.sources, data.features), data.targets).accuracy
+
+
+def by_bundle(model: Transducer | Ensemble, train: RawDataset, test: RawDataset) -> str:
+    """Return the accuracies on the seen and on the unseen bundles of tags, as two cells."""
+    bundles = set(map(frozenset, train.features or []))
+    rows: dict[bool, list[int]] = {True: [], False: []}
+    for row, tags in enumerate(test.features or []):
+        rows[frozenset(tags) in bundles].append(row)
+    return " | ".join(
+        f"{accuracy(model, select_rows(test, own)):.1%}" if own else "" for own in rows.values()
+    )
 
 
 def timed_model(name: str, keep: Path | None, **settings: Any) -> tuple[Transducer, str]:
@@ -49,7 +62,7 @@ def measure(
 
     def line(model: Transducer | Ensemble, what: str) -> str:
         dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
-        scores = f"{dev:.1%} | {test:.1%} | {1 - test:.1%}"
+        scores = f"{dev:.1%} | {test:.1%} | {1 - test:.1%} | {by_bundle(model, corpus.train, corpus.test)}"
         return f"| `{name}` | {what} | {scores} | {peak_megabytes():.0f} |"
 
     for decoder, seed in product(decoders, seeds):
@@ -71,8 +84,9 @@ def main() -> None:
         "--keep", type=Path, metavar="FOLDER", help="where to keep and reuse models"
     )
     args = parser.parse_args()
-    print("| corpus | decoder | seed | seconds | dev accuracy | test accuracy | test WER | MB |")
-    print("|---" * 8 + "|")
+    scores = "dev accuracy | test accuracy | test WER | seen bundles | unseen bundles"
+    print(f"| corpus | decoder | seed | seconds | {scores} | MB |")
+    print("|---" * 10 + "|")
     for name in args.corpora:
         for line in measure(
             name, args.decoders, args.seeds, args.keep, effort=args.effort, device=args.device
