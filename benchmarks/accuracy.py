@@ -62,7 +62,8 @@ def measure(
 
     def line(model: Transducer | Ensemble, what: str) -> str:
         dev, test = accuracy(model, corpus.dev), accuracy(model, corpus.test)
-        scores = f"{dev:.1%} | {test:.1%} | {1 - test:.1%} | {by_bundle(model, corpus.train, corpus.test)}"
+        scores = f"{dev:.1%} | {test:.1%} | {1 - test:.1%}"
+        scores += f" | {by_bundle(model, corpus.train, corpus.test)}"
         return f"| `{name}` | {what} | {scores} | {peak_megabytes():.0f} |"
 
     for decoder, seed in product(decoders, seeds):

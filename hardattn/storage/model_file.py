@@ -22,7 +22,7 @@ from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult,
 from hardattn.storage.migrations import layout_in, run_in, settings_in
 from hardattn.version import __version__
 
-FORMAT_VERSION = 8
+FORMAT_VERSION = 9
 _METADATA_KEY = "hardattn"
 
 

@@ -57,6 +57,7 @@ MISTAKES = [
     ("attention_weights", " / q.shape[1] ** 0.5", ""),
     ("attention_weights", "dim=-1", "dim=0"),
     ("split_heads", ".permute(1, 2, 0, 3)", ".reshape(states.shape[1], heads, len(states), -1)"),
+    ("insertion_probability", "sum(", "(lambda ps: max(ps, default=0))("),
     ("accuracy_in_top", "[:k]", "[: k + 1]"),
     ("errors_found", "sorted(probabilities)", "probabilities"),
     ("links_of_row", 's + (a != "-")', "s + 1"),

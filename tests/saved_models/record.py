@@ -32,6 +32,7 @@ VARIANTS = {
     "averaged": {"scheduler": "averaged", "hallucination": 0.5, "hidden_layers": 2},
     "taught": {"teachers": 2, "batch": 4, "snapshots": 2},
     "quick": {"effort": "quick"},
+    "pointer": {"pointer": True},
     "guided": {"alignment_prior": "phonetic"},
 }
 ENSEMBLE = Path(f"v{FORMAT_VERSION}/ensemble/three.safetensors")
