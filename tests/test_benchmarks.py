@@ -28,6 +28,7 @@ RUNS = {
     "efficiency": ("", {"_SQUARE": 8, "_ROUNDS": 1}, "`german-nouns`"),
     "efforts": ("--corpus cmudict --rounds 1 --efforts standard", {}, "hardattn standard"),
     "explorer_speed": ("", FEW_TIMINGS, "only opening 5 rows"),
+    "exported_model": ("--decoders position", {"_WORDS": 2, "_ROUNDS": 1}, "`position`"),
     "fit_prior": (".", {}, "WEIGHTS"),
     "fit_confidence": (".", {"TRIALS": TRIALS}, "WEIGHTS_WITHOUT_EXPERIENCE"),
     "forgetting": ("german-nouns DAT", {}, "new dev rows"),

@@ -166,6 +166,27 @@
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */
 
+// An exported model, from exported_model.py
+
+/** @typedef {string | string[]} Sequence Text, or symbols that are read as they stand. */
+
+/**
+ * How running text becomes words like those of training. See `Habits` and `TextCutter`.
+ * @typedef {object} TextRules
+ * @property {Record<string, Record<string, [string, boolean | null]>>} cases
+ * @property {string} marks
+ * @property {boolean} lemmatises
+ * @property {string[]} known The characters of the training sources.
+ * @property {boolean} writes_text
+ * @property {Record<string, string>} respelt The apostrophe that stands for each other one.
+ */
+
+/** @typedef {ModelData & { text: TextRules, columns: string[], widest_beam: number }} ExportedModel */
+/**
+ * An answer in a ranked list.
+ * @typedef {{ symbols: string[], logProb: number, certified: boolean, truncated: boolean }} Ranked
+ */
+
 // The error browser, from error_traces.py and error_browser.py
 
 /** @typedef {"correct" | "search error" | "model error" | "unreachable"} Verdict */

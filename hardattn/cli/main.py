@@ -101,6 +101,12 @@ def _add_model_commands(commands: Any) -> None:
         add_reading_flags(command)
         command.set_defaults(command=function)
 
+    export = commands.add_parser("export", help="write a model as a module for Node and browsers")
+    export.add_argument("model", help="a file that `hardattn train` or a notebook wrote")
+    export.add_argument("-o", "--output", default="model.mjs", help="default: %(default)s")
+    export.add_argument("--overwrite", action="store_true", help="replace a file of yours")
+    export.set_defaults(command=_export)
+
 
 @contextmanager
 def _loading_command() -> Iterator[None]:
@@ -130,6 +136,12 @@ def _align(options: argparse.Namespace) -> int:
     with _loading_command():
         from hardattn.cli import align
     return align.run(options)
+
+
+def _export(options: argparse.Namespace) -> None:
+    with _loading_command():
+        from hardattn.cli import export
+    export.run(options)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,6 +1,7 @@
 """Pack a model for a saved page, in which the scripts of web/model run it."""
 
 import hashlib
+from typing import Any
 
 from hardattn.transducer import Transducer
 from hardattn.views.assets import render
@@ -28,21 +29,20 @@ def key_of(script: str) -> str:
 
 def pack_model(model: Transducer, scripts: dict[str, str]) -> str:
     """Add the model's script to `scripts`, and return its key."""
-    script = _script(model)
+    script = render("model_script", model=model_data(model))
     scripts[key := key_of(script)] = script
     return key
 
 
-def _script(model: Transducer) -> str:
-    """Return a script that holds the model's weights, vocabularies and way of reading text."""
+def model_data(model: Transducer) -> dict[str, Any]:
+    """Return the model's weights, vocabularies and way of reading text, as JSON can hold them."""
     settings, layout, network = model.settings, model.spelling.layout, model.network
     vocabularies, weights = network.vocabularies._asdict(), network.state_dict()
     calibrator = model.checkpoint.calibrator
-    data = {
+    return {
         "confidence": {"weights": calibrator.weights, "bundles": calibrator.bundles},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
         "layout": {name: getattr(layout, name) for name in _LAYOUT},
         "vocabularies": {side: each.symbols for side, each in vocabularies.items()},
         "weights": {name: pack_array(values.cpu().numpy()) for name, values in weights.items()},
     }
-    return render("model_script", model=data)

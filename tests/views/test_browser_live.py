@@ -190,7 +190,7 @@ def test_bad_typing_gets_a_message_and_markup_stays_text(show, trained):
     expect(page.locator("main img")).to_have_count(0)
     for name, text, message in [
         ("Source", " ", "needs a source"),
-        ("Source", "a" * 65, "65 symbols, but this page takes at most 64"),
+        ("Source", "a" * 65, "65 symbols, but the limit is 64"),
         ("Source", "a" * 100_000, "more than 2,000 characters"),
         ("Target", "a" * 65, "65 symbols"),
         ("Tags", ";", "This model needs tags"),

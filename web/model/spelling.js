@@ -8,6 +8,7 @@ const SPACE = "[\\p{White_Space}\\x1c-\\x1f]";
 const [SPACES, OUTER_SPACES] = [`${SPACE}+`, `^${SPACE}+|${SPACE}+$`].map(
   (pattern) => new RegExp(pattern, "gu"),
 );
+const NO_TAG = "_"; // Lexicons write this for a word that needs no tag.
 const SYLLABLE = /^[\uac00-\ud7a3]$/;
 const JAMO = /^[\u1100-\u11ff]$/;
 
@@ -36,11 +37,19 @@ function typed(text, name) {
 function refuseLong(symbols, name, limit) {
   if (limit && symbols.length > limit) {
     throw new Error(
-      `The ${name} has ${symbols.length} symbols, but this page takes at most ${limit}. Shorten it.`,
+      `The ${name} has ${symbols.length} symbols, but the limit is ${limit}. Shorten it.`,
     );
   }
   return symbols;
 }
+
+/**
+ * Cut text at a separator, or into characters if the separator is empty.
+ * @param {string} text
+ * @param {string} separator
+ */
+export const splitSymbols = (text, separator) =>
+  separator ? text.split(separator === " " ? SPACES : separator).filter(Boolean) : [...text];
 
 /**
  * Return the symbols in the source or target field, or null if it is empty.
@@ -51,9 +60,7 @@ function refuseLong(symbols, name, limit) {
  */
 export function splitField(given, separator, name, limit) {
   if (typeof given !== "string") return given;
-  const text = typed(given, name);
-  const parts = separator ? text.split(separator === " " ? SPACES : separator) : [...text];
-  const symbols = refuseLong(parts.filter(Boolean), name, limit);
+  const symbols = refuseLong(splitSymbols(typed(given, name), separator), name, limit);
   return symbols.length ? symbols : null;
 }
 
@@ -79,12 +86,13 @@ export class Spelling {
   constructor({ layout, settings, vocabularies }) {
     this.layout = layout;
     this.settings = settings;
+    this.readable = new Set(vocabularies.source);
     this.writable = new Set(vocabularies.target);
     this.knownTags = [...vocabularies.features].sort();
   }
 
   /** @param {string} text */
-  #normal(text) {
+  normal(text) {
     return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
   }
 
@@ -98,7 +106,7 @@ export class Spelling {
     // The model may have predicted this very target, so normalising must not change its score.
     if (side === "source" || !given.every((symbol) => this.writable.has(symbol))) {
       const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
-      symbols = isText ? [...this.#normal(given.join(""))] : given.map((s) => this.#normal(s));
+      symbols = isText ? [...this.normal(given.join(""))] : given.map((s) => this.normal(s));
     }
     refuseLong(symbols, side, this.settings.max_sequence_length);
     if (!this.settings.split_hangul) return symbols;
@@ -112,7 +120,7 @@ export class Spelling {
    */
   splitTags(given) {
     const known = this.knownTags;
-    const text = this.#normal(typed(given, "tags"));
+    const text = this.normal(typed(given, "tags"));
     let tags = [text];
     // In Case=Acc,Nom the comma joins two values of one feature.
     for (const separator of text.includes("=") ? ";|" : ";|, ") {
@@ -135,10 +143,42 @@ export class Spelling {
     return tags.map((tag) => (known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`)));
   }
 
+  /**
+   * Return the tags that the user gave, which a model that reads tags cannot do without.
+   * @param {string | string[]} given
+   */
+  tagsFor(given) {
+    if (!this.settings.use_features) return [];
+    if (Array.isArray(given)) return given;
+    const tags = this.splitTags(given);
+    if (tags.length) return tags;
+    if (this.knownTags.includes(NO_TAG)) return [NO_TAG];
+    const known = this.knownTags.slice(0, 12).join(", ");
+    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
+  }
+
+  /**
+   * Return a warning about the symbols and tags that training never showed, if there are any.
+   * @param {string[]} source
+   * @param {string[]} tags
+   */
+  unseen(source, tags) {
+    /** @type {(given: string[], known: Set<string>, kind: string) => string[]} */
+    const note = (given, known, kind) => {
+      const unseen = [...new Set(given)].filter((symbol) => !known.has(symbol)).sort();
+      const listed = unseen.map((symbol) => `'${wordLabel([symbol])}'`).join(", ");
+      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
+    };
+    return [
+      ...note(source, this.readable, "source symbols (all are read as unknown)"),
+      ...note(tags, new Set(this.knownTags), "tags (they are ignored)"),
+    ];
+  }
+
   /** @param {string[]} tags */
   readTags(tags) {
     refuseLong(tags, "list of tags", this.settings.max_sequence_length);
-    return tags.map((tag) => this.#normal(tag));
+    return tags.map((tag) => this.normal(tag));
   }
 
   /**

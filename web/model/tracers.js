@@ -147,36 +147,6 @@ export class ModelTracer {
   }
 
   /**
-   * Return the tags that the user gave, which a model that reads tags cannot do without.
-   * @param {PairInput["tags"]} given
-   */
-  #splitTags(given) {
-    if (!this.network.settings.use_features) return [];
-    if (Array.isArray(given)) return given;
-    const tags = this.spelling.splitTags(given ?? "");
-    if (tags.length) return tags;
-    const known = [...this.network.tagIds.keys()].slice(0, 12).join(", ");
-    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
-  }
-
-  /**
-   * Return a warning about the symbols and tags that training never showed, if there are any.
-   * @param {{ source: string[], tags: string[] }} word
-   */
-  #unseen({ source, tags }) {
-    /** @type {(given: string[], known: Map<string, number>, kind: string) => string[]} */
-    const note = (given, known, kind) => {
-      const unseen = [...new Set(given)].filter((symbol) => !known.has(symbol)).sort();
-      const listed = unseen.map((symbol) => `'${wordLabel([symbol])}'`).join(", ");
-      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
-    };
-    return [
-      ...note(source, this.network.sourceIds, "source symbols (all are read as unknown)"),
-      ...note(tags, this.network.tagIds, "tags (they are ignored)"),
-    ];
-  }
-
-  /**
    * Compute everything that the explorer shows for one input, except for the snapshots.
    * @param {PairInput} given
    * @returns {Trace}
@@ -185,7 +155,7 @@ export class ModelTracer {
     const { network, spelling } = this;
     const { beam_search, num_beams, decoder } = network.settings;
     const { source_sep, target_sep } = spelling.layout;
-    const tags = this.#splitTags(given.tags);
+    const tags = spelling.tagsFor(given.tags ?? "");
     const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
     const word = this.#read(pair.source, tags);
     const steps = decodeGreedily(word);
@@ -221,7 +191,7 @@ export class ModelTracer {
       },
       snapshots: null,
       isSaved: true,
-      notes: [...this.#unseen(word), ...(written.length >= word.limit ? [cutOff] : [])],
+      notes: [...spelling.unseen(word.source, word.tags), ...(written.length >= word.limit ? [cutOff] : [])],
     };
   }
 }

@@ -3482,6 +3482,7 @@ var SPACE = "[\\p{White_Space}\\x1c-\\x1f]";
 var [SPACES, OUTER_SPACES] = [`${SPACE}+`, `^${SPACE}+|${SPACE}+$`].map(
   (pattern) => new RegExp(pattern, "gu")
 );
+var NO_TAG = "_";
 var SYLLABLE = /^[\uac00-\ud7a3]$/;
 var JAMO = /^[\u1100-\u11ff]$/;
 var isOneCharacter = (symbol2) => [...symbol2].length === 1;
@@ -3495,16 +3496,15 @@ function typed(text, name) {
 function refuseLong(symbols, name, limit) {
   if (limit && symbols.length > limit) {
     throw new Error(
-      `The ${name} has ${symbols.length} symbols, but this page takes at most ${limit}. Shorten it.`
+      `The ${name} has ${symbols.length} symbols, but the limit is ${limit}. Shorten it.`
     );
   }
   return symbols;
 }
+var splitSymbols = (text, separator) => separator ? text.split(separator === " " ? SPACES : separator).filter(Boolean) : [...text];
 function splitField(given, separator, name, limit) {
   if (typeof given !== "string") return given;
-  const text = typed(given, name);
-  const parts = separator ? text.split(separator === " " ? SPACES : separator) : [...text];
-  const symbols = refuseLong(parts.filter(Boolean), name, limit);
+  const symbols = refuseLong(splitSymbols(typed(given, name), separator), name, limit);
   return symbols.length ? symbols : null;
 }
 function splitOutsideParentheses(text, separator) {
@@ -3522,11 +3522,12 @@ var Spelling = class {
   constructor({ layout, settings, vocabularies }) {
     this.layout = layout;
     this.settings = settings;
+    this.readable = new Set(vocabularies.source);
     this.writable = new Set(vocabularies.target);
     this.knownTags = [...vocabularies.features].sort();
   }
   /** @param {string} text */
-  #normal(text) {
+  normal(text) {
     return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
   }
   /**
@@ -3538,7 +3539,7 @@ var Spelling = class {
     let symbols = given;
     if (side === "source" || !given.every((symbol2) => this.writable.has(symbol2))) {
       const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
-      symbols = isText ? [...this.#normal(given.join(""))] : given.map((s) => this.#normal(s));
+      symbols = isText ? [...this.normal(given.join(""))] : given.map((s) => this.normal(s));
     }
     refuseLong(symbols, side, this.settings.max_sequence_length);
     if (!this.settings.split_hangul) return symbols;
@@ -3551,7 +3552,7 @@ var Spelling = class {
    */
   splitTags(given) {
     const known = this.knownTags;
-    const text = this.#normal(typed(given, "tags"));
+    const text = this.normal(typed(given, "tags"));
     let tags = [text];
     for (const separator of text.includes("=") ? ";|" : ";|, ") {
       if (tags.length === 1 && !known.includes(text))
@@ -3566,10 +3567,39 @@ var Spelling = class {
     if (bare.length !== names.length || text.includes("=")) return tags;
     return tags.map((tag) => known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`));
   }
+  /**
+   * Return the tags that the user gave, which a model that reads tags cannot do without.
+   * @param {string | string[]} given
+   */
+  tagsFor(given) {
+    if (!this.settings.use_features) return [];
+    if (Array.isArray(given)) return given;
+    const tags = this.splitTags(given);
+    if (tags.length) return tags;
+    if (this.knownTags.includes(NO_TAG)) return [NO_TAG];
+    const known = this.knownTags.slice(0, 12).join(", ");
+    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
+  }
+  /**
+   * Return a warning about the symbols and tags that training never showed, if there are any.
+   * @param {string[]} source
+   * @param {string[]} tags
+   */
+  unseen(source, tags) {
+    const note = (given, known, kind) => {
+      const unseen = [...new Set(given)].filter((symbol2) => !known.has(symbol2)).sort();
+      const listed = unseen.map((symbol2) => `'${wordLabel([symbol2])}'`).join(", ");
+      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
+    };
+    return [
+      ...note(source, this.readable, "source symbols (all are read as unknown)"),
+      ...note(tags, new Set(this.knownTags), "tags (they are ignored)")
+    ];
+  }
   /** @param {string[]} tags */
   readTags(tags) {
     refuseLong(tags, "list of tags", this.settings.max_sequence_length);
-    return tags.map((tag) => this.#normal(tag));
+    return tags.map((tag) => this.normal(tag));
   }
   /**
    * Join the jamo that the network wrote into Hangul syllables again.
@@ -3700,33 +3730,6 @@ var ModelTracer = class {
     return this.#latticeTo(this.#read(source, tags), target);
   }
   /**
-   * Return the tags that the user gave, which a model that reads tags cannot do without.
-   * @param {PairInput["tags"]} given
-   */
-  #splitTags(given) {
-    if (!this.network.settings.use_features) return [];
-    if (Array.isArray(given)) return given;
-    const tags = this.spelling.splitTags(given ?? "");
-    if (tags.length) return tags;
-    const known = [...this.network.tagIds.keys()].slice(0, 12).join(", ");
-    throw new Error(`This model needs tags, with ; between them. It knows ${known}.`);
-  }
-  /**
-   * Return a warning about the symbols and tags that training never showed, if there are any.
-   * @param {{ source: string[], tags: string[] }} word
-   */
-  #unseen({ source, tags }) {
-    const note = (given, known, kind) => {
-      const unseen = [...new Set(given)].filter((symbol2) => !known.has(symbol2)).sort();
-      const listed = unseen.map((symbol2) => `'${wordLabel([symbol2])}'`).join(", ");
-      return unseen.length ? [`Training never showed these ${kind}: [${listed}].`] : [];
-    };
-    return [
-      ...note(source, this.network.sourceIds, "source symbols (all are read as unknown)"),
-      ...note(tags, this.network.tagIds, "tags (they are ignored)")
-    ];
-  }
-  /**
    * Compute everything that the explorer shows for one input, except for the snapshots.
    * @param {PairInput} given
    * @returns {Trace}
@@ -3735,7 +3738,7 @@ var ModelTracer = class {
     const { network, spelling } = this;
     const { beam_search, num_beams, decoder } = network.settings;
     const { source_sep, target_sep } = spelling.layout;
-    const tags = this.#splitTags(given.tags);
+    const tags = spelling.tagsFor(given.tags ?? "");
     const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
     const word = this.#read(pair.source, tags);
     const steps = decodeGreedily(word);
@@ -3768,7 +3771,7 @@ var ModelTracer = class {
       },
       snapshots: null,
       isSaved: true,
-      notes: [...this.#unseen(word), ...written.length >= word.limit ? [cutOff] : []]
+      notes: [...spelling.unseen(word.source, word.tags), ...written.length >= word.limit ? [cutOff] : []]
     };
   }
 };
