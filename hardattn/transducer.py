@@ -118,15 +118,15 @@ class Transducer(Predictor):
         if path:
             resuming.save_result(checkpoint, path)
         if not checkpoint.finished:
-            warnings.warn(
+            message = (
                 f"Training was interrupted after {len(self.history)} of {plan.settings.epochs} "
                 "epochs. The best model so far can be used."
-                + (f" Run the same training again to finish {path}." if path else ""),
-                stacklevel=2,
-            )
+            ) + (f" Run the same training again to finish {path}." if path else "")
             # In a notebook, the stop button should end the training but leave the cell its model.
             if not (plan.settings.verbose and in_notebook()):
+                warnings.warn(message, stacklevel=2)
                 raise KeyboardInterrupt
+            print(message)
         return self
 
     def fine_tune(self, data: RawDataset, replay: RawDataset | None = None) -> Self:

@@ -435,7 +435,7 @@ export function drawExplorer(model, el, onDraw = () => {}) {
   // Redraw in the next frame, because drawing changes the size that the observer is watching.
   const frame = explorer.view.element;
   const sizeOfFrame = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
-  let size = sizeOfFrame();
+  let size = ""; // The first drawing may bring up a scroll bar, which makes the frame narrower.
   const resizes = new ResizeObserver(() => {
     if (size !== sizeOfFrame()) requestAnimationFrame(() => explorer.draw());
     size = sizeOfFrame();

@@ -29,14 +29,15 @@ async function withLattices(detail) {
  * @param {BrowserState} state
  * @returns {Description}
  */
-function describe({ _filters, _rows, _opened }) {
+function describe({ _filters, _rows, _shown, _opened }) {
   const { search, chosen, column, sign } = _filters ?? firstFilters(_rows);
+  const opened = _shown?.length ? _opened : null;
   return {
     search,
     ...Object.fromEntries(FILTER_NAMES.map((name) => [name, chosen[name] ?? ""])),
     sort: sign < 0 ? `-${column}` : column,
-    row: String(_opened?.row ?? ""),
-    baseline: _opened?.side ? "1" : "",
+    row: String(opened?.row ?? ""),
+    baseline: opened?.side ? "1" : "",
   };
 }
 
@@ -50,10 +51,10 @@ function follow(model, { search, sort, row, baseline, ...chosen }) {
   const named = sort.replace(/^-/, "");
   const column = isColumn(named) ? named : firstFilters(rows).column;
   const side = baseline && model.get("_about").models.length > 1 ? 1 : 0;
-  model.change({
-    _filters: { search, chosen, column, sign: named === sort ? 1 : -1 },
-    _opened: /^\d+$/.test(row) && rows[Number(row)] ? { row: Number(row), side } : null,
-  });
+  model.set("_filters", { search, chosen, column, sign: named === sort ? 1 : -1 });
+  const shown = model.get("_shown") ?? [];
+  const opened = shown.find((each) => String(each) === row) ?? shown.at(0);
+  model.set("_opened", opened === undefined ? null : { row: opened, side });
 }
 
 drawSaved("browser", (/** @type {SavedBrowser} */ { state, details }, el, place) => {

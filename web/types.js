@@ -231,8 +231,14 @@
  */
 
 /**
- * @typedef {{ source: string, tags: string[], place: string, verdict: Verdict, sides: Side[] }}
- *   RowDetail
+ * @typedef {object} RowDetail
+ * @property {string} source
+ * @property {string[]} tags
+ * @property {string} place
+ * @property {Verdict} verdict
+ * @property {{ width: number, text: string, isRight: boolean } | null} widerBeam For a search
+ *   error, what a wide beam answers.
+ * @property {Side[]} sides
  */
 
 /** @typedef {{ row: number, side: number }} OpenedRow Side 0 is the model, and 1 the baseline. */

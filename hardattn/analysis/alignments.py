@@ -1,6 +1,7 @@
 """Align a whole dataset, write its alignments, and find those that the model doubts."""
 
 import os
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -29,6 +30,7 @@ from hardattn.transducer import Transducer
 
 _CANDIDATES = 400  # Only this many of the most doubtful pairs are searched for a rival alignment.
 _PATHS_SEARCHED = 30
+_LIKELY = 0.05  # A target of this probability is usually among the model's five best answers.
 
 
 def with_links(model: Transducer, data: RawDataset) -> RawDataset:
@@ -47,6 +49,16 @@ def each_lattice(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, La
     with using_threads(model.settings.threads):
         for row, log_policy in log_policies(network, encode_rows(data, network.vocabularies)):
             yield row, lattice_of_policy(data.sources[row], data.gold_targets[row], log_policy)
+
+
+def most_ambiguous(model: Transducer, pairs: RawDataset) -> int:
+    """Return the row whose posterior over paths has the most entropy, preferring likely targets."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        merits = {
+            row: (lattice.log_prob > np.log(_LIKELY), lattice.entropy)
+            for row, lattice in each_lattice(require_edit_model(model, "choose_example"), pairs)
+        }
+    return max(merits, key=merits.__getitem__)
 
 
 def with_prior(model: Transducer, lattice: Lattice) -> Lattice:

@@ -1,6 +1,7 @@
 """Describe paths as edits: actions with the symbols that they read and write, like a→ä or +n."""
 
 from collections import Counter
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -44,10 +45,10 @@ class EditStep(NamedTuple):
     j: int
     action: Action
     edit: Edit
-    ends_early: bool = False  # True if this string ends here while the compared one continues.
+    before: str = ""  # For a symbol that `whole_edits` finds kept, this is the source's next one.
 
     def __str__(self) -> str:
-        return f"{self.edit}, stop" if self.ends_early else str(self.edit)
+        return str(self.edit)
 
 
 def edit_steps(lattice: Lattice) -> list[EditStep]:
@@ -57,25 +58,47 @@ def edit_steps(lattice: Lattice) -> list[EditStep]:
     return [EditStep(*arc, edit_at(lattice, *arc)) for arc in arcs]
 
 
+def whole_edits(path: list[EditStep]) -> list[EditStep]:
+    """Give each step the edit of all the adjacent changes that it is one of, such as um→en."""
+
+    def joined(symbols: list[str]) -> str:
+        return (" " if max(map(len, symbols)) > 1 else "").join(filter(None, symbols))
+
+    steps = []
+    for keeps, group in groupby(path, lambda step: any(step.edit) and not step.edit.changes):
+        run = list(group)
+        if keeps:
+            for step in run:
+                later = (other.edit.reads for other in path if other.i == step.i + 1)
+                steps.append(step._replace(before="".join(later)))
+        else:
+            reads, writes = ([step.edit[side] for step in run] for side in (0, 1))
+            steps += [step._replace(edit=Edit(joined(reads), joined(writes))) for step in run]
+    return steps
+
+
 def first_divergence(
     gold: list[EditStep], predicted: list[EditStep]
 ) -> tuple[EditStep, EditStep] | None:
-    """Return the step of each path at which their strings first differ.
+    """Return the steps by which two paths leave their last common cell before the strings differ.
 
-    The result is None if the strings are equal or one of them has no path. The paths may already
-    differ at an earlier step, but that is not an error as long as they write the same symbols.
+    That cell is where the model chose between the strings. Each step has its whole edit. The
+    result is None if the strings are equal or one of them has no path.
     """
     strings = [[s.edit.writes for s in path if s.action.writes] for path in (gold, predicted)]
     if not gold or not predicted or strings[0] == strings[1]:
         return None
     column = Prefix.similarity(*strings)  # This is the length of their common prefix.
 
-    def diverging_step(path: list[EditStep], other: list[EditStep]) -> EditStep:
-        own = (step for step in path if step.j >= column and step not in other)
-        # A string that ends by substituting at EOS has no step left in that column.
-        return next(own, path[-1]._replace(ends_early=True))
+    def by_cell(path: list[EditStep]) -> dict[tuple[int, int], EditStep]:
+        steps = whole_edits(path)
+        # The Delete that leaves SOS is no step of `path`, and stands for the edit that follows it.
+        leaving = steps[0]._replace(i=0, j=0, action=Action.DELETE)
+        return {(step.i, step.j): step for step in [leaving, *steps] if step.j <= column}
 
-    return diverging_step(gold, predicted), diverging_step(predicted, gold)
+    wanted, made = by_cell(gold), by_cell(predicted)
+    cell = max(wanted.keys() & made.keys())
+    return wanted[cell], made[cell]
 
 
 def expected_edits(lattice: Lattice) -> Counter[Edit]:

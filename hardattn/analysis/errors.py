@@ -23,6 +23,7 @@ from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
 Model = Transducer | Ensemble
+WIDE_BEAM = 32
 _VERDICTS = "correct", "search error", "model error", "unreachable"
 
 
@@ -105,8 +106,8 @@ def _name_of(model: Model) -> str:
 class ErrorAnalysis:
     """The result of `analyse_errors`. Each of its tables is a DataFrame.
 
-    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents` and `lattice` are
-    the interface for the error browser. They are not public, and may change in any release.
+    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents`, `lattice` and
+    `search_widely` serve the error browser. They are not public, and may change in any release.
     """
 
     def __init__(
@@ -243,6 +244,14 @@ class ErrorAnalysis:
         # Judging the row has already warned about any symbols that training never showed.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             return self.members[string.member].lattice(row.source, string.symbols, row.tags)
+
+    def search_widely(self, row: JudgedRow) -> tuple[list[str], bool]:
+        """Return the best string that a wide beam finds for a row, and whether it is right."""
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            [[best]] = self._model.nbest([row.source], [row.tags], n=1, num_beams=WIDE_BEAM)
+        question = row.source, set(row.tags)
+        right = [r.target.symbols for r in self.judged if (r.source, set(r.tags)) == question]
+        return best.prediction, best.prediction in right
 
     def _judge(self, data: RawDataset) -> Iterator[JudgedRow]:
         sources, targets, features = data.sources, data.gold_targets, data.features

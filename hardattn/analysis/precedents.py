@@ -8,7 +8,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import Indel, Postfix
 
 from hardattn.analysis.alignments import each_lattice
-from hardattn.analysis.edits import Edit, edit_steps
+from hardattn.analysis.edits import Edit, EditStep, edit_steps, whole_edits
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.transducer import Transducer
 
@@ -17,7 +17,7 @@ _BATCH, _MAX_ALIGNED = 16, 256
 
 def _decomposed(symbols: list[str]) -> str:
     # A model may split a Hangul syllable into letters. NFD lets a search find those inside it.
-    return unicodedata.normalize("NFD", "".join(symbols))
+    return unicodedata.normalize("NFD", "".join(symbols).replace(" ", ""))
 
 
 class Precedents:
@@ -28,12 +28,16 @@ class Precedents:
         self._sources = [_decomposed(source) for source in train.sources]
         self._targets = [_decomposed(target) for target in train.gold_targets]
         self._tags = np.array([";".join(sorted(tags)) for tags in train.features or []])
-        self._edits_by_row: dict[int, set[Edit]] = {}
+        self._edits_by_row: dict[int, set[tuple[Edit, str]]] = {}
         self._candidates = cache(self._find_candidates)
 
-    def find(self, edit: Edit, source: list[str], tags: list[str], count: int) -> list[int]:
-        """Return up to `count` rows that make `edit`, preferring equal tags and similar sources."""
-        rows = self._candidates(edit)
+    def find(self, step: EditStep, source: list[str], tags: list[str], count: int) -> list[int]:
+        """Return up to `count` rows that make a step's whole edit, and no more at that place.
+
+        A symbol must be kept before the same symbol. Equal tags and similar sources come first.
+        """
+        wanted = step.edit, step.before
+        rows = self._candidates(*wanted)
         query, choices = [_decomposed(source)], [self._sources[row] for row in rows]
         similarity = sum(
             process.cdist(query, choices, scorer=measure.normalized_similarity)[0]
@@ -48,15 +52,16 @@ class Precedents:
             batch = ranked[start : start + _BATCH]
             if new := [row for row in batch if row not in self._edits_by_row]:
                 for at, lattice in each_lattice(self._model, select_rows(self.train, new)):
-                    self._edits_by_row[new[at]] = {step.edit for step in edit_steps(lattice)}
-            found += [row for row in batch if edit in self._edits_by_row[row]]
+                    made = whole_edits(edit_steps(lattice))
+                    self._edits_by_row[new[at]] = {(each.edit, each.before) for each in made}
+            found += [row for row in batch if wanted in self._edits_by_row[row]]
             if len(found) >= count:
                 break
         return found[:count]
 
-    def _find_candidates(self, edit: Edit) -> list[int]:
+    def _find_candidates(self, edit: Edit, before: str) -> list[int]:
         """Return the rows that could make `edit`, judging by their symbols alone."""
-        reads, writes = _decomposed([edit.reads]), _decomposed([edit.writes])
+        reads, writes = _decomposed([edit.reads, before]), _decomposed([edit.writes])
         pairs = list(zip(self._sources, self._targets, strict=True))
         rows = [row for row, (x, t) in enumerate(pairs) if reads in x and writes in t]
         # Most words that contain an e simply keep it. So prefer the pairs whose target gains the

@@ -8,6 +8,7 @@ from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from hardattn.analysis.alignments import most_ambiguous
 from hardattn.answering.spelling import as_syllables, has_hangul
 from hardattn.data.catalogue import load_corpus
 from hardattn.data.choices import name_of, read_choice
@@ -24,8 +25,10 @@ from hardattn.errors import SettingsError
 from hardattn.runs.parameters import Parameters, notebook_parameters, require
 from hardattn.text.layout import split_symbols, split_tags
 from hardattn.training.progress import in_notebook
+from hardattn.transducer import Transducer
 
 _HELD_OUT_SHARE = 0.1
+_EXAMPLES_TRIED = 200
 
 
 @dataclass(frozen=True)
@@ -206,7 +209,12 @@ def sample(data: RawDataset, most: int) -> RawDataset:
 
 
 def choose_example(
-    data: Project, source: str = "", target: str = "", tags: str = ""
+    data: Project,
+    source: str = "",
+    target: str = "",
+    tags: str = "",
+    *,
+    model: Transducer | None = None,
 ) -> tuple[list[str], list[str] | None, list[str] | None]:
     """Return one pair to show, split into symbols as the data was.
 
@@ -214,6 +222,8 @@ def choose_example(
         data: The result of `load_data`.
         source, target, tags: The pair, written as in the data. Without a source, a short dev pair
             is chosen that needs more than copying.
+        model: With a model, the pair chosen is one that it finds likely, and whose probability
+            it spreads most evenly over several paths.
 
     Returns:
         The source, the target and the tags. An empty target or empty tags are None.
@@ -248,5 +258,6 @@ def choose_example(
         short_ending = pool.features is not None and len(t) < len(x) + 2
         return t[: len(x)] == x or len(t) == len(x), short_ending, abs(len(x) - 7)
 
-    row = min(range(len(pool)), key=drawbacks)
+    rows = sorted(range(len(pool)), key=drawbacks)[:_EXAMPLES_TRIED]
+    row = rows[most_ambiguous(model, select_rows(pool, rows)) if model else 0]
     return *pairs[row], pool.features[row] if pool.features else None

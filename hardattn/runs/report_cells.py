@@ -22,7 +22,7 @@ from hardattn.views.assets import SAVED_VIEW, render
 
 _SUMMARY = re.compile(r"(?<=<summary>).*?(?=</summary>)", re.DOTALL)
 # These functions need a space after them, or "log P" would be typeset as "logP".
-_FUNCTION = re.compile(r"<m[io]>(?:log|exp|max|min)</m[io]>(?=<mi>)")
+_FUNCTION = re.compile(r"<m[io]>(?:log|exp|max|min)</m[io]>(?=<m[in]>)")
 # Python prints a warning between the place in the code and a copy of that line.
 _WARNING = re.compile(r"^.*?:\d+: (\w*Warning: .*)(?:\n  \S.*)?", re.MULTILINE)
 # papermill adds the cells with these tags.

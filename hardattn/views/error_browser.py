@@ -1,6 +1,7 @@
 """The error browser: a table of judged rows, in which a click shows a row's lattices."""
 
 import os
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -74,7 +75,7 @@ class ErrorBrowser(StaticFallback, ScriptWidget):
 
     def save_html(
         self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
-    ) -> None:
+    ) -> Path:
         """Write the browser, with its filters, as a page that needs neither a kernel nor a network.
 
         The page holds the weights of the models, from which it computes each row's lattices.
@@ -85,11 +86,14 @@ class ErrorBrowser(StaticFallback, ScriptWidget):
             live: If False, the page holds no weights, but at most 20 MB of lattices. It prefers
                 those of changed rows and errors.
 
+        Returns:
+            The file that was written.
+
         Raises:
             DataError: `path` holds another file, and `overwrite` is False.
         """
         saved = self._saved(live=live, max_bytes=_FILE_BYTES // len(self._analyses))
-        save_page(path, f"Errors of {self._analyses[0].name}", saved, overwrite=overwrite)
+        return save_page(path, f"Errors of {self._analyses[0].name}", saved, overwrite=overwrite)
 
     def _saved(self, *, live: bool = True, max_bytes: int = _REPORT_BYTES) -> SavedView:
         models: dict[str, str] = {}

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from hardattn.analysis.edits import EditStep
-from hardattn.analysis.errors import ErrorAnalysis, JudgedRow
+from hardattn.analysis.errors import WIDE_BEAM, ErrorAnalysis, JudgedRow
 from hardattn.dataset import RawDataset, place_of
 from hardattn.views.labels import word_label
 from hardattn.views.page_model import pack_model, runs_in_page
@@ -67,6 +67,7 @@ def trace_detail(analysis: ErrorAnalysis, number: int, keys: Sequence[str] = ())
         "tags": row.tags,
         "place": _place(analysis.data, number),
         "verdict": row.verdict,
+        "widerBeam": _trace_wider_beam(analysis, row) if row.verdict == "search error" else None,
         "sides": list(map(side, row.strings, row.divergence or (None, None))),
     }
 
@@ -103,6 +104,13 @@ def _place(data: RawDataset, row: int) -> str:
     return place_of(data, row).replace(data.origin.name, _file_name(data), 1) if data.origin else ""
 
 
+def _trace_wider_beam(analysis: ErrorAnalysis, row: JudgedRow) -> Trace:
+    """Return the answer that a wide beam finds, which need not be the target."""
+    symbols, is_right = analysis.search_widely(row)
+    text = word_label(symbols, analysis.layout.target_sep)
+    return {"width": WIDE_BEAM, "text": text, "isRight": is_right}
+
+
 def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -> Trace | None:
     """Return the training pairs that make the same edit as `step`."""
     if analysis.precedents is None:
@@ -115,6 +123,6 @@ def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -
             "target": word_label(train.gold_targets[found], layout.target_sep),
             "place": _place(train, found),
         }
-        for found in analysis.precedents.find(step.edit, row.source, row.tags, _PRECEDENTS)
+        for found in analysis.precedents.find(step, row.source, row.tags, _PRECEDENTS)
     ]
     return {"edit": str(step.edit), "pairs": pairs}

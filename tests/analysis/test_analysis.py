@@ -4,8 +4,8 @@ from helpers import EDIT_DECODERS, plurals, random_model, with_settings
 from numpy.testing import assert_allclose
 
 from hardattn import Action, Lattice, RawDataset, Transducer, audit, evaluate
-from hardattn.analysis.alignments import each_lattice
-from hardattn.analysis.edits import Edit, edit_steps, expected_edits, first_divergence
+from hardattn.analysis.alignments import each_lattice, most_ambiguous
+from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
 from hardattn.views import analyse_errors
 
@@ -99,6 +99,8 @@ def test_edit_counts_find_the_rule_and_the_tag_that_triggers_it(trained):
         ("bäd", "bad", ["a→ä", "keep a"]),
         ("bd", "bad", ["−a", "keep a"]),
         ("bade", "bad", ["+e", "stop"]),
+        ("baden", "bade", ["+en", "+e"]),
+        ("bon", "bad", ["ad→on", "keep a"]),
         ("bad", "bad", []),
     ],
 )
@@ -109,7 +111,19 @@ def test_the_first_divergence_is_where_the_strings_part(gold, predicted, parting
         edit_steps(Lattice.from_policy(list("bad"), list(word), policy))
         for word in (gold, predicted)
     ]
-    assert list(map(str, first_divergence(*paths) or ())) == parting
+    steps = first_divergence(*paths) or ()
+    assert list(map(str, steps)) == parting
+    assert len({(step.i, step.j) for step in steps}) <= 1
+
+
+def test_the_most_ambiguous_pair_is_a_likely_one(trained):
+    data = dataset(("bad", "dkbol", PLURAL), ("bad", "bäder", PLURAL), ("kol", "koler", PLURAL))
+    unlikely, *likely = (
+        trained.lattice(*row).entropy
+        for row in zip(data.sources, data.targets, data.features, strict=True)
+    )
+    assert unlikely > max(likely)
+    assert most_ambiguous(trained, data) == 1 + np.argmax(likely)
 
 
 def test_precedents_use_the_edit_and_the_most_alike_come_first(trained):
@@ -120,8 +134,15 @@ def test_precedents_use_the_edit_and_the_most_alike_come_first(trained):
         ("lad", "läder", PLURAL),
     )
     precedents = Precedents(trained, train)
-    assert precedents.find(Edit("a", "ä"), list("bad"), PLURAL, 5) == [3, 0]
-    assert precedents.find(Edit("k", "z"), list("bad"), PLURAL, 5) == []
+
+    def found(reads, writes, before=""):
+        step = EditStep(0, 0, Action.SUBSTITUTION, Edit(reads, writes), before)
+        return precedents.find(step, list("bad"), PLURAL, 5)
+
+    assert found("a", "ä") == [3]  # In the first row, that is only a part of a→äer.
+    assert sorted(found("", "er")) == [2, 3]
+    assert found("a", "a", before="d") == [1]
+    assert found("", "e") == found("k", "z") == found("a", "a", before="l") == []
 
 
 def test_the_audit_ranks_planted_typos_first_and_lists_rare_items():

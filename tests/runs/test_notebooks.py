@@ -203,8 +203,7 @@ def test_the_scores_of_interrupted_training_are_marked_everywhere(tmp_path, monk
     with monkeypatch.context() as stop_button:
         stop_button.setattr("hardattn.transducer.in_notebook", lambda: True)
         stop_button.setattr(resuming, "write_atomically", stop)  # This is called after each epoch.
-        with pytest.warns(UserWarning, match="interrupted"):
-            report = runner.run_notebooks([notebook], tmp_path, {})
+        report = runner.run_notebooks([notebook], tmp_path, {})
     saved = metrics(tmp_path, notebook.stem)
     assert saved["finished"] is False
     assert capsys.readouterr().out.count("(training unfinished): accuracy") == 3

@@ -224,9 +224,11 @@ def test_every_page_of_the_course_is_whole(suite):
     for page in (suite[0] / "report.html", *pages):
         for folder in (suite[0], ROOT, sys.prefix, Path.home()):
             assert f"{folder}/" not in text(page)
-    with open_page() as (page, problems):
+    assert "this page lacks them" in text(suite[0] / "report/11_correct_alignments.html")
+    with open_page(viewport={"width": 390, "height": 800}) as (page, problems):
         for path in pages:
             page.goto(path.as_uri())
+            assert page.evaluate("document.documentElement.scrollWidth") <= 390, path.name
             stills = text(path).count('<div class="ha-saved">')
             expect(page.locator(".ha-saved > :is(.ha-explorer, .ha-browser)")).to_have_count(stills)
             assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")

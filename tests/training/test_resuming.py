@@ -142,11 +142,13 @@ def test_an_interrupt_keeps_the_best_epoch_and_never_replaces_a_finished_model(t
     assert loss == pytest.approx(model.history[1].dev_loss)
 
 
-def test_in_a_notebook_the_interrupted_cell_still_gets_its_model(tmp_path, monkeypatch, steps):
+def test_in_a_notebook_the_interrupted_cell_still_gets_its_model(
+    tmp_path, monkeypatch, steps, capsys
+):
     monkeypatch.setattr(transducer, "in_notebook", lambda: True)
     steps.interrupt_at = 4
-    with pytest.warns(UserWarning, match="interrupted after 1 of 2 epochs"):
-        model = Transducer(tiny_settings(tmp_path, verbose=True)).fit(TRAIN)
+    model = Transducer(tiny_settings(tmp_path, verbose=True)).fit(TRAIN)
+    assert "interrupted after 1 of 2 epochs" in capsys.readouterr().out
     assert len(model.history) == 1
 
 

@@ -86,6 +86,18 @@ def test_rows_and_precedents_are_named_as_in_the_users_file(show, trained, tmp_p
     assert str(tmp_path) not in (tmp_path / "page.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.filterwarnings("ignore:.*were cut at")
+@pytest.mark.parametrize(("rank", "outcome"), [(0, "and so fixes this"), (1, "which is wrong too")])
+def test_a_search_error_says_what_a_wider_beam_finds(show, tmp_path, rank, outcome):
+    model, tags = random_model(tmp_path, plurals(20), max_decoding_length=4), [["N", "PL"]]
+    [found] = model.nbest(["bad"], tags, n=3, num_beams=32)
+    model.predict = lambda *_: found[2:]  # This decoding misses the two best strings.
+    analysis = analyse_errors(model, RawDataset([list("bad")], [found[rank].prediction], tags))
+    assert analysis.verdicts["search error"] == 1
+    assert browse_errors(analysis).save_html(tmp_path / "own.html") == tmp_path / "own.html"
+    expect(show(browse_errors(analysis)).locator(".ha-detail")).to_contain_text(outcome)
+
+
 def test_an_unreachable_row_names_the_symbol_that_cannot_be_written(show, trained):
     data = RawDataset([list("bad")], [list("bolçd")], [["N", "SG"]])
     page = show(browse_errors(analyse_errors(trained, data)))

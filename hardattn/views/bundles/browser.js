@@ -1200,7 +1200,7 @@ function obstacle(lattice) {
 var MAX_WIDTH_FOR_STACKING = 562;
 var MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
-  "search error": "The model prefers the target, but decoding missed it. A wider beam can fix this.",
+  "search error": "The model prefers the target to its prediction, but decoding missed it.",
   "model error": "The model prefers its own prediction, so no better search would fix this."
 };
 function precedents({ edit, pairs }) {
@@ -1264,8 +1264,9 @@ function rowDetail(detail, width, modelSwitch) {
   if ("error" in detail) return errorMessage(detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
   const sideBySide = width > MAX_WIDTH_FOR_STACKING ? lattices.length : 1;
-  const spacing = fittingSpacing(lattices, (width - 60) / sideBySide, 440, 22);
+  const spacing = fittingSpacing(lattices, (width - 76) / sideBySide, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
+  const { widerBeam } = detail;
   return [
     html(
       "div",
@@ -1282,8 +1283,13 @@ function rowDetail(detail, width, modelSwitch) {
     ),
     paragraph(
       detail.verdict === "unreachable" ? obstacle(lattices[0]).text : MEANINGS[detail.verdict],
+      widerBeam && [
+        ` A beam of ${widerBeam.width} finds `,
+        symbol(widerBeam.text),
+        widerBeam.isRight ? ", and so fixes this." : ", which is wrong too."
+      ],
       wanted && made && [
-        " The two strings first differ at the selected arcs: the target needs ",
+        " The two best paths part at the selected arcs: the target needs ",
         editLabel(wanted),
         " where the model has ",
         editLabel(made),

@@ -1273,7 +1273,7 @@ function obstacle(lattice) {
 var MAX_WIDTH_FOR_STACKING = 562;
 var MEANINGS = {
   correct: "The prediction is a form that the data accepts.",
-  "search error": "The model prefers the target, but decoding missed it. A wider beam can fix this.",
+  "search error": "The model prefers the target to its prediction, but decoding missed it.",
   "model error": "The model prefers its own prediction, so no better search would fix this."
 };
 function precedents({ edit, pairs }) {
@@ -1337,8 +1337,9 @@ function rowDetail(detail, width, modelSwitch) {
   if ("error" in detail) return errorMessage(detail.error);
   const lattices = detail.sides.map(({ lattice }) => new Lattice(lattice));
   const sideBySide = width > MAX_WIDTH_FOR_STACKING ? lattices.length : 1;
-  const spacing = fittingSpacing(lattices, (width - 60) / sideBySide, 440, 22);
+  const spacing = fittingSpacing(lattices, (width - 76) / sideBySide, 440, 22);
   const [wanted, made] = detail.sides.map(({ edit }) => edit);
+  const { widerBeam } = detail;
   return [
     html(
       "div",
@@ -1355,8 +1356,13 @@ function rowDetail(detail, width, modelSwitch) {
     ),
     paragraph(
       detail.verdict === "unreachable" ? obstacle(lattices[0]).text : MEANINGS[detail.verdict],
+      widerBeam && [
+        ` A beam of ${widerBeam.width} finds `,
+        symbol(widerBeam.text),
+        widerBeam.isRight ? ", and so fixes this." : ", which is wrong too."
+      ],
       wanted && made && [
-        " The two strings first differ at the selected arcs: the target needs ",
+        " The two best paths part at the selected arcs: the target needs ",
         editLabel(wanted),
         " where the model has ",
         editLabel(made),
@@ -2392,14 +2398,15 @@ async function withLattices(detail) {
   });
   return { ...detail, sides: await Promise.all(sides) };
 }
-function describe({ _filters, _rows, _opened }) {
+function describe({ _filters, _rows, _shown, _opened }) {
   const { search, chosen, column, sign } = _filters ?? firstFilters(_rows);
+  const opened = _shown?.length ? _opened : null;
   return {
     search,
     ...Object.fromEntries(FILTER_NAMES.map((name) => [name, chosen[name] ?? ""])),
     sort: sign < 0 ? `-${column}` : column,
-    row: String(_opened?.row ?? ""),
-    baseline: _opened?.side ? "1" : ""
+    row: String(opened?.row ?? ""),
+    baseline: opened?.side ? "1" : ""
   };
 }
 function follow(model, { search, sort, row, baseline, ...chosen }) {
@@ -2407,10 +2414,10 @@ function follow(model, { search, sort, row, baseline, ...chosen }) {
   const named = sort.replace(/^-/, "");
   const column = isColumn(named) ? named : firstFilters(rows).column;
   const side = baseline && model.get("_about").models.length > 1 ? 1 : 0;
-  model.change({
-    _filters: { search, chosen, column, sign: named === sort ? 1 : -1 },
-    _opened: /^\d+$/.test(row) && rows[Number(row)] ? { row: Number(row), side } : null
-  });
+  model.set("_filters", { search, chosen, column, sign: named === sort ? 1 : -1 });
+  const shown = model.get("_shown") ?? [];
+  const opened = shown.find((each) => String(each) === row) ?? shown.at(0);
+  model.set("_opened", opened === void 0 ? null : { row: opened, side });
 }
 drawSaved("browser", ({ state, details }, el, place) => {
   const model = new SavedModel(state);

@@ -2966,7 +2966,7 @@ function drawExplorer(model, el, onDraw = () => {
   update();
   const frame = explorer.view.element;
   const sizeOfFrame = () => `${frame.offsetWidth} ${frame.offsetHeight}`;
-  let size = sizeOfFrame();
+  let size = "";
   const resizes = new ResizeObserver(() => {
     if (size !== sizeOfFrame()) requestAnimationFrame(() => explorer.draw());
     size = sizeOfFrame();
