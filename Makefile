@@ -7,7 +7,7 @@ INSTALL_PINNED := $(BIN)/pip install --only-binary :all: --constraint constraint
 BUNDLES := $(CURDIR)/hardattn/views/bundles
 NODE_INSTALLED := web/node_modules/.installed
 ENTRY_POINTS := explorer.js controls.js editor.js corrections.js browser.js upload.js \
-	check.js saved_explorer.js saved_browser.js exported.js
+	check.js rules.js saved_explorer.js saved_browser.js exported.js
 # esbuild writes file names into a bundle. Running it inside web keeps the folder out of them.
 ESBUILD := cd web && npx --no -- esbuild $(ENTRY_POINTS) --bundle --format=esm --target=es2022 \
 	--log-level=warning --banner:js='// Built by "make bundle". Edit the modules in web/.'

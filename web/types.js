@@ -344,6 +344,33 @@
  * @property {CorrectionsState["status"]} status
  */
 
+// The rules and classes, from rule_browser.py
+
+/**
+ * @typedef {object} WordList
+ * @property {string} title
+ * @property {number} total This also counts the lines that are not sent yet.
+ * @property {{ lemma: string, note: string, forms: [number, string, string][] }[]} lines A form has
+ *   its index, its morphs and its tags.
+ */
+
+/**
+ * @typedef {object} RulesPage
+ * @property {string} tab
+ * @property {string[]} cells The cells of the paradigm, of which `cell` is open.
+ * @property {string} [cell]
+ * @property {[string, string, number, number][]} rows The first of `total` rules or classes, each
+ *   with its name, a description, its count and its share.
+ * @property {number} total
+ * @property {string | null} opened The name of the row whose words are listed.
+ * @property {string[][]} paradigm Each cell of the open class, with its rule and its model's form.
+ * @property {WordList[]} lists
+ * @property {number | null} word The index of the form whose lattice is shown.
+ * @property {boolean} canKeep
+ */
+
+/** @typedef {{ page: RulesPage | null, status: CorrectionsState["status"] }} RulesState */
+
 // The connection to Python
 
 /**

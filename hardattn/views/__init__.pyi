@@ -19,6 +19,7 @@ from .figures import plot_soft_and_hard as plot_soft_and_hard
 from .figures import plot_surprisal as plot_surprisal
 from .figures import plot_tag_attention as plot_tag_attention
 from .lattice_figure import plot_lattice as plot_lattice
+from .rule_browser import browse_rules as browse_rules
 from .slots import plot_position_embeddings as plot_position_embeddings
 from .slots import plot_slot_states as plot_slot_states
 from .slots import plot_slot_use as plot_slot_use

@@ -23,7 +23,7 @@ class ScriptWidget(anywidget.AnyWidget):
     """
 
     # anywidget keeps one style sheet for each class, so this one must serve all of them.
-    _css = style_sheet("explorer", "controls", "corrections", "check", "kernel")
+    _css = style_sheet("explorer", "controls", "corrections", "check", "rules", "kernel")
 
     def __init__(self, script: str, obey: Callable[..., None] | None = None, **state: Any) -> None:
         self._esm = widget_script(script)

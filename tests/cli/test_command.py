@@ -50,7 +50,7 @@ def start(monkeypatch):
     return start
 
 
-@pytest.mark.parametrize("notebook", NOTEBOOKS[1:12], ids=lambda path: path.stem)
+@pytest.mark.parametrize("notebook", [*NOTEBOOKS[1:12], NOTEBOOKS[13]], ids=lambda path: path.stem)
 def test_every_notebook_with_data_checks_its_parameters_first(start, notebook):
     cells = [cell for cell in code_cells(notebook) if cell.id != "choose-data"]
     declaring, following, *_ = cells

@@ -24,7 +24,7 @@ from hardattn.runs import suite as runner
 from hardattn.training import resuming
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-WITH_DATA = NOTEBOOKS[1:12]
+WITH_DATA = [*NOTEBOOKS[1:12], NOTEBOOKS[13]]
 
 
 def metrics(folder, notebook):

@@ -1,0 +1,211 @@
+"""The view of a project's rules and inflection classes, with their words and a word's lattice."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import ipywidgets as widgets
+import pandas as pd
+
+from hardattn.analysis.checks import require_edit_model, require_instance
+from hardattn.analysis.grammar.export import write_sketch
+from hardattn.analysis.grammar.sketch import UNDECIDED, NoStemsError, Sketch
+from hardattn.analysis.live_project import LiveProject
+from hardattn.analysis.teaching import check_links
+from hardattn.dataset import RawDataset, content_hash
+from hardattn.errors import DataError
+from hardattn.views.explorer import Explorer
+from hardattn.views.static import StaticFallback, Still
+from hardattn.views.trace import Trace
+from hardattn.views.tracers import ModelTracer, PairInput
+from hardattn.views.widgets import ScriptWidget, reporting_status
+
+_PAGE, _MOST_ROWS, _ROWS_IN_STILL = 30, 300, 15
+
+
+class _WordExplorer(Explorer):
+    """An explorer that opens the words of a sketch, each with any links that the user gave."""
+
+    def __init__(self, sketch: Sketch, at: int) -> None:
+        super().__init__({"model": ModelTracer(sketch.model)}, _input_of(sketch, at))
+        self.open_word(sketch, at)
+
+    def open_word(self, sketch: Sketch, at: int) -> None:
+        """Show the word at this place of the sketch."""
+        self._enter(_input_of(sketch, at))
+        if sketch.words[at].is_given and self._pair:
+            self._set_links((sketch.aligned.links or [])[sketch.words[at].row] or [])
+
+
+class RuleBrowser(StaticFallback, widgets.VBox):
+    """The widget that `browse_rules` returns."""
+
+    def __init__(self, project: LiveProject) -> None:
+        self._project, self._read = project, ("", project.model)
+        self._sketch: Sketch | None = None
+        self._explorer: _WordExplorer | None = None
+        self._panel = ScriptWidget("rules", self._obey, page=None, status={})
+        self._tab, self._cell, self._search, self._length = "Rules", "", "", _PAGE
+        self._opened: str | None = None  # The rule or the class whose words are listed.
+        self._word: int | None = None  # The word whose lattice is shown.
+        super().__init__([self._panel])
+        self.add_class("ha-needs-kernel")
+        self._follow_project()
+        project.watch(id(self), self._follow_project)
+
+    def write(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> list[Path]:
+        """Write grammar.xlsx and grammar.tex as `write_grammar` does, if there are any rules."""
+        paths = [Path(folder, name) for name in ("grammar.xlsx", "grammar.tex") if self._sketch]
+        return [write_sketch(self._current, path, overwrite=overwrite) for path in paths]
+
+    @property
+    def _current(self) -> Sketch:
+        assert self._sketch is not None
+        return self._sketch
+
+    def _follow_project(self) -> None:
+        """Read the rules again if the rows or the model have changed."""
+        rows, model = self._project.rows, self._project.model
+        if self._read == (content_hash(rows), model):
+            return
+        if model is not self._read[1]:
+            self._explorer, self.children = None, [self._panel]
+        self._read, self._word = (content_hash(rows), model), None
+        self._panel.status = {"text": "Reading the rules…"}
+        try:
+            self._sketch, self._panel.status = Sketch(model, rows), {}
+        except NoStemsError as error:
+            self._sketch, self._panel.status = None, {"text": str(error)}
+        self._draw()
+
+    def _obey(self, command: str, argument: Any = None) -> None:
+        """Carry out a click with the method `_on_<command>`, and show its outcome."""
+        with reporting_status(self._panel) as notes:
+            notes.append(getattr(self, f"_on_{command}")(argument) or "")
+        self._draw()
+
+    def _on_refresh(self, _: None) -> str:
+        self._project.refresh()
+        return self._panel.status.get("text", "")
+
+    def _on_tab(self, name: str) -> None:
+        self._tab = name
+        self._on_open(None)
+
+    def _on_cell(self, cell: str) -> None:
+        self._cell = cell
+        self._on_open(None)
+
+    def _on_open(self, name: str | None) -> None:
+        self._opened, self._search, self._length = name, "", _PAGE
+
+    def _on_search(self, text: str) -> None:
+        self._search, self._length = text.strip().casefold(), _PAGE
+
+    def _on_more(self, _: None) -> None:
+        self._length += 4 * _PAGE
+
+    def _on_word(self, at: int) -> None:
+        if self._explorer:
+            self._explorer.open_word(self._current, at)
+        else:
+            self._explorer = _WordExplorer(self._current, at)
+            self.children = [self._panel, self._explorer]
+        self._word = at
+
+    def _on_keep(self, _nothing: None) -> str:
+        assert self._explorer is not None
+        (_, _, tags, lattice, _), links = self._explorer.pair, self._explorer.links
+        source, target, features = lattice.source, lattice.target, None if tags is None else [tags]
+        if list(target) not in self._project.forms(source, tags):
+            raise DataError("Your data lacks this form. To add or change a form, use notebook 11.")
+        check_links(self._current.model, RawDataset([source], [target], features, links=[links]))
+        self._project.keep(source, target, tags, links=links)
+        self._project.refresh()
+        return f"Kept in {self._project.corrections.path.name}. The rules follow your alignment."
+
+    def _draw(self) -> None:
+        if (sketch := self._sketch) is None:
+            self._panel.page = None
+            return
+        if self._cell not in sketch.cells:  # Open a cell in which something happens.
+            self._cell = next((r.tags for r in sketch.rules if r.share < 0.9), sketch.cells[0])
+        page = self._rules(sketch) if self._tab == "Rules" else self._classes(sketch)
+        if self._search:
+            found = [lemma for lemma in sketch.words_of if self._search in lemma.casefold()]
+            page["lists"] = [self._lemmas("Found", sorted(found, key=len))]
+            page |= {"opened": None, "paradigm": []}
+        page |= {"rows": page["rows"][:_MOST_ROWS], "total": len(page["rows"]), "word": self._word}
+        self._panel.page = page | {"tab": self._tab, "canKeep": self._explorer is not None}
+
+    def _rules(self, sketch: Sketch) -> Trace:
+        rules = [rule for rule in sketch.rules if rule.tags == self._cell]
+        opened = next((rule for rule in rules if rule.name == self._opened), rules[0])
+        lists = []
+        for title, words in (("Words", opened.words), ("Exceptions", opened.exceptions)):
+            lines = [
+                self._line(sketch.words[at].lemma_text, [at], sketch.rule_names[at])
+                for at in words[: self._length]
+            ]
+            lists += [{"title": title, "total": len(words), "lines": lines}] * bool(words)
+        rows = [[rule.name, rule.where, len(rule.words), rule.share] for rule in rules]
+        cells = {"cells": sketch.cells, "cell": self._cell}
+        return cells | {"rows": rows, "opened": opened.name, "paradigm": [], "lists": lists}
+
+    def _classes(self, sketch: Sketch) -> Trace:
+        members = {each.name: each.lemmas for each in sketch.classes}
+        if undecided := [lemma for lemma, own in sketch.memberships.items() if not own.number]:
+            members = {UNDECIDED: undecided} | members
+        opened = self._opened if self._opened in members else sketch.classes[0].name
+        about, paradigm = {UNDECIDED: "Their known forms allow several classes."}, []
+        for name, _, rules, forms in sketch.classes:
+            about[name] = " | ".join(list(dict.fromkeys(rules.values()))[:4])
+            paradigm += [[cell, rules[cell], forms[cell]] for cell in rules if name == opened]
+        total = len(sketch.words_of)
+        rows = [[name, about[name], len(own), len(own) / total] for name, own in members.items()]
+        lists = [self._lemmas("Lemmas", members[opened])]
+        return {"cells": [], "rows": rows, "opened": opened, "paradigm": paradigm, "lists": lists}
+
+    def _lemmas(self, title: str, lemmas: list[str]) -> Trace:
+        sketch, lines = self._current, []
+        for lemma in lemmas[: self._length]:
+            own = sketch.class_name(lemma)
+            note = f"one of {sketch.allowed(lemma)}" if own == UNDECIDED else own
+            lines.append(self._line(lemma, sketch.words_of[lemma], note))
+        return {"title": title, "total": len(lemmas), "lines": lines}
+
+    def _line(self, lemma: str, words: list[int], note: str) -> Trace:
+        forms = [[at, self._current.cuts[at], self._current.words[at].cell] for at in words]
+        return {"lemma": lemma, "forms": forms, "note": note}
+
+    def _still(self) -> Still:
+        if (sketch := self._sketch) is None:
+            return Still(self._panel.status["text"])
+        rows = [(c.name, len(c.lemmas), c.description) for c in sketch.classes[:_ROWS_IN_STILL]]
+        table = pd.DataFrame(rows, columns=["class", "lemmas", "rules"])
+        return Still(f"The commonest classes of {len(sketch.words_of):,} lemmas", table=table)
+
+
+def _input_of(sketch: Sketch, at: int) -> PairInput:
+    data, row = sketch.aligned, sketch.words[at].row
+    tags = data.features[row] if data.features else None
+    return PairInput(data.sources[row], data.gold_targets[row], tags)
+
+
+def browse_rules(project: LiveProject) -> RuleBrowser:
+    """Show a project's rules and inflection classes, which follow its corrections.
+
+    A click on a rule or a class lists its words, and a click on a word opens its lattice.
+
+    Args:
+        project: The result of `open_project`.
+
+    Returns:
+        The widget. Its method `write(folder)` exports what it shows.
+
+    Raises:
+        DataError: The project's model has no alignments.
+    """
+    require_instance("project", project, LiveProject, "the result of open_project")
+    require_edit_model(project.model, "browse_rules")
+    return RuleBrowser(project)
