@@ -44,12 +44,19 @@ class Calibrator:
     """The regression for one model. A file from before format 8 has no `experience`."""
 
     def __init__(
-        self, experience: Experience | None, settings: ResolvedSettings, tags: Sequence[str]
+        self,
+        experience: Experience | None,
+        settings: ResolvedSettings,
+        tags: Sequence[str],
+        first_loss: float,
     ) -> None:
+        # Each range ends a little beyond the models to which the weights were fitted.
+        epochs = np.log(np.clip(settings.epochs, 2, 120) / 30)
         self.model_features = {
             "any model": 1.0,
             "tags": float(bool(tags)),
-            "hallucination": float(bool(settings.hallucination)),
+            "epochs": epochs,
+            "first loss": np.log(np.clip(first_loss, 3, 40) / 15),
             "teachers": float(bool(settings.teachers)),
             "batch": np.log(np.clip(settings.batch, 10, 100) / 20),  # It grows with the data.
         }
@@ -57,12 +64,11 @@ class Calibrator:
         if experience:
             pairs, sources, bundles, loss, shift = experience
             self.bundles, self.terms = [tags for tags, _ in bundles], WEIGHTS
-            # Each range ends a little beyond the models to which the weights were fitted.
             self.model_features |= {
                 "pairs": np.log(np.clip(pairs, 30, 20_000) / 1000),
                 "pairs per source": np.log(min(pairs / sources, 12)),
                 "pairs per bundle": np.log(min(pairs / (len(bundles) or pairs), 200)),
-                "loss": np.log(np.clip(loss, 0.02, 5)),
+                "epochs times loss": epochs * np.log(np.clip(loss, 0.02, 5)),
             }
         self.weights = {
             name: float(sum(weight * self.model_features[of] for of, weight in own.items()))

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -86,7 +87,9 @@ class Checkpoint(NamedTuple):
     @property
     def calibrator(self) -> Calibrator:
         """What turns the model's probabilities into confidences."""
-        return Calibrator(self.experience, self.settings, self.vocabularies.features.symbols)
+        tags, history = self.vocabularies.features.symbols, self.result.history
+        first_loss = history[0].train_loss if history else math.inf
+        return Calibrator(self.experience, self.settings, tags, first_loss)
 
 
 def digest(value: object) -> str:
