@@ -60,9 +60,7 @@ def test_a_linguist_gets_from_a_workbook_to_answers_by_mouse(tmp_path):
 
         open_notebook(page, address("10_predict.ipynb") + "&reset")
         run_command(page, "notebook:run-all-cells")
-        expect(page.get_by_text("learns from all 25 forms of field-Nouns").last).to_be_visible(
-            timeout=120_000
-        )
+        expect(page.locator(".ha-check")).to_contain_text("of 1 unchecked")
         filled = download(page, page.get_by_role("link", name="field-Nouns-predictions.xlsx"))
         assert openpyxl.load_workbook(save(tmp_path / "filled.xlsx", filled))["Nouns"][
             "E16"
