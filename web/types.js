@@ -160,7 +160,8 @@
  * @property {ModelSettings} settings
  * @property {{ weights: Record<string, number>, bundles: string[][] }} confidence
  * @property {{
- *   source_sep: string, target_sep: string, normalize: string | null, tag_names: string[]
+ *   source_sep: string, target_sep: string, normalize: string | null, tag_names: string[],
+ *   sound: string | null
  * }} layout
  * @property {Record<"source" | "target" | "features", string[]>} vocabularies
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.

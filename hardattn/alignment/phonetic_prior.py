@@ -15,6 +15,7 @@ from hardattn.alignment.link_features import gap_features, link_features
 from hardattn.alignment.sounds import Manner, sound_of
 from hardattn.dataset import RawDataset
 from hardattn.lattice.actions import COPYING, WRITING, Action
+from hardattn.text.ipa import are_related_words_in_ipa
 
 _MOST_SYMBOLS_NAMED = 30
 
@@ -85,6 +86,15 @@ def prior_arcs(
 def is_mostly_known(word: Sequence[str]) -> bool:
     """Return whether the prior knows at least half of a word's symbols."""
     return 2 * sum(sound_of(symbol).manner is Manner.UNKNOWN for symbol in word) <= len(word)
+
+
+def suits_the_prior(data: RawDataset) -> bool:
+    """Return whether the pairs are related words, in letters that the prior knows."""
+    sides = data.sources, data.gold_targets
+    if data.layout and data.layout.languages:
+        return all(is_mostly_known(list(chain(*side))) for side in sides)
+    was_cut_as_such = data.layout is not None and data.layout.sounds
+    return data.features is None and (was_cut_as_such or are_related_words_in_ipa(*sides))
 
 
 def warn_about_unknown_sounds(data: RawDataset) -> None:

@@ -20,7 +20,6 @@ from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
 from hardattn.metrics import Metrics, evaluate
 from hardattn.text.habits import Habits
-from hardattn.text.layout import split_symbols
 from hardattn.transducer import Transducer
 
 Model = Transducer | Ensemble
@@ -144,5 +143,5 @@ def scores_of(reading: Reading, answers: list[Answer]) -> Metrics | None:
         return None
     data, to_row = reading.dataset(reading.given), {a.entry.number: a for a in answers}
     texts = (to_row[entry.number].prediction() for entry in reading.given)
-    found = [split_symbols(text, reading.layout.target_sep) for text in texts]
+    found = [reading.layout.split(text, reading.layout.target_sep) for text in texts]
     return evaluate(found, data.gold_targets, data.sources, data.features)

@@ -11,6 +11,7 @@ from hardattn.answering.running_text import Piece, Questions, TextCutter, writes
 from hardattn.dataset import RawDataset, Rows, linked_rows, place_of, refuse_long_rows, select_rows
 from hardattn.errors import DataError
 from hardattn.text.habits import Habits, Pair, learn_habits
+from hardattn.text.ipa import split_sounds
 from hardattn.text.layout import Layout, as_known, split_symbols, split_tags
 
 _SYLLABLE = re.compile("[\uac00-\ud7a3]")
@@ -93,6 +94,8 @@ class Spelling(NamedTuple):
         for given, symbols, tags in rows:
             if not isinstance(given, str):
                 texts.append([Piece("", symbols)])
+            elif layout.sounds and not separator:
+                texts.append([Piece(given, symbols)])
             elif separator:
                 word = cutter.word(separator.join(symbols), tags).symbols or []
                 texts.append([Piece(given, split_symbols("".join(word), separator))])
@@ -111,6 +114,10 @@ class Spelling(NamedTuple):
             sources = [self._normal_symbols(row, layout.source_sep) for row in sources]
             targets = targets and [self._normal_target(row) for row in targets]
             tags = tags and [list(map(self._normal, row)) for row in tags]
+        if layout.sounds:  # A row with links keeps its symbols, which the links count.
+            linked = linked_rows(data)
+            sources = self._as_sounds(sources, layout.source_sep, linked)
+            targets = targets and self._as_sounds(targets, layout.target_sep, linked)
         tags = tags and [as_known(row, self.tags, layout.tag_names) for row in tags]
         for row in linked_rows(data):
             lengths = len(data.sources[row]), len(data.gold_targets[row])
@@ -140,6 +147,14 @@ class Spelling(NamedTuple):
     def for_user(self, symbols: list[str]) -> list[str]:
         """Join the jamo that the network wrote into Hangul syllables again."""
         return as_syllables(symbols) if self.split_hangul else symbols
+
+    def _as_sounds(
+        self, rows: list[list[str]], separator: str, kept: Collection[int]
+    ) -> list[list[str]]:
+        return [
+            symbols if separator or row in kept else split_sounds("".join(symbols))
+            for row, symbols in enumerate(rows)
+        ]
 
     def _normal(self, text: str) -> str:
         form: Any = self.layout.normalize

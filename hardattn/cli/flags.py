@@ -8,6 +8,7 @@ from io import BufferedIOBase
 from pathlib import Path
 from typing import Any, cast
 
+from hardattn.data.cldf import file_at
 from hardattn.errors import SettingsError
 
 STANDARD_INPUT = "standard input"
@@ -24,6 +25,10 @@ def _columns(text: str) -> list[str | None]:
     return [roles.get(role.strip(), role.strip()) for role in text.split(",")]
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
 def _row_numbers(text: str) -> list[int]:
     return [] if text == "none" else [int(number) for number in text.split(",")]
 
@@ -31,6 +36,7 @@ def _row_numbers(text: str) -> list[int]:
 _READING: dict[str, tuple[Any, str]] = {
     "columns": (_columns, "each column's role, such as skip,source,target,features"),
     "header_rows": (_row_numbers, "the numbers of the header's rows, such as 2,3; or none"),
+    "languages": (_names, "two languages of a word list, such as Dutch,German"),
     "sheet": (str, "the name of a workbook's sheet"),
     "layout": (str, "long, wide, cmudict, words, aligned or conllu"),
     "source_sep": (_mark, "what separates source symbols: none, space, or any mark"),
@@ -81,4 +87,6 @@ def open_input(file: str) -> tuple[AbstractContextManager[BufferedIOBase], str]:
     """Open a file, or standard input for "-", and return it with its name."""
     if file == "-":
         return nullcontext(cast(BufferedIOBase, sys.stdin.buffer)), STANDARD_INPUT
+    path = Path(file).expanduser()
+    file = str(file_at(path)) if path.is_dir() else file
     return Path(file).expanduser().open("rb"), file

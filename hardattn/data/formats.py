@@ -6,11 +6,13 @@ import re
 import sys
 import unicodedata
 from dataclasses import replace
+from functools import partial
 from io import BufferedIOBase
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+from hardattn.data.cldf import cldf_table, file_at
 from hardattn.data.delimited import check_text_size, text_table
 from hardattn.data.encoding import decode
 from hardattn.data.options import ReadOptions
@@ -35,7 +37,7 @@ def is_dataframe(value: object) -> bool:
 def open_table(file: Readable, options: ReadOptions, training: TrainingFile | None = None) -> Table:
     """Return the cells of a file or a DataFrame, which may go with a training file."""
     if isinstance(file, str | os.PathLike):
-        path = Path(file).expanduser()
+        path = file_at(Path(file).expanduser())
         return table_of(file_content(path), path, options, training)
     if not is_dataframe(file):
         raise DataError(f"Expected the path of a file or a DataFrame, not {type(file).__name__}.")
@@ -46,6 +48,16 @@ def table_of(
     content: bytes, path: Path, options: ReadOptions, training: TrainingFile | None = None
 ) -> Table:
     """Return the cells of the file that has this content."""
+    as_text = ReadOptions(encoding=options.encoding, delimiter=options.delimiter)
+    if forms := cldf_table(content, path, partial(_table_of, options=as_text)):
+        forms.format, forms.path, forms.content = "a CLDF data set", path, content
+        return forms
+    return _table_of(content, path, options, training)
+
+
+def _table_of(
+    content: bytes, path: Path, options: ReadOptions, training: TrainingFile | None = None
+) -> Table:
     check_bytes(name := str(path), len(content))
     training = training or TrainingFile()
     if content.startswith(_OLD_OFFICE):
@@ -94,8 +106,9 @@ def sheet_names(path: Path) -> list[str]:
     """Return the names of a workbook's sheets. Any other file has none."""
     from hardattn.data.xlsx import XlsxFile
 
-    content = file_content(path)
-    return list(XlsxFile(content, str(path)).members) if content.startswith(_ZIP) else []
+    content = file_content(file_at(path))
+    is_workbook = content.startswith(_ZIP) and path.suffix.lower() != ".zip"
+    return list(XlsxFile(content, str(path)).members) if is_workbook else []
 
 
 def file_content(path: Path) -> bytes:

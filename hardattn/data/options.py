@@ -31,6 +31,7 @@ _ROLES_WANTED = (
     "out; or a dict from those names to the file's headings"
 )
 _ENCODINGS = "a text encoding, such as 'utf-8', 'utf-16', 'cp1252', 'cp1250' or 'cp1251'"
+_TWO_LANGUAGES = "the names of two different languages, such as ('Dutch', 'German')"
 _LAYOUTS = ("long", "wide", "cmudict", "words", "aligned", "conllu")
 _NORMAL_FORMS = "one of 'NFC', 'NFD', 'NFKC', 'NFKD', or None (spelt null in YAML)"
 _Role = Annotated[str, Field(pattern="^(source|target|features|)$")]
@@ -42,6 +43,7 @@ _Layout = Annotated[
     str, Field(pattern=f"^({'|'.join(_LAYOUTS)})$", description=f"one of {_LAYOUTS}")
 ]
 _Rows = Annotated[Sequence[int], Field(description="a list of row numbers, such as [1] or []")]
+_Languages = Annotated[Sequence[str], Field(description=_TWO_LANGUAGES)]
 _Sheet = Annotated[str | int, Field(description="a name, or a position from 0")]
 _NormalForm = Annotated[str | None, Field(pattern="^NFK?[CD]$", description=_NORMAL_FORMS)]
 
@@ -59,6 +61,7 @@ class ReadOptions:
     sheet: _Sheet | None = None
     normalize: _NormalForm = "NFC"
     header_rows: _Rows | None = None
+    languages: _Languages | None = None
     # This is how the user gave them: as arguments, in one of the three ways above, or in a dict.
     given_as: _Text = ""
     verbatim: bool = False  # A corpus's scorer expects each cell as it stands, even a dash.
@@ -85,6 +88,12 @@ class ReadOptions:
         check_fields(self, DataError)
         if self.columns is not None and list(self.columns).count("source") != 1:
             raise DataError(f"columns must be {_ROLES_WANTED}, not {self.columns!r}.")
+        if (names := self.languages) is not None:
+            if isinstance(names, str) or not len(names) == len(set(map(str.casefold, names))) == 2:
+                raise DataError(f"languages must be {_TWO_LANGUAGES}, not {names!r}.")
+            if self.columns is not None:
+                raise DataError("languages already says which columns to read: leave out columns.")
+            object.__setattr__(self, "languages", list(names))  # JSON and YAML have no tuples.
 
     @property
     def chosen(self) -> dict[str, Any]:

@@ -16,9 +16,11 @@ from hardattn.data.schema import Schema, find_schema
 from hardattn.data.table import Grid, Table, Unreadable, cell_at, filled
 from hardattn.data.training_file import TrainingFile, training_on
 from hardattn.data.treebank import CONLLU, habits_of_treebank
+from hardattn.data.word_lists import WordList
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
-from hardattn.text.layout import Layout
+from hardattn.text.ipa import are_related_words_in_ipa
+from hardattn.text.layout import Layout, split_symbols
 
 
 def read_dataset(
@@ -33,13 +35,14 @@ def read_dataset(
     sheet: str | int | None = None,
     normalize: str | None = "NFC",
     header_rows: Sequence[int] | None = None,
+    languages: Sequence[str] | None = None,
 ) -> RawDataset:
-    """Read TSV, CSV, xlsx, JSON Lines, CoNLL-U, a dictionary, a word list or a DataFrame.
+    """Read TSV, CSV, xlsx, JSON Lines, CoNLL-U, CLDF, a dictionary, a word list or a DataFrame.
 
     Whatever is left as None is detected, and a guess that could be wrong gives a warning.
 
     Args:
-        path: The path of a file, or a DataFrame.
+        path: The path of a file or of a CLDF data set, or a DataFrame.
         columns: The role of each column in order: "source", "target", "features", or None to
             leave it out. Or a dict from those roles to the headings of their columns. Several
             columns of tags are joined, and several of targets make a paradigm sheet.
@@ -51,6 +54,8 @@ def read_dataset(
         sheet: The name of a workbook's sheet, or its position from 0.
         normalize: The Unicode normal form to convert text to. None keeps text as it is.
         header_rows: The numbers of the header's rows, from 1, or [] if there is no header.
+        languages: The source and the target language, to read the pairs of cognates in a LingPy
+            word list, a CLDF data set, or a table with a column for each language.
 
     Returns:
         The rows, or the given forms of a paradigm sheet. `.description` says how they were read.
@@ -60,7 +65,8 @@ def read_dataset(
         FileNotFoundError: There is no such file.
     """
     options = ReadOptions(
-        columns, source_sep, target_sep, encoding, delimiter, layout, sheet, normalize, header_rows
+        *(columns, source_sep, target_sep, encoding, delimiter, layout, sheet, normalize),
+        *(header_rows, languages),
     )
     return read_table(open_table(path, options), options).dataset()
 
@@ -77,9 +83,14 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
         options = replace(options, columns=ROLES)
     if options.layout == "aligned" and not like:  # Its targets may look like tags.
         training = training._replace(layout=Layout(ROLES[: max(2, table.width)], "", ""))
-    schema, body = find_schema(table, options, training)
-    ours = Guesses(table, schema)
-    stored = list(_entries(schema, body, options, ours))
+    if (word_list := WordList(table, options, training)).is_meant:
+        schema, body, pairs = word_list.read()
+        ours = Guesses(table, schema)
+        stored = [ours.settled(entry, body[entry.number]) for entry in pairs]
+    else:
+        schema, body = find_schema(table, options, training)
+        ours = Guesses(table, schema)
+        stored = list(_entries(schema, body, options, ours))
     table.guesses += ours.warnings()
 
     def separator(role: str) -> str:
@@ -91,6 +102,8 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
             return getattr(like, f"{role}_sep", "")
         texts = [tidy(getattr(e, role), options.normalize) for e in stored if e.exists]
         texts = list(filter(None, texts))
+        if schema.languages:
+            return word_list.separator(texts)
         is_second = schema.columns[1:] == (role,)
         if holds_phones(texts) or (table.format == CMUDICT and role == schema.columns[-1]):
             return " "
@@ -106,14 +119,16 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
     layout = layout._replace(
         **schema.to_remember, sheet=None if options.sheet is None else table.sheet
     )
+    sounds = like.sounds if like else _has_unspaced_sounds(stored, schema, layout, options)
+    layout = layout._replace(sounds=sounds, languages=schema.languages)
     if table.format == CONLLU:
         layout = layout._replace(habits=(like and like.habits) or habits_of_treebank(stored))
     reading = Reading(table, options, training, schema, body, layout, stored, ours.forms)
-    for number, row in body.items():
+    for number, row in () if schema.languages else body.items():
         check_row(table, schema, number, row, options, needs_target=not training.to_predict)
     # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
     has_gaps = training.to_predict or table.spreadsheet or (schema.header and table.path)
-    if reading.given and not (has_gaps or schema.wide):
+    if reading.given and not (has_gaps or schema.wide or schema.languages):
         for gap in (
             gap for gap in reading.gaps if not cell_at(body[gap.number], gap.position).strip()
         ):
@@ -122,6 +137,19 @@ def read_table(table: Table, options: ReadOptions, training: TrainingFile | None
     for message in (*table.guesses, *doubts(reading)):
         warnings.warn(message, stacklevel=3)
     return reading
+
+
+def _has_unspaced_sounds(
+    entries: list[Entry], schema: Schema, layout: Layout, options: ReadOptions
+) -> bool:
+    """Return whether the pairs are related words, and a side has nothing between its sounds."""
+    is_told = "" in (options.source_sep, options.target_sep) or options.layout == "aligned"
+    if is_told or (layout.source_sep and layout.target_sep) or "features" in layout.columns:
+        return False
+    given = [entry for entry in entries if entry.exists and entry.target.strip()]
+    sources = [split_symbols(entry.source, layout.source_sep) for entry in given]
+    targets = [split_symbols(entry.target, layout.target_sep) for entry in given]
+    return bool(schema.languages) or are_related_words_in_ipa(sources, targets)
 
 
 def reading_of(data: RawDataset, training: TrainingFile) -> Reading:

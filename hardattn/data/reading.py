@@ -14,7 +14,7 @@ from hardattn.data.table import Grid, Table, cell_at
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import CONLLU, without_sentence_capitals
 from hardattn.dataset import Origin, RawDataset
-from hardattn.text.layout import Layout, as_known, split_symbols, split_tags
+from hardattn.text.layout import Layout, as_known, split_tags
 
 
 @dataclass(frozen=True)
@@ -132,8 +132,8 @@ class Reading:
                 entries = without_sentence_capitals(entries, self.layout)
                 entries = sorted({entry[1:]: entry for entry in reversed(entries)}.values())
         columns, source_sep, target_sep, normalize = self.layout[:4]
-        sources = [split_symbols(tidy(e.source, normalize), source_sep) for e in entries]
-        targets = [split_symbols(tidy(e.target, normalize), target_sep) for e in entries]
+        sources = [self.layout.split(tidy(e.source, normalize), source_sep) for e in entries]
+        targets = [self.layout.split(tidy(e.target, normalize), target_sep) for e in entries]
         known, names = self.training.tags, (self.training.layout or self.layout).tag_names
         tags = {
             text: split_tags(tidy(text, normalize), known or self._usual_tags)
@@ -174,7 +174,9 @@ class Reading:
         if schema.header and not table.headed:
             title = ", below a title" if schema.header[0] > next(iter(table.rows)) else ""
             parts.append(f"header in {table.unit} {' and '.join(map(str, schema.header))}{title}")
-        if schema.wide:
+        if schema.languages:
+            parts.append(f"{_counted(given, 'pair')} of {' and '.join(schema.languages)}")
+        elif schema.wide:
             gaps = _counted(self.gap_count, "gap")
             parts.append(f"a paradigm sheet with {_counted(given, 'form')} and {gaps}")
         else:
@@ -182,15 +184,16 @@ class Reading:
             named = [f"{r} (empty)" if r == "target" and not given else r for r in schema.columns]
             parts.append(f"{_counted(len(self.body), noun)} of {', '.join(named)}")
         if given and self.gap_count and not schema.wide:
-            parts[-1] += f", with {_counted(given, 'form')} and {_counted(self.gap_count, 'gap')}"
+            forms = f"{_counted(given, 'form')} and " * (not schema.languages)
+            parts[-1] += f", with {forms}{_counted(self.gap_count, 'gap')}"
         if absent := sum(not entry.exists for entry in self.stored):
             parts.append(f"{_counted(absent, 'form')} marked as not existing")
         notes = [f"the notes in {table.places(schema.notes)}"] if schema.notes else []
         if schema.asides or notes:
             parts.append(f"not read: {', '.join([*schema.asides.values(), *notes])}")
-        parts.append(f"sources {_cut_by(self.layout.source_sep)}")
+        parts.append(f"sources {_cut_by(self.layout.source_sep, self.layout)}")
         if given:
-            parts.append(f"targets {_cut_by(self.layout.target_sep)}")
+            parts.append(f"targets {_cut_by(self.layout.target_sep, self.layout)}")
         normalize = self.layout.normalize
         parts.append(f"normalised to {normalize}" if normalize else "not normalised")
         return f"{table.name}: {'; '.join(parts)}"
@@ -200,6 +203,9 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _cut_by(separator: str) -> str:
-    usual = {"": "as characters", " ": "as space-separated symbols"}
+def _cut_by(separator: str, layout: Layout) -> str:
+    usual = {
+        "": "as sounds" if layout.sounds else "as characters",
+        " ": "as space-separated symbols",
+    }
     return usual.get(separator, f"as symbols separated by {separator!r}")

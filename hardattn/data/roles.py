@@ -14,8 +14,6 @@ from hardattn.errors import DataError
 from hardattn.text.layout import split_tags
 
 Roles = dict[int, str]  # The role of each column that is read, by its position from 0.
-_LANGUAGE_HEADINGS = {"doculect", "language id", "language", "taxon", "taxa"}
-_CONCEPT_HEADINGS = {"concept", "parameter id", "cogid", "cognacy", "cognateset id"}
 
 
 class ColumnJudge:
@@ -63,7 +61,6 @@ class ColumnJudge:
         return roles, options.layout == "wide" or list(roles.values()).count("target") > 1
 
     def judged(self, given: Roles | None = None) -> tuple[Roles, bool]:
-        self._refuse_word_list()
         named = self._by_heading() | (given or {})
         roles = {at: role for at, role in named.items() if role != "aside"}
         free = [at for at in self.used if at not in named]
@@ -108,17 +105,6 @@ class ColumnJudge:
         numbering = [at for at in range(source) if cells.holds_numbers(self.cells[at])]
         misplaced = any(roles.get(at) in ("source", "target") for at in tags + numbering)
         return {} if misplaced and "features" in like.columns else roles
-
-    def _refuse_word_list(self) -> None:
-        """Refuse a comparative word list, whose pairs stand in different rows."""
-        position = {heading_key(name): at for at, name in self.names.items()}
-        if (named := _LANGUAGE_HEADINGS & position.keys()) and _CONCEPT_HEADINGS & position.keys():
-            languages = list(dict.fromkeys(self.cells[position[min(named)]]))
-            raise DataError(
-                f"{self.table.name} is a comparative word list, with a row for each word of "
-                f"{', '.join(languages[:30])}. To align two of those languages, make a table with "
-                "a column for each, and with a row for each pair of cognates."
-            )
 
     def _holds_tags(self, at: int) -> bool:
         if self.table.format == CMUDICT:

@@ -21,7 +21,7 @@ _NOT_IN_A_NAME = re.compile(r"[\s;|,=()]+")  # Tags are split at these marks.
 
 @dataclass
 class Schema:
-    """Where the sources, targets and tags of a table are. ColumnJudge are counted from 0."""
+    """Where the sources, targets and tags of a table are. Columns are counted from 0."""
 
     header: list[int]  # The numbers of the header's rows.
     headings: list[str]
@@ -30,6 +30,7 @@ class Schema:
     verbatim: bool = False  # Whether a dash or a slash is part of a word like any other symbol.
     notes: list[int] = field(default_factory=list)  # The rows of headings and footnotes.
     continued: set[int] = field(default_factory=set)  # The rows that have the lemma above them.
+    languages: tuple[str, ...] = ()  # These are the two that were paired in a word list.
 
     def __post_init__(self) -> None:
         roles, headings = self.roles, self.headings

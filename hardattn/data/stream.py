@@ -24,6 +24,7 @@ from hardattn.data.schema import find_schema
 from hardattn.data.table import CELL_TOO_LONG, columns_of, filled
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank
+from hardattn.data.word_lists import WordList
 from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_CELL_CHARACTERS
 
@@ -44,7 +45,8 @@ def open_questions(
 ) -> tuple[Reading, Iterator[list[Line]] | None]:
     """Decide from the start of a file how to read it, and return that with its blocks of lines.
 
-    A workbook, a sheet with gaps, a treebank and JSON Lines are read whole, and have no blocks.
+    A workbook, a sheet with gaps, a treebank, a comparative word list and JSON Lines are read
+    whole, and have no blocks.
     """
     # `read1` returns what has arrived, so a program can send a word and wait for its answer.
     chunks: Iterator[bytes] = iter(lambda: file.read1(_BLOCK_BYTES), b"")
@@ -65,6 +67,8 @@ def open_questions(
 
     if is_binary(start) or name.endswith(".jsonl") or is_treebank(text, name, options):
         return read_whole(start + read_bytes(file)), None
+    if _is_word_list(text, name, options, training):
+        return read_whole(start + read_bytes(file)), None
     reading = _read_start(text, name, options, training)
     if reading.schema.wide:
         return read_whole(start + read_bytes(file)), None
@@ -80,6 +84,16 @@ def open_questions(
         warnings.warn(doubt, stacklevel=2)
     blocks = _blocks_of_text(chain([start], chunks), encoding)
     return reading, ([_line(reading, *line) for line in block] for block in blocks)
+
+
+def _is_word_list(text: str, name: str, options: ReadOptions, training: TrainingFile) -> bool:
+    """Return whether the first lines are those of a comparative word list."""
+    if options.languages or (name.endswith(".json") and "cldf.clld.org" in text):
+        return True
+    with suppress(DataError):
+        table = text_table(text.rpartition("\n")[0], name, options, training)
+        return bool(table.rows) and WordList(table, options, training).is_meant
+    return False
 
 
 def _may_be_a_sheet(start: Reading) -> bool:

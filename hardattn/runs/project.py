@@ -23,7 +23,7 @@ from hardattn.data.versions import claim_folder, project_folder
 from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.errors import SettingsError
 from hardattn.runs.parameters import Parameters, notebook_parameters, require
-from hardattn.text.layout import split_symbols, split_tags
+from hardattn.text.layout import split_tags
 from hardattn.training.progress import in_notebook
 from hardattn.transducer import Transducer
 
@@ -242,8 +242,8 @@ def choose_example(
                 f"{data.name} has tags, so a source needs them too, like {usual!r}."
             )
         return (
-            split_symbols(source, layout.source_sep),
-            split_symbols(target, layout.target_sep) or None,
+            layout.split(source, layout.source_sep),
+            layout.split(target, layout.target_sep) or None,
             split_tags(tags) or None,
         )
     if target or tags:

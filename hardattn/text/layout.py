@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from hardattn.text.habits import Habits
+from hardattn.text.ipa import split_sounds
 
 NO_TAG = "_"  # Lexicons write this for a word that needs no tag.
 # In pos=V,tense=PST the comma starts a new feature, but in Case=Acc,Nom it joins two values.
@@ -24,6 +25,14 @@ class Layout(NamedTuple):
     tag_names: tuple[str, ...] = ()
     sheet: str | None = None  # The sheet of a workbook, if the user chose it.
     habits: Habits | None = None  # `fit` learns these, unless the reader has done so.
+    sounds: bool = False  # Whether text without a separator is cut into IPA's sounds.
+    languages: tuple[str, ...] = ()  # The source's and the target's, if the file was a word list.
+
+    def split(self, text: str, separator: str) -> list[str]:
+        """Split a source or a target, given the separator of its side."""
+        return (
+            split_sounds(text) if self.sounds and not separator else split_symbols(text, separator)
+        )
 
 
 def split_symbols(text: str, separator: str) -> list[str]:

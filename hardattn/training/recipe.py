@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 from torch import nn
 
+from hardattn.alignment.phonetic_prior import suits_the_prior
 from hardattn.dataset import RawDataset
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.slots import default_slots
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings, efforts
-from hardattn.text.ipa import are_related_words_in_ipa
 from hardattn.training.reduplication import repeats_stretches
 
 _SYMBOL_DROPOUT = 0.01
@@ -83,8 +83,7 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     if settings.pointer is None:
         chosen["pointer"] = decoder.can_point and settings.allow_copy and repeats_stretches(data)
     if settings.alignment_prior == "auto":
-        helps = decoder.has_lattice and data.features is None
-        helps = helps and are_related_words_in_ipa(data.sources, data.gold_targets)
+        helps = decoder.has_lattice and suits_the_prior(data)
         chosen["alignment_prior"] = "phonetic" if helps else None
     return ResolvedSettings(**asdict(settings) | chosen)
 

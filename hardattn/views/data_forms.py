@@ -18,7 +18,7 @@ from hardattn.views.widgets import warnings_as_notes
 
 # Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
 _CHUNK_BYTES = 1_000_000
-_SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl")
+_SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl", ".qlc", ".zip")
 
 
 class Form(widgets.VBox):
@@ -62,7 +62,7 @@ class Form(widgets.VBox):
 
 def labelled_menu(label: str, on_choice: Callable[[Any], None], **state: Any) -> widgets.Dropdown:
     """Return a menu that calls `on_choice` with each new value."""
-    style, layout = {"description_width": "8em"}, {"width": "27em", "max_width": "98%"}
+    style, layout = {"description_width": "9em"}, {"width": "27em", "max_width": "98%"}
     menu = widgets.Dropdown(description=label, style=style, layout=layout, **state)
     menu.observe(lambda change: on_choice(change.new), "value")
     return menu

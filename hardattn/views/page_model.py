@@ -3,6 +3,7 @@
 import hashlib
 from typing import Any
 
+from hardattn.text.ipa import SOUND
 from hardattn.transducer import Transducer
 from hardattn.views.assets import render
 from hardattn.views.trace import pack_array
@@ -42,7 +43,8 @@ def model_data(model: Transducer) -> dict[str, Any]:
     return {
         "confidence": {"weights": calibrator.weights, "bundles": calibrator.bundles},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
-        "layout": {name: getattr(layout, name) for name in _LAYOUT},
+        "layout": {name: getattr(layout, name) for name in _LAYOUT}
+        | {"sound": SOUND if layout.sounds else None},
         "vocabularies": {side: each.symbols for side, each in vocabularies.items()},
         "weights": {name: pack_array(values.cpu().numpy()) for name, values in weights.items()},
     }

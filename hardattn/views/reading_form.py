@@ -1,6 +1,6 @@
 """A form with a file, and with a control for each option by which that file can be read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from html import escape
@@ -18,6 +18,7 @@ from hardattn.data.reader import read_table
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, cell_at
 from hardattn.data.training_file import TrainingFile
+from hardattn.data.word_lists import WordList
 from hardattn.dataset import column_letters
 from hardattn.errors import DataError
 from hardattn.views.data_forms import FileControl, Form, as_html, labelled_menu
@@ -44,7 +45,11 @@ _MENUS: dict[str, Mapping[str, Any]] = {
     "normalize": {"NFC": "NFC", "NFD": "NFD", "NFKC": "NFKC", "NFKD": "NFKD", "no": None},
 }
 # These options decide what the rows and columns are, so changing one resets the options listed.
-_RESETS = {"sheet": ["columns", "header_rows"], "layout": ["columns"], "delimiter": ["columns"]}
+_RESETS = {
+    "sheet": ["columns", "header_rows", "languages"],
+    "layout": ["columns"],
+    "delimiter": ["columns"],
+}
 _COLUMNS_SHOWN = 200
 
 
@@ -64,12 +69,21 @@ class ReadingForm(Form):
         self._drawing = False
         self.file = FileControl(self, self._open)
         self.menus = {name: self._menu(name) for name in _MENUS}
+        self.languages = [
+            labelled_menu(f"{side} language", self._set_languages) for side in ("source", "target")
+        ]
+        self._language_row = widgets.HBox(self.languages, layout={"flex_flow": "row wrap"})
         self.columns = widgets.HBox(layout={"overflow": "auto hidden"})
         usual, rare = (
             widgets.HBox([self.menus[name] for name in names], layout={"flex_flow": "row wrap"})
             for names in ([name for name in _MENUS if name not in MORE_OPTIONS], MORE_OPTIONS)
         )
-        details = [usual, widgets.Accordion([rare], titles=["More options"]), self.columns]
+        details = [
+            self._language_row,
+            usual,
+            widgets.Accordion([rare], titles=["More options"]),
+            self.columns,
+        ]
         self.details = widgets.VBox(details, layout={"display": "none"})
 
     def _menu(self, name: str) -> widgets.Dropdown:
@@ -90,7 +104,18 @@ class ReadingForm(Form):
             self.chosen = {k: v for k, v in self.chosen.items() if k not in reset} | choice
             self._draw()
 
+    def _set_languages(self, _: str) -> None:
+        """Take the two menus of languages. A word list is read once both have a language."""
+        if not self._drawing:
+            names = [menu.value for menu in self.languages]
+            self.chosen = {k: v for k, v in self.chosen.items() if k != "languages"}
+            if all(names):
+                self.chosen = {k: v for k, v in self.chosen.items() if k != "columns"}
+                self.chosen["languages"] = names
+            self._draw(names)
+
     def _set_role(self, position: int, role: str) -> None:
+        self.chosen = {k: v for k, v in self.chosen.items() if k != "languages"}
         roles = self.chosen["columns"] = list(self._roles)
         if role == "source" and role in roles:  # The former source takes this column's role.
             roles[roles.index(role)] = roles[position]
@@ -105,23 +130,29 @@ class ReadingForm(Form):
         """Return what the user has chosen, as options."""
         return ReadOptions.from_dict(chosen, CONTROLS)
 
-    def _draw(self) -> None:
-        reading, table, header, sheets = None, None, [], []
+    def _draw(self, picked: list[str] | None = None) -> None:
+        reading, table, header, sheets, word_list = None, None, [], [], None
         self.use(None)
         with self.reporting():
             sheets, training = sheet_names(self.path), self.training
-            options = self.options({k: v for k, v in self.chosen.items() if k != "columns"})
+            later = {k: v for k, v in self.chosen.items() if k in ("columns", "languages")}
+            options = self.options({k: v for k, v in self.chosen.items() if k not in later})
             table = open_table(self.path, options, training)
+            word_list = WordList(table, options, training)
             # If the table cannot be read, the columns still need their headings.
             top = replace(table, numbered_rows=top_rows(table.rows).items(), guesses=[])
             header = header_rows(top, options, training.headings, training.tags)
             if "source" not in self.chosen.get("columns", ["source"]):
                 raise DataError("One column must be the source: choose it above.")
-            options = replace(options, columns=self.chosen.get("columns"))
+            options = replace(options, **later)
             reading = read_table(table, options, training)
             header = reading.schema.header
             self.use(reading)
         self._draw_menus(table, reading, sheets)
+        paired = reading.schema.languages if reading else ()
+        self._draw_languages(word_list, picked or self.chosen.get("languages") or paired)
+        # The columns of a long word list have no roles to choose.
+        table = None if word_list and word_list.is_long and word_list.is_meant else table
         self._draw_columns(table, reading.schema.roles if reading else {}, header)
         self.details.layout.display = None
 
@@ -142,11 +173,22 @@ class ReadingForm(Form):
             if choice and all(each != choice for _, each in entries):
                 entries.append((str(choice[name]), choice))
             detected = [label for label, each in entries if each.items() <= found.items()]
+            if found.get("sounds") and detected == ["characters"]:
+                detected = ["the sounds of IPA"]
             first = f"detected: {detected[0]}" if detected and not choice else "detect"
             menu.options = [(first, {}), *entries]
             menu.value = choice
         self._drawing = False
         self.menus["sheet"].layout.display = None if sheets else "none"
+
+    def _draw_languages(self, word_list: WordList | None, chosen: Sequence[str]) -> None:
+        names = word_list.languages if word_list and word_list.may_be_meant else []
+        self._drawing = True
+        for menu, name in zip(self.languages, chosen or ["", ""], strict=True):
+            menu.options = list(dict.fromkeys(["", *names, name]))
+            menu.value = name
+        self._drawing = False
+        self._language_row.layout.display = None if names else "none"
 
     def _draw_columns(self, table: Table | None, found: dict[int, Any], header: list[int]) -> None:
         """Show each column's role, as chosen or else as `found`, above its first cells."""

@@ -17,6 +17,8 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "ignore:Training n
 
 # Each file has its number of rows, one of those rows, and a part of its description.
 SAMPLES = {
+    "lingpy_comment_lines.tsv": (2, "kaʃo k.a.s.o", "2 pairs of Upper and Lower"),
+    "cldf_forms.csv": (2, "mitu m.i.d.u", "2 pairs"),
     "kaldi_lexicon.txt": (4, "book b.uh.k", ""),
     "kaldi_lexiconp.txt": (4, "read r.eh.d", ""),
     "mfa_mixed_rows.dict": (3, "fish f.ɪ.ʃ", ""),
@@ -73,8 +75,6 @@ DOUBTS = {
 
 REFUSED = {
     "toolbox.sfm": "is a Toolbox file.*export a table",
-    "lingpy_comment_lines.tsv": "comparative word list.*Upper, Lower",
-    "cldf_forms.csv": "comparative word list.*Upper, Lower",
 }
 
 

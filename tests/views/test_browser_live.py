@@ -131,6 +131,15 @@ def test_text_is_cut_and_normalised_as_in_python(show, tmp_path, row, layout, ty
             assert page.locator(f".ha-axis-{axis} .ha-symbol").all_text_contents() == drawn[side]
 
 
+def test_ipa_is_cut_into_sounds_as_in_python(show, tmp_path):
+    layout = Layout(("source", "target", "features"), "", "", "NFC", sounds=True)
+    model = random_model(tmp_path, replace(DATA, layout=layout), max_decoding_length=6)
+    page = show(explore(model, "a", "a", "X"))
+    assert_answers_as_python(page, model, "ˈtʃʰaɪ̯t͡sʲa\u0303ː⁵⁵b", "X", "ab")
+    drawn = page.locator(".ha-axis-left .ha-symbol").all_text_contents()
+    assert {"ˈtʃʰ", "aɪ̯", "t͡sʲ", "ãː", "⁵⁵", "b"} <= set(drawn)
+
+
 def test_tags_are_cut_as_in_python(show, tmp_path):
     known = ["N", "PL", "pl", "Gen", "1 sg", "Case=Acc,Nom", "NOM(1,SG)"]
     model = random_model(tmp_path, RawDataset([["a"]], [["a"]], [known]), max_decoding_length=3)

@@ -37,3 +37,26 @@ def test_only_what_the_user_chose_is_saved_and_shown_again(chooser):
     saved = json.loads(Path("my-data/nouns.choice.json").read_bytes())
     assert saved["read_options"] == {"normalize": None}
     assert choose_data().menus["normalize"].label == "no"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Concept,Upper,Middle,Lower\nstone,kaʃo,,kaso\nrain,,ʃumi,sumi\n",
+        "DOCULECT,CONCEPT,IPA,COGID\nUpper,stone,kaʃo,1\nMiddle,stone,tu,2\nLower,stone,kaso,1\n",
+    ],
+)
+def test_two_menus_choose_the_languages_of_a_word_list(chooser, text):
+    assert not any(chooser.languages[0].options)
+    Path("list.csv").write_text(text, "utf-8")
+    chooser.file.show(Path("list.csv"))
+    source, target = chooser.languages
+    assert source.options == ("", "Upper", "Middle", "Lower")
+    source.value = "Lower"
+    assert chooser.save.disabled
+    target.value = "Upper"
+    assert "1 pair of Lower and Upper" in chooser.preview.value
+    chooser.save.click()
+    saved = json.loads(Path("my-data/list.choice.json").read_bytes())
+    assert saved["read_options"] == {"languages": ["Lower", "Upper"]}
+    assert [menu.value for menu in choose_data().languages] == ["Lower", "Upper"]

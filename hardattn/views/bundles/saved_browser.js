@@ -2076,6 +2076,8 @@ var Spelling = class {
       const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
       symbols = isText ? [...this.normal(given.join(""))] : given.map((s) => this.normal(s));
     }
+    if (this.layout.sound && !this.layout[`${side}_sep`])
+      symbols = symbols.join("").match(new RegExp(this.layout.sound, "gu")) ?? [];
     refuseLong(symbols, side, this.settings.max_sequence_length);
     if (!this.settings.split_hangul) return symbols;
     return symbols.flatMap((s) => SYLLABLE.test(s) ? [...s.normalize("NFD")] : [s]);
