@@ -77,6 +77,12 @@ def test_lines_are_answered_as_by_the_command(node, trained, tmp_path, capfd):
         assert "line 4: This model needs tags" in run.stderr
 
 
+def test_a_header_gets_no_answer_and_a_spreadsheets_habits_do_no_harm(node, trained):
+    run = node(trained, "model.mjs", lines='\ufefflemma\ttags\nbad\t"N;SG"\t\n')
+    assert run.stdout == "\nbad\tbad\tN;SG\n"
+    assert "line 1: The model knows none of the tags" in run.stderr
+
+
 def test_what_cannot_be_exported_is_refused_and_no_file_is_lost(node, trained, tmp_path):
     for model, message in (
         (random_model(None, name=None, decoder="soft"), "has no JavaScript runtime"),

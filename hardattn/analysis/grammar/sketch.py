@@ -230,7 +230,9 @@ class Sketch:
             return nucleus, last_vowel(other) == last_vowel(lemma), Postfix.similarity(lemma, other)
 
         if len(words) < _FEWEST_FOR_ANALOGY:  # So few words cannot show whether vowels harmonise.
-            words = [at for at in words if likeness(at)[1]]
+            words = [
+                at for at in words if likeness(at)[1] or not last_vowel(self._rules[at].suffix.new)
+            ]
         for at in sorted(words, key=likeness, reverse=True):
             rule, (before, _, after) = self._rules[at], self._morphs[at]
             if parts := rule.cut(lemma, rule.apply(lemma, skeleton), skeleton):

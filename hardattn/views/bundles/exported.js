@@ -803,11 +803,13 @@ function answerLine(line, n) {
   if (/[\0\ufffd]/.test(line)) throw new Error("Its bytes are not text in UTF-8.");
   const asked = model.columns.filter((role) => role !== "target");
   let cells = line.split("	");
+  while (cells.length > asked.length && !cells.at(-1)?.trim()) cells.pop();
+  if (asked.length === 2) cells = cells.map((cell) => cell.replace(/^"([^"]*)"$/, "$1"));
+  const { spelling } = predictor;
+  const areKnown = (text) => spelling.splitTags(text).map((t) => spelling.knownTags.includes(t));
   if (cells.length === 1 && asked.length === 2) {
     const words = line.trim().split(/ +/);
-    const { spelling } = predictor;
-    const areTags = (text) => spelling.splitTags(text).every((t) => spelling.knownTags.includes(t));
-    const at = words.findIndex((_, first) => first > 0 && areTags(words.slice(first).join(" ")));
+    const at = words.findIndex((_, n2) => n2 && areKnown(words.slice(n2).join(" ")).every(Boolean));
     const cut = at < 0 ? Math.max(1, words.length - 1) : at;
     cells = asked.map((role) => (role === "source" ? words.slice(0, cut) : words.slice(cut)).join(" "));
   }
@@ -817,6 +819,8 @@ function answerLine(line, n) {
   const given = Object.fromEntries(roles.map((role, at) => [role, cells[at]]));
   const source = given.source.trim();
   if (!source) throw new Error("It has no source.");
+  if (given.features?.trim() && !areKnown(given.features).includes(true))
+    throw new Error(`The model knows none of the tags ${given.features}. Is this a header?`);
   const ranked = n === void 0 ? [] : predictor.nbest(source, given.features, n);
   given.target = ranked[0]?.prediction ?? predictor.predict(source, given.features);
   const extras = Array.from({ length: n ?? 0 }, (_, rank) => [
