@@ -41,7 +41,7 @@ function answerLine(line, n) {
   if (cells.length === 1 && asked.length === 2) {
     // In a typed line, the tags start at the first word after which the model knows them all.
     const words = line.trim().split(/ +/);
-    const at = words.findIndex((_, n) => n && areKnown(words.slice(n).join(" ")).every(Boolean));
+    const at = words.findIndex((_, k) => k && areKnown(words.slice(k).join(" ")).every(Boolean));
     const cut = at < 0 ? Math.max(1, words.length - 1) : at;
     cells = asked.map((role) => (role === "source" ? words.slice(0, cut) : words.slice(cut)).join(" "));
   }

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 from helpers import EDIT_DECODERS, plurals, random_model, tiny_settings
 
-from hardattn import Ensemble, Transducer
+from hardattn import Ensemble, Transducer, read_dataset
 from hardattn.cli.main import main
 
 pytestmark = [
@@ -58,6 +58,14 @@ def test_each_decoder_answers_as_in_python(node, asked):
 def test_case_and_punctuation_are_kept_as_in_python(node, trained, speller):
     assert_answers_as_python(node, trained, ["Bad", "KOLAB", "“dAb”", "bad lab", ""], "n pl")
     assert_answers_as_python(node, speller, ["Cello, MALTA!", "l’amo-te 7", "ca😀ce", "..."])
+
+
+def test_unspaced_ipa_is_cut_into_sounds_as_in_python(node, tmp_path):
+    (tmp_path / "ipa.tsv").write_text("tʃaːɹ\tʃaːʁ\nθaɪŋ\tdaɪŋ\nʃɪtʃ\tʃɪç\n" * 3, encoding="utf-8")
+    asked = tiny_settings(None, name=None, use_features=False, max_decoding_length=6)
+    model = Transducer(asked).fit(read_dataset("ipa.tsv"))
+    assert model.spelling.layout.sounds
+    assert_answers_as_python(node, model, ["tʃaɪŋ", "θaː ʃɪ⁵⁵"])
 
 
 def test_lines_are_answered_as_by_the_command(node, trained, tmp_path, capfd):

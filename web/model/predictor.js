@@ -60,7 +60,7 @@ export class Predictor {
    */
   #answers(given, givenTags, count, search) {
     const { network, spelling, cutter } = this;
-    const { source_sep, target_sep } = spelling.layout;
+    const { source_sep, target_sep, sound } = spelling.layout;
     if (!isSequence(given) || !isSequence(givenTags ?? ""))
       throw new TypeError("The source and the tags must each be a string or an array of strings.");
     const tags = spelling.readTags(spelling.tagsFor(givenTags ?? ""));
@@ -85,6 +85,7 @@ export class Predictor {
 
     let ranked;
     if (typeof given !== "string") ranked = answersTo(given);
+    else if (sound && !source_sep) ranked = answersTo([...given]); // IPA is no running text.
     else {
       const text = spelling.normal(given);
       const pieces = source_sep

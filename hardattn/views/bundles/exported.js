@@ -752,7 +752,7 @@ var Predictor = class {
    */
   #answers(given, givenTags, count, search) {
     const { network, spelling, cutter } = this;
-    const { source_sep, target_sep } = spelling.layout;
+    const { source_sep, target_sep, sound } = spelling.layout;
     if (!isSequence(given) || !isSequence(givenTags ?? ""))
       throw new TypeError("The source and the tags must each be a string or an array of strings.");
     const tags = spelling.readTags(spelling.tagsFor(givenTags ?? ""));
@@ -773,6 +773,7 @@ var Predictor = class {
     };
     let ranked;
     if (typeof given !== "string") ranked = answersTo(given);
+    else if (sound && !source_sep) ranked = answersTo([...given]);
     else {
       const text = spelling.normal(given);
       const pieces = source_sep ? [{ ...cutter.word(text, tags), restoresCase: false }] : cutter.cut(text, tags);
@@ -809,7 +810,7 @@ function answerLine(line, n) {
   const areKnown = (text) => spelling.splitTags(text).map((t) => spelling.knownTags.includes(t));
   if (cells.length === 1 && asked.length === 2) {
     const words = line.trim().split(/ +/);
-    const at = words.findIndex((_, n2) => n2 && areKnown(words.slice(n2).join(" ")).every(Boolean));
+    const at = words.findIndex((_, k) => k && areKnown(words.slice(k).join(" ")).every(Boolean));
     const cut = at < 0 ? Math.max(1, words.length - 1) : at;
     cells = asked.map((role) => (role === "source" ? words.slice(0, cut) : words.slice(cut)).join(" "));
   }
