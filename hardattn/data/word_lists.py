@@ -5,6 +5,7 @@ concept and a column for each language.
 """
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -213,6 +214,7 @@ class WordList:
         if self.cognates is None:
             return [(concept, "")] * bool(concept)
         has_several = heading_key(self.headings[self.cognates]) in _SEVERAL_SETS
+        cell = unicodedata.normalize("NFKC", cell)  # A Japanese keyboard types 1 as １.
         names = cell.split() if has_several else [cell]
         return [(concept * self._numbers_by_concept, n) for n in names if n not in _NO_SET]
 
