@@ -44,8 +44,10 @@ def judge(model: Transducer | Ensemble, data: RawDataset) -> Judged:
         return np.stack([of_answer[a] * of_model[m] for a, m in names], axis=1)
 
     checkpoints = [member.checkpoint for member in getattr(model, "models", [model])]
-    new = np.mean([terms(each.calibrator) for each in checkpoints], axis=0)
-    old = np.mean([terms(each._replace(experience=None).calibrator) for each in checkpoints], 0)
+    new, old = (
+        np.mean([terms(each.calibrator(len(own))) for each in own], axis=0)
+        for own in (checkpoints, [each._replace(experience=None) for each in checkpoints])
+    )
     right = [answer == target for answer, target in zip(answers, data.gold_targets, strict=True)]
     return Judged(np.exp(log_probs), np.array(right), new, old)
 
@@ -117,7 +119,7 @@ def main() -> None:
         ("WEIGHTS_WITHOUT_EXPERIENCE", "old_terms", checkpoint._replace(experience=None)),
     ]:
         values = iter(fit(list(devs.values()), field).round(3).tolist())
-        terms = example.calibrator.terms.items()
+        terms = example.calibrator().terms.items()
         print(name, "=", {answer: {of: next(values) for of in own} for answer, own in terms})
 
 

@@ -55,7 +55,7 @@ class Ensemble(Predictor):
 
     @property
     def calibrators(self) -> list[Calibrator]:
-        return [member.checkpoint.calibrator for member in self._members]
+        return [member.checkpoint.calibrator(len(self._members)) for member in self._members]
 
     @property
     def spelling(self) -> Spelling:

@@ -327,7 +327,7 @@ class Transducer(Predictor):
 
     @property
     def calibrators(self) -> list[Calibrator]:
-        return [self.checkpoint.calibrator]
+        return [self.checkpoint.calibrator()]
 
     @property
     def _search_settings(self) -> Settings:

@@ -49,12 +49,14 @@ class Calibrator:
         settings: ResolvedSettings,
         tags: Sequence[str],
         first_loss: float,
+        members: int,
     ) -> None:
         # Each range ends a little beyond the models to which the weights were fitted.
         epochs = np.log(np.clip(settings.epochs, 2, 120) / 30)
         self.model_features = {
             "any model": 1.0,
             "tags": float(bool(tags)),
+            "members": np.log(min(members, 3)),
             "epochs": epochs,
             "first loss": np.log(np.clip(first_loss, 3, 40) / 15),
             "teachers": float(bool(settings.teachers)),

@@ -84,12 +84,11 @@ class Checkpoint(NamedTuple):
     conventions: tuple[Conventions, ...] = ()  # These adjust the alignment prior, if there is one.
     trainer_state: Weights | None = None  # Only the file from which a run resumes has this.
 
-    @property
-    def calibrator(self) -> Calibrator:
-        """What turns the model's probabilities into confidences."""
+    def calibrator(self, members: int = 1) -> Calibrator:
+        """Return what gives the model's confidence, alone or in an ensemble of `members`."""
         tags, history = self.vocabularies.features.symbols, self.result.history
         first_loss = history[0].train_loss if history else math.inf
-        return Calibrator(self.experience, self.settings, tags, first_loss)
+        return Calibrator(self.experience, self.settings, tags, first_loss, members)
 
 
 def digest(value: object) -> str:

@@ -93,5 +93,5 @@ def _fitted_to_dev(checkpoint: Checkpoint, network: Network, dev: RawDataset | N
     log_probs = score_pairs(network, encode_rows(answered, network.vocabularies))
     targets = ([dev.gold_targets[row] for row in rows] for rows in rows_of)
     right = np.array([answer in own for answer, own in zip(answers, targets, strict=True)])
-    shift = best_shift(checkpoint.calibrator.log_odds(asked, log_probs), right)
+    shift = best_shift(checkpoint.calibrator().log_odds(asked, log_probs), right)
     return checkpoint._replace(experience=checkpoint.experience._replace(dev_shift=shift))

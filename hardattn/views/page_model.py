@@ -39,7 +39,7 @@ def model_data(model: Transducer) -> dict[str, Any]:
     """Return the model's weights, vocabularies and way of reading text, as JSON can hold them."""
     settings, layout, network = model.settings, model.spelling.layout, model.network
     vocabularies, weights = network.vocabularies._asdict(), network.state_dict()
-    calibrator = model.checkpoint.calibrator
+    calibrator = model.checkpoint.calibrator()
     return {
         "confidence": {"weights": calibrator.weights, "bundles": calibrator.bundles},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},

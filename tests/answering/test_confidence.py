@@ -17,7 +17,7 @@ def log_odds(model, tags, **experience):
     checkpoint = model.checkpoint
     changed = checkpoint._replace(experience=checkpoint.experience._replace(**experience))
     asked = replace(plurals(1), features=[tags])
-    return changed.calibrator.log_odds(asked, np.log([0.99])).item()
+    return changed.calibrator().log_odds(asked, np.log([0.99])).item()
 
 
 def test_the_same_probability_counts_for_less_after_little_data_and_for_new_tags(trained):
@@ -28,15 +28,17 @@ def test_the_same_probability_counts_for_less_after_little_data_and_for_new_tags
     assert log_odds(trained, ["N", "PL"], **few) < log_odds(trained, ["N", "PL"], **many)
 
 
-def test_a_row_has_one_confidence_in_any_batch_ensemble_or_saved_file(trained, tmp_path):
+def test_a_row_has_one_confidence_in_any_batch_and_after_saving(trained, tmp_path):
     data = plurals(10, seed=4)
     sure = trained.confidence(data.sources, data.features)
     assert np.all((sure > 0) & (sure < 1))
     trained.save(tmp_path / "m.safetensors")
-    for model in (Transducer.load(tmp_path / "m.safetensors"), Ensemble([trained, trained])):
-        assert model.confidence(data.sources[:3], data.features[:3]) == pytest.approx(
-            sure[:3], 1e-2
-        )
+    loaded, asked = (
+        Transducer.load(tmp_path / "m.safetensors"),
+        (data.sources[:3], data.features[:3]),
+    )
+    assert loaded.confidence(*asked) == pytest.approx(sure[:3], rel=1e-2)
+    assert np.all(Ensemble([trained, loaded]).confidence(*asked) > sure[:3])
     assert trained.confidence([], []).shape == (0,)
 
 
