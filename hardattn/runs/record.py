@@ -19,6 +19,7 @@ from hardattn.ensemble import load_any
 from hardattn.errors import ModelError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
+from hardattn.settings import Settings
 from hardattn.version import __version__
 from hardattn.views.downloads import has_a_user, show_downloads
 
@@ -170,7 +171,7 @@ def as_json(values: dict[str, Any]) -> bytes:
 
 def _plain(value: Any) -> object:
     if is_dataclass(type(value)):
-        return asdict(value)
+        return value.as_documented() if isinstance(value, Settings) else asdict(value)
     if isinstance(value, Path):
         return str(value.resolve())
     raise TypeError(f"JSON cannot hold a value of the type {type(value).__name__}.")
