@@ -209,6 +209,19 @@ def paths_for_links() -> Cases:
         yield (len(word),), replace(lattice, arcs=lattice.arcs + mask[:, :, None]).path_count
 
 
+def suffix_rule() -> Cases:
+    for stem, old, new in [("Frau", "", "en"), ("Muse", "um", "en"), ("Lehrer", "", "")]:
+        yield (stem + old, stem + new), (old, new)
+    yield ("Haus", "Häuser"), ("aus", "äuser")
+
+
+def classes_that_fit() -> Cases:
+    classes = {"Tag": {"GEN": "-es", "PL": "-e"}, "Kind": {"GEN": "-es", "PL": "-er"}}
+    yield ({"GEN": "-es"}, classes), ["Tag", "Kind"]
+    yield ({"GEN": "-es", "PL": "-er"}, classes), ["Kind"]
+    yield ({"PL": "-s"}, classes), []
+
+
 def link_f1() -> Cases:
     gold = [(0, 0), (2, 1), (3, 2)]
     for found in [gold, [(0, 0), (1, 1), (3, 2)], [(0, 0)], [(0, 0), (1, 1), (2, 2), (3, 3)]]:

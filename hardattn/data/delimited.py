@@ -129,7 +129,8 @@ def split_line(table: Table, number: int, line: str, tags: Collection[str]) -> l
 
 def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv: bool) -> Table:
     """Return tab-separated cells as they are, unless a program has clearly put quotes on them."""
-    rows = ((n, _without_comment(line).split("\t")) for n, line in lines.items())
+    uncommented = str if options.verbatim else _without_comment
+    rows = ((n, uncommented(line).split("\t")) for n, line in lines.items())
     table = Table(name, TAB_SEPARATED, rows, spreadsheet=named_csv)
     if all(len(filled(row)) == 1 for row in table.rows.values()):
         table.format = _WORD_LIST

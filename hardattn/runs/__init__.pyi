@@ -3,6 +3,7 @@ from .comparison import compare_cost as compare_cost
 from .comparison import learning_curves as learning_curves
 from .corrected import read_corrections as read_corrections
 from .corrected import write_corrected as write_corrected
+from .example import choose_example as choose_example
 from .opening import estimate_accuracy as estimate_accuracy
 from .opening import open_model as open_model
 from .opening import open_project as open_project
@@ -11,7 +12,6 @@ from .predictions import check_prediction_files as check_prediction_files
 from .predictions import load_model as load_model
 from .predictions import own_gaps as own_gaps
 from .predictions import predict_file as predict_file
-from .project import choose_example as choose_example
 from .project import load_data as load_data
 from .record import write_metrics as write_metrics
 from .results import report_model as report_model

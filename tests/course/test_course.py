@@ -63,6 +63,8 @@ MISTAKES = [
     ("links_of_row", 's + (a != "-")', "s + 1"),
     ("paths_for_links", "3**m", "2**m"),
     ("link_f1", "(len(found) + len(gold))", "len(gold) / 2"),
+    ("suffix_rule", "lemma[shared:]", '""'),
+    ("classes_that_fit", "all(", "any("),
     ("make_vocabulary", "sorted(set(", "list(dict.fromkeys("),
     ("to_ids", ', "EOS"]', "]"),
     ("Encoder", "batch_first=True, ", ""),
