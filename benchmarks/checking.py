@@ -5,7 +5,7 @@ import random
 import time
 import warnings
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 import pandas as pd
@@ -20,8 +20,8 @@ from hardattn.runs import predict_file
 _ROUNDS, _CHECKS_PER_ROUND = 5, 20
 
 
-def simulate(trial: Trial, keep: Path, at_random: bool) -> tuple[int, int, float]:
-    """Return the errors before and after checking, and the longest relearning in CPU seconds."""
+def simulate(trial: Trial, keep: Path, at_random: bool) -> tuple[int, int, list[float]]:
+    """Return the errors before and after checking, and the CPU seconds of each relearning."""
     known, gaps = trial.data.train, concatenate(trial.data.dev, trial.data.test)
     rows = concatenate(known, gaps)
     forms = ["".join(form) for form in rows.gold_targets]
@@ -43,13 +43,13 @@ def simulate(trial: Trial, keep: Path, at_random: bool) -> tuple[int, int, float
         before = errors()
         for _ in range(_ROUNDS):
             for _ in range(_CHECKS_PER_ROUND):
-                index = rng.choice(review.queue) if at_random else review.queue[0]
+                index = rng.choice(sorted(review.queue)) if at_random else review.queue[0]
                 review.decide(index, truth[index])
             started = time.process_time()
             project.relearn()
             review.refill()
             seconds.append(time.process_time() - started)
-        return before, errors(), max(seconds)
+        return before, errors(), seconds
 
 
 def main() -> None:
@@ -57,15 +57,16 @@ def main() -> None:
     parser.add_argument("keep", type=Path, help="where to keep and reuse models")
     keep, shares = parser.parse_args().keep, []
     warnings.simplefilter("ignore", UserWarning)
-    print("| sheet | errors at first | after random checks | after Check next | fewer | seconds |")
-    print("|---" * 6 + "|")
+    print("| sheet | at first | random checks | Check next | fewer | median s | longest s |")
+    print("|---" * 7 + "|")
     for trial in (trial for trial in TRIALS if trial.group == "sheets"):
         before, randomly, _ = simulate(trial, keep, at_random=True)
         _, left, seconds = simulate(trial, keep, at_random=False)
         shares.append(1 - left / max(randomly, 1))
-        cells = f"{before} | {randomly} | {left} | {shares[-1]:.0%} | {seconds:.1f}"
+        cells = f"{before} | {randomly} | {left} | {shares[-1]:.0%} | {median(seconds):.1f}"
+        cells += f" | {max(seconds):.1f}"
         print(f"| `{trial.corpus}` | {cells} |", flush=True)
-    print(f"| mean | | | | {mean(shares):.0%} | |")
+    print(f"| mean | | | | {mean(shares):.0%} | | |")
 
 
 if __name__ == "__main__":

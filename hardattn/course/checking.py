@@ -102,6 +102,8 @@ def _fault(given: Any, expected: Any, *, tolerance: float = 1e-9) -> Any:
     plainly = f"gave {_describe(given)}, but should give {_describe(expected)}."
     if isinstance(expected, str | dict):
         return "" if isinstance(given, type(expected)) and given == expected else plainly
+    if isinstance(expected, list | tuple) and any(isinstance(item, str) for item in expected):
+        return "" if isinstance(given, list | tuple) and [*given] == [*expected] else plainly
     try:
         numbers, wanted = (np.asarray(_detached(x), dtype=float) for x in (given, expected))
     except (RuntimeError, TypeError, ValueError):
