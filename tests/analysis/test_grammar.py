@@ -9,6 +9,7 @@ from helpers import spellings, tiny_settings
 
 from hardattn import RawDataset, Transducer, inflection_classes, rules, segmentations, write_grammar
 from hardattn.analysis.correspondences import tabulate
+from hardattn.analysis.grammar.words import Alphabet
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError
 
@@ -192,3 +193,8 @@ def test_other_vowels_make_another_class_unless_they_harmonise(model):
     words = [stem + "kt"[number % 2] for number, stem in enumerate(stems(60))]
     assert classes(lambda word: word[-2] in "ei") == 1
     assert classes(lambda word: word[-1] == "t") == 2
+
+
+def test_an_empty_affix_has_no_last_vowel(trained):
+    alphabet = Alphabet([list("bald")], trained.spelling)
+    assert [alphabet.last_vowel(word) for word in ("", "ld", "bald")] == ["", "", "a"]

@@ -67,7 +67,7 @@ class Alphabet:
 
     def last_vowel(self, word: str) -> str:
         """Return the last vowel of a word, or "" if it has none."""
-        return word[self.skeleton(word).rfind("V")] * ("V" in self.skeleton(word))
+        return word[: self.skeleton(word).rfind("V") + 1][-1:]
 
     def consonants(self, word: str) -> str:
         """Return a word without its vowels."""
