@@ -12,6 +12,7 @@ from confidence_trials import TRIALS, Trial
 from hardattn import Ensemble, RawDataset, Transducer
 from hardattn.answering.confidence import Calibrator, best_shift, sigmoid
 from hardattn.dataset import select_rows
+from hardattn.ensemble import members_of
 from hardattn.metrics import calibration_error
 
 _MOST_ROWS, _RIDGE = 1000, 0.003
@@ -43,7 +44,7 @@ def judge(model: Transducer | Ensemble, data: RawDataset) -> Judged:
         names = ((a, m) for a, own in calibrator.terms.items() for m in own)
         return np.stack([of_answer[a] * of_model[m] for a, m in names], axis=1)
 
-    checkpoints = [member.checkpoint for member in getattr(model, "models", [model])]
+    checkpoints = [member.checkpoint for member in members_of(model)]
     new, old = (
         np.mean([terms(each.calibrator(len(own))) for each in own], axis=0)
         for own in (checkpoints, [each._replace(experience=None) for each in checkpoints])
@@ -113,7 +114,7 @@ def main() -> None:
         means = [*own.mean(axis=0)[:5], np.median(own[:, 5]), *own.mean(axis=0)[6:]]
         print(f"| {group} | {len(own)} | {' | '.join(f'{each:.1f}' for each in means)} |")
 
-    checkpoint = getattr(model, "models", [model])[0].checkpoint
+    checkpoint = members_of(model)[0].checkpoint
     for name, field, example in [
         ("WEIGHTS", "terms", checkpoint),
         ("WEIGHTS_WITHOUT_EXPERIENCE", "old_terms", checkpoint._replace(experience=None)),

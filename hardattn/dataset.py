@@ -276,3 +276,15 @@ def content_hash(data: RawDataset) -> str:
 def _columns(data: RawDataset) -> dict[str, list[list[str]]]:
     columns = {"sources": data.sources, "targets": data.targets, "features": data.features}
     return {name: rows for name, rows in columns.items() if rows is not None}
+
+
+def with_inputs_of(data: RawDataset, other: RawDataset) -> RawDataset:
+    """Return the rows of `data` that have the source and tags of a row of `other`."""
+    keys = set(input_keys(other))
+    return select_rows(data, [row for row, key in enumerate(input_keys(data)) if key in keys])
+
+
+def without_inputs_of(data: RawDataset, other: RawDataset) -> RawDataset:
+    """Return the rows of `data` whose source and tags no row of `other` has."""
+    keys = set(input_keys(other))
+    return select_rows(data, [row for row, key in enumerate(input_keys(data)) if key not in keys])

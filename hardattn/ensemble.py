@@ -111,3 +111,8 @@ def load_any(path: str | os.PathLike[str], *, device: str = "cpu") -> Transducer
     """Open a file as a model or as an ensemble, whichever it holds."""
     is_ensemble = "members" in read_metadata(Path(path).expanduser())
     return (Ensemble if is_ensemble else Transducer).load(path, device=device)
+
+
+def members_of(model: Transducer | Ensemble) -> list[Transducer]:
+    """Return the members of an ensemble, or a transducer as its own only member."""
+    return list(model.models) if isinstance(model, Ensemble) else [model]

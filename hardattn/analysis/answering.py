@@ -16,7 +16,7 @@ from hardattn.data.reading import Reading
 from hardattn.data.training_file import TrainingFile, phones_of
 from hardattn.data.treebank import CONLLU
 from hardattn.dataset import refuse_long_rows
-from hardattn.ensemble import Ensemble
+from hardattn.ensemble import Ensemble, members_of
 from hardattn.errors import DataError
 from hardattn.metrics import Metrics, evaluate
 from hardattn.text.habits import Habits
@@ -34,7 +34,7 @@ def training_of(model: Model, *, to_predict: bool = True) -> TrainingFile:
 
 def example_of(model: Model) -> str:
     """Return an example of a line with tags, which are the model's own."""
-    experience = getattr(model, "models", [model])[0].checkpoint.experience
+    experience = members_of(model)[0].checkpoint.experience
     tags = experience.bundles[0][0] if experience and experience.bundles else []
     return f"'word {';'.join(tags or sorted(model.spelling.tags)[:1])}'"
 

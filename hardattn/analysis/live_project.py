@@ -9,8 +9,16 @@ from rapidfuzz.distance import Levenshtein
 
 from hardattn.analysis.answering import Model
 from hardattn.data.corrections import CorrectionsFile, corrected
-from hardattn.dataset import Links, RawDataset, content_hash, input_keys, labelled, select_rows
-from hardattn.ensemble import Ensemble, load_any
+from hardattn.dataset import (
+    Links,
+    RawDataset,
+    content_hash,
+    labelled,
+    select_rows,
+    with_inputs_of,
+    without_inputs_of,
+)
+from hardattn.ensemble import Ensemble, load_any, members_of
 from hardattn.errors import ModelError
 
 Form = list[str]  # An empty form says that there is no such form.
@@ -74,7 +82,7 @@ class LiveProject:
     @property
     def lessons(self) -> RawDataset:
         """All the forms of the inputs that have a correction."""
-        return corrected(_like(self.file_rows, kept := self.kept), kept)
+        return corrected(with_inputs_of(self.file_rows, kept := self.kept), kept)
 
     @property
     def is_unlearnt(self) -> bool:
@@ -84,7 +92,9 @@ class LiveProject:
     def forms(self, source: Sequence[str], tags: Sequence[str] | None) -> list[Form]:
         """Return the user's forms for a source and its tags."""
         asked = self._rows(source, [[]], tags)
-        return corrected(_like(self.file_rows, asked), _like(self.kept, asked)).gold_targets
+        return corrected(
+            with_inputs_of(self.file_rows, asked), with_inputs_of(self.kept, asked)
+        ).gold_targets
 
     def keep(
         self,
@@ -115,7 +125,10 @@ class LiveProject:
     ) -> None:
         """Make these the only forms of a source and its tags. `links` are for the last of them."""
         rows = self._rows(source, forms, tags, links)
-        own, earlier = _like(self.file_rows, rows), _like(self.kept, rows).gold_targets
+        own, earlier = (
+            with_inputs_of(self.file_rows, rows),
+            with_inputs_of(self.kept, rows).gold_targets,
+        )
         # The file's other forms need no line as long as all of them stay.
         needed = [at for at, form in enumerate(rows.gold_targets[:-1]) if form in earlier]
         fewer = select_rows(rows, [*needed, len(rows) - 1])
@@ -126,11 +139,8 @@ class LiveProject:
         """Teach all corrections to the first model, and make the result the current model."""
         lessons = self.lessons
         if not self._find_taught(lessons):
-            decided, keys = set(input_keys(self.kept)), enumerate(input_keys(self._replay))
-            old = select_rows(self._replay, [row for row, key in keys if key not in decided])
-            members = [
-                m.fine_tune(lessons, old) for m in getattr(self.first, "models", [self.first])
-            ]
+            old = without_inputs_of(self._replay, self.kept)
+            members = [member.fine_tune(lessons, old) for member in members_of(self.first)]
             model = Ensemble(members) if isinstance(self.first, Ensemble) else members[0]
             if file := self._file_for(lessons):
                 model.save(file, overwrite=True)
@@ -174,9 +184,3 @@ class LiveProject:
         count = len(forms)
         given = [*[None] * (count - 1), links]
         return self.prepare(RawDataset([source] * count, forms, [tags or []] * count, links=given))
-
-
-def _like(data: RawDataset, asked: RawDataset) -> RawDataset:
-    """Return the rows of `data` that have the source and tags of a row of `asked`."""
-    keys = set(input_keys(asked))
-    return select_rows(data, [row for row, key in enumerate(input_keys(data)) if key in keys])

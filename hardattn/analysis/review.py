@@ -63,6 +63,7 @@ class Review:
     def _start(self, guesses: list[Answer]) -> None:
         self.guesses, self.model = guesses, self.project.model
         self._decisions = Decisions(self.model.spelling, self.reading, guesses)
-        self._order = checking_order(self._decisions.applied(self.project.corrections.read()))
-        self._order += sorted(set(checking_order(guesses)) - set(self._order))  # For Undo.
-        self.apply_decisions()
+        self.answers = self._decisions.applied(self.project.corrections.read())
+        self.queue = checking_order(self.answers)
+        decided = sorted(set(checking_order(guesses)) - set(self.queue))  # Undo may reopen these.
+        self._order: list[int] = self.queue + decided

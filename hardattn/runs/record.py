@@ -15,7 +15,7 @@ from pydantic_core import to_jsonable_python
 from hardattn.analysis.predictions import Predictions
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, content_hash
-from hardattn.ensemble import load_any
+from hardattn.ensemble import load_any, members_of
 from hardattn.errors import ModelError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
@@ -69,7 +69,7 @@ def describe_model(path: Path, model: Any, **splits: RawDataset) -> dict[str, An
 
     An ensemble has a list of seeds and a list of settings.
     """
-    members = [member.checkpoint for member in getattr(model, "models", [model])]
+    members = [member.checkpoint for member in members_of(model)]
     seeds, settings = (
         [m.settings.seed for m in members],
         [m.settings.as_documented() for m in members],

@@ -14,10 +14,10 @@ from hardattn.dataset import (
     RawDataset,
     concatenate,
     content_hash,
-    input_keys,
     linked_rows,
     place_of,
     select_rows,
+    without_inputs_of,
 )
 from hardattn.lattice.links import links_of_path
 from hardattn.metrics import edit_distances
@@ -134,7 +134,7 @@ def fine_tune(
     Both datasets are prepared for the network. If a few corrections are not all learnt, training
     goes another round at a higher rate.
     """
-    replay = _without_inputs_of(replay, data)
+    replay = without_inputs_of(replay, data)  # A new row corrects the old ones of its input.
     report_unreachable(data, old.settings)
     settings = recipe.fine_tuning_settings(old.settings, gentle=_is_gentle(data, replay))
     sizes = recipe.fine_tuning_sizes(old.settings, len(data), len(replay) or _ROWS_WITHOUT_REPLAY)
@@ -202,7 +202,7 @@ def _held_answers(
         return []
     limit = 2 * max(map(len, rows.sources + (replay.targets or data.gold_targets)))
     hold_paths = old.settings.decoder_entry.has_lattice and not linked_rows(data)
-    return rehearsal.held_answers(_without_inputs_of(rows, data), limit, hold_paths=hold_paths)
+    return rehearsal.held_answers(without_inputs_of(rows, data), limit, hold_paths=hold_paths)
 
 
 def _is_gentle(data: RawDataset, replay: RawDataset) -> bool:
@@ -225,9 +225,3 @@ def _missed(stage: Stage) -> list[int]:
         paths = best_paths(as_edit_network(network), examples)
         missed |= {row for row, links in given.items() if links_of_path(paths[row]) != links}
     return sorted(missed)
-
-
-def _without_inputs_of(replay: RawDataset, data: RawDataset) -> RawDataset:
-    """Drop the old rows whose source and tags a new row has, since that row corrects them."""
-    corrected, keys = set(input_keys(data)), enumerate(input_keys(replay))
-    return select_rows(replay, [row for row, key in keys if key not in corrected])
