@@ -10,6 +10,7 @@ import pandas as pd
 from hardattn.analysis.checks import require_edit_model, require_instance
 from hardattn.analysis.grammar.export import write_sketch
 from hardattn.analysis.grammar.sketch import UNDECIDED, NoStemsError, Sketch
+from hardattn.analysis.grammar.words import Word
 from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.teaching import check_links
 from hardattn.dataset import RawDataset, content_hash
@@ -143,10 +144,8 @@ class RuleBrowser(StaticFallback, widgets.VBox):
         opened = next((rule for rule in rules if rule.name == self._opened), rules[0])
         lists = []
         for title, words in (("Words", opened.words), ("Exceptions", opened.exceptions)):
-            lines = [
-                self._line(sketch.words[at].lemma_text, [at], sketch.rule_names[at])
-                for at in words[: self._length]
-            ]
+            shown = words[: self._length]
+            lines = [self._line(w.lemma_text, [w], sketch.alphabet.name(w.rule)) for w in shown]
             lists += [{"title": title, "total": len(words), "lines": lines}] * bool(words)
         rows = [[rule.name, rule.where, len(rule.words), rule.share] for rule in rules]
         cells = {"cells": sketch.cells, "cell": self._cell}
@@ -158,9 +157,10 @@ class RuleBrowser(StaticFallback, widgets.VBox):
             members = {UNDECIDED: undecided} | members
         opened = self._opened if self._opened in members else sketch.classes[0].name
         about, paradigm = {UNDECIDED: "Their known forms allow several classes."}, []
-        for name, _, rules, forms in sketch.classes:
-            about[name] = " | ".join(list(dict.fromkeys(rules.values()))[:4])
-            paradigm += [[cell, rules[cell], forms[cell]] for cell in rules if name == opened]
+        for each in sketch.classes:
+            about[each.name] = " | ".join(list(dict.fromkeys(each.rules.values()))[:4])
+            if each.name == opened:
+                paradigm = [[cell, rule, each.paradigm[cell]] for cell, rule in each.rules.items()]
         total = len(sketch.words_of)
         rows = [[name, about[name], len(own), len(own) / total] for name, own in members.items()]
         lists = [self._lemmas("Lemmas", members[opened])]
@@ -174,8 +174,9 @@ class RuleBrowser(StaticFallback, widgets.VBox):
             lines.append(self._line(lemma, sketch.words_of[lemma], note))
         return {"title": title, "total": len(lemmas), "lines": lines}
 
-    def _line(self, lemma: str, words: list[int], note: str) -> Trace:
-        forms = [[at, self._current.cuts[at], self._current.words[at].cell] for at in words]
+    def _line(self, lemma: str, words: list[Word], note: str) -> Trace:
+        sketch = self._current
+        forms = [[sketch.words.index(word), sketch.cut(word), word.cell] for word in words]
         return {"lemma": lemma, "forms": forms, "note": note}
 
     def _still(self) -> Still:

@@ -11,16 +11,8 @@ from itertools import groupby
 
 from rapidfuzz.distance import Postfix, Prefix
 
-from hardattn.analysis.grammar.word_rule import (
-    COPIES,
-    SUPPLETION,
-    WHOLE_STEM,
-    Change,
-    Skeleton,
-    WordRule,
-    reduplicated,
-    rule_of_links,
-)
+from hardattn.analysis.grammar.reduplication import COPIES, WHOLE_STEM, Skeleton, reduplicated
+from hardattn.analysis.grammar.word_rule import SUPPLETION, Change, WordRule, rule_of_links
 from hardattn.analysis.grammar.words import Word
 from hardattn.dataset import Links
 
@@ -29,53 +21,35 @@ _MOST_ALIKE_COPIES = 0.75  # A "copy" that is the same string more often than th
 _LEAST_SHARE_OF_ENDING = 0.25
 
 
-def choose_rules(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
-    """Return the rule of each word. The words of a cell stand together."""
-    cells = [list(cell) for _, cell in groupby(words, lambda word: word.cell)]
-    chosen = [rule for cell in cells for rule in _choose_in_cell(cell, skeleton)]
-    endings = _citation_endings(words, chosen, skeleton)
-    chosen = [
-        _with_whole_ending(word, rule, endings, skeleton)
-        for word, rule in zip(words, chosen, strict=True)
-    ]
-    plain = {(word.cell, rule) for word, rule in zip(words, chosen, strict=True)}
-    for at, (word, rule) in enumerate(zip(words, chosen, strict=True)):
+def choose_rules(words: list[Word], skeleton: Skeleton) -> None:
+    """Give each word its best rule. The words of a cell stand together."""
+    for _, cell in groupby(words, lambda word: word.cell):
+        _choose_in_cell(list(cell), skeleton)
+    endings = _citation_endings(words, skeleton)
+    for word in words:
+        word.rule = _with_whole_ending(word, endings, skeleton)
+    in_use = {(word.cell, word.rule) for word in words}
+    for word in words:
         # Where other words add -es, "-f → -ves" is "f → v, -es".
-        old, new = rule.suffix
-        suffixed = rule._replace(suffix=Change("", new[1:]))
-        if new[1:] and skeleton(old + new[0]) == "CC" and (word.cell, suffixed) in plain:
-            chosen[at] = suffixed._replace(final=Change(old, new[0])) if old != new[0] else rule
-    return chosen
+        old, new = word.rule.suffix
+        if new[1:] and old != new[0] and skeleton(old + new[0]) == "CC":
+            suffixed = word.rule._replace(suffix=Change("", new[1:]))
+            if (word.cell, suffixed) in in_use:
+                word.rule = suffixed._replace(final=Change(old, new[0]))
 
 
-def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
-    own = [rule_of_links(word.lemma, word.form, word.links) for word in words]
-    given = Counter(rule for word, rule in zip(words, own, strict=True) if word.is_given)
-    options = [
-        dict.fromkeys([rule, *_proposals(word, skeleton)])
-        for word, rule in zip(words, own, strict=True)
-    ]
-    votes = Counter(rule for each in options for rule in each)
+def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> None:
+    given = Counter(word.rule for word in words if word.is_given)
+    options = {word: list(dict.fromkeys(_proposals(word, skeleton))) for word in words}
+    votes = Counter(rule for own in options.values() for rule in own)
     for rule, _ in votes.most_common(_RULES_TRIED_ON_ALL) + given.most_common(_RULES_TRIED_ON_ALL):
-        for word, each in zip(words, options, strict=True):
-            if (
-                word.lemma != word.form
-                and rule not in each
-                and rule.cut(word.lemma, word.form, skeleton)
-            ):
-                each[rule] = None
+        for word, own in options.items():
+            is_untried = word.lemma != word.form and rule not in own
+            if is_untried and rule.cut(word.lemma, word.form, skeleton):
+                own.append(rule)
                 votes[rule] += 1
-    copied: dict[WordRule, Counter[str]] = defaultdict(Counter)
-    for word, each in zip(words, options, strict=True):
-        for rule in each:
-            if rule.copy:
-                stem = word.lemma.removeprefix(rule.prefix.old).removesuffix(rule.suffix.old)
-                doubled, joint = reduplicated(stem, rule.copy, skeleton)
-                copied[rule][doubled[:joint] if rule.copy.endswith("-") else doubled[joint:]] += 1
-    for rule, strings in copied.items():
-        if rule.copy != WHOLE_STEM and max(strings.values()) > _MOST_ALIKE_COPIES * votes[rule]:
-            votes[rule] = 0
-    votes[SUPPLETION] = 0
+    for rule in [SUPPLETION, *_false_copies(options, skeleton)]:
+        votes[rule] = 0
 
     def merit(rule: WordRule) -> tuple[float, ...]:
         # An infix may stand anywhere, so it fits more forms by chance than an affix does.
@@ -85,24 +59,32 @@ def _choose_in_cell(words: list[Word], skeleton: Skeleton) -> list[WordRule]:
         size = sum(len(old + new) + bool(old or new) for old, new in changes)
         return weight, -size, -list(COPIES).index(rule.copy) if rule.copy else 1
 
-    def best(word: Word, rules: list[WordRule]) -> WordRule:
-        # The user's links also decide for the other forms that their rule makes.
-        rules = rules[:1] if word.is_given else [r for r in rules if r in given] or rules
+    for word, rules in options.items():
         if word.is_given:  # Links cannot say that an affix is a copy.
-            rules += [copy for copy in _copies(word, rules[0], skeleton) if votes[copy]]
-        rule = max(rules, key=merit)
-        kept = len(word.lemma) - sum(len(c.old) for c in (rule.prefix, *rule.inner, rule.suffix))
-        is_chance = kept < min(2, len(word.lemma)) and votes[rule] < 2 and not word.is_given
-        return SUPPLETION if is_chance else rule
+            copies = [rule for rule in _copies(word, word.rule, skeleton) if votes[rule]]
+            word.rule = max([word.rule, *copies], key=merit)
+            continue
+        # The user's links also decide for the other forms that their rule makes.
+        best = max([rule for rule in rules if rule in given] or rules, key=merit)
+        kept = len(word.lemma) - sum(len(c.old) for c in (best.prefix, *best.inner, best.suffix))
+        word.rule = SUPPLETION if kept < min(2, len(word.lemma)) and votes[best] < 2 else best
 
-    return [best(word, list(each)) for word, each in zip(words, options, strict=True)]
+
+def _false_copies(options: dict[Word, list[WordRule]], skeleton: Skeleton) -> Iterator[WordRule]:
+    """Return the rules of reduplication whose "copy" is nearly always the same string."""
+    copied: dict[WordRule, Counter[str]] = defaultdict(Counter)
+    for word, rules in options.items():
+        for rule in (rule for rule in rules if rule.copy not in ("", WHOLE_STEM)):
+            stem = word.lemma.removeprefix(rule.prefix.old).removesuffix(rule.suffix.old)
+            doubled, joint = reduplicated(stem, rule.copy, skeleton)
+            copied[rule][doubled[:joint] if rule.copy.endswith("-") else doubled[joint:]] += 1
+    return (rule for rule, n in copied.items() if max(n.values()) > _MOST_ALIKE_COPIES * n.total())
 
 
-def _proposals(word: Word, skeleton: Skeleton) -> Iterator[WordRule]:
-    """Yield the rule that keeps the longest stretches of the lemma, and any with a copy."""
+def _proposals(word: Word, skeleton: Skeleton) -> list[WordRule]:
+    """Return the rules of a word's links and of its longest shared stretches, and any copies."""
     rule = rule_of_links(word.lemma, word.form, _longest_stretches(word.lemma, word.form))
-    yield rule
-    yield from _copies(word, rule, skeleton)
+    return [word.rule, rule, *_copies(word, rule, skeleton)]
 
 
 def _longest_stretches(lemma: str, form: str) -> Links:
@@ -129,14 +111,12 @@ def _copies(word: Word, plain: WordRule, skeleton: Skeleton) -> Iterator[WordRul
             yield WordRule(Change(lost_start), (infix,), suffix=Change(lost_end), copy=copy)
 
 
-def _citation_endings(
-    words: list[Word], rules: list[WordRule], skeleton: Skeleton
-) -> dict[str, bool]:
+def _citation_endings(words: list[Word], skeleton: Skeleton) -> dict[str, bool]:
     """Return the endings of lemmas that are often replaced as a whole, such as Spanish -ar.
 
     Each comes with whether most forms change it, so that it is no part of the stem in any form.
     """
-    shortened = [(w.lemma, r.suffix.old) for w, r in zip(words, rules, strict=True) if r.suffix.old]
+    shortened = [(word.lemma, word.rule.suffix.old) for word in words if word.rule.suffix.old]
     lost = Counter(ending for _, ending in shortened)
     lemmas = Counter(ending for _, ending in set(shortened))
     had = Counter(lemma[at:] for lemma, _ in shortened for at in range(len(lemma)))
@@ -149,11 +129,9 @@ def _citation_endings(
     }
 
 
-def _with_whole_ending(
-    word: Word, rule: WordRule, endings: dict[str, bool], skeleton: Skeleton
-) -> WordRule:
+def _with_whole_ending(word: Word, endings: dict[str, bool], skeleton: Skeleton) -> WordRule:
     """Let a rule that changes a citation ending replace all of it: "-r → -s" is "-ar → -as"."""
-    lemma, form = word.lemma, word.form
+    lemma, form, rule = word.lemma, word.form, word.rule
     ending = next((lemma[-n:] for n in range(1, len(lemma)) if lemma[-n:] in endings), "")
     if len(ending) <= len(rule.suffix.old) or rule.copy or lemma == form:
         return rule

@@ -10,9 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hardattn.analysis.grammar.contexts import LONGEST_ENDING, is_predictable
-from hardattn.analysis.grammar.variants import variants
-from hardattn.analysis.grammar.word_rule import WordRule
+from hardattn.analysis.grammar.contexts import LONGEST_ENDING
+from hardattn.analysis.grammar.variants import is_predictable, variants
 from hardattn.analysis.grammar.words import Alphabet, Word
 
 SURE_ENOUGH = 0.9  # A lemma that several classes allow joins one that is this probable.
@@ -20,6 +19,7 @@ _FEWEST_WITH_ENDING = 10
 _PRIOR_LEMMAS = 3  # The classes' overall shares count as this many lemmas with each ending.
 _ROUNDS = 30
 Trait = tuple[str | None, Hashable]
+Chances = dict[int, float]  # The probability of each class that allows a lemma.
 
 
 class Membership(NamedTuple):
@@ -29,17 +29,15 @@ class Membership(NamedTuple):
     allowed: list[int]  # The classes that its forms allow, the most probable first.
 
 
-def find_classes(
-    words: list[Word], rules: list[WordRule], alphabet: Alphabet
-) -> dict[str, Membership]:
+def find_classes(words: list[Word], alphabet: Alphabet) -> dict[str, Membership]:
     """Return the membership of each lemma, by its text, in the order of the rows."""
-    in_order = sorted(zip(words, rules, variants(words, rules, alphabet), strict=True))
+    in_order, variant = sorted(words, key=lambda word: word.row), variants(words, alphabet)
     cells_of: dict[str, dict[str | None, set[Hashable]]] = defaultdict(lambda: defaultdict(set))
-    for word, _, kind in in_order:
-        cells_of[word.lemma_text][word.cell].add(kind)
-    for word, rule, _ in sorted(in_order, key=lambda each: len(each[1].suffix.old)):
-        if rule.suffix.old:  # The ending that lemmas lose ties them together, whatever their cells.
-            cells_of[word.lemma_text][None] = {rule.suffix.old}
+    for word in in_order:
+        cells_of[word.lemma_text][word.cell].add(variant[word])
+    for word in sorted(in_order, key=lambda word: len(word.rule.suffix.old)):
+        if lost := word.rule.suffix.old:  # This ties lemmas together, whatever their cells.
+            cells_of[word.lemma_text][None] = {lost}
     ids: dict[Trait, int] = {}
     lemmas = [
         [ids.setdefault((cell, frozenset(kinds)), len(ids)) for cell, kinds in cells.items()]
@@ -48,16 +46,15 @@ def find_classes(
     allowed = _allowed(lemmas, _cover(lemmas, [cell for cell, _ in ids]))
     coded = {word.lemma_text: word.lemma for word in words}
     chances = _chances([coded[text] for text in cells_of], allowed, alphabet)
-    ranked = [sorted(each, key=lambda c: -each[c]) for each in chances]
-    joined = [
-        r[0] if c[r[0]] >= SURE_ENOUGH else None for r, c in zip(ranked, chances, strict=True)
-    ]
-    sizes = Counter(c for c in joined if c is not None)
-    numbers: dict[int | None, int] = {c: n for n, (c, _) in enumerate(sizes.most_common(), 1)}
-    return {
-        text: Membership(numbers.get(own), [numbers[c] for c in classes])
-        for text, own, classes in zip(cells_of, joined, ranked, strict=True)
-    }
+    sizes = Counter(c for own in chances for c in own if own[c] >= SURE_ENOUGH)
+    numbers = {c: number for number, (c, _) in enumerate(sizes.most_common(), 1)}
+    memberships = {}
+    for text, own in zip(cells_of, chances, strict=True):
+        ranked = [numbers[c] for c in sorted(own, key=own.__getitem__, reverse=True)]
+        memberships[text] = Membership(
+            ranked[0] if max(own.values()) >= SURE_ENOUGH else None, ranked
+        )
+    return memberships
 
 
 def _cover(lemmas: list[list[int]], cells: list[str | None]) -> list[set[int]]:
@@ -117,9 +114,7 @@ def _allowed(lemmas: list[list[int]], classes: list[set[int]]) -> list[set[int]]
     return allowed
 
 
-def _chances(
-    lemmas: list[str], allowed: list[set[int]], alphabet: Alphabet
-) -> list[dict[int, float]]:
+def _chances(lemmas: list[str], allowed: list[set[int]], alphabet: Alphabet) -> list[Chances]:
     """Return P(class | known forms) for each lemma, with the classes' sizes estimated by EM.
 
     If the ending of a lemma tells something of its class, the sizes are those among the lemmas
@@ -145,7 +140,7 @@ def _chances(
         ending = np.unique(longest, return_inverse=True)[1][lemma]
         group = np.unique(ending * (number.max() + 1) + number, return_inverse=True)[1]
         weights = estimate(group, _PRIOR_LEMMAS * weights / len(lemmas))
-    chances: list[dict[int, float]] = [{} for _ in lemmas]
+    chances: list[Chances] = [{} for _ in lemmas]
     shares = weights / np.bincount(lemma, weights)[lemma]
     for at, own, share in zip(lemma.tolist(), number.tolist(), shares.tolist(), strict=True):
         chances[at][own] = share

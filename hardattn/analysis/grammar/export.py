@@ -3,15 +3,17 @@
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
+from jinja2 import Environment, PackageLoader
 from openpyxl import Workbook
 from openpyxl.styles import Font
 from openpyxl.utils import get_column_letter
 
-from hardattn.analysis.grammar.sketch import UNDECIDED, Sketch
+from hardattn.analysis.grammar.sketch import Sketch, pairs
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
@@ -19,7 +21,6 @@ from hardattn.transducer import Transducer
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 _WIDEST_COLUMN = 50
-_CLASSES_PER_TABLE = 2
 _ALWAYS_SHOWN = 12  # Beyond this many, a rule or a class with a single word is only listed.
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
@@ -28,14 +29,6 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}"}
     | {"→": r"$\to$", "∅": r"$\emptyset$", "…": r"\ldots{}"}
 )
-_PREAMBLE = r"""% Compile with lualatex or xelatex. The tables need array, booktabs and longtable.
-\documentclass{article}
-\usepackage[margin=2cm]{geometry}
-\usepackage{array,booktabs,longtable,fontspec}
-% For IPA or another script, name a font that has it: \setmainfont{Charis SIL}
-\tracinglostchars=3 % A letter that the font lacks is an error, rather than a silent gap.
-\begin{document}
-"""
 
 
 def write_grammar(
@@ -97,60 +90,32 @@ def _workbook(sketch: Sketch) -> bytes:
 
 
 def _document(sketch: Sketch) -> bytes:
-    lines = [_PREAMBLE, *_class_tables(sketch), *_rule_tables(sketch), r"\end{document}", ""]
-    return "\n".join(lines).encode()
-
-
-def _class_tables(sketch: Sketch) -> Iterator[str]:
-    classes, lemmas = sketch.classes, len(sketch.memberships)
-    shown = [c for at, c in enumerate(classes) if len(c.lemmas) > 1 or at < _ALWAYS_SHOWN]
-    undecided = lemmas - sum(len(each.lemmas) for each in classes)
-    yield r"\section*{Inflection classes}"
-    yield (
-        f"Of {lemmas:,} lemmas, {undecided:,} have too few known forms and are {UNDECIDED}. "
-        "A form with * is not in the data, but made by the rule of its class.\n"
+    """Fill in sketch.tex.jinja, which lays out the tables."""
+    classes, lone_classes = _shown_and_lone(sketch.classes, lambda each: each.lemmas)
+    by_cell = groupby(sketch.rules, lambda rule: rule.tags)
+    rules = {cell: _shown_and_lone(own, lambda rule: rule.words) for cell, own in by_cell}
+    # LaTeX needs the braces, so the template has other marks. `_tex` escapes each of its values.
+    marks, loader = (
+        ("<%", "%>", "<<", ">>", "<#", "#>"),
+        PackageLoader("hardattn.analysis", "grammar"),
     )
-    for start in range(0, len(shown), _CLASSES_PER_TABLE):
-        own = shown[start : start + _CLASSES_PER_TABLE]
-        rows, heading = [], ["class"]
-        for each in own:
-            heading += _tex(each.name), f"{len(each.lemmas):,} of the lemmas"
-        for cell in sketch.cells:
-            row = [_tex(cell)]
-            for _, _, rules, paradigm in own:
-                row += rf"\textit{{{_tex(paradigm.get(cell, ''))}}}", _tex(rules.get(cell, ""))
-            rows += [row] * any(cell in each.rules for each in own)
-        yield from _table([0.15, *[0.16, 0.21] * len(own)], heading, rows)
-    if rest := [each.lemmas[0] for each in classes[len(shown) :]]:
-        yield f"Each of these is a class of its own: {_tex(', '.join(rest))}.\n"
+    jinja = Environment(*marks, trim_blocks=True, finalize=_tex, loader=loader)
+    values = {"classes": classes, "lone_classes": lone_classes, "rules": rules, "pairs": pairs}
+    return jinja.get_template("sketch.tex.jinja").render(values, sketch=sketch).encode()
 
 
-def _rule_tables(sketch: Sketch) -> Iterator[str]:
-    yield r"\section*{Rules}"
-    for cell, own in groupby(sketch.rules, lambda rule: rule.tags):
-        rows, lone = [], []
-        for at, rule in enumerate(own):
-            if len(rule.words) == 1 and at >= _ALWAYS_SHOWN:
-                lone += rule.words
-                continue
-            count = f"{len(rule.words):,} ({rule.share:.0%})"
-            words = sketch.pairs(rule.words[:2]), sketch.pairs(rule.exceptions, 2)
-            rows.append(list(map(_tex, (rule.name, rule.where, count, *words))))
-        yield rf"\subsection*{{{_tex(cell)}}}"
-        heading = "rule", "where", "forms", "examples", "exceptions"
-        yield from _table([0.13, 0.17, 0.1, 0.24, 0.24], heading, rows)
-        if lone:
-            yield f"Each of these has a rule of its own: {_tex(sketch.pairs(lone, len(lone)))}.\n"
+def _shown_and_lone(groups: Iterable[Any], members: Callable[[Any], list]) -> tuple[list, list]:
+    """Return the rules or classes that get a table, and the single members of the others."""
+    shown, lone = [], []
+    for rank, group in enumerate(groups):
+        if rank < _ALWAYS_SHOWN or len(members(group)) > 1:
+            shown.append(group)
+        else:
+            lone += members(group)
+    return shown, lone
 
 
-def _table(widths: list[float], heading: Iterable[str], rows: list[list[str]]) -> Iterator[str]:
-    columns = "".join(rf">{{\raggedright\arraybackslash}}p{{{w}\linewidth}}" for w in widths)
-    yield rf"\begin{{longtable}}[l]{{@{{}}{columns}@{{}}}}"
-    yield rf"\toprule {' & '.join(heading)} \\ \midrule \endhead \bottomrule \endfoot"
-    yield from (rf"{' & '.join(row)} \\" for row in rows)
-    yield "\\end{longtable}\n"
-
-
-def _tex(text: str) -> str:
+def _tex(value: object) -> str:
+    text = f"{value:,}" if isinstance(value, int) else str(value)
     # Tags are joined without spaces, so a long bundle needs places at which to break.
     return _CONTROL.sub(" ", text).translate(_ESCAPES).replace(";", r";\allowbreak{}")

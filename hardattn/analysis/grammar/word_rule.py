@@ -3,30 +3,16 @@
 A word is a string here, with one character for each of its symbols.
 """
 
-import re
 from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
+from hardattn.analysis.grammar.reduplication import WHOLE_STEM, Skeleton, reduplicated
 from hardattn.dataset import Links
 
 NOTHING = "∅"
-WHOLE_STEM = "STEM-STEM"
-# For each kind of reduplication, the groups find what it copies among a stem's consonants and
-# vowels. Where several kinds fit the same words, the first is named.
-COPIES = {
-    WHOLE_STEM: re.compile("(.+)"),
-    **{f"{shape}-": re.compile(f"^({shape})") for shape in ("V", "VC")},
-    "CV-": re.compile("^(C?)C*(V)"),
-    "CVC-": re.compile("^(C*VC)"),
-    "CVCV-": re.compile("^(C*V+C+V)"),
-    "(C)CV-": re.compile("^(C*V)"),
-    **{f"-{shape}": re.compile(f"({shape})$") for shape in ("C", "V", "CV", "CVC", "VC", "CVCV")},
-    "-CV(C)": re.compile("(C?VC*)$"),
-}
-Skeleton = Callable[[str], str]  # This writes a word as C and V, for its consonants and vowels.
 
 
 class Change(NamedTuple):
@@ -93,13 +79,8 @@ class WordRule(NamedTuple):
             for old, new in changes
             if old or self.copy != WHOLE_STEM or new not in " -"
         ]
-        old, new = (
-            (hyphenated(spell(before), "…"), hyphenated("…", spell(after)))
-            for before, after in zip(self.prefix, self.suffix, strict=True)
-        )
-        before, after = (side.replace("…", "", 1) for side in new)
-        lost = _frame(old[0][:-1], "…", old[1][1:])
-        gained = _frame(before, self.copy or "…", after)
+        lost = _frame(spell(self.prefix.old), "…", spell(self.suffix.old))
+        gained = _frame(spell(self.prefix.new), self.copy or "…", spell(self.suffix.new))
         if lost != gained:
             parts.append(f"{lost} → {gained or NOTHING}" if lost else gained)
         return ", ".join(parts) or NOTHING
@@ -116,22 +97,15 @@ def hyphenated(*morphs: str) -> str:
     return text
 
 
-def _frame(before: str, middle: str, after: str) -> str:
+def _frame(prefix: str, middle: str, suffix: str) -> str:
     """Write affixes around a stem or a copy. A stem needs its dots only beside two, or a space."""
+    before, after = hyphenated(prefix, "…")[:-1], hyphenated("…", suffix)[1:]
     if middle.endswith("-"):
         before, middle = before + middle, "…"
     elif middle.startswith("-"):
         middle, after = "…", middle + after
     is_plain = not (before and after) and not before.endswith(" ") and not after.startswith(" ")
     return before + ("" if is_plain and middle == "…" else middle) + after
-
-
-def reduplicated(stem: str, copy: str, skeleton: Skeleton) -> tuple[str, int]:
-    """Return a stem with its copy, and where the two meet. A stem of another shape gives ""."""
-    if not (match := COPIES[copy].search(skeleton(stem))):
-        return "", 0
-    copied = "".join(stem[start:end] for start, end in match.regs[1:])
-    return (copied + stem, len(copied)) if copy.endswith("-") else (stem + copied, len(stem))
 
 
 def rule_of_links(lemma: str, form: str, links: Links) -> WordRule:

@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from statistics import fmean
-from typing import NamedTuple
 
+from hardattn.analysis.grammar.word_rule import WordRule, rule_of_links
 from hardattn.answering.spelling import Spelling, has_lemmas_for_targets
-from hardattn.dataset import Links, RawDataset
+from hardattn.dataset import RawDataset, linked_rows
 from hardattn.text.vowels import likely_vowels
 
 _PRIVATE_USE = 0xF0000  # A symbol of several characters gets one character from here on.
@@ -18,17 +20,18 @@ _NO_VOWEL = re.compile(r"[a-xzßŋɐ-ʯα-ωа-я\W\d]")
 _GRAMMAR_ORDER = ["SG", "DU", "PL", "1", "2", "3", "NOM", "GEN", "DAT", "ACC"]
 
 
-class Word(NamedTuple):
+@dataclass(eq=False)
+class Word:
     """One form of a lemma."""
 
     row: int
     cell: str  # The cell of the paradigm, named by its tags.
     lemma: str  # The lemma and the form are in the characters of an `Alphabet`.
     form: str
-    links: Links
-    is_given: bool  # Whether the links are the user's.
     lemma_text: str
     form_text: str
+    rule: WordRule  # This is the rule of the word's links, until `choose_rules` finds a better one.
+    is_given: bool  # Whether those links are the user's.
 
 
 class Alphabet:
@@ -37,12 +40,12 @@ class Alphabet:
     def __init__(self, words: list[list[str]], spelling: Spelling) -> None:
         symbols = set(chain.from_iterable(words))
         symbols |= {symbol.lower() for symbol in symbols}
-        self._codes = {
-            symbol: symbol if len(symbol) == 1 else chr(_PRIVATE_USE + number)
-            for number, symbol in enumerate(sorted(symbols))
-        }
+        self._codes = {symbol: symbol for symbol in symbols}
+        for number, symbol in enumerate(sorted(each for each in symbols if len(each) > 1)):
+            self._codes[symbol] = chr(_PRIVATE_USE + number)
         self._symbols = {code: symbol for symbol, code in self._codes.items()}
-        self._spelling = spelling
+        self.spelling = spelling
+        self.name = cache(lambda rule: rule.name(self.spell))  # This writes a rule as text.
         self._kinds, guessed = {}, likely_vowels(words)
         for symbol, code in self._codes.items():
             base = unicodedata.normalize("NFD", symbol.lower().lstrip("ˈˌ") or symbol)[0]
@@ -55,11 +58,10 @@ class Alphabet:
 
     def spell(self, word: str) -> str:
         """Return the text of a word, which may hold the marks of `WordRule.cut`."""
-        symbols = self._spelling.for_user([self._symbols.get(code, code) for code in word])
-        separator = self._spelling.layout.target_sep
-        return (
-            re.sub(" ?([<>~]) ?", r"\1", separator.join(symbols)) if separator else "".join(symbols)
-        )
+        symbols = self.spelling.for_user([self._symbols.get(code, code) for code in word])
+        separator = self.spelling.layout.target_sep
+        text = separator.join(symbols)
+        return re.sub(" ?([<>~]) ?", r"\1", text) if separator else text
 
     def skeleton(self, word: str) -> str:
         """Write a word as C and V, for its consonants and vowels."""
@@ -74,30 +76,27 @@ class Alphabet:
         return "".join(code for code in word if self._kinds[ord(code)] == "C")
 
 
-def read_words(
-    aligned: RawDataset, given: RawDataset, spelling: Spelling
-) -> tuple[list[Word], Alphabet]:
+def read_words(aligned: RawDataset, given: RawDataset, alphabet: Alphabet) -> list[Word]:
     """Return the distinct forms, by cell. `aligned` is `given` with links for all its rows."""
-    alphabet = Alphabet(aligned.sources + aligned.gold_targets, spelling)
-    words: dict[tuple[str, str, str], Word] = {}
+    words: dict[tuple[str, ...], Word] = {}
     names: dict[tuple[str, ...], str] = {}
+    found, corrected = linked_rows(aligned), linked_rows(given)
     for row, (lemma, form) in enumerate(zip(aligned.sources, aligned.gold_targets, strict=True)):
         if not lemma or not form:
             continue
-        tags = given.features[row] if given.features else []
-        cell = names.setdefault(tuple(sorted(tags)), ";".join(tags))
-        links = (aligned.links and aligned.links[row]) or []
-        if has_lemmas_for_targets(spelling.layout):
+        tags, links = given.features[row] if given.features else [], found.get(row, [])
+        if has_lemmas_for_targets(alphabet.spelling.layout):
             lemma, form, links = form, lemma, [(t, s) for s, t in links]
-        texts = [alphabet.spell(alphabet.encode(each)) for each in (lemma, form)]
+        cell = names.setdefault(tuple(sorted(tags)), ";".join(tags))
+        texts = alphabet.spell(alphabet.encode(lemma)), alphabet.spell(alphabet.encode(form))
         if all(text == text.capitalize() for text in texts):  # So Äpfel has the rule of Väter.
             lemma, form = ([each[0].lower(), *each[1:]] for each in (lemma, form))
-        is_given = bool(given.links) and (given.links or [])[row] is not None
-        if is_given or (cell, *texts) not in words:
+        if row in corrected or (cell, *texts) not in words:
             coded = alphabet.encode(lemma), alphabet.encode(form)
-            words[cell, texts[0], texts[1]] = Word(row, cell, *coded, links, is_given, *texts)
+            rule = rule_of_links(*coded, links)
+            words[cell, *texts] = Word(row, cell, *coded, *texts, rule, row in corrected)
     order = _cell_order(list(words.values()))
-    return sorted(words.values(), key=lambda word: order[word.cell]), alphabet
+    return sorted(words.values(), key=lambda word: order[word.cell])
 
 
 def _cell_order(words: list[Word]) -> dict[str, int]:
