@@ -18,10 +18,9 @@ from pydantic import Field
 
 from hardattn.analysis.checks import require_targets
 from hardattn.analysis.rows import text_table
-from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file
 from hardattn.dataset import Origin, RawDataset, column_letters, input_keys, place_of, select_rows
 from hardattn.errors import DataError
 from hardattn.models.devices import thread_count
@@ -87,9 +86,8 @@ class Audit:
             raise DataError(f"Cannot write {path}: its name must end in .xlsx or .xlsm.")
         table = self.rows[self.rows["log_odds"] >= _SUSPECT].head(checked("most", most, Count))
         if origin and origin.path:
-            options = ReadOptions(**origin.options)
             with warnings.catch_warnings(action="ignore", category=UserWarning):
-                reading = read_table(open_table(origin.path, options), options)
+                reading = read_file(origin.path, ReadOptions(**origin.options))
             if hashlib.sha256(reading.table.content).hexdigest() != origin.sha256:
                 raise DataError(f"{origin.path} has changed since it was read: audit it again.")
             found = zip(table["row"], table["suggestion"], strict=True)

@@ -11,11 +11,11 @@ from hardattn.analysis.answering import Model, answer, questions_of, scores_of, 
 from hardattn.analysis.decisions import Decisions
 from hardattn.data.answers import Answer, answer_rows
 from hardattn.data.check_list import in_checking_order, outlook
-from hardattn.data.formats import Readable, file_stem, open_table, safe_name
+from hardattn.data.formats import Readable, file_stem, safe_name
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import Output
 from hardattn.data.pasted import pasted_table
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file, read_table
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU
 from hardattn.data.writing import SUFFIXES, TREEBANK, format_answers, suffix_of
@@ -135,13 +135,9 @@ class Input(NamedTuple):
 
     def read(self, model: Model, options: ReadOptions) -> Reading:
         """Read the input as the model's training file was read."""
-        training, lines = training_of(model), self.lines
-        table = (
-            pasted_table(lines, training.tags)
-            if lines
-            else open_table(self.file, options, training)
-        )
-        return read_table(table, options, training)
+        if lines := self.lines:
+            return read_table(pasted_table(lines, options, training_of(model)))
+        return read_file(self.file, options, training_of(model))
 
 
 def predict_reading(

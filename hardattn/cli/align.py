@@ -27,10 +27,11 @@ def run(flags: argparse.Namespace) -> int:
         output.check()
     model = require_edit_model(load_any(flags.model), "hardattn align")
     options = options_for(model, reading_options(flags), FLAGS)
+    training = training_of(model, to_predict=False)
     opened, name = open_input(flags.file)
     with opened as stream:
-        table = table_of(read_bytes(stream), Path(name), options)
-    reading = read_table(table, options, training_of(model, to_predict=False))
+        table = table_of(read_bytes(stream), Path(name), options, training)
+    reading = read_table(table)
     if not reading.given:
         raise DataError(f"Aligning needs targets, and there are none in {reading.description}.")
     data = with_links(model, reading.dataset())

@@ -26,10 +26,10 @@ from hardattn.data.answers import Answer
 from hardattn.data.check_list import in_checking_order, outlook
 from hardattn.data.corrections import corrections_in
 from hardattn.data.entries import Entry
-from hardattn.data.formats import open_table, read_bytes, table_of
+from hardattn.data.formats import read_bytes, table_of
 from hardattn.data.options import FLAGS
 from hardattn.data.outputs import Output
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file, read_table
 from hardattn.data.reading import Reading
 from hardattn.data.stream import Line, open_questions
 from hardattn.data.treebank import CONLLU
@@ -73,7 +73,7 @@ def run(flags: argparse.Namespace) -> int:
     with opened as stream:
         if suffix:
             table = table_of(read_bytes(stream), Path(name), options, training)
-            parts = iter([answerer.whole(reading := read_table(table, options, training), suffix)])
+            parts = iter([answerer.whole(reading := read_table(table), suffix)])
         else:
             reading, blocks = open_questions(stream, name, options, training)
             parts = answerer.as_printed(reading, blocks)
@@ -191,7 +191,7 @@ class _Answerer:
 
 def _read(model: Model, file: str) -> Reading:
     options, training = options_for(model, {}, FLAGS), training_of(model, to_predict=False)
-    return read_table(open_table(file, options), options, training)
+    return read_file(file, options, training)
 
 
 def _read_lexicon(model: Model, file: str) -> Lexicon:

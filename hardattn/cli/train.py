@@ -9,10 +9,10 @@ from pathlib import Path
 from hardattn.cli.flags import open_input, reading_options, settings_in
 from hardattn.data.choices import SUFFIX, read_choice
 from hardattn.data.corrections import corrected, corrections_in
-from hardattn.data.formats import open_table, read_bytes, table_of
+from hardattn.data.formats import read_bytes, table_of
 from hardattn.data.options import FLAGS, ReadOptions
-from hardattn.data.reader import read_pairs, read_table
-from hardattn.data.training_file import training_on
+from hardattn.data.reader import read_file, read_pairs
+from hardattn.data.training_file import UNTRAINED, TrainingFile, training_on
 from hardattn.dataset import RawDataset, match_features
 from hardattn.errors import SettingsError
 from hardattn.settings import make_settings
@@ -33,22 +33,22 @@ def run(flags: argparse.Namespace) -> None:
         file, given = str(named), saved | given
     options = ReadOptions.from_dict(given, FLAGS)
 
-    def read(file: str, like: RawDataset | None = None) -> RawDataset:
+    def read(file: str, training: TrainingFile = UNTRAINED) -> RawDataset:
         opened, name = open_input(file)
         with opened as stream:
-            table = table_of(read_bytes(stream), Path(name), options)
-        print((data := read_pairs(table, options, like)).description)
+            table = table_of(read_bytes(stream), Path(name), options, training)
+        print((data := read_pairs(table)).description)
         return data
 
     with redirect_stdout(sys.stderr):
         train = read(file)
         if flags.checked:
-            table = open_table(flags.checked, usual := ReadOptions(normalize=options.normalize))
-            checked = corrections_in(read_table(table, usual, training_on(train)))
+            usual = ReadOptions(normalize=options.normalize)
+            checked = corrections_in(read_file(flags.checked, usual, training_on(train)))
             print(f"{len(checked):,} decision(s) in {flags.checked} override or join those rows.")
             has_tags = train.features is not None
             train = corrected(train, match_features(checked, flags.checked, use_features=has_tags))
-        dev = read(flags.dev, train) if flags.dev else None
+        dev = read(flags.dev, training_on(train)) if flags.dev else None
 
         from hardattn.metrics import evaluate  # A faulty file is refused before PyTorch loads.
         from hardattn.transducer import Transducer

@@ -2,26 +2,16 @@
 
 from pathlib import Path
 
-from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file
 from hardattn.data.shared_tasks import fetch, shared_corpora
 from hardattn.data.split import Corpus
 from hardattn.errors import DataError, suggestion
 from hardattn.text.layout import Layout
 
+_PRONUNCIATION = Layout(("source", "target"), "", " ", "NFC")
 _INFLECTION = Layout(("source", "target", "features"), "", "", "NFC")
-BUNDLED = {
-    "cmudict": Layout(("source", "target"), "", " ", "NFC"),
-    "german-nouns": _INFLECTION,
-    "toy-harmony": _INFLECTION,
-}
-
-
-def _bundled_folder() -> Path:
-    """Return the data folder, which is inside an installed package but beside it in a checkout."""
-    here = Path(__file__).resolve().parent
-    return here / "bundled" if (here / "bundled").is_dir() else here.parents[1] / "data"
+BUNDLED = {"cmudict": _PRONUNCIATION, "german-nouns": _INFLECTION, "toy-harmony": _INFLECTION}
 
 
 def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
@@ -47,7 +37,7 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
     if normalize != "auto":
         layout = layout._replace(normalize=normalize)
     options = ReadOptions.for_corpus(layout)
-    return Corpus(*(read_table(open_table(path, options), options).dataset() for path in paths))
+    return Corpus(*(read_file(path, options).dataset() for path in paths))
 
 
 def corpus_names() -> list[str]:
@@ -58,7 +48,9 @@ def corpus_names() -> list[str]:
 def corpus_files(name: str) -> tuple[list[Path], Layout]:
     """Return the local paths of a corpus's train, dev and test files, and their layout."""
     if name in BUNDLED:
-        folder = _bundled_folder() / name
+        # The data folder is inside an installed package, but beside it in a checkout.
+        installed = Path(__file__).resolve().with_name("bundled")
+        folder = (installed if installed.is_dir() else installed.parents[2] / "data") / name
         return [folder / f"{split}.tsv" for split in ("train", "dev", "test")], BUNDLED[name]
     if name not in (shared := shared_corpora()):
         raise DataError(

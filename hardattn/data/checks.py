@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable
 
 from hardattn.data.aligned import looks_aligned
 from hardattn.data.cells import holds_numbers, spelt_alike
-from hardattn.data.entries import STRAY, has_remark, tidy
+from hardattn.data.entries import STRAY, Entry, has_remark, tidy
 from hardattn.data.options import ROLES
 from hardattn.data.reading import Reading
 from hardattn.data.table import cell_at
@@ -25,15 +24,20 @@ _FEW = 1 / 3  # Marks in a larger share of the cells belong to the spelling.
 _FEWEST_LEMMAS, _ENTRIES_COMPARED = 3, 5000
 
 
-def doubts(reading: Reading) -> Iterator[str]:
-    """Yield a warning for each thing that was read, but may not be what the user meant."""
-    checks = [_changed_text(reading), _odd_rows(reading)]
+def check_result(reading: Reading) -> None:
+    """Note a doubt about each thing that was read, but may not be what the user meant."""
+    _changed_text(reading)
+    _odd_rows(reading)
     if reading.given and not reading.schema.verbatim:
-        checks += [_stray_marks(reading), _unrelated_forms(reading)]
-    return filter(None, chain(*checks))
+        _stray_marks(reading)
+        _unrelated_forms(reading)
 
 
-def _stray_marks(reading: Reading) -> Iterator[str]:
+def _doubt(reading: Reading, entries: Iterable[Entry], message: str) -> None:
+    reading.table.doubt(message, (entry.number for entry in entries))
+
+
+def _stray_marks(reading: Reading) -> None:
     """Find the few cells with marks that the other cells, and the rest of their own pair, lack."""
     entries = [e for e in reading.stored if e.exists and not _SPOILT.fullmatch(e.target)]
     for side, other in ("target", "source"), ("source", "target"):
@@ -44,16 +48,14 @@ def _stray_marks(reading: Reading) -> Iterator[str]:
             marked = [e for e, text in zip(entries, texts, strict=True) if mark.search(text, start)]
             found = [entry for entry in marked if not mark.search(getattr(entry, other))]
             if found and len(marked) <= _FEW * sum(map(bool, texts)):
-                yield reading.about(
-                    found,
-                    f"the {side} {getattr(found[0], side).strip()[:40]!r} has {meaning}, which the "
-                    f"other {side}s lack. If that is no part of the word, take it out of the cell.",
-                )
+                example = f"the {side} {getattr(found[0], side).strip()[:40]!r} has {meaning}"
+                hint = "If that is no part of the word, take it out of the cell."
+                _doubt(reading, found, f"{example}, which the other {side}s lack. {hint}")
 
 
-def _unrelated_forms(reading: Reading) -> Iterator[str]:
+def _unrelated_forms(reading: Reading) -> None:
     """Find a column that holds something other than forms, or a word that stands for no form."""
-    schema, given = reading.schema, reading.given
+    table, schema, given = reading.table, reading.schema, reading.given
     by_column, by_form, related = defaultdict(list), defaultdict(list), set()
     for entry in given[:: 1 + len(given) // _ENTRIES_COMPARED]:
         by_column[entry.position].append(entry)
@@ -61,76 +63,65 @@ def _unrelated_forms(reading: Reading) -> Iterator[str]:
         if spelt_alike(entry.target.strip().lower(), entry.source.strip().lower()):
             related.add(entry)
     inflects = "features" in schema.columns and not reading.layout.target_sep
-    is_guessed = reading.options.columns is None and not reading.training.layout
+    is_guessed = table.options.columns is None and not table.training.layout
     for position, entries in by_column.items():
         few, many = sorted([len({e.source for e in entries}), len({e.target for e in entries})])
         is_unrelated = 10 * len(related.intersection(entries)) < len(entries)
         if is_unrelated and many >= _FEWEST_LEMMAS * (1 if inflects else few):
-            roles = [schema.roles.get(at) for at in range(reading.table.width)]
-            yield reading.about(
-                entries if is_guessed else [],
+            roles = [schema.roles.get(at) for at in range(table.width)]
+            table.doubt(
                 f"the targets in column {column_letters(position)}, such as "
                 f"{entries[0].target.strip()[:40]!r}, share nothing with their sources in column "
                 f"{column_letters(schema.source)}. One of the two may hold glosses, classes or "
-                f"citations. To confirm the roles, {reading.options.advice(columns=roles)}. To "
+                f"citations. To confirm the roles, {table.options.advice(columns=roles)}. To "
                 "change one, put the right role in its place there.",
+                [entry.number for entry in entries if is_guessed],
             )
             return
     for form, entries in by_form.items() if inflects else ():
-        if len({entry.source for entry in entries}) >= _FEWEST_LEMMAS and related.isdisjoint(
-            entries
-        ):
-            yield reading.about(
-                entries,
-                f"{form[:40]!r} was read as a form of several unrelated words. If it means that "
-                "there is no such form, write a dash. If the form is unknown, write a ? instead.",
-            )
-            return
+        if len({e.source for e in entries}) >= _FEWEST_LEMMAS and related.isdisjoint(entries):
+            problem = f"{form[:40]!r} was read as a form of several unrelated words."
+            hint = "If there is no such form, write a dash. If the form is unknown, write a ?."
+            return _doubt(reading, entries, f"{problem} {hint}")
 
 
-def _changed_text(reading: Reading) -> Iterator[str]:
+def _changed_text(reading: Reading) -> None:
     """Find text that the reader or a spreadsheet changed, or that has an invisible difference."""
-    entries, advice = reading.stored, reading.options.advice
+    entries, given, advice = reading.stored, reading.given, reading.table.options.advice
     _, source_sep, target_sep, form = reading.layout[:4]
-    changed = [e for e in entries if form and tidy(e.target, form) != e.target.strip(STRAY)]
-    yield reading.about(
-        changed,
-        f"normalising to {form} changed {len(changed):,} of {len(reading.given):,} targets. "
-        f"To keep text as it is, {advice(normalize=None)}.",
-    )
+    found = [e for e in entries if form and tidy(e.target, form) != e.target.strip(STRAY)]
+    problem = f"normalising to {form} changed {len(found):,} of {len(given):,} targets."
+    _doubt(reading, found, f"{problem} To keep text as it is, {advice(normalize=None)}.")
+
     cells = [(e, e.source, source_sep) for e in entries]
     cells += [(e, e.target, target_sep) for e in entries]
-    yield reading.about(
-        (e for e, text, sep in cells if form and not sep and "\u00a0" in tidy(text, form)),
-        "a word holds a no-break space. It looks like a space but is another symbol. To make it "
-        f"one, {advice(normalize='NFKC')}.",
-    )
-    yield reading.about(
-        (e for e, text, _ in cells if _SPOILT.fullmatch(text)),
-        "a cell holds what looks like a spreadsheet's error or date. If it was a word, format the "
-        "column as Text and retype the word.",
-    )
-    originals = ((e, cell_at(reading.body[e.number], e.position)) for e in reading.given)
-    yield reading.about(
-        (e for e, cell in originals if cell != e.target and e.tags and has_remark(cell)),
-        "the words in brackets after a form were left out as a remark. If they are part of the "
-        f"form, {advice(target_sep=target_sep)}.",
-    )
+    found = [e for e, text, sep in cells if form and not sep and "\u00a0" in tidy(text, form)]
+    problem = "a word holds a no-break space. It looks like a space but is another symbol."
+    _doubt(reading, found, f"{problem} To make it one, {advice(normalize='NFKC')}.")
+
+    found = [entry for entry, text, _ in cells if _SPOILT.fullmatch(text)]
+    problem = "a cell holds what looks like a spreadsheet's error or date."
+    _doubt(reading, found, f"{problem} If it was a word, format the column as Text and retype it.")
+
+    originals = ((e, cell_at(reading.schema.body[e.number], e.position)) for e in given)
+    found = [e for e, cell in originals if cell != e.target and e.tags and has_remark(cell)]
+    problem = "the words in brackets after a form were left out as a remark."
+    _doubt(reading, found, f"{problem} If they belong to it, {advice(target_sep=target_sep)}.")
 
 
-def _odd_rows(reading: Reading) -> Iterator[str]:
+def _odd_rows(reading: Reading) -> None:
     """Find rows that lack something, or that suggest another layout."""
-    entries, advice, layout = reading.stored, reading.options.advice, reading.layout
-    if reading.given and not (reading.is_sheet or reading.training.to_predict):
-        yield reading.about(reading.gaps, "there is no target. Such rows are left out as gaps.")
+    entries, options, layout = reading.stored, reading.table.options, reading.layout
+    if reading.given and not (reading.is_sheet or reading.table.training.to_predict):
+        _doubt(reading, reading.gaps, "there is no target. Such rows are left out as gaps.")
     if "features" in layout.columns:
         untagged = (entry for entry in entries if not entry.tags.strip())
-        yield reading.about(untagged, "there are no tags. Add any that are missing.")
-    spaced = layout.source_sep == layout.target_sep == " " and reading.options.layout != "aligned"
+        _doubt(reading, untagged, "there are no tags. Add any that are missing.")
+    spaced = layout.source_sep == layout.target_sep == " " and options.layout != "aligned"
     if spaced and looks_aligned([e.source for e in entries], [e.target for e in entries]):
-        hint = f"If '-' marks a gap, {advice(layout='aligned')}."
-        yield reading.about(entries, f"the rows look aligned. {hint}")
-    is_guessed = layout.columns == ROLES[:2] and not reading.options.columns
+        hint = f"If '-' marks a gap, {options.advice(layout='aligned')}."
+        _doubt(reading, entries, f"the rows look aligned. {hint}")
+    is_guessed = layout.columns == ROLES[:2] and not options.columns
     if is_guessed and len(entries) > 2 and holds_numbers([entry.source for entry in entries]):
-        hint = f"If they only number the rows, {advice(columns=[None, 'source'])}."
-        yield reading.about(entries, f"the sources are numbers. {hint}")
+        hint = f"If they only number the rows, {options.advice(columns=[None, 'source'])}."
+        _doubt(reading, entries, f"the sources are numbers. {hint}")

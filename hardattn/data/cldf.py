@@ -7,14 +7,17 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 from typing import cast
 
+from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, cell_at
 from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_FILE_BYTES
 
+ZIP = b"PK\x03\x04"
 _MAIN_FILES = "[!.]*-metadata.json", "forms.csv"  # Either of these stands for its data set.
 _TABLES = {"FormTable": "forms", "LanguageTable": "languages", "CognateTable": "cognates"}
 # The metadata may give any heading to the columns that have these properties.
@@ -37,21 +40,22 @@ def file_at(path: Path) -> Path:
     return next((f for at in folders for name in _MAIN_FILES for f in sorted(at.glob(name))), path)
 
 
-def cldf_table(content: bytes, path: Path, read: Callable[[bytes, Path], Table]) -> Table | None:
+def cldf_table(file: Table, read: Callable[[Table], Table]) -> Table | None:
     """Return the forms of the data set that this file is, or belongs to. Other files give None.
 
     The forms gain the columns Language_Name and Cognateset_ID from the tables beside them.
     `read` opens each of those tables.
     """
+    path, tables = Path(file.name), {}
+    as_text = ReadOptions(encoding=file.options.encoding, delimiter=file.options.delimiter)
     try:
-        if (main := _main_file(content, path)) is None:
+        if (main := _main_file(file.content, path)) is None:
             return None
-        tables, folder = {}, cast(File, main.parent)
         for kind, (name, headings) in _described(main).items():
-            if (file := folder / name).is_file():
-                tables[kind] = table = read(_content(file), Path(str(file)))
-                for row in list(table.rows.values())[:1]:
-                    row[:] = [headings.get(cell, cell) for cell in row]
+            if (part := cast(File, main.parent) / name).is_file():
+                tables[kind] = table = read(Table(str(part), as_text, content=_content(part)))
+                header = next(iter(table.rows.values()))
+                header[:] = [headings.get(cell, cell) for cell in header]
     except (zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise DataError(f"{path} cannot be unpacked ({error}). Download it again.") from None
     if (forms := tables.get("FormTable")) is None:
@@ -61,11 +65,12 @@ def cldf_table(content: bytes, path: Path, read: Callable[[bytes, Path], Table])
         )
     _join(forms, "Language_ID", tables.get("LanguageTable"), "ID", "Name", "Language_Name")
     _join(forms, "ID", tables.get("CognateTable"), "Form_ID", "Cognateset_ID", "Cognateset_ID")
-    return forms
+    forms.format, forms.options, forms.training = "a CLDF data set", file.options, file.training
+    return replace(forms, path=path, content=file.content)
 
 
 def _main_file(content: bytes, path: Path) -> File | None:
-    if not content.startswith(b"PK\x03\x04"):
+    if not content.startswith(ZIP):
         is_forms = path.name == _MAIN_FILES[1] and b"Language_ID" in content[:1000]
         is_metadata = path.suffix == ".json" and b"cldf.clld.org" in content
         return path if (is_forms or is_metadata) and path.is_file() else None

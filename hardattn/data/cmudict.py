@@ -4,10 +4,8 @@ Their lines look like `READ(1)  R IY1 D`, `read(2) R IY1 D # comment` or `read 0
 """
 
 import re
-from collections.abc import Iterator
 
 from hardattn.data.cells import are_phones, holds_tags
-from hardattn.data.table import Table
 from hardattn.text.layout import NO_TAG
 
 CMUDICT = "a pronouncing dictionary"
@@ -23,20 +21,21 @@ _PART_OF_SPEECH = re.compile(
 )
 
 
-def looks_like_cmudict(lines: dict[int, str]) -> bool:
+def looks_like_cmudict(lines: list[str]) -> bool:
     """Return whether these lines are a pronouncing dictionary rather than a plain table."""
-    sample = {number: lines[number][:1000] for number in list(lines)[:: 1 + len(lines) // 2000]}
-    rows = [[row[0], row[-1]] for _, row in cmudict_rows(sample, _has_tags(sample))]
+    sample = [line[:1000] for line in lines[:: 1 + len(lines) // 2000]]
+    tagged = has_tags(sample)
+    rows = [(row[0], row[-1]) for line in sample if (row := dictionary_row(line, tagged))]
     sounds = [phones for _, phones in rows]
     tokens = " ".join(sounds).split()
     if len(tokens) <= len(rows) or not are_phones(tokens) or any("\t" in s.strip() for s in sounds):
         return False
-    if any("\t" in line.strip() for line in sample.values()):
+    if any("\t" in line.strip() for line in sample):
         # With tabs it is an ordinary table, unless it has comments, variants, weights or lines
         # whose phones follow a space.
-        spaced = (line.split() for line in lines.values() if "\t" not in line)
+        spaced = (line.split() for line in lines if "\t" not in line)
         has_spaced = any(len(rest) > 1 and are_phones(rest) for _, *rest in spaced)
-        return has_spaced or any(map(_DICTIONARY_MARK.match, lines.values()))
+        return has_spaced or any(map(_DICTIONARY_MARK.match, lines))
     # "K AE1 T" is a pronunciation without a word, "Tag N DAT" has tags, and "cat,K AE1 T" is CSV.
     inventory = set(tokens)
     wordless = sum(word in inventory or (len(word) == 1 and word < "\u2e80") for word, _ in rows)
@@ -44,31 +43,21 @@ def looks_like_cmudict(lines: dict[int, str]) -> bool:
     return 2 * max(wordless, delimited) < len(rows) and not holds_tags(sounds)
 
 
-def dictionary_table(lines: dict[int, str], name: str) -> Table:
-    """Return a row for each entry of a dictionary."""
-    return Table(name, CMUDICT, cmudict_rows(lines, _has_tags(lines)))
+def dictionary_row(line: str, tagged: bool) -> list[str]:
+    """Return an entry's word, its part of speech if `tagged`, and its phones, or else []."""
+    if not line.strip() or _COMMENT.match(line[:1000]):
+        return []
+    entry = _WEIGHTS.sub("", line.lstrip(), count=1)
+    word, *rest = entry.split("\t" if "\t" in entry.split("#")[0].rstrip() else None, 1)
+    phones = re.split(r"(?:^|\s)#", "".join(rest))[0]
+    if tagged and (parts := phones.split(None, 1)) and _PART_OF_SPEECH.fullmatch(parts[0]):
+        return [word, *parts]
+    return [word, NO_TAG, phones] if tagged else [word, phones]
 
 
-def cmudict_rows(lines: dict[int, str], has_tags: bool) -> Iterator[tuple[int, list[str]]]:
-    """Yield each entry's line number, and its word, any part of speech and its phones."""
-    for number, line in lines.items():
-        if not _COMMENT.match(line[:1000]):
-            entry = _WEIGHTS.sub("", line.lstrip(), count=1)
-            word, *rest = entry.split("\t" if "\t" in entry.split("#")[0].rstrip() else None, 1)
-            phones = re.split(r"(?:^|\s)#", "".join(rest))[0]
-            if not has_tags:
-                yield number, [word, phones]
-            elif (parts := phones.split(None, 1)) and _PART_OF_SPEECH.fullmatch(parts[0]):
-                yield number, [word, *parts]
-            else:
-                yield number, [word, NO_TAG, phones]
-
-
-def _has_tags(lines: dict[int, str]) -> bool:
+def has_tags(lines: list[str]) -> bool:
     """Return whether a part of speech stands between some of the words and their phones."""
-    sample = dict(list(lines.items())[:: 1 + len(lines) // 20_000])
-    rows = [phones.split() for _, (_, phones) in cmudict_rows(sample, has_tags=False)]
-    later = {phone for row in rows for phone in row[1:]}
-    return (
-        len({row[0] for row in rows if row[1:] and _PART_OF_SPEECH.fullmatch(row[0])} - later) > 1
-    )
+    entries = (dictionary_row(line, tagged=False) for line in lines[:: 1 + len(lines) // 20_000])
+    rows = [phones.split() for _, phones in filter(None, entries)]
+    firsts, later = {row[0] for row in rows if row[1:]}, {p for row in rows for p in row[1:]}
+    return len(list(filter(_PART_OF_SPEECH.fullmatch, firsts - later))) > 1

@@ -1,7 +1,8 @@
 """A user's corrections, as a text file of aligned rows that they may also edit by hand."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -9,11 +10,11 @@ from pathlib import Path
 from hardattn.data.aligned import aligned_header, aligned_line
 from hardattn.data.delimited import text_table
 from hardattn.data.encoding import decode
+from hardattn.data.formats import file_content
 from hardattn.data.options import ReadOptions
 from hardattn.data.reader import read_table
 from hardattn.data.reading import Reading
-from hardattn.data.table import check_bytes
-from hardattn.data.training_file import TrainingFile
+from hardattn.data.table import Table, check_bytes, split_lines
 from hardattn.dataset import RawDataset, concatenate, linked_rows, rows_by_input, select_rows
 from hardattn.errors import DataError
 from hardattn.storage.files import locked, naming, write_atomically
@@ -72,7 +73,7 @@ class CorrectionsFile:
 
     def __init__(self, path: str | os.PathLike[str], *, has_tags: bool | None) -> None:
         self.path, self.has_tags = Path(path).expanduser().resolve(), has_tags
-        self._changes: list[tuple[list[str], list[str]]] = []  # The lines before and after each.
+        self._changes: list[tuple[bytes, bytes]] = []  # The content before and after each.
 
     @property
     def changes(self) -> int:
@@ -81,7 +82,7 @@ class CorrectionsFile:
 
     def read(self) -> RawDataset:
         """Return the corrections. A file that does not exist yet has none."""
-        return self._parse(self._lines())
+        return _parsed(self._content(), str(self.path), self.has_tags)
 
     def keep(self, rows: RawDataset) -> None:
         """Make these rows, which share their source and tags, the only lines of that input.
@@ -89,100 +90,95 @@ class CorrectionsFile:
         A row without links leaves an earlier line of the same form as it is.
         """
         targets, given = rows.gold_targets, linked_rows(rows)
-
-        def edit(lines: list[str]) -> list[str]:
-            unlinked = [form for row, form in enumerate(targets) if row not in given]
-            earlier = self._lines_of(lines, rows)
-            lines = _without(lines, {n for n, form in earlier.items() if form not in unlinked})
+        unlinked = [form for row, form in enumerate(targets) if row not in given]
+        with self._editing() as lines:
+            earlier = self._forms_on(lines, rows)
+            _delete(lines, {number for number, form in earlier.items() if form not in unlinked})
             for row, form in enumerate(targets):
                 if row in given or form not in earlier.values():
-                    lines = self._with(lines, select_rows(rows, [row]))
-            return lines
-
-        self._change(edit)
+                    self._append(lines, select_rows(rows, [row]))
 
     def remove(self, correction: RawDataset) -> None:
         """Remove the lines that have the pair and tags of a dataset's only row."""
-
-        def edit(lines: list[str]) -> list[str]:
-            own = self._lines_of(lines, correction).items()
-            return _without(lines, {n for n, form in own if [form] == correction.targets})
-
-        self._change(edit)
+        with self._editing() as lines:
+            own = self._forms_on(lines, correction).items()
+            _delete(lines, {number for number, form in own if [form] == correction.targets})
 
     def undo(self) -> None:
         """Take back the latest change."""
         before, after = self._changes[-1]
         with naming(self.path), locked(self.path):
-            if self._lines() != after:
+            if self._content() != after:
                 self._changes.clear()
                 raise DataError(f"{self.path} has been edited elsewhere, so nothing was undone.")
-            self._write(before)
+            write_atomically(self.path, before)
         self._changes.pop()
 
-    def _with(self, lines: list[str], correction: RawDataset) -> list[str]:
+    @contextmanager
+    def _editing(self) -> Iterator[list[str]]:
+        """Lock the file and yield its lines. Whatever is done to them is saved as one change."""
+        with naming(self.path), locked(self.path):
+            before = _lines(content := self._content(), str(self.path))
+            yield (after := list(before))
+            # Keeping the same thing twice is no change, so one Undo takes it back.
+            if sorted(after) != sorted(before):
+                write_atomically(self.path, _joined(after))
+                self._changes.append((content, _joined(after)))
+
+    def _append(self, lines: list[str], correction: RawDataset) -> None:
+        """Add the line of a dataset's only row, and check that it reads back."""
         [source], [target] = correction.sources, correction.gold_targets
         header, given = aligned_header(bool(self.has_tags)), linked_rows(correction)
         in_order = [(at, at) for at in range(min(len(source), len(target)))]
-        lines, line = list(lines or [header]), aligned_line(correction, 0, given.get(0, in_order))
+        line = aligned_line(correction, 0, given.get(0, in_order))
+        if not lines or not (given or _is_header(lines[0])):
+            lines.insert(0, header)
         if not given:
-            if not _is_header(lines[0]):
-                lines.insert(0, header)
             lines[0] += f"\t{_NOTE}" * (_NOTE not in lines[0].split("\t"))
             line += "\t" * (lines[0].split("\t").index(_NOTE) - line.count("\t")) + _FORM_ONLY
-        try:
-            reads_back = target in self._lines_of([*lines, line], correction).values()
-        except DataError:
-            reads_back = False
-        if not reads_back:
-            raise DataError(
-                f"Cannot add a line to {self.path}. It must be text with tabs between its columns, "
-                f"of which the first are {', '.join(header.split())}."
-            )
-        return [*lines, line]
+        lines.append(line)
+        with suppress(DataError):
+            if target in self._forms_on(lines, correction).values():
+                return
+        raise DataError(
+            f"Cannot add a line to {self.path}. It must be text with tabs between its columns, "
+            f"of which the first are {', '.join(header.split())}."
+        )
 
-    def _lines_of(self, lines: list[str], rows: RawDataset) -> dict[int, list[str]]:
+    def _forms_on(self, lines: list[str], rows: RawDataset) -> dict[int, list[str]]:
         """Return the form on each line, by its number, that has the source and tags of `rows`."""
-        kept, [key] = self._parse(lines), rows_by_input(rows)
+        kept, [key] = _parsed(_joined(lines), str(self.path), self.has_tags), rows_by_input(rows)
         own = select_rows(kept, rows_by_input(kept).get(key, []))
         return dict(zip(own.origin.numbers if own.origin else [], own.gold_targets, strict=True))
 
-    def _change(self, edit: Callable[[list[str]], list[str]]) -> None:
-        with naming(self.path), locked(self.path):
-            before = self._lines()
-            # Keeping the same thing twice is no change, so one Undo takes it back.
-            if sorted(after := edit(before)) != sorted(before):
-                self._write(after)
-                self._changes.append((before, after))
-
-    def _write(self, lines: list[str]) -> None:
-        write_atomically(self.path, "".join(f"{line}\n" for line in lines).encode())
-
-    def _lines(self) -> list[str]:
-        if not self.path.exists():
-            return []
-        check_bytes(str(self.path), self.path.stat().st_size)
-        text = decode(self.path.read_bytes(), str(self.path), _OPTIONS)[0].rstrip("\r\n")
-        return text.replace("\r\n", "\n").replace("\r", "\n").split("\n") if text.strip() else []
-
-    def _parse(self, lines: list[str]) -> RawDataset:
-        return _parsed(tuple(lines), str(self.path), self.has_tags)
+    def _content(self) -> bytes:
+        return file_content(self.path) if self.path.exists() else b""
 
 
 def _is_header(line: str) -> bool:
     return line.lower().split()[:2] == aligned_header(has_tags=False).split()
 
 
-def _without(lines: list[str], numbers: set[int]) -> list[str]:
-    return [line for number, line in enumerate(lines, 1) if number not in numbers]
+def _delete(lines: list[str], numbers: set[int]) -> None:
+    lines[:] = [line for number, line in enumerate(lines, 1) if number not in numbers]
 
 
-@lru_cache(maxsize=4)  # A view reads the file several times for each click.
-def _parsed(lines: tuple[str, ...], name: str, has_tags: bool | None) -> RawDataset:
-    if all(_is_header(line) for line in lines if line.strip()):
+def _joined(lines: list[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _lines(content: bytes, name: str) -> list[str]:
+    check_bytes(name, len(content))
+    text = decode(Table(name, _OPTIONS, content=content)).rstrip("\r\n")
+    return split_lines(text) if text.strip() else []
+
+
+@lru_cache(maxsize=4)  # Views ask often, and only a file that has changed is decoded and parsed.
+def _parsed(content: bytes, name: str, has_tags: bool | None) -> RawDataset:
+    if all(map(_is_header, filter(str.strip, lines := _lines(content, name)))):
         return RawDataset([], [], [] if has_tags else None)
-    table = text_table("\n".join(lines), name, _OPTIONS, TrainingFile())
-    data = read_table(table, _OPTIONS).dataset()
+    table = text_table(Table(name, _OPTIONS), "\n".join(lines))
+    data = read_table(table).dataset()
     if data.targets is None or (has_tags and data.features is None):
         columns = ", ".join(aligned_header(bool(has_tags)).split())
         raise DataError(f"{name} needs these columns, between tabs: {columns}.")

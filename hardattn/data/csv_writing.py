@@ -6,7 +6,7 @@ from collections import defaultdict
 from functools import partial
 
 from hardattn.data.answers import Answer, answers_by_cell, records_by_row
-from hardattn.data.headings import GUESSES, heading_key
+from hardattn.data.headings import GUESSES
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, row_of
 
@@ -32,17 +32,14 @@ def filled_csv(reading: Reading, answers: list[Answer]) -> bytes:
     for (number, position), answer in cells.items():
         if answer.prediction() or (number, position) in reading.guessed_cells:
             forms[number][position] = answer.prediction()
-    last = {heading_key(name): at for at, name in schema.asides.items()}.get(GUESSES, table.width)
+    last = table.width if (earlier := schema.aside(GUESSES)) is None else earlier
     records = records_by_row(reading, cells)
     if schema.header and (any(records.values()) or last < table.width):
-        for number in [*schema.header[:1], *reading.body]:
+        for number in [*schema.header[:1], *schema.body]:
             forms[number][last] = GUESSES if number in schema.header else records.get(number, "")
     elif any(records.values()):
-        warnings.warn(
-            f"{table.name} has no header, so nothing in CSV can mark the guesses. To tell them "
-            "from your own forms, write .xlsx.",
-            stacklevel=2,
-        )
+        problem = f"{table.name} has no header, so nothing in CSV can mark the guesses."
+        warnings.warn(f"{problem} To tell them from your own forms, write .xlsx.", stacklevel=2)
     if table.spreadsheet and not table.sheet and table.delimiter != " ":
         return _filled_text(table, forms)
     numbers = range(min(1, min(table.rows)), max(table.rows) + 1)
@@ -79,7 +76,6 @@ def _line(table: Table, number: int, cells: list[str]) -> str:
 def _quoted(table: Table, number: int, cell: str, delimiter: str) -> str:
     """Return a cell as CSV has it. Errors name row `number`."""
     if _FORMULA.match(cell):
-        table.refuse(
-            number, f"a spreadsheet would take {cell!r} in CSV for a formula. Write .xlsx."
-        )
+        problem = f"a spreadsheet would take {cell!r} in CSV for a formula. Write .xlsx."
+        table.refuse(number, problem)
     return '"{}"'.format(cell.replace('"', '""')) if set(cell) & {*'"\r\n', delimiter} else cell

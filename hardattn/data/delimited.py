@@ -3,15 +3,13 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Collection, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 from itertools import islice
 from statistics import mode
 
 from hardattn.data.cells import holds_numbers, holds_tags, is_tags
-from hardattn.data.cmudict import CMUDICT, cmudict_rows, dictionary_table, looks_like_cmudict
+from hardattn.data.cmudict import CMUDICT, dictionary_row, has_tags, looks_like_cmudict
 from hardattn.data.headings import has_headings, names_roles, role_of, top_rows
-from hardattn.data.options import ReadOptions
 from hardattn.data.pasted import TYPED, looks_typed, typed_row
 from hardattn.data.table import (
     CELL_TOO_LONG,
@@ -22,7 +20,6 @@ from hardattn.data.table import (
     filled,
     numbered_lines,
 )
-from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_CELLS
@@ -41,97 +38,94 @@ _COMMENT_CELL = re.compile(r"(\t[^\t]*+)\t#\s+\w{3}.*")  # It follows a word and
 _QUOTED = re.compile(r' *+"((?:[^"]++|"")*+)" *')
 
 
-def check_text_size(text: str, name: str, delimiter: str | None) -> None:
-    """Refuse text with too many cells by counting marks, which is far quicker than splitting it."""
-    lines = text.count("\n") or text.count("\r") or 1
-    counts = (round(text.count(mark) / lines) for mark in delimiter or "\t,;|")
-    marks_per_line = next(filter(None, counts), 0)
-    # Excel pads short rows with thousands of empty cells, so only `Table` counts the columns.
-    if lines * (marks_per_line + 1) > MAX_CELLS:
-        check_size(name, lines, marks_per_line + 1)
-
-
-def text_table(text: str, name: str, options: ReadOptions, training: TrainingFile) -> Table:
-    """Return the cells of `text`, in the format that `options` or `training` gives, if any.
-
-    With the tags of a model, a line may also be a word followed by tags, as people type them.
-    """
-    lines, delimiter, tags = numbered_lines(text), options.delimiter, training.tags
-    if is_treebank(text, name, options):
-        return treebank_table(lines, name)
+def text_table(file: Table, text: str) -> Table:
+    """Return the cells of a file's text, in the format that its options give or that it shows."""
+    _check_size(file, text)
+    lines, options, training = numbered_lines(text), file.options, file.training
+    if is_treebank(file, text):
+        return treebank_table(file, lines)
+    layout, delimiter, named_csv = options.layout, options.delimiter, _is_named_csv(file)
     for pattern, kind in _OTHER_FORMATS.items():
-        if not (options.layout or delimiter) and re.match(pattern, text[:10_000]):
-            raise DataError(
-                f"{name} is {kind} a table with a column for each field, as CSV or xlsx."
-            )
-    named_csv = name.lower().endswith(".csv")
+        if not (layout or delimiter) and re.match(pattern, text[:10_000]):
+            raise DataError(f"{file.name} is {kind} a table of its fields, as CSV or xlsx.")
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):  # Excel reads this as a hint.
         delimiter, text = delimiter or declared[1], text[declared.end() :]
         del lines[1]
-    if lines and all(_WRITTEN_BY_R.fullmatch(line) for line in islice(lines.values(), 5)):
+    texts = list(lines.values())
+    if texts and all(map(_WRITTEN_BY_R.fullmatch, texts[:5])):
         delimiter = delimiter or " "
-    tabbed = sum("\t" in line.strip() for line in lines.values())
-    is_open = not (tabbed or delimiter or options.layout)
-    if tags and is_open and looks_typed(lines, tags):
-        return Table(name, TYPED, ((n, typed_row(line, tags)) for n, line in lines.items()))
-    may_be_text = training.to_predict and is_open and (not tags or NO_TAG in tags)
-    if may_be_text and not (named_csv or options.columns or _has_columns(lines, training)):
-        options = replace(options, layout="words")
-    plain_columns = options.positions and (tabbed or len(options.positions) == 1)
-    if options.layout == "cmudict" or (
-        not (options.layout or delimiter or plain_columns) and looks_like_cmudict(lines)
-    ):
-        return dictionary_table(lines, name)
-    if options.layout == "words":
-        return Table(name, _WORD_LIST, ((n, [line]) for n, line in lines.items()), delimiter="\n")
+    tabbed, top, tags = sum("\t" in line.strip() for line in texts), texts[:200], training.tags
 
-    if delimiter is None and tabbed <= named_csv * len(lines) / 2:
-        single = options.positions == ["source"] and not named_csv
-        delimiter = None if single else _guess_delimiter(lines, name, options, named_csv)
+    # Questions may be words with a model's tags as people type them, or running text.
+    if training.to_predict and not (tabbed or delimiter or layout):
+        if tags and 2 * sum(looks_typed(line, tags) for line in top) >= len(top):
+            return file.with_rows(TYPED, ((n, typed_row(line, tags)) for n, line in lines.items()))
+        may_be_text = (not tags or NO_TAG in tags) and not (named_csv or options.columns)
+        layout = "words" if may_be_text and not _has_columns(file, top) else None
+    if layout == "words":
+        return file.with_rows(_WORD_LIST, ((n, [lines[n]]) for n in lines), delimiter="\n")
+    is_told = layout or delimiter or (options.positions and (tabbed or not options.positions[1:]))
+    if layout == "cmudict" or (not is_told and looks_like_cmudict(texts)):
+        tagged = has_tags(texts)
+        return file.with_rows(CMUDICT, ((n, dictionary_row(lines[n], tagged)) for n in lines))
+
+    has_tabs = tabbed > (len(lines) / 2 if named_csv else 0)
+    if not (delimiter or has_tabs) and (named_csv or options.positions != ["source"]):
+        delimiter = _guess_delimiter(file, lines)
     if delimiter is None or delimiter == "\t":
-        return _tab_table(lines, name, options, named_csv)
+        return _tab_table(file, lines)
     kind = f"{_NAMES.get(delimiter, repr(delimiter))}-separated text"
-    return Table(
-        name, kind, _csv_rows(text, delimiter, name), spreadsheet=True, delimiter=delimiter
-    )
+    rows = _csv_rows(file, text, delimiter)
+    return file.with_rows(kind, rows, spreadsheet=True, delimiter=delimiter)
 
 
-def _has_columns(lines: dict[int, str], training: TrainingFile) -> bool:
+def split_line(table: Table, number: int, line: str) -> list[str]:
+    """Return the cells of one more line of the file that `table` is the start of."""
+    if table.format == CMUDICT:
+        return dictionary_row(line, tagged=table.width > 2)
+    if table.format == TYPED or (table.delimiter == "\t" and "\t" not in line):
+        row = typed_row(line, table.training.tags)
+    elif table.delimiter in "\t\n":
+        row = _COMMENT_CELL.sub(r"\1", line).split(table.delimiter)
+    else:
+        row = dict(_csv_rows(table, line, table.delimiter, number)).get(number, [])
+    return list(map(_unquoted, row)) if table.quoted else row
+
+
+def _check_size(file: Table, text: str) -> None:
+    """Refuse text with too many cells by counting marks, which is far quicker than splitting it."""
+    lines = text.count("\n") or text.count("\r") or 1
+    counts = (round(text.count(mark) / lines) for mark in file.options.delimiter or "\t,;|")
+    # Excel pads short rows with thousands of empty cells, so only `Table` counts the columns.
+    if lines * (columns := 1 + next(filter(None, counts), 0)) > MAX_CELLS:
+        check_size(file.name, lines, columns)
+
+
+def _is_named_csv(file: Table) -> bool:
+    return file.name.lower().endswith(".csv")
+
+
+def _has_columns(file: Table, top: list[str]) -> bool:
     """Return whether questions without tags are a table or a dictionary, and not just text.
 
     A sentence has commas and spaces too, so they count only under a header or before phones.
     """
-    top = [line[:1000] for line in islice(lines.values(), 200)]
+    top, taught, phones = [x[:1000] for x in top], file.training.headings, file.training.phones
     for line in top[:10]:
-        roles = [role_of(cell.strip('"'), training.headings) for cell in re.split("[,;|]", line)]
-        if len(set(roles) - {None}) > 1:
+        if len({role_of(cell.strip('"'), taught) for cell in re.split("[,;|]", line)} - {None}) > 1:
             return True
-    rests = [re.split(r"[,;|\s]+", line.strip(), maxsplit=1) for line in top]
-    before_phones = sum(
-        word not in training.phones and rest[0].strip('"').partition(" ")[0] in training.phones
-        for word, *rest in rests
-        if rest
-    )
+    parts = (re.split(r"[,;|\s]+", line.strip(), maxsplit=1) for line in top)
+    seconds = (rest[0].strip('"') for word, *rest in parts if rest and word not in phones)
+    before_phones = sum(rest.partition(" ")[0] in phones for rest in seconds)
     return 2 * before_phones > len(top) or all(re.fullmatch(r"\S+\w[,;|]\w\S*", x) for x in top)
 
 
-def split_line(table: Table, number: int, line: str, tags: Collection[str]) -> list[str]:
-    """Return the cells of one more line of the file that `table` is the start of."""
-    if table.format == CMUDICT:
-        rows = cmudict_rows({number: line} if line.strip() else {}, has_tags=table.width > 2)
-        return dict(rows).get(number, [])
-    if table.format == TYPED or (table.delimiter == "\t" and "\t" not in line):
-        return typed_row(line, tags)
-    if table.delimiter in "\t\n":
-        return _without_comment(line).split(table.delimiter)
-    return dict(_csv_rows(line, table.delimiter, table.name, number)).get(number, [])
-
-
-def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv: bool) -> Table:
+def _tab_table(file: Table, lines: dict[int, str]) -> Table:
     """Return tab-separated cells as they are, unless a program has clearly put quotes on them."""
-    uncommented = str if options.verbatim else _without_comment
-    rows = ((n, uncommented(line).split("\t")) for n, line in lines.items())
-    table = Table(name, TAB_SEPARATED, rows, spreadsheet=named_csv)
+    options = file.options
+    kept = lines if options.verbatim else {n: _COMMENT_CELL.sub(r"\1", lines[n]) for n in lines}
+    rows = ((number, line.split("\t")) for number, line in kept.items())
+    table = file.with_rows(TAB_SEPARATED, rows, spreadsheet=_is_named_csv(file))
     if all(len(filled(row)) == 1 for row in table.rows.values()):
         table.format = _WORD_LIST
     cells = [cell for row in table.rows.values() for cell in filter(None, row) if cell.strip()]
@@ -139,20 +133,13 @@ def _tab_table(lines: dict[int, str], name: str, options: ReadOptions, named_csv
     if options.positions or options.delimiter or not quoted or not all(quoted):
         return table
     # R quotes all text; a spreadsheet quotes the cells with a comma, a semicolon or a quote.
-    is_from_r = all('"' in cell or cell == "NA" or holds_numbers([cell]) for cell in cells)
-    if is_from_r or all(match and set(match[1]) & set(',;"') for match in quoted):
-        rows = ((number, list(map(_unquoted, row))) for number, row in table.rows.items())
-        table = Table(name, table.format, rows, spreadsheet=named_csv)
-        doubt = (
-            f"{name}: the quotes around {len(quoted):,} cell(s) were removed. "
-            f"If they are part of the text, {options.advice(delimiter=chr(9))}."
-        )
-        table.guesses += [] if is_from_r else [doubt]
-    return table
-
-
-def _without_comment(line: str) -> str:
-    return _COMMENT_CELL.sub(r"\1", line)
+    if not all('"' in cell or cell == "NA" or holds_numbers([cell]) for cell in cells):
+        if not all(match and set(match[1]) & set(',;"') for match in quoted):
+            return table
+        hint = f"If they are part of the text, {options.advice(delimiter=chr(9))}."
+        table.doubt(f"the quotes around {len(quoted):,} cell(s) were removed. {hint}")
+    rows = ((number, list(map(_unquoted, row))) for number, row in table.rows.items())
+    return table.with_rows(table.format, rows, quoted=True)
 
 
 def _unquoted(cell: str) -> str:
@@ -160,101 +147,80 @@ def _unquoted(cell: str) -> str:
     return match[1].replace('""', '"') if match else cell
 
 
-def _csv_rows(
-    text: str, delimiter: str, name: str, first: int = 1
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with the number of its line, given that of the first."""
-    # The csv module allows stray spaces before a quoted cell, but not after it.
-    mark = re.escape(delimiter)
-    if delimiter != " " and '" ' in text:
-        text = re.sub(rf'(?<![^{mark}\r\n]) *+("(?:[^"]++|"")*+") *+(?![^{mark}\r\n])', r"\1", text)
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    number = first
+def _csv_rows(file: Table, text: str, mark: str, first: int = 1) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with the number of its line, given the delimiter and the first number."""
+    if mark != " " and '" ' in text:  # The csv module allows no stray spaces after a quoted cell.
+        inner = rf"[^{re.escape(mark)}\r\n]"
+        text = re.sub(rf'(?<!{inner}) *+("(?:[^"]++|"")*+") *+(?!{inner})', r"\1", text)
+    lines, number = io.StringIO(text, newline=""), first
+    reader = csv.reader(lines, delimiter=mark, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             yield number, row
             number = reader.line_num + first
     except csv.Error as error:
-        if "field limit" in str(error):
-            raise DataError(f"{name}, line {number}: {CELL_TOO_LONG}") from None
-        raise DataError(
-            f"{name}, line {number}: a quote is not closed where its cell ends ({error}). "
+        problem = (
+            f"a quote is not closed where its cell ends ({error}). "
             'In CSV the text "a is written """a"; tab-separated text needs no quoting.'
-        ) from None
+        )
+        file.refuse(number, CELL_TOO_LONG if "field limit" in str(error) else problem)
 
 
-def _guess_delimiter(
-    lines: dict[int, str], name: str, options: ReadOptions, named_csv: bool
-) -> str | None:
+def _guess_delimiter(file: Table, lines: dict[int, str]) -> str | None:
     """Return the mark that separates the columns, or None if there is only one column.
 
     Semicolons also join tags, so the most frequent mark is not always the delimiter.
     """
-    # The sample is spread over the file, which may be sorted. Each line is parsed by itself,
-    # because the wrong delimiter can leave a quote open.
-    step = 1 + len(lines) // _SAMPLE_LINES
-    sample = {
-        n: line[:1000] for i, (n, line) in enumerate(lines.items()) if i < 20 or i % step == 0
-    }
-    grids = {
-        mark: {
-            number: row
-            for number, line in sample.items()
-            if filled(row := next(csv.reader([line], delimiter=mark, skipinitialspace=True)))
-        }
-        for mark in ",;|"
-        if mark != options.source_sep and any(mark in line for line in sample.values())
-    }
-    if any(re.search(r"=\w+\|\w+=", line) for line in sample.values()):
-        grids.pop("|", None)  # It joins features, as in Case=Nom|Number=Plur.
-    wanted = [name for names in options.headings.values() for name in names]
+    # The sample is spread over the file, which may be sorted.
+    options, numbers, step = file.options, list(lines), 1 + len(lines) // _SAMPLE_LINES
+    sample = {number: lines[number][:1000] for number in numbers[:20] + numbers[::step]}
+    text = "\n".join(sample.values())
+    found = ",;" if re.search(r"=\w+\|\w+=", text) else ",;|"  # Case=Nom|Number=Plur is one cell.
+    grids = {m: _split_at(m, sample) for m in found if m in text and m != options.source_sep}
+    wanted = options.headings
     for mark, rows in grids.items():
         for row in top_rows(rows).values():
             if len(row) > 1 and (has_headings(row, wanted) if wanted else names_roles(row)):
                 return mark
 
-    least_share = 0.5 if named_csv else 0.6
     unquoted = [_QUOTED.sub("", line) for line in sample.values()]
-    marks = [
-        mark
-        for mark, rows in grids.items()
-        if rows and sum(mark in line for line in unquoted) >= least_share * len(unquoted)
-        if not _cuts_tags_from_words(rows, mark)
-    ]
-    width = len(options.positions or ())
+    fewest = (0.5 if _is_named_csv(file) else 0.6) * len(sample)
+    marks = [m for m in grids if grids[m] and sum(m in line for line in unquoted) >= fewest]
+    if _cuts_tags_from_words(grids.get(";", {})) and not (marks := [m for m in marks if m != ";"]):
+        hint = f"If spaces separate the columns, {options.advice(delimiter=' ')}."
+        file.refuse(min(grids[";"]), f"there are tags, but no tab or comma before them. {hint}")
     tie_breakers: list[Callable[[Grid], object]] = [
         _cells_are_whole,
         _has_a_column_of_tags,
         lambda rows: role_of(rows[min(rows)][0]),
-        lambda rows: mode(map(len, rows.values())) == width,
+        lambda rows: mode(map(len, rows.values())) == len(options.positions or ()),
     ]
     for is_likely in tie_breakers:
         marks = [mark for mark in marks if is_likely(grids[mark])] or marks
     if len(marks) > 1:
-        raise DataError(
-            f"{name}, line {next(iter(grids[marks[0]]))}: cannot tell whether {marks[0]!r} or "
-            f"{marks[1]!r} separates the columns. For the first, "
-            f"{options.advice(delimiter=marks[0])}. "
-            f"If each line is one word, {options.advice(layout='words')}."
-        )
-    if not marks and ";" in grids and _cuts_tags_from_words(grids[";"], ";"):
-        raise DataError(
-            f"{name}, line {next(iter(grids[';']))}: there are tags, but no tab or comma before "
-            f"them. If spaces separate the columns, {options.advice(delimiter=' ')}."
+        file.refuse(
+            min(grids[marks[0]]),
+            f"cannot tell whether {marks[0]!r} or {marks[1]!r} separates the columns. For the "
+            f"first, {options.advice(delimiter=marks[0])}. If each line is one word, "
+            f"{options.advice(layout='words')}.",
         )
     return marks[0] if marks else None
 
 
-def _cuts_tags_from_words(rows: Grid, mark: str) -> bool:
-    """Return whether `mark` is the semicolon of `Haus,Häuser,N;PL`, which is not a delimiter."""
+def _split_at(mark: str, lines: dict[int, str]) -> Grid:
+    """Parse each line by itself as CSV, since the wrong delimiter can leave a quote open."""
+    rows = {n: next(csv.reader([lines[n]], delimiter=mark, skipinitialspace=True)) for n in lines}
+    return {number: row for number, row in rows.items() if filled(row)}
+
+
+def _cuts_tags_from_words(rows: Grid) -> bool:
+    """Return whether these rows were cut at the semicolon of `Haus,Häuser,N;PL`."""
 
     def cut(row: list[str]) -> bool:
         stuck = re.search(r'[,| ]"?[A-Z][A-Z0-9.]*(\(.*\))?\s*$', row[0])
         return len(row) > 1 and bool(stuck) and bool(re.match(r"[A-Z0-9]+(?![a-z])", row[1]))
 
-    return mark == ";" and 2 * sum(map(cut, rows.values())) >= len(rows) > 0
+    return 2 * sum(map(cut, rows.values())) >= len(rows) > 0
 
 
 def _cells_are_whole(rows: Grid) -> bool:

@@ -58,9 +58,8 @@ def with_target(schema: Schema, entry: Entry, target: str) -> Entry:
     # A dash is a word if its source is one too.
     if not any(map(str.isalnum, source)) or spelt_alike(text.lower(), source.strip().lower()):
         return entry
-    return (
-        entry._replace(exists=False) if NO_SUCH_FORM.fullmatch(text) else entry._replace(target="")
-    )
+    is_absent = NO_SUCH_FORM.fullmatch(text)
+    return entry._replace(exists=False) if is_absent else entry._replace(target="")
 
 
 def alternatives(entry: Entry) -> list[Entry]:

@@ -20,26 +20,24 @@ _UNDECIDED = {"", "?", "x", "n", "no", "wrong", "false", "0", "✗", "✘"}  # T
 
 def record(schema: Schema, position: int, form: str, confidence: float) -> str:
     """Return how the column beside the forms records a guess, as in "41% N;PL: Wälde"."""
-    return f"{confidence:.0%} {cell_at(schema.headings, position).strip()}: {form}"
+    return f"{confidence:.0%} {schema.heading(position)}: {form}"
 
 
 class Guesses:
     """The guesses that a table records. A table that hardattn did not write has none."""
 
     def __init__(self, table: Table, schema: Schema) -> None:
-        self.table, self.schema = table, schema
-        asides = {heading_key(name): at for at, name in schema.asides.items()}
-        self.column = asides.get(GUESSES)
-        lines = _check_lines(table.rows if DECISION in asides else table.check_list)
+        self.table, self.schema, self.column = table, schema, schema.aside(GUESSES)
+        lines = _check_lines(table.check_list if schema.aside(DECISION) is None else table.rows)
         self.listed = {(r.get("source", "").strip(), r.get("tags", "").strip()): r for r in lines}
-        self.unchecked: list[Entry] = []
+        self.unchecked = 0
         self.forms: dict[Cell, str] = {}  # The user's form for each guess, or "" if there is none.
 
     def settled(self, entry: Entry, row: list[str]) -> Entry:
         """Return a guess as a gap, unless the user has changed it or has decided about it."""
         if not self.listed and self.column is None:
             return entry
-        text, heading = entry.target.strip(), cell_at(self.schema.headings, entry.position).strip()
+        text, heading = entry.target.strip(), self.schema.heading(entry.position)
         beside = cell_at(row, self.column) + BETWEEN
         line = self.listed.get((entry.source.strip(), entry.tags.strip()))
         if line is None and f"% {heading}: " not in beside:
@@ -47,23 +45,21 @@ class Guesses:
         is_listed = line is not None and text == line.get("prediction", "").strip()
         if not text or is_listed or f"% {heading}: {text}{BETWEEN}" in beside:
             entry = with_target(self.schema, entry, self._decided(line or {}))
-            self.unchecked += [entry] if text and not entry.target else []
+            self.unchecked += bool(text and not entry.target)
         self.forms[entry.number, entry.position or 0] = entry.target.strip()
         return entry
 
-    def warnings(self) -> list[str]:
-        """Return what a user must know about the guesses that `settled` has met."""
-        name, schema = self.table.name, self.schema
+    def report(self) -> None:
+        """Note what a user must know about the guesses that `settled` has met."""
+        targets = list(map(self.schema.heading, self.schema.targets))
         if self.unchecked:
             how = f"write ok under {DECISION!r}" if self.listed else f"take it out of {GUESSES!r}"
-            return [
-                f"{name}: {len(self.unchecked):,} form(s) are hardattn's unchecked guesses, so "
-                f"they count as gaps. To make one yours, correct it, or {how}."
-            ]
-        targets = [cell_at(schema.headings, at) for at in schema.targets]
-        if targets == ["prediction"] and "confidence" in schema.headings and not self.listed:
-            return [f"{name}: the targets are a model's predictions, and some may be wrong."]
-        return []
+            self.table.doubt(
+                f"{self.unchecked:,} form(s) are hardattn's unchecked guesses, so they count as "
+                f"gaps. To make one yours, correct it, or {how}."
+            )
+        elif targets == ["prediction"] and "confidence" in self.schema.headings and not self.listed:
+            self.table.doubt("the targets are a model's predictions, and some may be wrong.")
 
     def _decided(self, line: dict[str, str]) -> str:
         """Return the form that a line of the check list has settled on, or "" if there is none."""

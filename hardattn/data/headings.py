@@ -6,7 +6,6 @@ from collections.abc import Collection, Mapping
 from itertools import dropwhile, islice
 
 from hardattn.data import cells
-from hardattn.data.options import ReadOptions
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of
 from hardattn.errors import suggestion
 from hardattn.text.layout import split_tags
@@ -60,15 +59,13 @@ def top_rows(rows: Grid) -> Grid:
     return dict(islice(rows.items(), _MOST_TITLE_ROWS + 1))
 
 
-def header_rows(
-    table: Table, options: ReadOptions, taught: Mapping[str, str], tags: Collection[str]
-) -> list[int]:
-    """Return the numbers of the header's rows. `taught` and `tags` are those of a model, if any."""
-    if options.header_rows is not None:
-        for number in set(options.header_rows) - table.rows.keys():
+def header_rows(table: Table) -> list[int]:
+    """Return the numbers of the header's rows."""
+    if (given := table.options.header_rows) is not None:
+        for number in set(given) - table.rows.keys():
             table.refuse(number, "header_rows names this one, but it is empty.")
-        return sorted(options.header_rows)
-    if (first := _first_header_row(table, options, taught, tags)) is None:
+        return sorted(given)
+    if (first := _first_header_row(table)) is None:
         return []
     numbers, later = [first], (number for number in table.rows if number > first)
     for number in islice(later, 2):
@@ -89,35 +86,32 @@ def joined_headings(rows: list[list[str]]) -> list[str]:
         name = "upper=" * any(lower[at].strip() in above for at in spans)
         for at in filled(lower):  # A heading that spans several columns is only in the first.
             upper = cell_at(headings, at).strip() or upper
-            parts = dict.fromkeys(
-                [*(name + tag for tag in split_tags(upper)), *split_tags(lower[at])]
-            )
-            joined[at] = lower[at] if role_of(lower[at]) or not upper else ";".join(parts)
+            tags = [*(name + tag for tag in split_tags(upper)), *split_tags(lower[at])]
+            is_whole = role_of(lower[at]) or not upper
+            joined[at] = lower[at] if is_whole else ";".join(dict.fromkeys(tags))
         headings = row_of(joined)
     return headings
 
 
-def _first_header_row(
-    table: Table, options: ReadOptions, taught: Mapping[str, str], tags: Collection[str]
-) -> int | None:
-    top = top_rows(table.rows)
+def _first_header_row(table: Table) -> int | None:
+    top, options = top_rows(table.rows), table.options
     widths = {number: len({row[at] for at in filled(row)}) for number, row in top.items()}
     first = next(iter(top))
     full = next((number for number in top if len(filled(top[number])) > 1), first)
-    if wanted := [name for names in options.headings.values() for name in names]:
+    if wanted := options.headings:
         for number in filter(lambda number: has_headings(top[number], wanted), top):
             return number
         found = [cell.strip() for cell in top[max(top, key=widths.__getitem__)] if cell]
         missing = next(name for name in wanted if not has_headings(found, [name]))
         problem = f"there is no heading {missing!r}, only {found}.{suggestion(missing, found)}"
-        table.refuse(max(full, 0), problem)
+        table.refuse(full, problem)
     if table.headed:
         return first
 
     def verdict(number: int) -> str | None:
         later = (item for item in table.rows.items() if item[0] > number)
         below = dropwhile(lambda item: _continues_header(top[number], item[1]), later)
-        return _judge_row(top[number], dict(islice(below, _ROWS_BELOW)), taught, tags)
+        return _judge_row(table, top[number], dict(islice(below, _ROWS_BELOW)))
 
     # The rows of a title have fewer cells than the header, unless commas have split them.
     below_title = [n for n in top if all(widths[n] > widths[m] for m in top if m < n)]
@@ -129,30 +123,25 @@ def _first_header_row(
     if split := next((number for number, row in top.items() if names_roles(row)), None):
         number, judged = split, "likely" if table.spreadsheet else "possible"
     elif table.width == 1 and table.spreadsheet and options.layout != "words":
-        judged = "likely" if role_of(top[first][0], taught) in ("source", "target") else None
+        role = role_of(top[first][0], table.training.headings)
+        judged = "likely" if role in ("source", "target") else None
     header, data = (options.advice(header_rows=rows) for rows in ([number], []))
     if judged == "likely" and (split or table.width == 1 or not options.positions):
-        table.guesses.append(
-            f"{table.place(number)} was taken for a header. To confirm that, {header}. "
-            f"If it is data, {data}."
-        )
+        hint = f"To confirm that, {header}. If it is data, {data}."
+        table.doubts.append(f"{table.place(number)} was taken for a header. {hint}")
         return number
     if judged and not options.positions:
-        table.guesses.append(
-            f"{table.place(number)} was read as data, but may be a header. If it is one, {header}. "
-            f"If not, {data}."
-        )
+        hint = f"If it is one, {header}. If not, {data}."
+        table.doubts.append(f"{table.place(number)} was read as data, but may be a header. {hint}")
     return None
 
 
-def _judge_row(
-    row: list[str], below: Grid, taught: Mapping[str, str], tags: Collection[str]
-) -> str | None:
+def _judge_row(table: Table, row: list[str], below: Grid) -> str | None:
     """Say whether a row is a "sure", "likely" or "possible" header, by how it differs from those
     below it. A header has known headings, tags above words, or words above anything but words.
     """
     columns, own = columns_of(below), {at: row[at].strip() for at in filled(row)}
-    first = min(own, default=0)
+    first, taught, tags = min(own, default=0), table.training.headings, table.training.tags
     known = {at for at, cell in own.items() if role_of(cell, taught)}
     akin = {at for at in own if at != first and cells.resembles(below, at, first)}
     over_tags = {at for at in own.keys() - akin if cells.holds_tags(columns[at], tags)}
@@ -174,9 +163,8 @@ def _judge_row(
         or cells.holds_numbers(columns[at])
         or (cells.holds_phones(columns[at]) and len(own[at].split()[0]) > 5 and own[at].isascii())
     }
-    if (len(below) > 1 and marked) or (below and unlike & (known | tagged)):
-        return "likely"
-    if len(unlike & akin) > 1:
+    differs = (len(below) > 1 and marked) or (below and unlike & (known | tagged))
+    if differs or len(unlike & akin) > 1:
         return "likely"
     is_titled = all(own[at].istitle() for at in own)
     return "possible" if unlike and (known or (is_titled and unlike & akin)) else None

@@ -4,10 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from itertools import pairwise
-from typing import NamedTuple
 
 from hardattn.data.cells import are_phones, is_mark, is_tags, spelt_alike
-from hardattn.data.table import Grid, cell_at, filled
+from hardattn.data.table import Grid, cell_at, filled, row_of
 
 _FOOTNOTE = re.compile(r"([#*†‡¹²³⁴⁵]+|\[\d\]|//)\s*\S+\s+\S|(?i:notes?|n\.?b\.?|sources?)\s*:")
 _COMMENT = re.compile(r"#+(\s|$)|[-=_*`]{3}")
@@ -17,19 +16,10 @@ _SECTION = re.compile(
     r"|(?<=\w[\s-])(stems|class|declension|conjugation))\b"
 )
 # A row is data, a note, probably a note, or only the lemma of the rows below it.
-_DATA, _NOTE, _DOUBTFUL, _LEMMA = "data", "note", "doubtful", "lemma"
+_DATA, _NOTE, DOUBTFUL, _LEMMA = "data", "note", "doubtful", "lemma"
 _DITTO = {'"', "〃", "„", "''"}
 _FOREIGN_SHARE = 0.05  # A trait is foreign to a table if a smaller share of its lemmas has it.
 _LEMMAS_COMPARED, _WORDS_OF_A_SENTENCE = 2000, 4
-
-
-class Rows(NamedTuple):
-    """The rows of a table below its header, sorted by what they hold."""
-
-    data: Grid  # A row that had no lemma of its own has the one above it.
-    notes: list[int]  # The numbers of the rows that are headings or footnotes.
-    doubtful: list[int]  # Those of the notes that could also be data with something missing.
-    continued: set[int]  # The rows that were given a lemma.
 
 
 def looks_like_data(row: list[str]) -> bool:
@@ -42,46 +32,33 @@ class Sorter:
     """Sets the notes of a table aside, and lets each lemma hold until the next one.
 
     Args:
-        source, targets, features: The positions of those columns.
+        roles: The role of each column that is read, by its position.
         headed: Whether a header or a spreadsheet fixes the columns, so that cells may be empty.
     """
 
-    def __init__(
-        self,
-        body: Grid,
-        source: int,
-        targets: list[int],
-        features: list[int],
-        *,
-        wide: bool,
-        headed: bool,
-    ) -> None:
-        self.body, self.source, self.wide, self.headed = body, source, wide, headed
-        self.targets, self.features, self.tagged = (
-            set(targets),
-            set(features),
-            wide or bool(features),
-        )
-        read = self.targets | self.features
+    def __init__(self, body: Grid, roles: dict[int, str], *, wide: bool, headed: bool) -> None:
+        self.body, self.roles, self.wide, self.headed = body, roles, wide, headed
+        self.tagged = wide or "features" in roles.values()
+        [self.source] = [at for at, role in roles.items() if role == "source"]
         # For each row, these are its source, and the text of its forms and tags by position.
-        self.words = {n: cell_at(row, source).strip() for n, row in body.items()}
-        self.cells = {
-            n: {at: row[at].strip() for at in filled(row) if at in read} for n, row in body.items()
-        }
+        self.words = {n: cell_at(row, self.source).strip() for n, row in body.items()}
+        read = roles.keys() - {self.source}
+        self.cells = {n: {p: r[p].strip() for p in filled(r) if p in read} for n, r in body.items()}
         self.below = dict(pairwise(body))
         named = [number for number in body if self.words[number]]
         named = [number for number in named if self.cells[number]] or named
         self.sample = set(named[:: 1 + len(named) // _LEMMAS_COMPARED])
         self.traits = Counter(trait for number in self.sample for trait in self._traits(number))
 
-    def rows(self) -> Rows:
-        """Return the rows by kind."""
-        rows, lemma, forms, fitting = Rows({}, [], [], set()), "", [""], 0
+    def sort(self) -> tuple[dict[int, str], Grid]:
+        """Return the kind of each row that is no data, and the rows that get the lemma above."""
+        notes, continued, lemma, forms, fitting = {}, {}, "", [""], 0
         for number, row in self.body.items():
             word, texts = self.words[number], self.cells[number].values()
             if self.tagged and lemma and word in _DITTO and _DITTO.isdisjoint(texts):
                 word = ""
-            above, forms = [lemma, *forms[:1]], self._forms(number)
+            above = [lemma, *forms[:1]]
+            forms = [text for text in self._texts(number, "target") if not is_mark(text)]
             if word:
                 kind = self._kind_with_cells(number) if texts else self._kind_of_lone_word(number)
             else:
@@ -90,17 +67,11 @@ class Sorter:
                 fitting += (1 if fits else -1) * (kind == _DATA and bool(forms))
             lemma = word if word and kind in (_DATA, _LEMMA) else lemma
             if kind != _DATA:
-                rows.notes.append(number)
-                rows.doubtful.extend([number] * (kind == _DOUBTFUL))
+                notes[number] = kind
             elif not word and lemma and (self.headed or len(row) > self.source):
-                padded = row + [""] * (self.source - len(row))
-                rows.data[number] = [*padded[: self.source], lemma, *padded[self.source + 1 :]]
-                rows.continued.add(number)
-            else:
-                rows.data[number] = row
-        if fitting < 0:  # These forms are not those of the lemma above, so their own is missing.
-            return rows._replace(data={n: self.body[n] for n in rows.data}, continued=set())
-        return rows
+                continued[number] = row_of(dict(enumerate(row)) | {self.source: lemma})
+        # If most of these forms are unlike the lemma above, their own is missing.
+        return notes, continued if fitting >= 0 else {}
 
     def _kind_with_cells(self, number: int) -> str:
         """A comma may have cut a footnote in two, and a heading may have a remark beside it."""
@@ -111,43 +82,38 @@ class Sorter:
             self.tagged and " " in word and _is_prose(word) and self._foreign_traits(number)
         )
         is_note = is_prose and not any(spelt_alike(text, word) or is_tags(text) for text in texts)
-        return _DATA if not is_note else _NOTE if self.tagged else _DOUBTFUL
+        return _DATA if not is_note else _NOTE if self.tagged else DOUBTFUL
 
     def _kind_without_source(self, number: int) -> str:
         """The row is data if it has tags, or several forms of one word."""
-        cells = self.cells[number]
-        texts = list(cells.values())
-        if any(is_tags(cells[at]) for at in self.features & cells.keys()):
+        texts = list(self.cells[number].values())
+        if any(map(is_tags, self._texts(number, "features"))):
             return _DATA
         if texts[1:] and (not self.wide or any(map(spelt_alike, texts, texts[1:]))):
             return _DATA
         if not texts or any(map(_is_prose, texts)):
             return _NOTE
-        return _DOUBTFUL if self.tagged else _DATA
+        return DOUBTFUL if self.tagged else _DATA
 
     def _kind_of_lone_word(self, number: int) -> str:
         """A word without forms or tags is a heading if it is unlike the table's lemmas."""
-        word, foreign, below = (
-            self.words[number],
-            self._foreign_traits(number),
-            self.below.get(number),
-        )
+        word, below = self.words[number], self.below.get(number)
+        foreign = self._foreign_traits(number)
         if _is_prose(word) and (foreign or (self.tagged and not _is_sentence(word))):
             return _NOTE
         if below and self.cells[below] and not self.words[below]:
             return _DATA if self.wide else _LEMMA
         if not self.headed:
             return _DATA
-        if self.features and not self.wide:  # It has no tags to be inflected for.
-            return _DOUBTFUL
+        if self.tagged and not self.wide:  # It has no tags to be inflected for.
+            return DOUBTFUL
         # Names have capitals too, and new lemmas may lack glosses, but a heading has others below.
         stands_out = self.wide and below and foreign - self._foreign_traits(below)
         is_heading = foreign - {"capital", "alone"} or stands_out
-        return _DOUBTFUL if is_heading else _DATA
+        return DOUBTFUL if is_heading else _DATA
 
-    def _forms(self, number: int) -> list[str]:
-        cells = self.cells[number].items()
-        return [text for at, text in cells if at in self.targets and not is_mark(text)]
+    def _texts(self, number: int, role: str) -> list[str]:
+        return [text for at, text in self.cells[number].items() if self.roles[at] == role]
 
     def _foreign_traits(self, number: int) -> set[str]:
         """Return the traits of a row's source that hardly any of the other lemmas has."""
@@ -163,11 +129,10 @@ class Sorter:
             unicodedata.name(letter, "").partition(" ")[0]: True,
             "capital": letter.isupper(),
             "capitals": text.isupper(),
-            "label": text.endswith(":")
-            or (len(parts) > 1 and not all(p[0].isalpha() for p in parts)),
+            "label": text.endswith(":") or (parts[1:] and not all(p[0].isalpha() for p in parts)),
             "sentence": _is_sentence(text),
-            "alone": len(filled(self.body[number]))
-            == len(self.cells[number]) + 1,  # No id or gloss.
+            # The row has no id or gloss.
+            "alone": len(filled(self.body[number])) == len(self.cells[number]) + 1,
         }
         return {name for name, holds in traits.items() if holds}
 

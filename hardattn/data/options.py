@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field
 
@@ -32,20 +32,13 @@ _ROLES_WANTED = (
 )
 _ENCODINGS = "a text encoding, such as 'utf-8', 'utf-16', 'cp1252', 'cp1250' or 'cp1251'"
 _TWO_LANGUAGES = "the names of two different languages, such as ('Dutch', 'German')"
-_LAYOUTS = ("long", "wide", "cmudict", "words", "aligned", "conllu")
 _NORMAL_FORMS = "one of 'NFC', 'NFD', 'NFKC', 'NFKD', or None (spelt null in YAML)"
 _Role = Annotated[str, Field(pattern="^(source|target|features|)$")]
 _Columns = Annotated[Sequence[_Role | None] | Mapping[_Role, Any], Field(description=_ROLES_WANTED)]
 _Text = Annotated[str, Field(description="text")]
 _Encoding = Annotated[str, AfterValidator(_text_encoding), Field(description=_ENCODINGS)]
 _Delimiter = Annotated[str, Field(pattern=r'^[^"\r\n]$', description="one character, such as ','")]
-_Layout = Annotated[
-    str, Field(pattern=f"^({'|'.join(_LAYOUTS)})$", description=f"one of {_LAYOUTS}")
-]
 _Rows = Annotated[Sequence[int], Field(description="a list of row numbers, such as [1] or []")]
-_Languages = Annotated[Sequence[str], Field(description=_TWO_LANGUAGES)]
-_Sheet = Annotated[str | int, Field(description="a name, or a position from 0")]
-_NormalForm = Annotated[str | None, Field(pattern="^NFK?[CD]$", description=_NORMAL_FORMS)]
 
 
 @dataclass(frozen=True)
@@ -57,11 +50,11 @@ class ReadOptions:
     target_sep: _Text | None = None
     encoding: _Encoding | None = None
     delimiter: _Delimiter | None = None
-    layout: _Layout | None = None
-    sheet: _Sheet | None = None
-    normalize: _NormalForm = "NFC"
+    layout: Literal["long", "wide", "cmudict", "words", "aligned", "conllu"] | None = None
+    sheet: Annotated[str | int, Field(description="a name, or a position from 0")] | None = None
+    normalize: Annotated[str | None, Field(pattern="^NFK?[CD]$", description=_NORMAL_FORMS)] = "NFC"
     header_rows: _Rows | None = None
-    languages: _Languages | None = None
+    languages: Annotated[Sequence[str], Field(description=_TWO_LANGUAGES)] | None = None
     # This is how the user gave them: as arguments, in one of the three ways above, or in a dict.
     given_as: _Text = ""
     verbatim: bool = False  # A corpus's scorer expects each cell as it stands, even a dash.
@@ -70,11 +63,9 @@ class ReadOptions:
     def from_dict(cls, options: Mapping[str, Any], parameter: str) -> Self:
         """Return the options in a dict. Errors call the dict `parameter`."""
         known = [option.name for option in fields(cls) if option.name not in _OURS]
-        for name in options:
-            if name not in known:
-                raise SettingsError(
-                    f"{parameter} takes {', '.join(known)}, not {name!r}.{suggestion(name, known)}"
-                )
+        for name in (name for name in options if name not in known):
+            hint = suggestion(name, known)
+            raise SettingsError(f"{parameter} takes {', '.join(known)}, not {name!r}.{hint}")
         return cls(**options, given_as=parameter)
 
     @classmethod
@@ -122,11 +113,11 @@ class ReadOptions:
         return [role or None for role in self.columns]
 
     @property
-    def headings(self) -> dict[str, list[str]]:
-        """The headings of each role, or {} if `columns` is not such a dict."""
+    def headings(self) -> dict[str, str]:
+        """The role of each heading that `columns` names, or {} if it is no dict."""
         named = self.columns if isinstance(self.columns, Mapping) else {}
         lists = {k: v if isinstance(v, list | tuple) else [v] for k, v in named.items()}
-        return {role: list(map(str, names)) for role, names in lists.items()}
+        return {str(name): role for role, names in lists.items() for name in names}
 
 
 def _control(name: str, value: object) -> str:

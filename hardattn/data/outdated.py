@@ -18,11 +18,8 @@ def drop_outdated(corrections: Path, rows: RawDataset, record: Path) -> None:
     """
     file, now = CorrectionsFile(corrections, has_tags=None), _forms(rows)
     before, kept = json.loads(record.read_bytes()) if record.exists() else now, file.read()
-    outdated = [
-        name
-        for name, forms in _forms(kept).items()
-        if name in now and now[name] not in (forms, before.get(name))
-    ]
+    changed = {name for name in now if now[name] != before.get(name)}
+    outdated = [name for name, own in _forms(kept).items() if name in changed and own != now[name]]
     if outdated:
         write_atomically(copy := unused(corrections), corrections.read_bytes(), like=corrections)
         for line in (select_rows(kept, [row]) for row in range(len(kept))):

@@ -68,12 +68,9 @@ class Output:
             problem = f"has been changed since hardattn wrote its {self.kind} there"
         else:
             problem = f"exists, and hardattn does not recognise it as its own {self.kind}"
-        raise without_traceback(
-            FileExistsError(
-                f"{self.path} {problem}. Move that file or write somewhere else. To replace it, "
-                "pass overwrite=True, or --overwrite to the hardattn command."
-            )
-        )
+        hint = "To replace it, pass overwrite=True, or --overwrite to the hardattn command."
+        message = f"{self.path} {problem}. Move that file or write somewhere else. {hint}"
+        raise without_traceback(FileExistsError(message))
 
     def write(self, content: bytes) -> Path:
         """Check the path again, write `content` atomically, and return the file."""
@@ -96,9 +93,8 @@ class Output:
             return True
         require_regular_file(self.path)
         if any(file.exists() and file.samefile(self.path) for file in self.inputs):
-            raise without_traceback(
-                FileExistsError(f"{self.path} is one of your input files: write somewhere else.")
-            )
+            message = f"{self.path} is one of your input files: write somewhere else."
+            raise without_traceback(FileExistsError(message))
         if self.overwrite or (old := self.path.read_bytes()) in (b"", content):
             return True
         # Another writer changes the log before the file, so we read the log after the file.

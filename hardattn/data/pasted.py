@@ -2,33 +2,28 @@
 
 import re
 from collections.abc import Collection, Sequence
-from itertools import islice
 
 from hardattn.data.cells import is_tags
+from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, check_size
+from hardattn.data.training_file import TrainingFile
 from hardattn.text.layout import NO_TAG, split_tags
 
 TYPED = "a typed list"
 _TOKEN = re.compile(r"(?:[^\s,|;(]|\([^)]*+\)|\s*+;\s*+|\()++")
 
 
-def pasted_table(lines: Sequence[str], tags: Collection[str]) -> Table:
+def pasted_table(lines: Sequence[str], options: ReadOptions, training: TrainingFile) -> Table:
     """Return a table with a row for each line."""
     check_size("words", len(lines), 1)
-    return Table("words", "a pasted list", enumerate((typed_row(x, tags) for x in lines), 1))
+    rows = enumerate((typed_row(line, training.tags) for line in lines), 1)
+    return Table("words", options, training).with_rows("a pasted list", rows)
 
 
-def looks_typed(lines: dict[int, str], known: Collection[str]) -> bool:
-    """Return whether most lines are a word, a space and a model's tags."""
-    top = list(islice(lines.values(), 200))
-    rows = ((line, *typed_row(line, known), "") for line in top)
-    typed = (
-        line[len(word) : len(word) + 1] == " "
-        and not set(word) & set(",;|")
-        and is_tags(tags, known)
-        for line, word, tags, *_ in rows
-    )
-    return 2 * sum(typed) >= len(top)
+def looks_typed(line: str, known: Collection[str]) -> bool:
+    """Return whether a line is a word, a space and a model's tags."""
+    word, tags, *_ = *typed_row(line, known), ""
+    return line.startswith(f"{word} ") and not set(word) & set(",;|") and is_tags(tags, known)
 
 
 def typed_row(line: str, known: Collection[str]) -> list[str]:

@@ -2,19 +2,19 @@
 
 import warnings
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from hardattn.data.cells import holds_phones, spaced_share
-from hardattn.data.checks import doubts
+from hardattn.data.checks import check_result
 from hardattn.data.cmudict import CMUDICT
 from hardattn.data.entries import Entry, alternatives, entry_at, tidy
-from hardattn.data.formats import DATAFRAME, Readable, open_table
+from hardattn.data.formats import DATAFRAME, PANDAS_HINT, Readable, open_table
 from hardattn.data.guesses import Guesses
+from hardattn.data.headings import heading_key
 from hardattn.data.options import ROLES, Columns, ReadOptions
 from hardattn.data.reading import Reading
 from hardattn.data.schema import Schema, find_schema
-from hardattn.data.table import Grid, Table, Unreadable, cell_at, filled
-from hardattn.data.training_file import TrainingFile, training_on
+from hardattn.data.table import Table, Unreadable, cell_at, filled
+from hardattn.data.training_file import UNTRAINED, TrainingFile
 from hardattn.data.treebank import CONLLU, habits_of_treebank
 from hardattn.data.word_lists import WordList
 from hardattn.dataset import RawDataset
@@ -64,92 +64,88 @@ def read_dataset(
         DataError: An option is invalid, or the input is malformed, ambiguous or over a limit.
         FileNotFoundError: There is no such file.
     """
-    options = ReadOptions(
-        *(columns, source_sep, target_sep, encoding, delimiter, layout, sheet, normalize),
-        *(header_rows, languages),
-    )
-    return read_table(open_table(path, options), options).dataset()
+    # Every other argument is a field of `ReadOptions`.
+    given = {name: value for name, value in locals().items() if name != "path"}
+    return read_file(path, ReadOptions(**given)).dataset()
 
 
-def read_table(table: Table, options: ReadOptions, training: TrainingFile | None = None) -> Reading:
-    """Decide what the columns of a table hold, check its cells, and warn about every guess.
+def read_file(file: Readable, options: ReadOptions, training: TrainingFile = UNTRAINED) -> Reading:
+    """Open a file or a DataFrame, and read it. `training` decides what `options` leave open."""
+    return read_table(open_table(file, options, training))
 
-    Args:
-        training: The training file, which decides whatever `options` leaves open.
-    """
-    training = training or TrainingFile()
-    like = training.layout
-    if table.format == CONLLU and options.columns is None:
-        options = replace(options, columns=ROLES)
-    if options.layout == "aligned" and not like:  # Its targets may look like tags.
-        training = training._replace(layout=Layout(ROLES[: max(2, table.width)], "", ""))
-    if (word_list := WordList(table, options, training)).is_meant:
-        schema, body, pairs = word_list.read()
+
+def read_table(table: Table) -> Reading:
+    """Decide what the columns of a table hold, check its cells, and warn about every guess."""
+    # The targets of aligned rows may look like tags, so their columns are taken in order.
+    if table.options.layout == "aligned" and not table.training.layout:
+        in_order = Layout(ROLES[: max(2, table.width)], "", "")
+        table.training = table.training._replace(layout=in_order)
+    if (word_list := WordList(table)).is_meant:
+        schema, pairs = word_list.read()
         ours = Guesses(table, schema)
-        stored = [ours.settled(entry, body[entry.number]) for entry in pairs]
+        stored = [ours.settled(entry, schema.body[entry.number]) for entry in pairs]
     else:
-        schema, body = find_schema(table, options, training)
-        ours = Guesses(table, schema)
-        stored = list(_entries(schema, body, options, ours))
-    table.guesses += ours.warnings()
-
-    def separator(role: str) -> str:
-        if (given := getattr(options, f"{role}_sep")) is not None:
-            return given
-        if options.layout == "aligned":
-            return " " * any(" " in e.source.strip() + e.target.strip() for e in stored)
-        if like or table.format == CONLLU:
-            return getattr(like, f"{role}_sep", "")
-        texts = [tidy(getattr(e, role), options.normalize) for e in stored if e.exists]
-        texts = list(filter(None, texts))
-        if schema.languages:
-            return word_list.separator(texts)
-        is_second = schema.columns[1:] == (role,)
-        if holds_phones(texts) or (table.format == CMUDICT and role == schema.columns[-1]):
-            return " "
-        if holds_phones(texts, 0.5) or (is_second and spaced_share(texts) >= 0.8):
-            spaced, whole = (options.advice(**{f"{role}_sep": mark}) for mark in (" ", ""))
-            table.guesses.append(
-                f"{table.name}: the {role}s were read as characters, but many look like spaced "
-                f"symbols. If they are, {spaced}. If not, {whole}."
-            )
-        return ""
-
-    layout = Layout(schema.columns, separator("source"), separator("target"), options.normalize)
-    layout = layout._replace(
-        **schema.to_remember, sheet=None if options.sheet is None else table.sheet
-    )
-    sounds = like.sounds if like else _has_unspaced_sounds(stored, schema, layout, options)
-    layout = layout._replace(sounds=sounds, languages=schema.languages)
-    if table.format == CONLLU:
-        layout = layout._replace(habits=(like and like.habits) or habits_of_treebank(stored))
-    reading = Reading(table, options, training, schema, body, layout, stored, ours.forms)
-    for number, row in () if schema.languages else body.items():
-        check_row(table, schema, number, row, options, needs_target=not training.to_predict)
-    # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
-    has_gaps = training.to_predict or table.spreadsheet or (schema.header and table.path)
-    if reading.given and not (has_gaps or schema.wide or schema.languages):
-        for gap in (
-            gap for gap in reading.gaps if not cell_at(body[gap.number], gap.position).strip()
-        ):
-            problem = "the target is empty. Fill it in, or drop the row."
-            table.refuse(gap.number, problem + _why_empty(table))
-    for message in (*table.guesses, *doubts(reading)):
-        warnings.warn(message, stacklevel=3)
+        ours = Guesses(table, schema := find_schema(table))
+        stored = list(_entries(table, schema, ours))
+    ours.report()
+    reading = Reading(table, schema, _layout(table, schema, stored), stored, ours.forms)
+    if not schema.languages:
+        _check_rows(reading)
+    check_result(reading)
+    for message in table.doubts:
+        warnings.warn(message, stacklevel=4)
     return reading
 
 
-def _has_unspaced_sounds(
-    entries: list[Entry], schema: Schema, layout: Layout, options: ReadOptions
-) -> bool:
+def _layout(table: Table, schema: Schema, entries: list[Entry]) -> Layout:
+    """Return how the text is cut into symbols, and what gives a later file the same roles."""
+    options, like = table.options, table.training.layout
+    source_sep, target_sep = (_separator(table, schema, entries, role) for role in ROLES[:2])
+    layout = Layout(schema.columns, source_sep, target_sep, languages=schema.languages)
+    named = (at for at in filled(schema.headings) if not (schema.wide and at in schema.targets))
+    last = -1 if schema.wide else max([*schema.roles, *schema.asides])
+    if table.format == CONLLU:
+        layout = layout._replace(habits=(like and like.habits) or habits_of_treebank(entries))
+    return layout._replace(
+        normalize=options.normalize,
+        headings={heading_key(schema.headings[at]): schema.roles.get(at, "aside") for at in named},
+        positions=tuple(map(schema.roles.get, range(last + 1))),
+        tag_names=tuple(schema.tag_names),
+        sheet=None if options.sheet is None else table.sheet,
+        sounds=like.sounds if like else _has_unspaced_sounds(entries, layout, options),
+    )
+
+
+def _separator(table: Table, schema: Schema, entries: list[Entry], role: str) -> str:
+    """Return what stands between the symbols of the sources or of the targets."""
+    options, name = table.options, f"{role}_sep"
+    if (given := getattr(options, name)) is not None:
+        return given
+    if options.layout == "aligned":
+        return " " * any(" " in e.source.strip() + e.target.strip() for e in entries)
+    if table.training.layout or table.format == CONLLU:
+        return getattr(table.training.layout, name, "")
+    texts = [t for e in entries if e.exists and (t := tidy(getattr(e, role), options.normalize))]
+    if schema.languages:
+        return " " * (schema.segmented or holds_phones(texts, 0.5))
+    if holds_phones(texts) or (table.format == CMUDICT and role == schema.columns[-1]):
+        return " "
+    if holds_phones(texts, 0.5) or (schema.columns[1:] == (role,) and spaced_share(texts) >= 0.8):
+        spaced, whole = (options.advice(**{name: mark}) for mark in (" ", ""))
+        problem = f"the {role}s were read as characters, but many look like spaced symbols."
+        table.doubt(f"{problem} If they are, {spaced}. If not, {whole}.")
+    return ""
+
+
+def _has_unspaced_sounds(entries: list[Entry], layout: Layout, options: ReadOptions) -> bool:
     """Return whether the pairs are related words, and a side has nothing between its sounds."""
-    is_told = "" in (options.source_sep, options.target_sep) or options.layout == "aligned"
+    is_told = "" in (options.source_sep, options.target_sep)
     if is_told or (layout.source_sep and layout.target_sep) or "features" in layout.columns:
         return False
     given = [entry for entry in entries if entry.exists and entry.target.strip()]
     sources = [split_symbols(entry.source, layout.source_sep) for entry in given]
     targets = [split_symbols(entry.target, layout.target_sep) for entry in given]
-    return bool(schema.languages) or are_related_words_in_ipa(sources, targets)
+    return bool(layout.languages) or are_related_words_in_ipa(sources, targets)
 
 
 def reading_of(data: RawDataset, training: TrainingFile) -> Reading:
@@ -162,82 +158,79 @@ def reading_of(data: RawDataset, training: TrainingFile) -> Reading:
         Entry(number, source_sep.join(source), target_sep.join(target), ";".join(tags))
         for number, (source, target, tags) in enumerate(rows, 1)
     ]
-    table = Table(f"a sample of {data.origin.name}", "as loaded", [], unit="row")
-    schema = Schema([], [], dict(enumerate(data.layout.columns)), wide=False, verbatim=True)
-    body: Grid = {entry.number: [] for entry in entries}
-    return Reading(table, ReadOptions(), training, schema, body, data.layout, entries)
+    name = f"a sample of {data.origin.name}"
+    table = Table(name, ReadOptions(), training, format="as loaded", unit="row")
+    roles = dict(enumerate(data.layout.columns))
+    schema = Schema([], [], roles, {entry.number: [] for entry in entries}, verbatim=True)
+    return Reading(table, schema, data.layout, entries)
 
 
-def read_pairs(table: Table, options: ReadOptions, like: RawDataset | None = None) -> RawDataset:
-    """Read a table that must have targets, in the same way as the training data `like`."""
-    reading = read_table(table, options, training_on(like) if like else None)
+def read_pairs(table: Table) -> RawDataset:
+    """Read a table that must have targets, and tags if its training file has them."""
+    reading = read_table(table)
     if not reading.given:
         roles = ["source", "target", *["features"] * (table.width - 2)]
-        advice = f" If the second is the target, {options.advice(columns=roles)}."
+        advice = f" If the second is the target, {table.options.advice(columns=roles)}."
         raise DataError(
             f"{table.name} has no targets to learn from: its columns were read as "
             f"{list(reading.layout.columns)}.{advice * (table.width > 1)}"
         )
-    if like and like.features is not None and "features" not in reading.layout.columns:
+    if table.training.tags and "features" not in reading.layout.columns:
         raise DataError(f"{table.name} has no tags, but the training file has.")
     return reading.dataset()
 
 
-def _entries(schema: Schema, body: Grid, options: ReadOptions, ours: Guesses) -> Iterator[Entry]:
+def _entries(table: Table, schema: Schema, ours: Guesses) -> Iterator[Entry]:
     """Yield the entries that a `Reading` stores."""
     first, forms = schema.targets[:1], set(schema.targets)
-    for number, row in body.items():
+    # A user who names the separator has said what is in a cell.
+    is_whole = schema.verbatim or table.options.target_sep is not None
+    for number, row in schema.body.items():
         # The check list may give a form for a cell that is empty.
         wanted = forms if ours.listed else forms.intersection(first + filled(row))
         positions = sorted(wanted) if schema.wide else first
         for position in positions or (None,):
             entry = ours.settled(entry_at(schema, number, row, position), row)
-            # A user who names the separator has said what is in a cell.
-            is_whole = schema.verbatim or options.target_sep is not None
             yield from [entry] if is_whole else alternatives(entry)
 
 
-def check_row(
-    table: Table,
-    schema: Schema,
-    number: int,
-    row: list[str],
-    options: ReadOptions,
-    *,
-    needs_target: bool,
-) -> None:
+def _check_rows(reading: Reading) -> None:
+    """Raise `DataError` at the first row that is faulty, or that should have a target."""
+    table, schema = reading.table, reading.schema
+    for number, row in schema.body.items():
+        check_row(table, schema, number, row)
+    # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
+    has_gaps = table.training.to_predict or table.spreadsheet or (schema.header and table.path)
+    for gap in reading.gaps if reading.given and not (has_gaps or schema.wide) else ():
+        if not cell_at(schema.body[gap.number], gap.position).strip():
+            _refuse_empty(table, gap.number, "target")
+
+
+def check_row(table: Table, schema: Schema, number: int, row: list[str]) -> None:
     """Raise `DataError` if a row has too few or too many cells, or one that cannot be read."""
     if not (table.sheet or table.headed or schema.wide):  # Cells can slip into another column.
-        needed = 1 + max([schema.source, *schema.features, *schema.targets * needs_target])
+        targets = [] if table.training.to_predict else schema.targets
+        needed = 1 + max([schema.source, *schema.features, *targets])
         if len(row) < min(needed, table.width):
-            table.refuse(
-                number,
-                f"{len(row)} column(s), but {needed} are needed: {', '.join(schema.columns)}. Mend "
-                f"the row, or if each line is one word, {options.advice(layout='words')}.",
-            )
-        if schema.header and filled(row)[-1] >= len(schema.headings):
-            table.refuse(
-                number,
-                f"{filled(row)[-1] + 1} columns, but the header has {len(schema.headings)}. "
-                "In CSV, put quotes around a cell that holds the delimiter.",
-            )
+            problem = f"{len(row)} column(s), but {needed} are needed: {', '.join(schema.columns)}."
+            hint = f"if each line is one word, {table.options.advice(layout='words')}."
+            table.refuse(number, f"{problem} Mend the row, or {hint}")
+        if schema.header and (width := filled(row)[-1] + 1) > len(schema.headings):
+            hint = "In CSV, put quotes around a cell that holds the delimiter."
+            problem = f"{width} columns, but the header has {len(schema.headings)}."
+            table.refuse(number, f"{problem} {hint}")
     for at, cell in ((at, row[at]) for at in filled(row) if at in schema.roles):
         if isinstance(cell, Unreadable):
             table.refuse(number, cell.problem)
         if "\n" in cell.strip() or "\r" in cell.strip():
             if at in schema.targets and alternatives(entry_at(schema, number, row, at))[1:]:
                 continue
-            table.refuse(
-                number,
-                f"the cell {cell[:40]!r} runs over several lines. "
-                "Give each form a row of its own, and in CSV close every quote.",
-            )
-    if not tidy(cell_at(row, schema.source), options.normalize):
-        table.refuse(
-            number, f"the source is empty. Fill it in, or drop the row.{_why_empty(table)}"
-        )
+            hint = "Give each form a row of its own, and in CSV close every quote."
+            table.refuse(number, f"the cell {cell[:40]!r} runs over several lines. {hint}")
+    if not tidy(cell_at(row, schema.source), table.options.normalize):
+        _refuse_empty(table, number, "source")
 
 
-def _why_empty(table: Table) -> str:
-    reason = " pandas reads 'null' and 'NA' as missing unless given keep_default_na=False."
-    return reason if table.format == DATAFRAME else ""
+def _refuse_empty(table: Table, number: int, role: str) -> None:
+    hint = PANDAS_HINT if table.format == DATAFRAME else ""
+    table.refuse(number, f"the {role} is empty. Fill it in, or drop the row.{hint}")

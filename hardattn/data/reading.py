@@ -2,16 +2,13 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from hardattn.data.aligned import links_between, without_gaps
 from hardattn.data.entries import Entry, entry_at, tidy
-from hardattn.data.options import ReadOptions
 from hardattn.data.schema import Schema
 from hardattn.data.table import Grid, Table, cell_at
-from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import CONLLU, without_sentence_capitals
 from hardattn.dataset import Origin, RawDataset
 from hardattn.text.layout import Layout, as_known, split_tags
@@ -22,10 +19,7 @@ class Reading:
     """A table with the roles of its columns and the way that its text is split into symbols."""
 
     table: Table
-    options: ReadOptions
-    training: TrainingFile
     schema: Schema
-    body: Grid
     layout: Layout
     # A paradigm sheet can have millions of gaps, so this has only the first cell of each row
     # besides its forms. `entries` lists them all.
@@ -74,7 +68,7 @@ class Reading:
     def _paradigms(self) -> Grid:
         """The rows of a paradigm sheet, except those that only add second forms to a lemma."""
         seconds = () if self.schema.features else self.schema.continued
-        return {number: row for number, row in self.body.items() if number not in seconds}
+        return {number: row for number, row in self.schema.body.items() if number not in seconds}
 
     @cached_property
     def _usual_tags(self) -> set[str]:
@@ -84,9 +78,7 @@ class Reading:
         for text, count in texts.items():
             counts.update(dict.fromkeys(split_tags(text), count))
         # M and m may well be two tags.
-        keys = {
-            tag: tag if len(tag) == 1 or self.schema.verbatim else tag.lower() for tag in counts
-        }
+        keys = {tag: tag.lower() if tag[1:] and not self.schema.verbatim else tag for tag in counts}
         return set({keys[tag]: tag for tag, _ in reversed(counts.most_common())}.values())
 
     @cached_property
@@ -99,7 +91,7 @@ class Reading:
     @cached_property
     def output_columns(self) -> tuple[str, ...]:
         """The columns of the answers. A missing target goes where the training file had it."""
-        own, trained = self.layout.columns, (self.training.layout or self.layout).columns
+        own, trained = self.layout.columns, (self.table.training.layout or self.layout).columns
         if "target" in own and not self.schema.wide:
             return own
         order = dict.fromkeys((*trained, "target", *own))
@@ -109,14 +101,9 @@ class Reading:
         """Return whether the entry's target is given."""
         return entry.exists and bool(tidy(entry.target, self.layout.normalize))
 
-    def about(self, entries: Iterable[Entry], what: str) -> str:
-        """Return a message that names the rows of these entries, or "" if there are none."""
-        numbers = {entry.number for entry in entries}
-        return f"{self.table.name}, {self.table.places(numbers)}: {what}" if numbers else ""
-
     def asides_of(self, entry: Entry) -> dict[str, str]:
         """Return the cells of an entry's row that were not read, by their headings."""
-        cells = self.body.get(entry.number, [])
+        cells = self.schema.body.get(entry.number, [])
         return {name: cell_at(cells, at).strip() for at, name in self.schema.asides.items()}
 
     def dataset(self, entries: list[Entry] | None = None) -> RawDataset:
@@ -125,24 +112,20 @@ class Reading:
         The default is the entries that have a target, or all entries if none has. A treebank's
         repeated words then count once.
         """
-        table, schema = self.table, self.schema
+        table, layout = self.table, self.layout
         if entries is None:
             entries = self.given or self.gaps
             if table.format == CONLLU:
-                entries = without_sentence_capitals(entries, self.layout)
+                entries = without_sentence_capitals(entries, layout)
                 entries = sorted({entry[1:]: entry for entry in reversed(entries)}.values())
-        columns, source_sep, target_sep, normalize = self.layout[:4]
-        sources = [self.layout.split(tidy(e.source, normalize), source_sep) for e in entries]
-        targets = [self.layout.split(tidy(e.target, normalize), target_sep) for e in entries]
-        known, names = self.training.tags, (self.training.layout or self.layout).tag_names
-        tags = {
-            text: split_tags(tidy(text, normalize), known or self._usual_tags)
-            for text in {e.tags for e in entries}
-        }
-        tags = {text: as_known(own, known, names) for text, own in tags.items()} if known else tags
+        columns, source_sep, target_sep, normalize = layout[:4]
+        sources = [layout.split(tidy(e.source, normalize), source_sep) for e in entries]
+        targets = [layout.split(tidy(e.target, normalize), target_sep) for e in entries]
+        tags = {text: self._tags(text) for text in {entry.tags for entry in entries}}
+        has_tags = "features" in columns or any(tags.values())
         numbers = [entry.number for entry in entries]
         labelled, links = all(map(self.has_target, entries)), None
-        if self.options.layout == "aligned":
+        if table.options.layout == "aligned":
             if labelled:
                 links = list(map(links_between, sources, targets, map(table.place, numbers)))
             sources, targets = (list(map(without_gaps, side)) for side in (sources, targets))
@@ -151,20 +134,19 @@ class Reading:
             hashlib.sha256(table.content).hexdigest() if table.path else None,
             positions=[entry.position for entry in entries],
             sheet=table.sheet,
-            options=self.options.chosen,
-            wide=schema.wide,
+            options=table.options.chosen,
+            wide=self.schema.wide,
             gaps=self.gap_count if self.given else 0,
         )
-        return RawDataset(
-            sources,
-            targets if labelled else None,
-            [tags[entry.tags] for entry in entries]
-            if "features" in columns or any(tags.values())
-            else None,
-            links=links,
-            layout=self.layout,
-            origin=origin,
-        )
+        features = [tags[entry.tags] for entry in entries] if has_tags else None
+        rows = sources, targets if labelled else None, features
+        return RawDataset(*rows, links=links, layout=layout, origin=origin)
+
+    def _tags(self, text: str) -> list[str]:
+        """Split a cell of tags, and spell them as the training file or else this table does."""
+        known, like = self.table.training.tags, self.table.training.layout or self.layout
+        tags = split_tags(tidy(text, self.layout.normalize), known or self._usual_tags)
+        return as_known(tags, known, like.tag_names) if known else tags
 
     @property
     def description(self) -> str:
@@ -180,9 +162,9 @@ class Reading:
             gaps = _counted(self.gap_count, "gap")
             parts.append(f"a paradigm sheet with {_counted(given, 'form')} and {gaps}")
         else:
-            noun = "aligned row" if self.options.layout == "aligned" else "row"
+            noun = "aligned row" if table.options.layout == "aligned" else "row"
             named = [f"{r} (empty)" if r == "target" and not given else r for r in schema.columns]
-            parts.append(f"{_counted(len(self.body), noun)} of {', '.join(named)}")
+            parts.append(f"{_counted(len(schema.body), noun)} of {', '.join(named)}")
         if given and self.gap_count and not schema.wide:
             forms = f"{_counted(given, 'form')} and " * (not schema.languages)
             parts[-1] += f", with {forms}{_counted(self.gap_count, 'gap')}"
@@ -204,8 +186,5 @@ def _counted(number: int, noun: str) -> str:
 
 
 def _cut_by(separator: str, layout: Layout) -> str:
-    usual = {
-        "": "as sounds" if layout.sounds else "as characters",
-        " ": "as space-separated symbols",
-    }
-    return usual.get(separator, f"as symbols separated by {separator!r}")
+    usual = {"": "sounds" if layout.sounds else "characters", " ": "space-separated symbols"}
+    return "as " + usual.get(separator, f"symbols separated by {separator!r}")

@@ -7,9 +7,8 @@ One column is the source, and any number hold tags. A *long* table has a column 
 from hardattn.data import cells
 from hardattn.data.cmudict import CMUDICT
 from hardattn.data.headings import ADDED, heading_key, role_of
-from hardattn.data.options import ROLES, ReadOptions
+from hardattn.data.options import ROLES
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
-from hardattn.data.training_file import TrainingFile
 from hardattn.errors import DataError
 from hardattn.text.layout import split_tags
 
@@ -19,33 +18,24 @@ Roles = dict[int, str]  # The role of each column that is read, by its position 
 class ColumnJudge:
     """The columns of a table. `given` and `judged` return their roles, and whether it is wide."""
 
-    def __init__(
-        self,
-        table: Table,
-        options: ReadOptions,
-        training: TrainingFile,
-        headings: list[str],
-        body: Grid,
-    ) -> None:
-        self.table, self.options, self.training, self.body = table, options, training, body
+    def __init__(self, table: Table, headings: list[str], body: Grid) -> None:
+        self.table, self.body = table, body
+        self.options, self.training = table.options, table.training
         self.cells = columns_of(body)
         self.used = sorted({*filled(headings), *self.cells})
         self.names = {at: cell_at(headings, at).strip() for at in range(table.width)}
-        self.top = max(0, next(iter(table.rows)))
+        self.top = next(iter(table.rows))
 
     def advice(self, roles: Roles) -> str:
         """Say how to ask for these roles."""
         return self.options.advice(columns=[roles.get(at) for at in range(self.table.width)])
 
     def given(self) -> tuple[Roles, bool]:
+        """Return the roles that the option `columns` gives."""
         options, position = self.options, {heading_key(n): at for at, n in self.names.items()}
-        roles = {
-            position[key]: role
-            for role, names in options.headings.items()
-            for key in map(heading_key, names)
-            if key in position
-        }
-        if options.layout == "wide" and options.headings and "target" not in options.headings:
+        keys = {heading_key(name): role for name, role in options.headings.items()}
+        roles = {position[key]: role for key, role in keys.items() if key in position}
+        if options.layout == "wide" and keys and "target" not in keys.values():
             return self.judged(roles)
         if options.layout == "wide" and options.positions:
             roles = {at: role for at, role in enumerate(options.positions) if role}
@@ -61,6 +51,7 @@ class ColumnJudge:
         return roles, options.layout == "wide" or list(roles.values()).count("target") > 1
 
     def judged(self, given: Roles | None = None) -> tuple[Roles, bool]:
+        """Return the roles that the headings and the cells show, besides any `given` ones."""
         named = self._by_heading() | (given or {})
         roles = {at: role for at, role in named.items() if role != "aside"}
         free = [at for at in self.used if at not in named]
@@ -75,9 +66,7 @@ class ColumnJudge:
         if forms:
             roles = {at: role for at, role in roles.items() if role != "target"}
             roles |= dict.fromkeys(forms, "target")
-        elif {"source", "target"}.isdisjoint(named.values()) and (
-            usual := self._as_in_training(tags, source)
-        ):
+        elif usual := self._as_in_training(named, tags, source):
             return usual, False
         else:
             roles |= dict.fromkeys(tags, "features")
@@ -87,18 +76,17 @@ class ColumnJudge:
         # pandas and R number the rows in a first column that has no heading.
         is_numbered = any(self.names.values()) and not self.names[0] and 0 not in words
         if unread := [at for at in rest if at not in roles and (at or not is_numbered)]:
-            self.table.guesses.append(
-                f"{self.table.name}: the column(s) {[self.names[at] or at + 1 for at in unread]} "
-                f"were left out. To confirm that, {self.advice(roles)}. To read a column, put "
-                "its role in its place there."
+            self.table.doubt(
+                f"the column(s) {[self.names[at] or at + 1 for at in unread]} were left out. To "
+                f"confirm that, {self.advice(roles)}. To read one, put its role in its place there."
             )
         if named and not forms:
             self._doubt_direction(roles)
         return roles, bool(forms)
 
-    def _as_in_training(self, tags: list[int], source: int) -> Roles:
+    def _as_in_training(self, named: Roles, tags: list[int], source: int) -> Roles:
         """Return the roles in the order of the training file, unless the cells contradict that."""
-        if not (like := self.training.layout):
+        if not (like := self.training.layout) or {"source", "target"} & set(named.values()):
             return {}
         has_same_width = len(like.positions) == self.table.width
         roles = self._by_position(list(like.positions if has_same_width else like.columns))
@@ -115,9 +103,8 @@ class ColumnJudge:
 
     def _by_heading(self) -> Roles:
         """Return the role of each column whose heading is known."""
-        named = {
-            at: r for at in self.used if (r := role_of(self.names[at], self.training.headings))
-        }
+        keys, taught = {at: heading_key(self.names[at]) for at in self.used}, self.training.headings
+        named = {at: role for at in keys if (role := role_of(self.names[at], taught))}
         for at, role in named.items():
             if role == "category":  # A column "number" may also number the rows.
                 counts = cells.holds_numbers(self.cells[at]) and len(set(self.cells[at])) > 4
@@ -127,16 +114,11 @@ class ColumnJudge:
                 values, known = set(self.cells[at]), self.training.tags
                 is_useful = values & set(known) if self.training.layout else len(values) > 1
                 named[at] = "features" if is_useful else "aside"
-            elif heading_key(self.names[at]) == "source" and not self.training.headings:
-                # Beside a lemma and its form, this says who or what the form came from.
-                is_cited = list(named.values()).count("source") > 1
-                named[at] = (
-                    "aside"
-                    if is_cited and "target" not in map(heading_key, self.names.values())
-                    else role
-                )
-            elif heading_key(self.names[at]) == "prediction":  # These may stand beside the targets.
-                named[at] = "aside" if list(named.values()).count("target") > 1 else role
+            elif list(named.values()).count(role) > 1:
+                # Beside a lemma, a "source" says where a form came from. Beside the targets, a
+                # "prediction" is a model's.
+                is_cited = keys[at] == "source" and not taught and "target" not in keys.values()
+                named[at] = "aside" if is_cited or keys[at] == "prediction" else role
         for role, other in ("source", "target"), ("target", "source"):
             rivals = [at for at in named if named[at] == role]
             if len(rivals) > 1 and self.options.layout != "wide":
@@ -164,18 +146,15 @@ class ColumnJudge:
         for at in (filled_ones := [at for at in free if self.cells[at]]):
             later = [other for other in filled_ones if other > at]
             is_akin = any(cells.resembles(self.body, other, at) for other in later[:3])
-            is_tags = (
-                self._holds_tags(at) and not is_akin and cells.is_surely_tags(self.cells[at][0])
-            )
+            is_tags = self._holds_tags(at) and cells.is_surely_tags(self.cells[at][0])
             counts = [text.rstrip(".") for text in self.cells[at][:3]] == ["1", "2", "3"]
             others = len(later) if counts else sum(not self._holds_tags(p) for p in later[:3])
-            if not (is_tags and later) and not (others > 1 and cells.holds_numbers(self.cells[at])):
+            is_numbering = others > 1 and cells.holds_numbers(self.cells[at])
+            if not (is_numbering or (is_tags and later and not is_akin)):
                 return at
-        self.table.refuse(
-            self.top,
-            f"none of {[self.names[at] for at in self.used]} is the source. If it is the first, "
-            f"{self.advice(roles | {self.used[0]: 'source'})}.",
-        )
+        names, first = [self.names[at] for at in self.used], roles | {self.used[0]: "source"}
+        hint = f"If it is the first, {self.advice(first)}."
+        self.table.refuse(self.top, f"none of {names} is the source. {hint}")
 
     def _forms(self, roles: Roles, words: list[int], akin: list[int], source: int) -> list[int]:
         """Return the columns of forms if this is a paradigm sheet, and otherwise no columns."""
@@ -184,10 +163,9 @@ class ColumnJudge:
         tagged = [at for at in words if cells.is_tags(names[at], known)]
         sure = [at for at in tagged if cells.is_surely_tags(names[at], known)]
         alike = [at for at in words if at in akin and names[at]]
-        is_plain = "target" not in roles.values() and (
-            len(tagged) > 1 or len(alike) > 1 or any(";" in names[at] for at in tagged)
-        )
-        if layout != "wide" and (layout or not (len(sure) > 1 or is_plain)):
+        is_plain = len(tagged) > 1 or len(alike) > 1 or any(";" in names[at] for at in tagged)
+        looks_wide = len(sure) > 1 or (is_plain and "target" not in roles.values())
+        if layout != "wide" and (layout or not looks_wide):
             return []
         # Where most headings are codes such as N;PL, one that is a word heads something else.
         are_codes = 2 * sum(names[at].isupper() or ";" in names[at] for at in tagged) > len(words)
@@ -259,11 +237,12 @@ class ColumnJudge:
     def _doubt_direction(self, roles: Roles) -> None:
         """Warn if a model that remembers no headings may have learnt the other direction."""
         like, at = self.training.layout, {role: position for position, role in roles.items()}
-        if like and not self.training.headings and self.cells[at.get("target", -1)]:
-            order = [role for role in like.columns if role != "features"]
-            if order != sorted(("source", "target"), key=at.__getitem__):
-                swapped = roles | {at["source"]: "target", at["target"]: "source"}
-                self.table.guesses.append(
-                    f"{self.table.name}: {self.names[at['source']]!r} was read as the source, but "
-                    f"the training file had another order. For the reverse, {self.advice(swapped)}."
-                )
+        if not like or like.headings or not self.cells[at.get("target", -1)]:
+            return
+        order = [role for role in like.columns if role != "features"]
+        if order != sorted(("source", "target"), key=at.__getitem__):
+            swapped = roles | {at["source"]: "target", at["target"]: "source"}
+            self.table.doubt(
+                f"{self.names[at['source']]!r} was read as the source, but the training file had "
+                f"another order. For the reverse, {self.advice(swapped)}."
+            )

@@ -73,10 +73,8 @@ def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
         folder, path = file.split("/", 1)
         task = _TASKS[folder]
         if match := re.fullmatch(task.train_pattern, path):
-            name, dev, test = (
-                f"{folder}/{form.format(*match.groups())}"
-                for form in (task.name, task.dev, task.test)
-            )
+            forms = task.name, task.dev, task.test
+            name, dev, test = (f"{folder}/{form.format(*match.groups())}" for form in forms)
             corpora[name] = [file, dev, test], task.layout
     return corpora
 
@@ -90,18 +88,12 @@ def fetch(file: str) -> Path:
 def _from_mirror(mirror: Path, file: str) -> Path:
     path = mirror / file
     if not path.is_file():
-        raise without_traceback(
-            FileNotFoundError(
-                f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}. "
-                "Put the file there, or unset HARDATTN_DATA to download it."
-            )
-        )
+        problem = f"HARDATTN_DATA names {mirror.resolve()}, which has no {file}."
+        hint = "Put the file there, or unset HARDATTN_DATA to download it."
+        raise without_traceback(FileNotFoundError(f"{problem} {hint}"))
     if hashlib.sha256(path.read_bytes()).hexdigest() != _checksums()[file]:
-        warnings.warn(
-            f"{path} differs from the published file (SHA-256), so scores on it cannot be "
-            "compared with published ones.",
-            stacklevel=2,
-        )
+        effect = "scores on it cannot be compared with published ones"
+        warnings.warn(f"{path} differs from the published file, so {effect}.", stacklevel=2)
     return path
 
 

@@ -8,19 +8,11 @@ from hardattn.data.check_list import check_rows, in_checking_order, outlook
 from hardattn.data.guesses import Cell
 from hardattn.data.headings import DECISION, GUESSES, PROBABILITY_OF, REMARKS, SUGGESTION_FOR
 from hardattn.data.reading import Reading
-from hardattn.data.table import Table, cell_at
-from hardattn.data.workbook import (
-    ANSWERS_SHEET,
-    CHECK_SHEET,
-    LEGEND_SHEET,
-    LEGEND_TITLE,
-    SUSPECTS_SHEET,
-    merged_cells,
-)
-from hardattn.data.xlsx import reporting_damage
-from hardattn.data.xlsx_editor import BOLD, Look, SheetEditor, Value, WorkbookEditor
+from hardattn.data.table import Table
+from hardattn.data.workbook import LEGEND_TITLE, OurSheet, merged_cells
+from hardattn.data.xlsx import address, reporting_damage
+from hardattn.data.xlsx_editor import BOLD, Look, Rows, SheetEditor, WorkbookEditor
 
-Rows = Sequence[Sequence[Value]]  # The first row is a header.
 _YELLOW, _ORANGE, _GREEN = "FFF2CC", "F8CBAD", "C6E7CE"
 _ITALIC = "i"  # Unlike a colour, italics survive printing in black and white.
 _GUESSED, _CHECKED = Look(_ITALIC, _YELLOW), Look("", _GREEN)
@@ -33,7 +25,7 @@ _LEGEND = [
     ["Confidence is the chance that a guess is right."],
     ["Probability is the model's own figure, and is often too high."],
     [],
-    [f"The sheet {CHECK_SHEET!r} lists the guesses, the least sure first."],
+    [f"The sheet '{OurSheet.CHECK}' lists the guesses, the least sure first."],
     [f"Under {DECISION!r}, write ok, the right form, or a dash for no such form."],
     ["You can also correct a yellow cell. Then upload this workbook again."],
     ["A guess that you have left alone is never learnt from."],
@@ -43,8 +35,8 @@ _LEGEND = [
 
 def list_workbook(rows: Rows, suffix: str) -> bytes:
     """Return a workbook with a table of answers or a check list."""
-    title = CHECK_SHEET if DECISION in rows[0] else ANSWERS_SHEET
-    return _saved_with_list(WorkbookEditor(), title, rows, suffix)
+    title = OurSheet.CHECK if DECISION in rows[0] else OurSheet.ANSWERS
+    return WorkbookEditor.new(title, rows, headed=True).saved(suffix)
 
 
 def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> bytes:
@@ -60,7 +52,7 @@ def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> byt
         for number, position in sorted(filled - hidden):
             answer, cell = gaps[number, position], (number + copy.shift, position)
             formula = ["This replaced a formula."] * copy.sheet.has_formula(*cell)
-            notes[cell] = "\n".join([*_note(answer), *answer.remarks, *formula])
+            notes[address(*cell)] = "\n".join([*_note(answer), *answer.remarks, *formula])
             copy.sheet.put(*cell, answer.prediction(), _CHECKED if answer.checked else _GUESSED)
         for number, position in reading.guessed_cells.keys() - filled:  # An old guess must go.
             copy.sheet.put(number + copy.shift, position, None)
@@ -68,14 +60,10 @@ def filled_workbook(reading: Reading, answers: list[Answer], suffix: str) -> byt
         if reading.schema.header:  # Without headings, new columns would be read back as data.
             _write_beside(copy, gaps, filled)
         answers = [gaps[a.entry.number, a.entry.position or 0] for a in answers]
-        sheets: dict[str, Rows] = {
-            ANSWERS_SHEET: answer_rows(answers),
-            CHECK_SHEET: check_rows(answers),
-            LEGEND_SHEET: [*_LEGEND, [outlook(in_checking_order(answers))]],
-        }
-        for title, rows in sheets.items():
-            title = copy.book.add_sheet(title, _numbered(rows), True, reading.table.added_sheets)
-        legend = SheetEditor(copy.book, title)
+        copy.book.add_sheet(OurSheet.ANSWERS, answer_rows(answers))
+        copy.book.add_sheet(OurSheet.CHECK, check_rows(answers))
+        explained = [*_LEGEND, [outlook(in_checking_order(answers))]]
+        legend = SheetEditor(copy.book, copy.book.add_sheet(OurSheet.LEGEND, explained))
         legend.mark(3, 0, _CHECKED)
         legend.mark(4, 0, _GUESSED)
         return copy.book.saved(suffix)
@@ -90,16 +78,17 @@ def marked_suspects(
     workbook has only the list.
     """
     if reading is None:
-        return _saved_with_list(WorkbookEditor(), SUSPECTS_SHEET, listed, suffix)
+        return WorkbookEditor.new(OurSheet.SUSPECTS, listed, headed=True).saved(suffix)
     with reporting_damage(reading.table.name):
         copy, notes = _SheetCopy(reading), {}
         for number, position, suggestion in sorted(suspects, key=lambda suspect: suspect[1]):
             row, column = number + copy.shift, copy.column(SUGGESTION_FOR + copy.heading(position))
             copy.sheet.mark(row, position, Look(_ITALIC, _ORANGE))
             copy.sheet.put(row, column, suggestion, Look(colour=_ORANGE))
-            notes[row, position] = f"The model suggests: {suggestion}"
+            notes[address(row, position)] = f"The model suggests: {suggestion}"
         copy.sheet.add_notes(notes)
-        return _saved_with_list(copy.book, SUSPECTS_SHEET, listed, suffix)
+        copy.book.add_sheet(OurSheet.SUSPECTS, listed)
+        return copy.book.saved(suffix)
 
 
 class _SheetCopy:
@@ -109,10 +98,12 @@ class _SheetCopy:
         table, self.reading, self.schema = reading.table, reading, reading.schema
         # A sheet counts its rows from 1, but the header of a DataFrame or JSON Lines comes before.
         self.shift = max(0, 1 - next(iter(table.rows)))
-        self.book = WorkbookEditor(table.content if table.sheet else None)
         title = table.sheet or ("paradigms" if self.schema.wide else "data")
-        if not table.sheet:
-            self.book.add_sheet(title, {n + self.shift: row for n, row in table.rows.items()})
+        if table.sheet:
+            self.book = WorkbookEditor(table.content, table.added_sheets)
+        else:
+            rows = [table.rows.get(n, []) for n in range(1 - self.shift, max(table.rows) + 1)]
+            self.book = WorkbookEditor.new(title, rows, headed=False)
         self.sheet = SheetEditor(self.book, title)
         # Formatting that reaches far to the right must not push the new columns out of sight.
         self.width = max([table.width, *(edge for edge in self.sheet.right_edges() if edge < 1000)])
@@ -120,7 +111,7 @@ class _SheetCopy:
         self.columns = {heading: at for at, heading in self.schema.asides.items()}
 
     def heading(self, position: int) -> str:
-        return cell_at(self.schema.headings, position).strip() or "the target"
+        return self.schema.heading(position) or "the target"
 
     def column(self, title: str) -> int:
         """Return the position of the column with this title, and add it if there is none."""
@@ -183,12 +174,3 @@ def _write_beside(copy: _SheetCopy, gaps: dict[Cell, Answer], filled: set[Cell])
             copy.sheet.put(number + copy.shift, copy.column(REMARKS), text)
     for number, text in records_by_row(copy.reading, gaps).items():
         copy.sheet.put(number + copy.shift, copy.column(GUESSES), text)
-
-
-def _numbered(rows: Rows) -> dict[int, Sequence[Value]]:
-    return dict(enumerate(rows, start=1))
-
-
-def _saved_with_list(book: WorkbookEditor, title: str, rows: Rows, suffix: str) -> bytes:
-    book.add_sheet(title, _numbered(rows), headed=True)
-    return book.saved(suffix)

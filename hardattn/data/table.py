@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, count
 from pathlib import Path
-from typing import NoReturn, Self
+from typing import Any, NoReturn, Self
 
+from hardattn.data.options import ReadOptions
+from hardattn.data.training_file import UNTRAINED, TrainingFile
 from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_CELL_CHARACTERS, MAX_CELLS, MAX_COLUMNS, MAX_FILE_BYTES
 
 Grid = dict[int, list[str]]  # The rows that are not blank, by their number in the file.
-ColumnCells = dict[int, list[str]]  # The cells that are not blank, by their column's position.
 
 _ROWS_NAMED = 8
 CELL_TOO_LONG = (
@@ -36,46 +37,52 @@ class Unreadable(str):
 
 @dataclass
 class Table:
-    """Rows of text from a file, a DataFrame or a pasted list.
+    """Rows of text from a file, a DataFrame or a pasted list, and what says how to read them.
 
-    Each of `numbered_rows` is checked against the limits as it arrives, so a reader that yields
-    its rows one by one stops at the first that is too large. Blank rows are dropped. A row may
-    be shorter than the others, so read its cells with `cell_at`.
+    A table starts without rows, and the reader of its format calls `with_rows`. A row may be
+    shorter than the others, so read its cells with `cell_at`.
     """
 
     name: str
-    format: str  # This is shown to the user, as in "comma-separated text".
-    numbered_rows: InitVar[Iterable[tuple[int, list[str]]]]
-    unit: str = "line"
-    headed: bool = False  # The first row is a header, whatever it says.
-    spreadsheet: bool = False  # A lone first cell such as "word" is a heading, not a word.
-    verbatim: bool = False  # Each cell is one word as it stands, be it a dash or a slash.
+    options: ReadOptions
+    training: TrainingFile = UNTRAINED  # This decides whatever the options leave open.
     path: Path | None = None
     content: bytes = b""  # The whole file, which is kept for making a copy with the gaps filled.
     encoding: str = ""
+    format: str = ""  # This is shown to the user, as in "comma-separated text".
+    rows: Grid = field(default_factory=dict)
+    width: int = 0  # The number of columns up to the last that holds something.
+    unit: str = "line"
+    headed: bool = False  # The first row is a header, whatever it says.
+    spreadsheet: bool = False  # A lone first cell such as "word" is a heading, not a word.
     delimiter: str = "\t"
+    quoted: bool = False  # A program has put quotes around tab-separated cells.
     sheet: str | None = None
     # These are the sheets that hardattn added to the workbook, and the rows of its check list.
     added_sheets: list[str] = field(default_factory=list)
     check_list: Grid = field(default_factory=dict)
-    guesses: list[str] = field(default_factory=list)  # Each of these becomes a warning.
+    doubts: list[str] = field(default_factory=list)  # Each of these becomes a warning.
 
-    def __post_init__(self, numbered_rows: Iterable[tuple[int, list[str]]]) -> None:
-        self.rows: Grid = {}
-        self.width = 0  # The number of columns up to the last that holds something.
-        for number, row in numbered_rows:
-            if (text := "".join(row)).strip() or (self.headed and not self.rows):
-                if len(row) > self.width:
-                    last = next((at for at in reversed(range(len(row))) if row[at].strip()), -1)
-                    self.width = max(self.width, last + 1)
-                check_size(self.place(max(number, 0)), len(self.rows) + 1, self.width)
+    def with_rows(self, format: str, rows: Iterable[tuple[int, list[str]]], **traits: Any) -> Self:
+        """Return a copy with these numbered rows, except blank ones, and with other `traits`.
+
+        Each row is checked against the limits as it arrives, so a reader that yields its rows one
+        by one stops at the first that is too large.
+        """
+        table = replace(self, format=format, rows={}, width=0, doubts=[*self.doubts], **traits)
+        for number, row in rows:
+            if (text := "".join(row)).strip() or (table.headed and not table.rows):
+                if len(row) > table.width:
+                    table.width = max(table.width, 1 + max(filled(row), default=-1))
+                check_size(table.place(number), len(table.rows) + 1, table.width)
                 if len(text) > MAX_CELL_CHARACTERS and max(map(len, row)) > MAX_CELL_CHARACTERS:
-                    self.refuse(max(number, 0), CELL_TOO_LONG)
-                self.rows[number] = row if len(row) <= MAX_COLUMNS else row[:MAX_COLUMNS]
+                    table.refuse(number, CELL_TOO_LONG)
+                table.rows[number] = row if len(row) <= MAX_COLUMNS else row[:MAX_COLUMNS]
+        return table
 
     def place(self, number: int) -> str:
         """Return where the user finds this row, such as "nouns.csv, line 3"."""
-        return f"{self.name}, {self.unit} {number}"
+        return f"{self.name}, {self.unit} {max(number, 0)}"  # A DataFrame's header is row -1.
 
     def places(self, numbers: Iterable[int]) -> str:
         """Name some rows, as in "lines 3, 8 and 2 more"."""
@@ -83,6 +90,13 @@ class Table:
         listed = ", ".join(map(str, [first, *others[: _ROWS_NAMED - 1]]))
         rest = len(others) + 1 - _ROWS_NAMED
         return f"{self.unit}{'s' * bool(others)} {listed}{f' and {rest:,} more' * (rest > 0)}"
+
+    def doubt(self, message: str, numbers: Iterable[int] | None = None) -> None:
+        """Note a warning about the table, or about these rows if there are any."""
+        if numbers is None:
+            self.doubts.append(f"{self.name}: {message}")
+        elif numbers := set(numbers):
+            self.doubts.append(f"{self.name}, {self.places(numbers)}: {message}")
 
     def refuse(self, number: int, problem: str) -> NoReturn:
         """Raise a `DataError` about this row."""
@@ -109,19 +123,19 @@ def check_bytes(name: str, size: int) -> None:
         raise DataError(f"{name} is larger than the limit of {MAX_FILE_BYTES:,} bytes. Split it.")
 
 
+def split_lines(text: str) -> list[str]:
+    """Split text at its line ends. `str.splitlines` also splits at characters within a word."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
 def numbered_lines(text: str) -> dict[int, str]:
     """Return the lines that are not blank, by their number from 1."""
-    # str.splitlines would also break at characters that can be part of a word.
-    lines = enumerate(text.replace("\r\n", "\n").replace("\r", "\n").split("\n"), start=1)
-    return {number: line for number, line in lines if line.strip()}
+    return {number: line for number, line in enumerate(split_lines(text), 1) if line.strip()}
 
 
 def row_of(cells: dict[int, str]) -> list[str]:
     """Return a row with these cells at their positions, and empty cells between them."""
-    row = [""] * (max(cells, default=-1) + 1)
-    for position, cell in cells.items():
-        row[position] = cell
-    return row
+    return [cells.get(position, "") for position in range(max(cells, default=-1) + 1)]
 
 
 def filled(row: list[str]) -> list[int]:
@@ -135,7 +149,7 @@ def cell_at(row: list[str], position: int | None) -> str:
     return row[position] if position is not None and position < len(row) else ""
 
 
-def columns_of(rows: Grid) -> ColumnCells:
+def columns_of(rows: Grid) -> dict[int, list[str]]:
     """Return the stripped cells of each column without the blank ones. An empty column gives []."""
     columns = defaultdict(list)
     for row in rows.values():

@@ -9,7 +9,7 @@ from hardattn.text.layout import Layout
 
 
 class TrainingFile(NamedTuple):
-    """The layout and the vocabularies of training. The default stands for no training file."""
+    """The layout and the vocabularies of training. `UNTRAINED` stands for no training file."""
 
     layout: Layout | None = None
     tags: Collection[str] = ()
@@ -22,13 +22,14 @@ class TrainingFile(NamedTuple):
         return self.layout.headings if self.layout else {}
 
 
+UNTRAINED = TrainingFile()
+
+
 def training_on(data: RawDataset) -> TrainingFile:
     """Return what a model will remember of this training data."""
     assert data.layout is not None
-    sides = chain(*data.sources), chain(*data.targets or [])
-    return TrainingFile(
-        data.layout, set(chain(*data.features or [])), phones_of(data.layout, *sides)
-    )
+    phones = phones_of(data.layout, chain(*data.sources), chain(*data.targets or []))
+    return TrainingFile(data.layout, set(chain(*data.features or [])), phones)
 
 
 def phones_of(layout: Layout, sources: Iterable[str], targets: Iterable[str]) -> set[str]:

@@ -13,8 +13,7 @@ from hardattn.data.formats import open_table, safe_name, sheet_names
 from hardattn.data.headings import heading_key
 from hardattn.data.options import ReadOptions
 from hardattn.data.outputs import numbered, unused
-from hardattn.data.reader import read_table
-from hardattn.data.table import cell_at
+from hardattn.data.reader import read_file
 from hardattn.data.training_file import training_on
 from hardattn.dataset import RawDataset
 from hardattn.storage.files import locked, write_atomically
@@ -96,11 +95,8 @@ def _namesakes(path: Path, saved: choices.Choices) -> list[Path]:
     stem = _COPY.sub("", path.stem, count=1)
     stems = f"({re.escape(stem)}|{re.escape(path.stem)})"
     names = re.compile(rf"{stems}(-\d)?{re.escape(path.suffix)}")
-    found = [
-        file
-        for choice, (file, _) in saved.items()
-        if names.fullmatch(file.name) or path.stem != stem == safe_name(choices.name_of(choice))
-    ]
+    copied = {c for c in saved if path.stem != stem == safe_name(choices.name_of(c))}
+    found = [file for c, (file, _) in saved.items() if c in copied or names.fullmatch(file.name)]
     found += sorted(file for file in path.parent.glob("*") if names.fullmatch(file.name))
     return [file for file in found if file.is_file()]
 
@@ -125,22 +121,18 @@ def _cells(path: Path, sheet: str | int | None = None) -> set[str]:
 def _carried_over(options: dict[str, Any], old: Path, new: Path) -> dict[str, Any]:
     """Return the options that read a new version as the old one: the same sheet and headings."""
     with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-        given = ReadOptions(**options)
-        before = read_table(open_table(old, given), given)
-        if before.table.sheet in (sheets := sheet_names(new)):
-            options = options | {"sheet": before.table.sheet} if sheets[1:] else options
-        else:
+        before = read_file(old, given := ReadOptions(**options))
+        if before.table.sheet not in (sheets := sheet_names(new)):
             options = {name: value for name, value in options.items() if name != "sheet"}
+        elif len(sheets) > 1:
+            options = options | {"sheet": before.table.sheet}
         if given.positions and before.schema.header:
             free = replace(ReadOptions(**options), columns=None)
-            after = read_table(open_table(new, free), free, training_on(before.dataset()))
+            after = read_file(new, free, training_on(before.dataset()))
             keys = [heading_key(heading) for heading in before.schema.headings]
             roles = {key: before.schema.roles.get(at) for at, key in enumerate(keys) if key}
             if after.schema.headings != before.schema.headings:
-                headings = (cell_at(after.schema.headings, at) for at in range(after.table.width))
-                columns = [
-                    roles.get(heading_key(heading), after.schema.roles.get(at))
-                    for at, heading in enumerate(headings)
-                ]
+                keys = [heading_key(after.schema.heading(at)) for at in range(after.table.width)]
+                columns = [roles.get(k, after.schema.roles.get(at)) for at, k in enumerate(keys)]
                 options = options | {"columns": columns}
     return options

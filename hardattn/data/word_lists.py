@@ -12,13 +12,12 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple, NoReturn
 
-from hardattn.data.cells import NO_SUCH_FORM, holds_phones, is_mark, is_surely_tags
+from hardattn.data.cells import NO_SUCH_FORM, is_mark, is_surely_tags
 from hardattn.data.entries import STRAY, Entry
 from hardattn.data.headings import heading_key, role_of
-from hardattn.data.options import ROLES, ReadOptions
+from hardattn.data.options import ROLES
 from hardattn.data.schema import Schema
 from hardattn.data.table import Grid, Table, Unreadable, cell_at, check_size, filled
-from hardattn.data.training_file import TrainingFile
 from hardattn.errors import DataError, suggestion
 from hardattn.text.ipa import split_sounds
 
@@ -46,10 +45,9 @@ class _Word(NamedTuple):
 class WordList:
     """A table, seen as a word list. `is_meant` says whether it is to be read as one."""
 
-    def __init__(self, table: Table, options: ReadOptions, training: TrainingFile) -> None:
-        self.table, self.options, self.training = table, options, training
-        trained_on = training.layout.languages if training.layout else ()
-        self.chosen = tuple(options.languages or trained_on)
+    def __init__(self, table: Table) -> None:
+        self.table, options, self.trained = table, table.options, table.training.layout
+        self.chosen = tuple(options.languages or (self.trained.languages if self.trained else ()))
         signs = {*_CONCEPT, *_COGNATES, *_LANGUAGE, *map(heading_key, self.chosen)}
         # Any number of comments and titles may stand above the header.
         top = [n for n, row in islice(table.rows.items(), _ROWS_SEARCHED) if len(filled(row)) > 1]
@@ -69,14 +67,14 @@ class WordList:
     @cached_property
     def is_meant(self) -> bool:
         """Whether the options, the training file or the headings call for a word list."""
-        options, keys = self.options, set(map(heading_key, self.chosen))
+        options, keys = self.table.options, set(map(heading_key, self.chosen))
         if options.languages:
             return True
         if options.columns or options.header_rows == [] or (options.layout and not self.is_long):
             return False
         if self.is_long:
             return not self._has_roles("features", "category")
-        if self.training.layout:
+        if self.trained:
             return bool(keys) and keys <= self.at.keys()
         return self.concept is not None and self.may_be_meant
 
@@ -115,7 +113,7 @@ class WordList:
         others = (self.headings[at] for k, at in self.at.items() if k not in _CONCEPT + _COGNATES)
         return [name for name in others if not role_of(name)]
 
-    def read(self) -> tuple[Schema, Grid, list[Entry]]:
+    def read(self) -> tuple[Schema, list[Entry]]:
         """Return an entry for each pair of cognates, and a gap for each word that lacks one."""
         if not self.body:
             raise DataError(f"{self.table.name} has a header but no rows.")
@@ -128,7 +126,8 @@ class WordList:
                 in_set[name].append(word)
         check_size(self.table.name, sum(len(in_set[n]) for a in sources for n in self._sets(a)), 2)
         pairs = [(a, b) for a in sources for name in self._sets(a) for b in in_set[name]]
-        is_asked = self.training.to_predict  # Each row then has one question, by its first word.
+        # If the list is asked, each row has one question, by its first word.
+        is_asked = self.table.training.to_predict
         first = {word.number: word for word in reversed(sources)}
         entries = [
             Entry((a if is_asked else b).number, a.text, b.text, "", b.position)
@@ -147,20 +146,17 @@ class WordList:
             if (is_asked or not self.is_long) and not NO_SUCH_FORM.fullmatch(cell):
                 entries.append(Entry(number, first[number].text, "", "", columns[1]))
         if self.is_long and self.cognates is None:
-            self.table.guesses.append(
-                f"{self.table.name} has no cognate sets, so all words of one meaning were paired. "
-                "To pair only cognates, add a column COGID, or give the whole CLDF data set."
+            self.table.doubt(
+                "there are no cognate sets, so all words of one meaning were paired. To pair only "
+                "cognates, add a column COGID, or give the whole CLDF data set."
             )
         self.table.spreadsheet &= not self.is_long
         header, headings = ([], list(chosen)) if self.is_long else ([self.header], self.headings)
         roles = dict(zip(columns, ROLES, strict=False))
-        schema = Schema(header, headings, roles, wide=False, verbatim=True, languages=chosen)
-        return schema, {e.number: self.body[e.number] for e in entries}, entries
-
-    def separator(self, words: list[str]) -> str:
-        """Return what separates the sounds of one language's words."""
-        is_segmented = self.is_long and self._form_columns[0] == self._column(*_SEGMENTS)
-        return " " * (is_segmented or holds_phones(words, 0.5))
+        body = {entry.number: self.body[entry.number] for entry in entries}
+        schema = Schema(header, headings, roles, body, verbatim=True, languages=chosen)
+        schema.segmented = self.is_long and self._form_columns[0] == self._column(*_SEGMENTS)
+        return schema, entries
 
     def _refuse(self, problem: str) -> NoReturn:
         if len(names := self.languages) < 2:
@@ -169,7 +165,7 @@ class WordList:
                 "columns such as DOCULECT, CONCEPT, IPA and COGID, with two languages or more."
             )
         listed = ", ".join(names[:_LANGUAGES_NAMED]) + ", …" * (len(names) > _LANGUAGES_NAMED)
-        advice = self.options.advice(languages=names[:2])
+        advice = self.table.options.advice(languages=names[:2])
         raise DataError(f"{problem} Its languages are {listed}. To pair two of them, {advice}.")
 
     def _words(self, language: str) -> Iterator[_Word]:
@@ -197,8 +193,7 @@ class WordList:
     @cached_property
     def _form_columns(self) -> list[int]:
         """The columns of a long list that hold its words. A row's first filled one is read."""
-        trained = self.training.layout
-        is_unspaced = self.options.source_sep == "" or bool(trained and not trained.source_sep)
+        is_unspaced = any(by and by.source_sep == "" for by in (self.table.options, self.trained))
         found = [self._column(*_SEGMENTS), self._column(*_FORM)][:: -1 if is_unspaced else 1]
         used = [at for at in found if any(cell_at(row, at).strip() for row in self.body.values())]
         if not used:

@@ -35,8 +35,7 @@ def format_answers(suffix: str, reading: Reading, answers: list[Answer]) -> byte
     if suffix.startswith(TREEBANK):
         if (table := reading.table).format != CONLLU:
             raise DataError(f"{table.name} is no treebank, so write {', '.join(SUFFIXES)}.")
-        lemmas = {answer.entry.number: answer.prediction() for answer in answers}
-        return with_lemmas(table.content, table.encoding, lemmas)
+        return with_lemmas(table, {answer.entry.number: answer.prediction() for answer in answers})
     if suffix == ".csv" and reading.is_sheet:
         return filled_csv(reading, answers)
     if suffix == ".csv":
@@ -69,9 +68,8 @@ def tsv_cells(reading: Reading, answer: Answer) -> list[str]:
     cells = {role: text if verbatim else text.strip(" \r\n") for role, text in echoed.items()}
     cells["target"] = answer.prediction()
     if any(mark in cell for cell in cells.values() for mark in "\t\r\n"):
-        reading.table.refuse(
-            entry.number, "TSV cannot hold a tab or a line break in a cell. Write .jsonl."
-        )
+        problem = "TSV cannot hold a tab or a line break in a cell. Write .jsonl."
+        reading.table.refuse(entry.number, problem)
     return [cells[role] for role in reading.output_columns]
 
 

@@ -1,32 +1,28 @@
-"""Read the cells that an xlsx file stores, in its usual format or in Strict Open XML.
+"""Read the text that the cells of an xlsx file show, in its usual format or in Strict Open XML.
 
 openpyxl's own worksheets make an object for every empty cell of a merged range, so a file of 5 kB
 can take a gigabyte. They also hold either a formula or its value, but never both.
 """
 
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import BadZipFile
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS
-from openpyxl.utils import coordinate_to_tuple
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils import coordinate_to_tuple, get_column_letter
 from openpyxl.worksheet.cell_range import CellRange
 
-from hardattn.data.table import check_bytes
-from hardattn.data.xlsx_package import ROOT, Package, Xml
+from hardattn.data.table import Unreadable, row_of
+from hardattn.data.xlsx_package import Package, Xml
 from hardattn.errors import DataError
 
-
-class StoredCell(NamedTuple):
-    """A cell as the file stores it."""
-
-    kind: str  # "str" is text, "n" a number, "b" a truth value, "d" a date and "e" an error.
-    value: str
-    formula: str | None
-    number_format: str
+# Excel stores a control character, such as a carriage return, as _x000D_.
+_ESCAPED = re.compile(r"_x((?!D[89A-F])[0-9A-F]{4})_")  # D800 to DFFF are no characters.
+_BAD_ZIP = BadZipFile, EOFError, OSError, RuntimeError, zlib.error
+_BAD_XML = AttributeError, LookupError, SyntaxError, TypeError, ValueError
 
 
 @contextmanager
@@ -36,20 +32,14 @@ def reporting_damage(name: str) -> Iterator[None]:
         yield
     except DataError:
         raise
-    except (
-        *(BadZipFile, EOFError, OSError, RuntimeError, zlib.error),
-        *(AttributeError, LookupError, SyntaxError, TypeError, ValueError),
-    ) as error:
-        raise DataError(
-            f"{name} is damaged, or is no xlsx workbook ({error}). Save it as .xlsx or as CSV."
-        ) from error
+    except (*_BAD_ZIP, *_BAD_XML) as error:
+        problem = f"{name} is damaged, or is no xlsx workbook ({error})."
+        raise DataError(f"{problem} Save it as .xlsx or as CSV.") from error
 
 
-def sheet_parts(package: Package, workbook: str) -> dict[str, str]:
-    """Return the part of each worksheet by its title. A sheet that is only a chart is left out."""
-    parts = package.linked(workbook, "worksheet")
-    sheets = package.xml(workbook).iterfind("{*}sheets/{*}sheet")
-    return {s.get("name"): parts[link] for s in sheets if (link := s.get(package.link_id)) in parts}
+def address(number: int, position: int) -> str:
+    """Return the name of a cell, such as B3, given its row from 1 and its position from 0."""
+    return f"{get_column_letter(position + 1)}{number}"
 
 
 def row_number(row: Xml, previous: int) -> int:
@@ -61,56 +51,50 @@ def cells_of(row: Xml) -> Iterator[tuple[int, Xml]]:
     """Yield each cell of a <row> with its position from 0."""
     column = 0
     for cell in row:
-        address = cell.get("r")
-        column = coordinate_to_tuple(address)[1] if address else column + 1
+        column = coordinate_to_tuple(stated)[1] if (stated := cell.get("r")) else column + 1
         yield column - 1, cell
 
 
-class XlsxFile:
+class XlsxFile(Package):
     """The worksheets of an xlsx file, which are parsed only when their rows are asked for."""
 
     def __init__(self, content: bytes, name: str) -> None:
         self.name = name
         self.merged: dict[str, list[CellRange]] = {}  # `rows` finds these at the end of a sheet.
         with reporting_damage(name):
-            self._package = package = Package(content)
-            # zipfile never unpacks more than the size that a member declares.
-            check_bytes(f"{name}, unpacked,", sum(m.file_size for m in package.archive.infolist()))
-            workbook = package.find(ROOT, "officeDocument")
-            if not workbook or not (root := package.xml(workbook)).tag.endswith("}workbook"):
+            super().__init__(content, name)
+            if not (root := self.xml(self.workbook)).tag.endswith("}workbook"):
                 raise LookupError("it has no sheets")
-            self._namespace = root.tag.removesuffix("workbook")
-            self.members = sheet_parts(package, workbook)
+            self._namespace, self.sheets = root.tag.removesuffix("workbook"), self.sheet_parts()
             sheets = root.iterfind("{*}sheets/{*}sheet")
-            hidden = {s.get("name") for s in sheets if s.get("state", "visible") != "visible"}
-            self.visible = [title for title in self.members if title not in hidden]
-            strings = package.find(workbook, "sharedStrings")
+            self.hidden = {s.get("name") for s in sheets if s.get("state", "visible") != "visible"}
+            strings, styles = (self.find(self.workbook, k) for k in ("sharedStrings", "styles"))
             self._strings = list(map(self._text, self._elements(strings, "si"))) if strings else []
-            styles = package.find(workbook, "styles")
-            self._formats = _number_formats(package.xml(styles)) if styles else {}
+            self._formats = _number_formats(self.xml(styles)) if styles else {}
 
-    def rows(self, title: str) -> Iterator[tuple[int, dict[int, StoredCell]]]:
-        """Yield the number of each row, and its cells that have content by position from 0."""
+    def rows(self, title: str) -> Iterator[tuple[int, list[str]]]:
+        """Yield the number of each row, and the text of its cells."""
         number, self.merged[title] = 0, []
         with reporting_damage(self.name):
-            for found in self._elements(self.members[title], "row", "mergeCell"):
+            for found in self._elements(self.sheets[title], "row", "mergeCell"):
                 if found.tag.endswith("mergeCell"):
                     self.merged[title].append(CellRange(found.attrib["ref"]))
                 else:
                     number = row_number(found, number)
-                    yield number, {at: self._stored(c) for at, c in cells_of(found) if len(c)}
+                    cells = {at: self._shown(c, number, at) for at, c in cells_of(found) if len(c)}
+                    yield number, row_of(cells)
 
     def pivot_tables(self, title: str) -> list[CellRange]:
         """Return the ranges that the pivot tables of a sheet cover."""
         with reporting_damage(self.name):
-            parts = self._package.linked(self.members[title], "pivotTable").values()
+            parts = self.linked(self.sheets[title], "pivotTable").values()
             found = (place for part in parts for place in self._elements(part, "location"))
             return [CellRange(place.attrib["ref"]) for place in found]
 
     def _elements(self, part: str, *names: str) -> Iterator[Element]:
         """Yield the elements with these names, and keep only one at a time in memory."""
         tags = {self._namespace + name for name in names}
-        with self._package.archive.open(part) as file:
+        with self.archive.open(part) as file:
             for _, found in iterparse(file):
                 if found.tag in tags:
                     yield found
@@ -121,16 +105,32 @@ class XlsxFile:
         runs = (string, *string.findall(f"{self._namespace}r"))
         return "".join(run.findtext(f"{self._namespace}t", "") for run in runs)
 
-    def _stored(self, cell: Element) -> StoredCell:
+    def _shown(self, cell: Element, number: int, position: int) -> str:
+        """Return the text that a cell shows, as `Unreadable` if the word that was typed is lost."""
         kind, value = cell.get("t", "n"), cell.findtext(f"{self._namespace}v", "")
-        if kind == "s":
-            kind, value = "str", value and self._strings[int(value)]
-        elif kind == "inlineStr":
-            kind, value = "str", "".join(map(self._text, cell.findall(f"{self._namespace}is")))
-        elif kind == "n" and value:
-            float(value)  # Only a damaged file has anything but a number here.
         formula = cell.findtext(f"{self._namespace}f")
-        return StoredCell(kind, value, formula, self._formats.get(int(cell.get("s") or 0), ""))
+        if kind == "s":
+            value = value and self._strings[int(value)]
+        elif kind == "inlineStr":
+            value = "".join(map(self._text, cell.findall(f"{self._namespace}is")))
+        if kind in ("s", "str", "inlineStr") or (not value and formula is None):
+            return _ESCAPED.sub(lambda code: chr(int(code[1], 16)), value)
+        number_format = self._formats.get(int(cell.get("s") or 0), "")
+        if formula is not None and (kind == "e" or not value):
+            value, problem = f"={formula}", f"is the formula ={formula}, which has no value"
+        elif kind == "e":
+            problem = f"holds the error {value}"
+        elif kind == "b":
+            problem = f"was turned into the truth value {(value := str(value == '1'))}"
+        elif kind != "n" or is_date_format(number_format):
+            problem = "was turned into the date or time that it shows"
+        elif not float(value).is_integer():
+            return str(float(value))
+        else:
+            digits = len(number_format) if re.fullmatch("0+", number_format) else 0
+            return (value if value.isdigit() else str(int(float(value)))).zfill(digits)
+        hint = "Format the column as Text and retype the word."
+        return Unreadable(value, f"cell {address(number, position)} {problem}. {hint}")
 
 
 def _number_formats(styles: Xml) -> dict[int, str]:

@@ -4,6 +4,7 @@ A library that loads and saves a workbook drops what it does not know, such as s
 tables. So the XML is changed in place. Excel insists on the order of its elements (ECMA-376).
 """
 
+import io
 import re
 import warnings
 from bisect import bisect
@@ -11,26 +12,25 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from copy import deepcopy
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 from xml.sax.saxutils import escape
 
+from openpyxl import Workbook
 from openpyxl.comments.shape_writer import ShapeWriter
 from openpyxl.formula.translate import Translator
 from openpyxl.styles.numbers import BUILTIN_FORMATS_REVERSE
-from openpyxl.utils import get_column_letter
 from openpyxl.workbook.child import avoid_duplicate_name
 from openpyxl.worksheet.cell_range import CellRange
-from openpyxl.writer.theme import write_theme
-from openpyxl.xml.constants import ARC_THEME, MAX_ROW, SHEET_MAIN_NS, THEME_TYPE, XLSM, XLSX
+from openpyxl.xml.constants import MAX_ROW, XLSM, XLSX
 from openpyxl.xml.functions import Element, tostring
 
-from hardattn.data.xlsx import cells_of, row_number, sheet_parts
-from hardattn.data.xlsx_package import ROOT, Package, Xml, element, unused
+from hardattn.data.xlsx import address, cells_of, row_number
+from hardattn.data.xlsx_package import Package, Xml, element, unused
 from hardattn.errors import DataError
 
 Value = str | float | None
+Rows = Sequence[Sequence[Value]]
 _TYPE = "application/vnd.openxmlformats-officedocument."
-_NO_SHEETS = "<bookViews><workbookView/></bookViews><sheets/>"
 _PLAIN_STYLES = """<fonts count="1"><font><sz val="11"/><name val="Calibri"/></font></fonts>
 <fills count="2"><fill><patternFill patternType="none"/></fill>
 <fill><patternFill patternType="gray125"/></fill></fills><borders count="1"><border/></borders>
@@ -38,6 +38,7 @@ _PLAIN_STYLES = """<fonts count="1"><font><sz val="11"/><name val="Calibri"/></f
 <cellXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/></cellXfs>
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>"""
 _FILL = '<fill><patternFill patternType="solid"><fgColor rgb="FF{}"/></patternFill></fill>'
+_NOTE = '<comment ref="{}" authorId="{}"><text>{}</text></comment>'
 _FROZEN_HEADER = """<sheetViews><sheetView workbookViewId="0"><pane ySplit="1"
 topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>"""
 # These elements of a sheet must follow its <legacyDrawing>.
@@ -59,76 +60,73 @@ class Look(NamedTuple):
 PLAIN, BOLD = Look(), Look("b")
 
 
-class WorkbookEditor:
-    """A copy of the workbook that has this content. Without content it is a new one."""
+class WorkbookEditor(Package):
+    """A copy of the workbook that has this content. Its sheets in `ours` may be replaced."""
 
-    def __init__(self, content: bytes | None = None) -> None:
-        self.package = package = Package(content)
-        self.part = package.find(ROOT, "officeDocument") or "xl/workbook.xml"
-        if not content:
-            empty = f'<workbook xmlns="{SHEET_MAIN_NS}">{_NO_SHEETS}</workbook>'
-            package.add(ROOT, "officeDocument", self.part, XLSX, empty.encode())
-            package.add(self.part, "theme", ARC_THEME, THEME_TYPE, write_theme().encode())
-        self._root = package.edit(self.part)
-        if not (styles := package.find(self.part, "styles")):
-            styles = "xl/styles.xml"
-            self.add_part(self.part, "styles", styles, "styleSheet", "")
-        self._styles = package.edit(styles)
+    def __init__(self, content: bytes, ours: Collection[str] = ()) -> None:
+        super().__init__(content, "The workbook")
+        self._root, self._ours = self.edit(self.workbook), ours
+        if not (styles := self.find(self.workbook, "styles")):
+            self.add_part(self.workbook, "styles", styles := "xl/styles.xml", "styleSheet", "")
+        self._styles = self.edit(styles)
         if self._styles.find("{*}cellXfs/{*}xf") is None:
             self._styles[:] = element(self._styles, f"<styleSheet>{_PLAIN_STYLES}</styleSheet>")
         self.style = cache(self._new_style)
 
+    @classmethod
+    def new(cls, title: str, rows: Rows, *, headed: bool) -> Self:
+        """Return a new workbook with one sheet, which `add_sheet` fills."""
+        empty = Workbook()
+        empty.worksheets[0].title = title
+        empty.save(content := io.BytesIO())
+        (book := cls(content.getvalue(), [title])).add_sheet(title, rows, headed=headed)
+        return book
+
     def add_part(self, owner: str, kind: str, name: str, tag: str, inner: str) -> str:
         """Add a part whose root is `tag` around the XML `inner`, and return the id of its link."""
         xml = f'<{tag} xmlns="{self._root.nsmap[self._root.prefix]}">{inner}</{tag}>'
-        return self.package.add(owner, kind, name, f"{_TYPE}spreadsheetml.{kind}+xml", xml.encode())
+        return self.add(owner, kind, name, f"{_TYPE}spreadsheetml.{kind}+xml", xml.encode())
 
-    def add_sheet(
-        self,
-        title: str,
-        rows: Mapping[int, Sequence[Value]],
-        headed: bool = False,
-        replacing: Collection[str] = (),
-    ) -> str:
-        """Add a last sheet with these rows, by their number from 1, and return its unique title.
+    def add_sheet(self, title: str, rows: Rows, *, headed: bool = True) -> str:
+        """Add a last sheet with these rows, and return its unique title.
 
-        If a sheet of `replacing` has this title, with or without a number, it gets the rows.
+        If one of our own sheets has this title, with or without a number, it gets the rows.
         """
-        if (height := max(rows)) > MAX_ROW:
+        if len(rows) > MAX_ROW:
             raise DataError(f"A sheet holds at most {MAX_ROW:,} rows. Write .jsonl or .tsv.")
         lines, widths = [], defaultdict[int, int](int)
-        for number, row in rows.items():
+        for number, row in enumerate(rows, 1):
             look, cells = BOLD if headed and number == 1 else PLAIN, ""
             for at, value in ((at, v) for at, v in enumerate(row) if v not in ("", None)):
                 cells += _cell_xml(number, at, value, self.style(0, look, _number_format(value)))
                 widths[at] = max(widths[at], len(value) if isinstance(value, str) else 0)
-            lines.append(f'<row r="{number}">{cells}</row>')
+            lines += [f'<row r="{number}">{cells}</row>'] if row else []
         columns = "".join(_column_xml(at, widths[at]) for at in sorted(widths))
-        xml = f'<dimension ref="A1:{_address(height, max(widths))}"/>{_FROZEN_HEADER * headed}'
+        xml = f'<dimension ref="A1:{address(len(rows), max(widths))}"/>{_FROZEN_HEADER * headed}'
         xml += f"<cols>{columns}</cols><sheetData>{''.join(lines)}</sheetData>"
-        for old in (old for old in replacing if old.rstrip("0123456789") == title):
-            root = self.package.edit(sheet_parts(self.package, self.part)[old])
+        for old in (old for old in self._ours if old.rstrip("0123456789") == title):
+            root = self.edit(self.sheet_parts()[old])
             root[:] = element(root, f"<worksheet>{xml}</worksheet>")
             return old
-        name = unused("xl/worksheets/sheet{}.xml", self.package.names)
-        link = self.add_part(self.part, "worksheet", name, "worksheet", xml)
+        name = unused("xl/worksheets/sheet{}.xml", self.names)
+        link = self.add_part(self.workbook, "worksheet", name, "worksheet", xml)
         sheets = self._root.find("{*}sheets")
         title = avoid_duplicate_name([sheet.get("name") for sheet in sheets], title)
         sheet_id = 1 + max((int(sheet.get("sheetId")) for sheet in sheets), default=0)
         sheets.append(element(sheets, f'<sheet name="{title}" sheetId="{sheet_id}"/>'))
-        sheets[-1].set(self.package.link_id, link)
+        sheets[-1].set(self.link_id, link)
         return title
 
     def saved(self, suffix: str) -> bytes:
         """Return the content of a file whose name ends in .xlsx, or in .xlsm to keep macros."""
         # Excel refuses a file whose content type or macros contradict its name.
-        self.package.set_type(self.part, XLSM if suffix == ".xlsm" else XLSX)
-        if suffix != ".xlsm" and self.package.find(self.part, "vbaProject"):
-            self.package.remove(self.part, "vbaProject")
+        self.set_type(self.workbook, XLSM if suffix == ".xlsm" else XLSX)
+        if suffix != ".xlsm" and self.find(self.workbook, "vbaProject"):
+            self.remove(self.workbook, "vbaProject")
             warnings.warn("An .xlsx file holds no macros. To keep them, write .xlsm.", stacklevel=2)
         for calculation in self._root.iterfind("{*}calcPr"):
             calculation.set("fullCalcOnLoad", "1")  # A formula may depend on a changed cell.
-        return self.package.saved()
+        return self.content()
 
     def _new_style(self, base: int, look: Look, number_format: str) -> int:
         """Add a copy of the style at index `base` with these changes, and return its index."""
@@ -144,15 +142,13 @@ class WorkbookEditor:
             fill = self._listed("fills", element(styles, _FILL.format(look.colour)))
             style.attrib.update({"fillId": str(fill), "applyFill": "1"})
         if number_format:
-            style.attrib.update(
-                {"numFmtId": self._format_id(number_format), "applyNumberFormat": "1"}
-            )
+            style.attrib.update({"numFmtId": self._format(number_format), "applyNumberFormat": "1"})
         if number_format.startswith("0"):  # This keeps a number clear of the next word.
             style[:] = [element(styles, '<alignment horizontal="left"/>')]
             style.set("applyAlignment", "1")
         return self._listed("cellXfs", style)
 
-    def _format_id(self, code: str) -> str:
+    def _format(self, code: str) -> str:
         """Return the id of a number format, and add the format if the workbook lacks it."""
         styles = self._styles
         own = {f.get("formatCode"): f.get("numFmtId") for f in styles.iterfind("{*}numFmts/*")}
@@ -180,8 +176,8 @@ class SheetEditor:
     """
 
     def __init__(self, book: WorkbookEditor, title: str) -> None:
-        self._book, self._part = book, sheet_parts(book.package, book.part)[title]
-        self._root = root = book.package.edit(self._part)
+        self._book, self._part = book, book.sheet_parts()[title]
+        self._root = root = book.edit(self._part)
         self._rows: dict[int, Xml] = {}
         number = 0
         for row in root.iterfind("{*}sheetData/{*}row"):
@@ -197,9 +193,8 @@ class SheetEditor:
 
     def right_edges(self) -> list[int]:
         """Return the columns, counted from 1, in which cells, merged ranges and pictures end."""
-        package = self._book.package
-        drawing = package.find(self._part, "drawing")
-        anchors = package.xml(drawing).iter("{*}col") if drawing else []
+        drawing = self._book.find(self._part, "drawing")
+        anchors = self._book.xml(drawing).iter("{*}col") if drawing else []
         positions = [*self._positions, *(int(anchor.text) for anchor in anchors)]
         return [at + 1 for at in positions] + [span.max_col for span in self.merged]
 
@@ -211,7 +206,7 @@ class SheetEditor:
         """Replace the content of a cell."""
         cell = self._cell(number, position)
         if self.has_formula(number, position):
-            self._forget_formula(cell.find("{*}f"), _address(number, position))
+            self._forget_formula(cell.find("{*}f"), address(number, position))
         style = self._book.style(int(cell.get("s") or 0), look, _number_format(value))
         new = element(cell, _cell_xml(number, position, value, style))
         cell.clear()
@@ -237,55 +232,50 @@ class SheetEditor:
         columns[:] = sorted(kept, key=lambda span: int(span.get("min")))
         self._positions.add(position)
         for dimension in self._root.iterfind("{*}dimension"):
-            dimension.set("ref", f"A1:{_address(max(self._rows), max(self._positions))}")
+            dimension.set("ref", f"A1:{address(max(self._rows), max(self._positions))}")
 
-    def add_notes(self, notes: Mapping[tuple[int, int], str]) -> None:
-        """Give these cells the notes that show under the mouse. A note of the user's stays."""
-        package = self._book.package
-        if not notes or package.is_strict:  # A note needs a drawing in VML, which Strict forbids.
+    def add_notes(self, notes: Mapping[str, str]) -> None:
+        """Give cells, by their address, the notes that show under the mouse. A user's stays."""
+        book = self._book
+        if not notes or book.is_strict:  # A note needs a drawing in VML, which Strict forbids.
             return
-        if not (part := package.find(self._part, "comments")):
-            part = unused("xl/comments{}.xml", package.names)
-            self._book.add_part(
-                self._part, "comments", part, "comments", "<authors/><commentList/>"
-            )
-        authors, comments = package.edit(part)[:2]
+        if not (part := book.find(self._part, "comments")):
+            part = unused("xl/comments{}.xml", book.names)
+            book.add_part(self._part, "comments", part, "comments", "<authors/><commentList/>")
+        authors, comments = book.edit(part)[:2]
         if _AUTHOR not in (author.text for author in authors):
             authors.append(element(authors, f"<author>{_AUTHOR}</author>"))
         ours = str([author.text for author in authors].index(_AUTHOR))
         old = {comment.get("ref"): comment for comment in comments}
-        for cell, text in notes.items():
-            address, inner = _address(*cell), f"<text>{_text_xml(text)}</text>"
-            note = element(
-                comments, f'<comment ref="{address}" authorId="{ours}">{inner}</comment>'
-            )
-            if address not in old:
-                comments.append(note)
-            elif old[address].get("authorId") == ours:
-                comments.replace(old[address], note)
-        self._draw_notes([address for cell in notes if (address := _address(*cell)) not in old])
+        for name, text in notes.items():
+            xml = _NOTE.format(name, ours, _text_xml(text))
+            if name not in old:
+                comments.append(element(comments, xml))
+            elif old[name].get("authorId") == ours:
+                comments.replace(old[name], element(comments, xml))
+        self._draw_notes([name for name in notes if name not in old])
 
     def _draw_notes(self, addresses: list[str]) -> None:
         """Add the box of each new note to the sheet's drawing in VML."""
-        package, root = self._book.package, self._root
+        book, root = self._book, self._root
         if (legacy := root.find("{*}legacyDrawing")) is None:
-            name = unused("xl/drawings/vmlDrawing{}.vml", package.names)
-            link = package.add(self._part, "vmlDrawing", name, f"{_TYPE}vmlDrawing", b"<xml></xml>")
+            name = unused("xl/drawings/vmlDrawing{}.vml", book.names)
+            link = book.add(self._part, "vmlDrawing", name, f"{_TYPE}vmlDrawing", b"<xml></xml>")
             later = (root.index(e) for tag in _AFTER_NOTES for e in root.iterfind("{*}" + tag))
             end = root.index(root.find("{*}sheetData"))
             place = min((index for index in later if index > end), default=len(root))
             root.insert(place, legacy := element(root, "<legacyDrawing/>"))
-            legacy.set(package.link_id, link)
-        name = package.linked(self._part, "vmlDrawing")[legacy.get(package.link_id)]
+            legacy.set(book.link_id, link)
+        name = book.linked(self._part, "vmlDrawing")[legacy.get(book.link_id)]
         # Excel's own VML is not always well-formed, so the boxes are spliced in as bytes.
-        drawn = package.read(name).rpartition(b"</xml>")[0]
+        drawn = book.read(name).rpartition(b"</xml>")[0]
         writer, shapes = ShapeWriter([]), Element("xml")
         if b"_x0000_t202" not in drawn:
             writer.add_comment_shapetype(shapes)
         last = max(map(int, re.findall(rb"_x0000_s(\d+)", drawn)), default=1024)
-        for shape_id, address in enumerate(addresses, last + 1):
-            writer.add_comment_shape(shapes, shape_id, address, height=130, width=260)
-        package.write(name, (drawn or b"<xml>") + b"".join(map(tostring, shapes)) + b"</xml>")
+        for shape_id, cell in enumerate(addresses, last + 1):
+            writer.add_comment_shape(shapes, shape_id, cell, height=130, width=260)
+        book.write(name, (drawn or b"<xml>") + b"".join(map(tostring, shapes)) + b"</xml>")
 
     def _cell(self, number: int, position: int) -> Xml:
         """Return a cell, and add it with the style of its row or its column if it is not stored."""
@@ -303,23 +293,17 @@ class SheetEditor:
     def _spans(self, position: int) -> list[Xml]:
         """Return the <col> elements whose range includes this column."""
         spans = self._root.iterfind("{*}cols/{*}col")
-        return [
-            span for span in spans if int(span.get("min")) <= position + 1 <= int(span.get("max"))
-        ]
+        return [s for s in spans if int(s.get("min")) <= position + 1 <= int(s.get("max"))]
 
-    def _forget_formula(self, formula: Xml, address: str) -> None:
+    def _forget_formula(self, formula: Xml, origin: str) -> None:
         """Mend what refers to a formula that is about to be replaced."""
-        self._book.package.remove(self._book.part, "calcChain")  # Excel makes this list anew.
+        self._book.remove(self._book.workbook, "calcChain")  # Excel makes this list anew.
         if formula.get("t") == "shared" and formula.text:  # Only this cell holds the text.
-            shifted = Translator(f"={formula.text}", address).translate_formula
+            shifted = Translator(f"={formula.text}", origin).translate_formula
             for other in self._sharing[formula.get("si")]:
                 if (cell := other.getparent()) is not None:
                     other.attrib.clear()
                     other.text = shifted(cell.get("r"))[1:]
-
-
-def _address(number: int, position: int) -> str:
-    return f"{get_column_letter(position + 1)}{number}"
 
 
 def _number_format(value: Value) -> str:
@@ -328,7 +312,7 @@ def _number_format(value: Value) -> str:
 
 
 def _cell_xml(number: int, position: int, value: Value, style: int) -> str:
-    start = f'<c r="{_address(number, position)}" s="{style}"'
+    start = f'<c r="{address(number, position)}" s="{style}"'
     if isinstance(value, int | float):
         return f"{start}><v>{value}</v></c>"
     return f'{start} t="inlineStr"><is>{_text_xml(value)}</is></c>' if value else f"{start}/>"

@@ -9,15 +9,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 # Unlike ElementTree, lxml keeps the namespace prefixes, to which Excel's attributes refer.
 from lxml import etree  # type: ignore[import-untyped]
-from openpyxl.xml.constants import ARC_CONTENT_TYPES, CONTYPES_NS, PKG_REL_NS, REL_NS
+from openpyxl.xml.constants import ARC_CONTENT_TYPES, PKG_REL_NS, REL_NS
+
+from hardattn.data.table import check_bytes
 
 Xml = Any  # An element of lxml.
-ROOT = ""  # This stands for the package itself, which owns the workbook.
+_ROOT = ""  # This stands for the package itself, which owns the workbook.
 _PARSER = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
-_EMPTY_ZIP = b"PK\x05\x06" + bytes(18)
 _NO_LINKS = f'<Relationships xmlns="{PKG_REL_NS}"/>'.encode()
-_NO_TYPES = f"""<Types xmlns="{CONTYPES_NS}"><Default Extension="rels"
-ContentType="application/vnd.openxmlformats-package.relationships+xml"/></Types>""".encode()
+_STRICT_LINKS = "http://purl.oclc.org/ooxml/officeDocument/relationships"
 
 
 def element(parent: Xml, text: str) -> Xml:
@@ -33,18 +33,22 @@ def unused(pattern: str, taken: Container[str]) -> str:
 class Package:
     """An xlsx file to read or change. Each part that is not changed is saved byte for byte."""
 
-    def __init__(self, content: bytes | None = None) -> None:
-        """Open the file with this content, or start an empty one."""
-        self.archive = ZipFile(io.BytesIO(content or _EMPTY_ZIP))
+    def __init__(self, content: bytes, name: str) -> None:
+        self.archive = ZipFile(io.BytesIO(content))
         self.names = dict.fromkeys(self.archive.namelist())
+        # zipfile never unpacks more than the size that a member declares.
+        check_bytes(f"{name}, unpacked,", sum(part.file_size for part in self.archive.infolist()))
         self._changed: dict[str, bytes | Xml] = {}
-        if not content:
-            self.write(ARC_CONTENT_TYPES, _NO_TYPES)
-        kinds = [link.get("Type", "") for link in self._links(ROOT)]
-        self.is_strict = any(kind.startswith("http://purl.oclc.org/") for kind in kinds)
-        strict = "http://purl.oclc.org/ooxml/officeDocument/relationships"
-        self.link_namespace = strict if self.is_strict else REL_NS
+        self.workbook = self.find(_ROOT, "officeDocument") or "xl/workbook.xml"
+        self.is_strict = any(_STRICT_LINKS in link.get("Type", "") for link in self._links(_ROOT))
+        self.link_namespace = _STRICT_LINKS if self.is_strict else REL_NS
         self.link_id = f"{{{self.link_namespace}}}id"  # An element names a link by this attribute.
+
+    def sheet_parts(self) -> dict[str, str]:
+        """Return the part of each worksheet by its title. A sheet that is a chart is left out."""
+        parts = self.linked(self.workbook, "worksheet")
+        sheets = self.xml(self.workbook).iterfind("{*}sheets/{*}sheet")
+        return {s.get("name"): parts[key] for s in sheets if (key := s.get(self.link_id)) in parts}
 
     def read(self, name: str) -> bytes:
         content = self._changed[name] if name in self._changed else self.archive.read(name)
@@ -108,7 +112,7 @@ class Package:
             override = f'<Override PartName="/{name}" ContentType="{content_type}"/>'
             types.append(element(types, override))
 
-    def saved(self) -> bytes:
+    def content(self) -> bytes:
         """Return the content of the file."""
         with ZipFile(result := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
             for name in self.names:

@@ -17,6 +17,7 @@ from hardattn.data.options import ReadOptions
 from hardattn.data.outdated import drop_outdated
 from hardattn.data.reader import read_pairs
 from hardattn.data.split import Corpus, overlaps, split_dataset
+from hardattn.data.training_file import training_on
 from hardattn.data.versions import claim_folder, project_folder
 from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.errors import SettingsError
@@ -186,9 +187,9 @@ def read_own_files(
     files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
 ) -> Corpus:
     """Read all files in the layout of the training file, and hold out the missing splits."""
-    train = read_pairs(open_table(files["train_file"], options), options)
+    train = read_pairs(open_table(files["train_file"], options))
     others = {name: file for name, file in files.items() if name != "train_file"}
-    given = {k: read_pairs(open_table(file, options), options, train) for k, file in others.items()}
+    given = {k: read_pairs(open_table(f, options, training_on(train))) for k, f in others.items()}
     # A user who gives a dev file has already split the data, so nothing more is held out.
     share = 0.0 if "dev_file" in given else _HELD_OUT_SHARE
     hold_out_test = hold_out_test and "test_file" not in given

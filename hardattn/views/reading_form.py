@@ -138,14 +138,12 @@ class ReadingForm(Form):
             later = {k: v for k, v in self.chosen.items() if k in ("columns", "languages")}
             options = self.options({k: v for k, v in self.chosen.items() if k not in later})
             table = open_table(self.path, options, training)
-            word_list = WordList(table, options, training)
+            word_list = WordList(table)
             # If the table cannot be read, the columns still need their headings.
-            top = replace(table, numbered_rows=top_rows(table.rows).items(), guesses=[])
-            header = header_rows(top, options, training.headings, training.tags)
+            header = header_rows(table.with_rows(table.format, top_rows(table.rows).items()))
             if "source" not in self.chosen.get("columns", ["source"]):
                 raise DataError("One column must be the source: choose it above.")
-            options = replace(options, **later)
-            reading = read_table(table, options, training)
+            reading = read_table(replace(table, options=replace(table.options, **later)))
             header = reading.schema.header
             self.use(reading)
         self._draw_menus(table, reading, sheets)

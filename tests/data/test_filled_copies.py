@@ -23,7 +23,7 @@ from hardattn import read_dataset
 from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file
 from hardattn.data.sheets import marked_suspects
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.writing import format_answers
@@ -52,7 +52,7 @@ FURIGANA = '<t>lok</t><rPh sb="0" eb="1"><t>ロク</t></rPh>'
 
 
 def reading_of(file):
-    return read_table(open_table(file, ReadOptions()), ReadOptions(), TrainingFile(to_predict=True))
+    return read_file(file, ReadOptions(), TrainingFile(to_predict=True))
 
 
 def plural(entry):

@@ -4,9 +4,8 @@ import pytest
 from sheets import lines_of, said, save, workbook
 
 from hardattn import read_dataset
-from hardattn.data.formats import open_table
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import read_table
+from hardattn.data.reader import read_file
 
 WIDE = ["no,lemma,gloss,SG,PL", "1,tasko,bag,tasko,taskoen", "2,miluk,milk,miluk,", "3,oma,gran,,"]
 LONG = ["lemma,form,case,number", "tasko,tasko,NOM,SG", "tasko,,NOM,PL", "oma,omam,DAT,SG"]
@@ -18,7 +17,7 @@ def read(tmp_path):
 
     def read(*lines, name="sheet.csv"):
         path = save(tmp_path / name, "\n".join(lines) if isinstance(lines[0], str) else lines[0])
-        reading, messages = said(lambda: read_table(open_table(path, ReadOptions()), ReadOptions()))
+        reading, messages = said(lambda: read_file(path, ReadOptions()))
         assert reading is not None, messages
         gaps = [f"{gap.source} {gap.tags}" for gap in reading.gaps]
         assert reading.gap_count == len(gaps)

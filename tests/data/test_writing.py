@@ -20,7 +20,6 @@ from hardattn.data.reader import Entry, read_pairs
 from hardattn.data.reading import Reading
 from hardattn.data.schema import Schema
 from hardattn.data.table import Table
-from hardattn.data.training_file import TrainingFile
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
 from hardattn.text.layout import Layout
@@ -225,15 +224,15 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
         )
         for source, target, tags in rows
     ]
-    schema = Schema([], [], dict(enumerate(layout.columns)), wide=False)
-    reading = Reading(Table("drawn", "", {}), ReadOptions(), TrainingFile(), schema, {}, layout, [])
+    schema = Schema([], [], dict(enumerate(layout.columns)), {})
+    reading = Reading(Table("drawn", ReadOptions()), schema, layout, [])
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
     path.write_bytes(format_answers(suffix, reading, answers))
     columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
     cutting = {name: getattr(layout, name) for name in ("source_sep", "target_sep", "normalize")}
     # Otherwise the reader would rightly take some cells for ditto marks, dashes or footnotes.
     options = ReadOptions(columns=columns, **cutting, verbatim=True)
-    assert read_pairs(open_table(path, options), options) == data
+    assert read_pairs(open_table(path, options)) == data
 
 
 def test_n_best_has_a_limit_that_is_checked_before_the_input_is_read(trained):

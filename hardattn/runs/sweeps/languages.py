@@ -11,9 +11,9 @@ from pathlib import Path
 
 from hardattn.data.answers import Answer, plain_hypothesis
 from hardattn.data.catalogue import corpus_files, corpus_names
-from hardattn.data.formats import open_table, safe_name
+from hardattn.data.formats import safe_name
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import read_table, reading_of
+from hardattn.data.reader import read_file, reading_of
 from hardattn.data.reading import Reading
 from hardattn.data.split import overlaps
 from hardattn.data.training_file import training_on
@@ -117,7 +117,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
     assert layout is not None
     training = training_on(corpus.train)._replace(to_predict=True)
     if "test_file" in files:
-        asked = read_table(open_table(files["test_file"], options), options, training)
+        asked = read_file(files["test_file"], options, training)
     else:
         asked = reading_of(corpus.test or corpus.dev or corpus.train, training)
     test = asked.dataset(asked.entries)
