@@ -107,7 +107,8 @@ def answer(
         found[at] = ranked
     by_word = np.ones(len(found))  # A word from the lexicon is certain.
     if n is not None and new:
-        by_word[new] = model.confidence_in(*question, [ranked[0] for ranked in guesses])
+        forms_found, log_probs, *_ = zip(*(ranked[0] for ranked in guesses), strict=True)
+        by_word[new] = model.confidence_in(*question, forms_found, log_probs)
     confidences = asked.confidences(by_word)
 
     answers, forms = [], KnownForms(reading)

@@ -13,7 +13,6 @@ from hardattn.analysis.checks import require_edit_models, require_instance, requ
 from hardattn.analysis.edits import Edit, EditStep, edit_steps, expected_edits, first_divergence
 from hardattn.analysis.precedents import Precedents
 from hardattn.analysis.rows import text_table
-from hardattn.data.answers import plain_hypothesis
 from hardattn.dataset import RawDataset, input_keys, place_of, select_rows
 from hardattn.ensemble import Ensemble
 from hardattn.errors import DataError
@@ -262,8 +261,8 @@ class ErrorAnalysis:
         predictions = dict(zip(differing, self._score(wrong), strict=True))
         gold = self._score(data)
         made = [predictions.get(row, target) for row, target in enumerate(gold)]
-        found = [plain_hypothesis(each.symbols)._replace(log_prob=each.log_prob) for each in made]
-        confidences = self._model.confidence_in(sources, features, found).tolist()
+        log_probs = [each.log_prob for each in made]
+        confidences = self._model.confidence_in(sources, features, answers, log_probs).tolist()
         keys = input_keys(RawDataset(sources, targets, features))
         accepted = set(zip(keys, map(tuple, targets), strict=True))
         for row, (target, prediction) in enumerate(zip(gold, made, strict=True)):

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hardattn.answering.confidence import Calibrator, sigmoid
 from hardattn.answering.running_text import Hypothesis, Questions
@@ -14,6 +15,7 @@ from hardattn.answering.spelling import Spelling
 from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, Alignment, build_alignment
+from hardattn.metrics import Metrics, evaluate
 from hardattn.models.devices import using_threads
 from hardattn.models.inputs import encode_rows
 from hardattn.models.network import Network
@@ -109,7 +111,7 @@ class Predictor:
             ModelError: The model is untrained.
         """
         asked = self._questions(sources, features)
-        answers = [best for [best] in self.best_answers(asked.words, asked.tags)]
+        answers = [best.prediction for [best] in self.best_answers(asked.words, asked.tags)]
         return np.array(asked.confidences(self.confidence_in(asked.words, asked.tags, answers)))
 
     def nbest(
@@ -200,16 +202,23 @@ class Predictor:
         ]
 
     def confidence_in(
-        self, words: Rows, features: Rows | None, answers: Sequence[Hypothesis]
+        self, words: Rows, features: Rows | None, answers: Rows, log_probs: ArrayLike | None = None
     ) -> np.ndarray:
-        """Return (words,) the chance that the answer which a search found for a word is right."""
+        """Return (words,) the chance that the answer which a search found for a word is right.
+
+        The answers are scored here, unless their (words,) `log_probs` are given.
+        """
         # The search has already checked these words, and warned about them.
-        targets = [answer.prediction for answer in answers]
-        data = self.spelling._replace(max_length=None).read(words, targets, features)
-        log_probs = np.array([answer.log_prob for answer in answers])
-        if np.isnan(log_probs).any():
+        data = self.spelling._replace(max_length=None).read(words, answers, features)
+        if log_probs is None:
             log_probs = self._log_probs(self._members_for(data))
-        return sigmoid(np.mean([each.log_odds(data, log_probs) for each in self.calibrators], 0))
+        log_odds = [each.log_odds(data, np.asarray(log_probs)) for each in self.calibrators]
+        return sigmoid(np.mean(log_odds, axis=0))
+
+    def metrics_on(self, data: RawDataset) -> Metrics:
+        """Score the answers of `predict` against the targets of `data`."""
+        answers = self.predict(data.sources, data.features)
+        return evaluate(answers, data.gold_targets, data.sources, data.features)
 
     def _log_probs(self, members: Sequence[Member]) -> np.ndarray:
         with using_threads(self._search_settings.threads):

@@ -1,1 +1,1 @@
-"""The commands that train a model, and that apply one to a file or a pipe."""
+"""The `hardattn` command. Each subcommand has a module with a function `run`."""

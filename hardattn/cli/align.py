@@ -1,37 +1,27 @@
 """`hardattn align`: write the alignment of each pair of a file."""
 
-import argparse
 import sys
-from pathlib import Path
+from argparse import Namespace
 
 from hardattn.analysis.alignments import with_links
 from hardattn.analysis.answering import options_for, training_of
 from hardattn.analysis.checks import require_edit_model
-from hardattn.cli.flags import open_input, reading_options
+from hardattn.cli.files import input_table, output_at
 from hardattn.data.aligned import LINE_FORMATS, aligned_header
-from hardattn.data.formats import read_bytes, table_of
 from hardattn.data.options import FLAGS
-from hardattn.data.outputs import Output
 from hardattn.data.reader import read_table
 from hardattn.dataset import linked_rows, place_of
 from hardattn.ensemble import load_any
 from hardattn.errors import DataError
 
 
-def run(flags: argparse.Namespace) -> int:
-    """Write a line for each pair, and return how many pairs got an empty line and a message."""
-    output = None
-    if flags.output:
-        path, *inputs = (Path(f).expanduser() for f in (flags.output, flags.file, flags.model))
-        output = Output(path, "alignments", flags.overwrite, inputs)
+def run(flags: Namespace) -> None:
+    """Write a line for each pair. One that cannot be aligned gets an empty line and a message."""
+    if output := flags.output and output_at(flags.output, "alignments", flags):
         output.check()
     model = require_edit_model(load_any(flags.model), "hardattn align")
-    options = options_for(model, reading_options(flags), FLAGS)
-    training = training_of(model, to_predict=False)
-    opened, name = open_input(flags.file)
-    with opened as stream:
-        table = table_of(read_bytes(stream), Path(name), options, training)
-    reading = read_table(table)
+    options = options_for(model, flags.reading, FLAGS)
+    reading = read_table(input_table(flags.file, options, training_of(model, to_predict=False)))
     if not reading.given:
         raise DataError(f"Aligning needs targets, and there are none in {reading.description}.")
     data = with_links(model, reading.dataset())
@@ -46,6 +36,6 @@ def run(flags: argparse.Namespace) -> int:
             print(f"hardattn: {error}", file=sys.stderr)
             lines.append("")
             failed += 1
-    content = "".join(f"{line}\n" for line in lines).encode()
-    (output or sys.stdout.buffer).write(content)
-    return failed
+    (output or sys.stdout.buffer).write("".join(f"{line}\n" for line in lines).encode())
+    if failed:
+        raise DataError(f"{failed:,} line(s) got no answer.")

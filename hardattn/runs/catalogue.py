@@ -1,9 +1,8 @@
-"""Find and copy the notebooks that come with hardattn."""
+"""Find the notebooks that come with hardattn."""
 
 from pathlib import Path
 
 from hardattn.errors import SettingsError, suggestion
-from hardattn.storage.files import write_atomically
 
 
 def _notebooks_in(folder: Path) -> list[Path]:
@@ -21,21 +20,6 @@ def appendices() -> list[Path]:
     """Return the Markdown pages to which our notebooks link."""
     folder = packaged_notebooks()[0].parent
     return [folder / "glossary.md", folder / "bibliography.md"]
-
-
-def copy_notebooks(folder: Path) -> dict[str, str]:
-    """Copy the notebooks and appendices that `folder` lacks, and say what happened to each."""
-    outcomes = {}
-    for notebook in packaged_notebooks() + appendices():
-        copy, content = folder / notebook.name, notebook.read_bytes()
-        if not copy.exists():
-            write_atomically(copy, content)
-            outcomes[notebook.name] = "copied"
-        elif copy.read_bytes() == content:
-            outcomes[notebook.name] = "up to date"
-        else:
-            outcomes[notebook.name] = "kept, because yours differs. Rename it to get a fresh copy."
-    return outcomes
 
 
 def find_notebooks(names: list[str]) -> list[Path]:

@@ -22,7 +22,7 @@ from hardattn.metrics import edit_distances
 from hardattn.models.devices import using_threads
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
-from hardattn.runs.results import score, train_decoder
+from hardattn.runs.results import train_decoder
 from hardattn.training.optimizer import Optimizer, take_step
 from hardattn.training.recipe import short_epochs
 from hardattn.training.stages import Stage
@@ -175,6 +175,6 @@ def learning_curves(
             with warnings.catch_warnings():
                 # A small sample lacks symbols, and its model may not stop. The accuracy shows both.
                 warnings.filterwarnings("ignore", "Training never showed|.* were cut at")
-                accuracy = score(model, held_out).accuracy
+                accuracy = model.metrics_on(held_out).accuracy
             points.append((decoder, size, model.settings.epochs, accuracy))
     return pd.DataFrame(points, columns=["decoder", "pairs", "epochs", "accuracy"])

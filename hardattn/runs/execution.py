@@ -1,5 +1,6 @@
 """Run one notebook through papermill, in the interpreter that is running hardattn."""
 
+import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,11 @@ from traitlets.config import Config
 
 from hardattn.runs.parameters import Parameters
 from hardattn.storage.files import naming
+from hardattn.views.assets import SAVED_VIEW
+from hardattn.views.private_paths import without_paths
+
+# papermill notes its two files, and printed text and widgets may name others.
+_PARTS_WITH_PATHS = {"input_path", "output_path", "outputs", "widgets"}
 
 
 class _ShellChannel(AsyncZMQSocketChannel):
@@ -54,3 +60,19 @@ def execute(
             extra_arguments=list(kernel_flags),
             config=Config(KernelManager=Config(transport_encryption=encryption)),
         )
+
+
+def shareable(executed: Path, *, keep_code: bool = True) -> bytes:
+    """Return a notebook's content without the weights of its views, and with its paths shortened.
+
+    With `keep_code`, the code and the parameters stay as they are, so that it can run again.
+    """
+
+    def cleaned(node: dict[str, object]) -> dict[str, object]:
+        node.pop(SAVED_VIEW, None)
+        return node | {key: without_paths(node[key]) for key in _PARTS_WITH_PATHS & node.keys()}
+
+    # Views are not only in cells: an Output widget keeps its own in the notebook's metadata.
+    notebook = json.loads(executed.read_bytes(), object_hook=cleaned)
+    notebook = notebook if keep_code else without_paths(notebook)
+    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()

@@ -13,7 +13,7 @@ from hardattn.dataset import RawDataset, select_rows
 from hardattn.metrics import Metrics
 from hardattn.runs.predictions import load_model
 from hardattn.runs.project import Project
-from hardattn.runs.results import score, train_or_reuse
+from hardattn.runs.results import train_or_reuse
 from hardattn.storage.checkpoint import digest
 from hardattn.transducer import Transducer
 
@@ -121,7 +121,7 @@ def estimate_accuracy(
         settings = {key: value for key, value in settings.items() if key != "save_path"}
     trial, _ = train_or_reuse(data, settings, output_dir=output_dir, full_training=full_training)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        estimate = score(trial, held_out)
+        estimate = trial.metrics_on(held_out)
     print(f"{data.name}, estimate from lemmas that a first model never saw: {estimate}")
     return estimate
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from hardattn.analysis.answering import options_for, questions_of, training_of
+from hardattn.analysis.answering import options_for, training_of
 from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.predictions import Input, Predictions, answer_files, predict_reading
 from hardattn.data.formats import Readable
@@ -16,7 +16,7 @@ from hardattn.ensemble import Ensemble, load_any
 from hardattn.errors import SettingsError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project, given_files
-from hardattn.runs.record import RecordedPredictions, describe_model, file_of
+from hardattn.runs.record import RecordedPredictions, describe_model
 from hardattn.transducer import Transducer
 
 _SAMPLE_ROWS = 200
@@ -63,7 +63,7 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
     """
     require(model_file=model_file)
     model = load_any(model_file)
-    if not describe_model(Path(model_file), model)["finished"]:
+    if not describe_model(model)["finished"]:
         warnings.warn(
             f"The training of {model_file} is unfinished, so its answers and scores are not "
             "final. Run the same training again to finish it.",
@@ -113,8 +113,7 @@ def predict_file(
         reading = asked.read(model, options)
     kept = project.kept if project else None
     predictions = predict_reading(model, reading, n_best, name, inputs, kept)
-    questions = reading.dataset(questions_of(reading))
-    return RecordedPredictions(**vars(predictions), project=sample_of, questions=questions)
+    return RecordedPredictions(**vars(predictions), project=sample_of)
 
 
 def own_gaps(data: Project) -> tuple[Readable, dict[str, Any]]:
@@ -140,7 +139,8 @@ def _name_and_files(asked: Input, sample_of: Project | None) -> tuple[str, list[
         if not asked.name:
             raise SettingsError("There is nothing to predict: give input_file or words.")
         return asked.name, asked.paths
-    files = {name: file_of(split) for name, split in sample_of.splits.items()}
+    origins = {name: split.origin for name, split in sample_of.splits.items()}
+    files = {name: each.path.resolve() for name, each in origins.items() if each and each.path}
     # The data's own name tells the sheets of one workbook apart.
     is_own = not asked.name or asked.paths == [files.get("train")]
-    return sample_of.name if is_own else asked.name, [*filter(None, files.values()), *asked.paths]
+    return sample_of.name if is_own else asked.name, [*files.values(), *asked.paths]

@@ -29,10 +29,9 @@ _PACKAGES = ("torch", "numpy", "numba", "papermill")
 
 @dataclass(frozen=True, repr=False)
 class RecordedPredictions(Predictions):
-    """Predictions that know their input and their project, so that `write_metrics` records both."""
+    """Predictions that know their project, so that `write_metrics` records it."""
 
     project: Project | None
-    questions: RawDataset
 
 
 def versions() -> dict[str, str]:
@@ -45,18 +44,14 @@ def versions() -> dict[str, str]:
     }
 
 
-def file_of(data: RawDataset) -> Path | None:
-    """Return the file that a dataset was read from, if any."""
-    return data.origin.path.resolve() if data.origin and data.origin.path else None
-
-
 def describe_data(**splits: RawDataset) -> dict[str, dict[str, Any]]:
     """Describe each split. `sha256` covers the rows as used, and `file_sha256` the whole file."""
     return {
         name: {
             "rows": len(data),
             "sha256": content_hash(data),
-            "file": file_of(data),
+            # A record travels with its model, so it names no folder of this machine.
+            "file": data.origin and data.origin.path and data.origin.path.name,
             "file_sha256": data.origin and data.origin.sha256,
             "layout": data.layout and data.layout._asdict(),
         }
@@ -64,18 +59,12 @@ def describe_data(**splits: RawDataset) -> dict[str, dict[str, Any]]:
     }
 
 
-def describe_model(path: Path, model: Any, **splits: RawDataset) -> dict[str, Any]:
-    """Describe the model that `path` holds, and that was trained on `splits`.
-
-    An ensemble has a list of seeds and a list of settings.
-    """
+def describe_model(model: Any, **splits: RawDataset) -> dict[str, Any]:
+    """Describe a model that learnt `splits`. An ensemble has lists of seeds and of settings."""
     members = [member.checkpoint for member in members_of(model)]
-    seeds, settings = (
-        [m.settings.seed for m in members],
-        [m.settings.as_documented() for m in members],
-    )
+    settings = [member.settings.as_documented() for member in members]
+    seeds = [each["seed"] for each in settings]
     return {
-        "file": path.expanduser().resolve(),
         "finished": all(member.finished for member in members),
         "seed": seeds[0] if len(members) == 1 else seeds,
         "settings": settings[0] if len(members) == 1 else settings,
@@ -127,15 +116,13 @@ def _result_named(name: str, variables: dict[str, object]) -> object:
     values = [value for variable, value in variables.items() if not variable.startswith("_")]
     for kind in (RecordedPredictions, Project):
         found = {id(each): each for each in values if isinstance(each, kind) and each.name == name}
-        if len(found) > 1:
-            warnings.warn(
-                f"Several results are named {name!r}, so the run is not recorded. As `data`, pass "
-                "the result itself in place of its name.",
-                stacklevel=3,
-            )
-            return None
-        if found:
+        if len(found) == 1:
             return found.popitem()[1]
+        if found:
+            advice = "As `data`, pass the result itself in place of its name."
+            problem = f"Several results are named {name!r}, so the run is not recorded."
+            warnings.warn(f"{problem} {advice}", stacklevel=3)
+            break
     return None
 
 
@@ -144,20 +131,20 @@ def _record(data: Project | RecordedPredictions, model_file: object) -> dict[str
     project = data if isinstance(data, Project) else data.project
     splits = project.splits if project and project.name == data.name else {}
     if isinstance(data, RecordedPredictions):
-        splits["input"] = data.questions
+        splits["input"] = data.reading.dataset([guess.entry for guess in data.guesses])
     parameters, models = (project.parameters, dict(project.models)) if project else ({}, {})
     model = next(reversed(models.values()), {})
     if isinstance(model_file, str | Path):
         path = Path(model_file).expanduser().resolve()
         with suppress(OSError, ModelError):
-            model = models[path] = models.get(path) or describe_model(path, load_any(path))
+            model = models[path] = models.get(path) or describe_model(load_any(path))
     return {
         # In JupyterLab a parameter can be any object, such as a DataFrame.
         "parameters": to_jsonable_python(parameters, fallback=lambda v: f"<{type(v).__name__}>"),
         "seed": model.get("seed"),
         "settings": model.get("settings"),
         "data": describe_data(**splits),
-        "models": list(models.values()),
+        "models": [{"file": file} | described for file, described in models.items()],
         "versions": versions(),
     }
 

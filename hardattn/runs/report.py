@@ -113,17 +113,6 @@ def write_report(
         _remove_unused_models(folder, index)
 
 
-def without_views(executed: Path) -> bytes:
-    """Return a notebook's content without its views, and so without the weights of any model."""
-
-    def cleaned(node: dict[str, object]) -> dict[str, object]:
-        return {key: value for key, value in node.items() if key != SAVED_VIEW}
-
-    # Views are not only in cells: an Output widget keeps its own in the notebook's metadata.
-    notebook = json.loads(executed.read_bytes(), object_hook=cleaned)
-    return f"{json.dumps(notebook, indent=1, ensure_ascii=False)}\n".encode()
-
-
 def _cells_of(notebook: Path, output_dir: Path) -> list[NotebookNode]:
     cells = shown_cells(nbformat.read(notebook, as_version=4))
     return nbformat.from_dict(without_paths(cells, output_dir))

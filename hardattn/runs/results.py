@@ -6,11 +6,9 @@ from typing import Any
 
 from IPython.display import display
 
-from hardattn.answering.predictor import Predictor
 from hardattn.data.outputs import Output
-from hardattn.dataset import RawDataset, refuse_long_rows
+from hardattn.dataset import refuse_long_rows
 from hardattn.errors import SettingsError
-from hardattn.metrics import Metrics, evaluate
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
 from hardattn.runs.record import UNFINISHED, as_json, describe_model, versions, write_metrics
@@ -21,6 +19,7 @@ from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs
 from hardattn.training.resuming import reusable_model
 from hardattn.transducer import Transducer
+from hardattn.views.private_paths import without_paths
 from hardattn.views.progress import curves_picture
 
 # A standard run that sees at most this many pairs is short enough for any notebook.
@@ -79,11 +78,11 @@ def train_or_reuse(
         beside_model.check()
     model = reused or Transducer(replace(asked, **place)).fit(data.train, data.dev)
 
-    described = describe_model(path, model, train=data.train, dev=data.dev)
-    data.models.pop(described["file"], None)  # This keeps the latest model last.
-    data.models[described["file"]] = described
+    data.models.pop(path.resolve(), None)  # This keeps the latest model last.
+    data.models[path.resolve()] = described = describe_model(model, train=data.train, dev=data.dev)
     if not reused:
-        beside_model.write(as_json(described | {"versions": versions()}))
+        record = {"file": path.name, **described, "versions": versions()}
+        beside_model.write(as_json(without_paths(record)))
     return model, path
 
 
@@ -123,12 +122,6 @@ def train_decoder(
     return train_or_reuse(data, own, output_dir=output_dir, full_training=full_training)
 
 
-def score(model: Predictor, data: RawDataset) -> Metrics:
-    """Score a model's predictions against the targets of `data`."""
-    predictions = model.predict(data.sources, data.features)
-    return evaluate(predictions, data.gold_targets, data.sources, data.features)
-
-
 def report_model(
     model: Transducer,
     model_file: Path,
@@ -152,7 +145,7 @@ def report_model(
     """
     finished, scores = model.checkpoint.finished, {}
     for name, split in {"dev": data.dev, "test": data.test}.items():
-        scores[name] = score(model, split) if split else None
+        scores[name] = model.metrics_on(split) if split else None
         label = f"{data.name}, {name}{'' if finished else UNFINISHED}"
         print(f"{label}: {scores[name] or 'no rows to score'}")
     metrics = {"data": data, "finished": finished, "model_file": model_file, **scores}

@@ -11,10 +11,10 @@ from pathlib import Path
 from hardattn.data.outputs import Output
 from hardattn.metrics import Metrics
 from hardattn.models.devices import thread_count
-from hardattn.runs.execution import execute
+from hardattn.runs.execution import execute, shareable
 from hardattn.runs.parameters import Parameters, declared_parameters
 from hardattn.runs.record import UNFINISHED
-from hardattn.runs.report import KERNEL_FLAG, check_report, without_views, write_report
+from hardattn.runs.report import KERNEL_FLAG, check_report, write_report
 from hardattn.settings import make_settings
 from hardattn.training.parallel import side_by_side
 
@@ -27,6 +27,8 @@ def run_notebooks(
     The files to be written are checked before the first notebook starts. If the settings give
     several `threads`, that many independent notebooks run at once.
     """
+    # The notebooks get the folder as it was given, since their copies and their models record it.
+    parameters = parameters | {"output_dir": str(output_dir.expanduser())}
     output_dir = output_dir.expanduser().resolve()
     report, folder = output_dir / "report.html", output_dir / "notebooks"
     check_report(notebooks, report, overwrite)
@@ -49,7 +51,7 @@ def run_notebooks(
                 # Most notebooks have no `overwrite`, so we make their JSON one of our outputs.
                 if overwrite and metrics[notebook].path.exists():
                     metrics[notebook].write(b"{}\n")
-                own = _own_parameters(notebook, given, overwrite) | {"output_dir": str(output_dir)}
+                own = _own_parameters(notebook, given, overwrite)
                 jobs.append(partial(_execute_into, copies[notebook], scratch, notebook, own))
             list(side_by_side(jobs, threads))
         scores = {n.stem: score for n in copies if (score := _test_score(metrics[n].path))}
@@ -70,7 +72,7 @@ def _own_parameters(notebook: Path, given: Parameters, overwrite: bool) -> Param
     if (declared := declared_parameters(notebook)) is None:
         return given
     given = given | {"overwrite": True} if overwrite else given
-    return {name: value for name, value in given.items() if name in declared}
+    return {name: value for name, value in given.items() if name in {*declared, "output_dir"}}
 
 
 def _test_score(written: Path) -> str | None:
@@ -90,4 +92,4 @@ def _execute_into(
     finally:
         # If papermill could not write all of its file, its own error is the one to show.
         with suppress(FileNotFoundError, json.JSONDecodeError, UnicodeDecodeError):
-            copy.write(without_views(executed))
+            copy.write(shareable(executed))

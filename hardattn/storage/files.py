@@ -13,6 +13,8 @@ from pathlib import Path
 from stat import S_IRWXG, S_IRWXO
 from typing import BinaryIO
 
+from hardattn.errors import without_traceback
+
 _DRAFT_SUFFIX = ".hardattn-draft"
 _LOCK_SUFFIX = ".hardattn-lock"
 _SECONDS_UNTIL_ABANDONED = 600
@@ -59,7 +61,7 @@ def write_atomically(
 def require_regular_file(path: Path) -> None:
     """Raise `OSError` if `path` is a folder, a device or a pipe, which no file may replace."""
     if path.is_dir():
-        raise IsADirectoryError(f"{path} is a folder: name a file.")
+        raise without_traceback(IsADirectoryError(f"{path} is a folder: name a file."))
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is a device or a pipe: name a file.")
 

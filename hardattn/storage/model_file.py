@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -24,6 +25,8 @@ from hardattn.version import __version__
 
 FORMAT_VERSION = 9
 _METADATA_KEY = "hardattn"
+# A model is handed on, so its save_path has this in place of the folder that names its user.
+_HOME = "$HOME"
 
 
 class ModelFile(NamedTuple):
@@ -41,11 +44,11 @@ class ModelFile(NamedTuple):
 
 def pack(checkpoint: Checkpoint) -> ModelFile:
     """Lay out one model for a file."""
-    result = checkpoint.result
+    result, settings = checkpoint.result, checkpoint.settings.as_documented()
     metadata = {
         "run": checkpoint.run._asdict(),
         "finished": checkpoint.finished,
-        "settings": checkpoint.settings.as_documented(),
+        "settings": _moved(settings, os.path.expanduser("~"), _HOME),
         "layout": checkpoint.layout._asdict(),
         "experience": checkpoint.experience and checkpoint.experience._asdict(),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
@@ -137,9 +140,10 @@ def open_members(path: Path, device: str | torch.device) -> list[Checkpoint]:
 
 
 def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
+    settings = _moved(settings_in(metadata), _HOME, os.path.expanduser("~"))
     return Checkpoint(
         run_in(metadata),
-        ResolvedSettings(**in_one_spelling(settings_in(metadata))),
+        ResolvedSettings(**in_one_spelling(settings)),
         Vocabularies(**{kind: Vocabulary(own) for kind, own in metadata["vocabularies"].items()}),
         layout_in(metadata),
         TypeAdapter(Experience | None).validate_python(metadata.get("experience")),
@@ -156,6 +160,13 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
         ),
         _under("trainer/", tensors),
     )
+
+
+def _moved(settings: dict[str, Any], old: str, new: str) -> dict[str, Any]:
+    """Return the settings with `new` in place of the folder `old` at the start of `save_path`."""
+    path = settings["save_path"] or ""
+    is_inside = path == old or path.startswith((f"{old}/", f"{old}\\"))
+    return settings | {"save_path": new + path.removeprefix(old)} if is_inside else settings
 
 
 def _checksum(metadata: dict[str, Any], tensors: Weights) -> str:

@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from hardattn.errors import without_traceback
-from hardattn.storage.files import write_atomically
+from hardattn.storage.files import require_regular_file, write_atomically
 from hardattn.storage.migrations import resolved_id, run_in
 from hardattn.storage.model_file import ModelFile, members_in, read_metadata
 
 
 def save_model(file: ModelFile, path: Path, *, overwrite: bool) -> None:
     """Write `file` to `path`. Unless `overwrite` is True, `check_replaceable` must allow that."""
-    if path.is_dir():
-        raise without_traceback(IsADirectoryError(f"{path} is a folder: name a file."))
+    require_regular_file(path)
     content = file.to_bytes()
     if not overwrite:
         if not path.exists():

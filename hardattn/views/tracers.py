@@ -12,7 +12,6 @@ import numpy as np
 from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.analysis.quantities import decode_steps, pointer_shares, tag_attention
-from hardattn.data.answers import plain_hypothesis
 from hardattn.dataset import checked_sequence
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
@@ -220,8 +219,8 @@ class ModelTracer(Tracer):
             "snapshots": None,  # None means that they have not been computed yet.
         }
         if target == prediction:
-            answer = plain_hypothesis(target)._replace(log_prob=lattice.log_prob)
-            [trace["confidence"]] = model.confidence_in([source], features, [answer]).tolist()
+            chances = model.confidence_in([source], features, [target], [lattice.log_prob])
+            trace["confidence"] = chances.item()
         if tuple(written) != lattice.target:
             decoded = model.lattice(source, written, tags)
             trace["decode"]["lattice"] = _with_attention(model, decoded, tags)

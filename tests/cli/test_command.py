@@ -8,10 +8,10 @@ import nbformat
 import openpyxl
 import pytest
 import zmq
-from helpers import ROOT
+from helpers import ROOT, SMALL_RUN
 from IPython.core.interactiveshell import InteractiveShell
 from papermill.translators import PythonTranslator
-from sheets import PARADIGMS, save, workbook
+from sheets import PARADIGMS, ROWS, save, tsv, workbook
 from traitlets.config import Config
 
 from hardattn.cli.main import main
@@ -179,7 +179,19 @@ def test_run_uses_its_own_interpreter_with_any_build_of_pyzmq(tmp_path, monkeypa
         }
         save(tmp_path / "kernels/python3/kernel.json", json.dumps(broken))
     notebook = nbformat.read(NOTEBOOKS[0], 4)
-    notebook.cells = [nbformat.v4.new_code_cell("import sys; print(sys.executable)")]
+    notebook.cells = [nbformat.v4.new_code_cell("import sys; print(sys.executable.encode().hex())")]
     nbformat.write(notebook, "mine.ipynb")
     main(["run", "mine.ipynb"])
-    assert code_cells("results/notebooks/mine.ipynb")[-1].outputs[0].text.strip() == sys.executable
+    [printed] = code_cells("results/notebooks/mine.ipynb")[-1].outputs  # A path would be shortened.
+    assert bytes.fromhex(printed.text).decode() == sys.executable
+
+
+def test_models_their_records_and_executed_copies_name_no_folder_of_the_user(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path / "a.tsv", tsv(ROWS))
+    main(["run", "02", "-y", json.dumps(SMALL_RUN | {"train_file": "a.tsv"})])
+    handed_on = [*tmp_path.glob("results/models/*/a.*"), *tmp_path.glob("results/notebooks/02*")]
+    assert len(handed_on) == 3
+    for file in handed_on:
+        for folder in (tmp_path, ROOT, sys.prefix):
+            assert f"{folder}/".encode() not in file.read_bytes(), file

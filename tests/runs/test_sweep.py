@@ -9,13 +9,14 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout, suppress
+from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
 import pytest
 import yaml
 from distributed import LocalCluster
-from helpers import plurals
+from helpers import ROOT, plurals
 from sheets import lines, save, tsv
 
 from hardattn import Ensemble, Transducer, evaluate, read_dataset
@@ -204,6 +205,14 @@ def test_the_table_and_the_predictions_are_those_of_the_models_and_their_ensembl
     ]
     record = json.loads((first.output / runs["folder"].iloc[1] / "training.json").read_bytes())
     assert (record["seed"], record["data"]["dev"]["file_sha256"]) == (1, dev.origin.sha256)
+
+
+def test_the_files_of_a_run_name_no_folder_of_the_user(first):
+    files = list(first.output.glob("runs/*/*/[!.]*"))
+    assert {file.name for file in files} >= {"run.ipynb", "training.json", "model.safetensors"}
+    for file in files:
+        for folder in (first.folder, ROOT, Path.home()):
+            assert f"{folder}/".encode() not in file.read_bytes(), file
 
 
 def test_failed_runs_and_those_with_changed_data_are_still_to_do(again):

@@ -35,7 +35,7 @@ def grid(tmp_path):
 
 def runs_of(grid_file):
     grid, folder = read_grid(grid_file), grid_file.parent
-    return plan_runs(grid, read_languages(grid, folder), folder, "")
+    return plan_runs(grid, read_languages(grid, folder), "")
 
 
 def test_a_grid_is_the_product_of_its_lists_with_ensembles_after_their_members(grid):

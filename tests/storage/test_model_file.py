@@ -78,6 +78,15 @@ def test_saving_and_loading_keeps_everything(trained, tmp_path):
         assert np.array_equal(scores(loaded.snapshots[step]), scores(snapshot))
 
 
+def test_a_file_does_not_name_the_home_folder_and_still_knows_its_place(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "annabel"))
+    model = Transducer(tiny_settings(tmp_path / "annabel/models")).fit(DATA)
+    path = tmp_path / "annabel/models/tiny.safetensors"
+    assert b"annabel" not in path.read_bytes()
+    assert Transducer.load(path).settings == model.settings
+
+
 @pytest.mark.parametrize(
     ("changes", "data", "dev"),
     [({"seed": 1}, DATA, None), ({}, plurals(13), None), ({}, DATA, plurals(3))],

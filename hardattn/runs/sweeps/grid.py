@@ -56,6 +56,11 @@ class Grid:
     output_dir: _Text = ""
 
     @property
+    def folder(self) -> Path:
+        """The output folder. `read_grid` has made it absolute."""
+        return Path(self.output_dir)
+
+    @property
     def varied(self) -> list[str]:
         """The settings that take several values, except `threads`, which changes no model."""
         return [n for n, values in self.settings.items() if _listed(values)[1:] and n != "threads"]
@@ -89,6 +94,8 @@ def read_grid(path: Path) -> Grid:
         _check_models(grid)
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from error
+    folder = Path(grid.output_dir or f"results/{path.stem}").expanduser()
+    grid.output_dir = str(path.parent.resolve() / folder)
     return grid
 
 

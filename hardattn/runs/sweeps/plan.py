@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from itertools import product
 from pathlib import Path
@@ -12,15 +12,15 @@ from hardattn.data.formats import safe_name
 from hardattn.runs.sweeps.code_version import versions_in
 from hardattn.runs.sweeps.grid import Grid
 from hardattn.runs.sweeps.languages import Language
-from hardattn.runs.sweeps.workers import MODEL
+from hardattn.runs.sweeps.workers import ANSWERS, MODEL, TRAINING, Job
 from hardattn.settings.decoders import settings_for
 
 _SALT = "0.2.0"  # Changing this would change the folder of every run.
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class SweepRun:
-    """One model to train, or an ensemble of `members`."""
+    """One model to train, or an ensemble of `members`, and what has come of it so far."""
 
     grid: Grid
     version: str  # This is the version of the code, as a suffix for the folder's name.
@@ -29,6 +29,13 @@ class SweepRun:
     settings: dict[str, Any]
     seed: int | None
     members: tuple["SweepRun", ...]
+    scores: dict[str, dict[str, Any]] = field(default_factory=dict)  # A finished run has these.
+    seconds: float | None = None
+    error: str = ""
+
+    def __str__(self) -> str:
+        seed = "" if self.members else f", seed {self.seed}"
+        return f"{self.language.name}: {self.system}{seed}"
 
     @cached_property
     def folder(self) -> Path:
@@ -41,6 +48,10 @@ class SweepRun:
         name = f"{self.decoder}-{kind}-{digest.hexdigest()[:12]}{self.version}"
         return Path("runs", safe_name(self.language.name), name)
 
+    def file(self, name: str) -> Path:
+        """Return the path of one of the run's files."""
+        return self.grid.folder / self.folder / name
+
     @property
     def varied(self) -> dict[str, Any]:
         """The settings in which this run differs from others."""
@@ -52,22 +63,50 @@ class SweepRun:
         size = f" ×{len(self.members)}" if self.members else ""
         return ", ".join([self.decoder + size, *(f"{k}={v}" for k, v in self.varied.items())])
 
-    def __str__(self) -> str:
-        seed = "" if self.members else f", seed {self.seed}"
-        return f"{self.language.name}: {self.system}{seed}"
+    @property
+    def status(self) -> str:
+        """Whether the run has finished, has failed or is waiting."""
+        return "finished" if self.scores else "failed" if self.error else "waiting"
+
+    def job(self, version: str) -> Job:
+        """Return what a worker needs. A run that has its model only predicts new test rows."""
+        used = self.members or ([self] if self.file(MODEL).exists() else [])
+        models = {f"{n}-{MODEL}": run.file(MODEL).read_bytes() for n, run in enumerate(used)}
+        parameters = {
+            "model_files": list(models),
+            "decoder": self.decoder,
+            "settings": {"verbose": False, "snapshots": 0} | self.settings | {"seed": self.seed},
+            "full_training": self.grid.full_training,
+        }
+        return Job(version, parameters, {"data": self.language.packed} | models)
+
+    def read(self, name: str) -> dict[str, Any]:
+        """Return the content of one of the run's JSON files, or {} if it is missing or damaged."""
+        try:
+            return json.loads(self.file(name).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return {}
+
+    def read_scores(self) -> None:
+        """Finish the run if its files are complete. Test is scored here, from the saved answers."""
+        answers = self.read(ANSWERS)
+        if answers.get("questions") == self.language.questions_hash and self.file(MODEL).exists():
+            self.scores["dev"] = answers["dev"] or {}
+            self.seconds = self.read(TRAINING).get("seconds")
+            if self.grid.score_test:
+                self.scores["test"] = asdict(self.language.score(answers["predictions"]))
 
 
-def plan_runs(grid: Grid, languages: list[Language], folder: Path, current: str) -> list[SweepRun]:
+def plan_runs(grid: Grid, languages: list[Language], current: str) -> list[SweepRun]:
     """Return the runs of one version of the code, since a mean over two would describe neither.
 
-    That is `current`, unless it has models left to train and an earlier one has trained them all
-    in the output folder `folder`.
+    That is `current`, unless it has models left to train and an earlier one has trained them all.
     """
-    models = sorted(folder.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
+    models = sorted(grid.folder.glob(f"runs/*/*/{MODEL}"), key=lambda file: -file.stat().st_mtime)
     earlier = (version for file in models for version in versions_in(file.parent.name))
     for version in dict.fromkeys([current, *earlier]):
         runs = _runs(grid, languages, version)
-        if all((folder / run.folder / MODEL).exists() for run in runs if not run.members):
+        if all(run.file(MODEL).exists() for run in runs if not run.members):
             return runs
     return _runs(grid, languages, current)
 

@@ -1,121 +1,176 @@
-"""Do the unfinished runs of a grid, and print their progress."""
+"""Hand a grid's runs to the workers, and write their files, the table and the predictions."""
 
+import hashlib
 import warnings
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
-from contextlib import nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager, suppress
+from functools import partial
 
 import pandas as pd
 from tqdm import tqdm
 
-from hardattn.runs.sweeps.grid import read_grid
-from hardattn.runs.sweeps.languages import read_languages
-from hardattn.runs.sweeps.ledger import Ledger
-from hardattn.runs.sweeps.plan import SweepRun
-from hardattn.runs.sweeps.table import TABLE, sweep_means
-from hardattn.runs.sweeps.workers import JobResult, Workers, dask_workers, local_workers
-from hardattn.storage.files import locked
+from hardattn.data.formats import safe_name
+from hardattn.data.outputs import Output
+from hardattn.runs.sweeps.code_version import installed_version, versions_in
+from hardattn.runs.sweeps.export import as_csv
+from hardattn.runs.sweeps.grid import Grid
+from hardattn.runs.sweeps.languages import Language
+from hardattn.runs.sweeps.plan import SweepRun, plan_runs
+from hardattn.runs.sweeps.table import SCORES, TABLE
+from hardattn.runs.sweeps.workers import ANSWERS, RUN_FILES, JobResult, Workers
+from hardattn.storage.files import write_atomically
 
 _HOW_TO_GO_ON = "Finished runs are kept, and the same command does the others."
 
 
-def run_sweep(
-    grid_file: Path, *, scheduler: str | None, workers: int | None, overwrite: bool, dry_run: bool
-) -> int:
-    """Do what `hardattn sweep` does with these options, and return the number of failed runs."""
-    grid, home = read_grid(grid_file), grid_file.parent.resolve()
-    folder = home / Path(grid.output_dir or f"results/{grid_file.stem}").expanduser()
-    languages = read_languages(grid, home)
-    # A second sweep of this folder waits here, and then finds the runs of the first.
-    with nullcontext() if dry_run else locked(folder / TABLE):
-        ledger = Ledger(grid, languages, folder, overwrite)
-        runs, done = ledger.runs, len(ledger.finished)
-        print(f"{len(runs)} run(s): {done} finished before, {len(runs) - done} to do.", flush=True)
-        if runs[0].version != ledger.installed_version:
-            print("Another version of hardattn trained them. A new output_dir trains them afresh.")
-        if dry_run:
-            for run in runs:
-                print("finished" if run in ledger.finished else "to do   ", run)
-            return 0
-        if kept := ledger.keep_earlier_results():
-            print(
-                "The results so far are from another version of hardattn, so they are not "
-                f"mixed with the new ones. They are kept in {kept}.",
-                flush=True,
-            )
-        if ledger.waiting:
-            with dask_workers(scheduler) if scheduler else local_workers(workers) as pool:
-                _do_runs(ledger, pool)
+class Sweep:
+    """A grid's runs and their output folder.
+
+    Raises:
+        FileExistsError: The sweep would replace one of its inputs or a file of the user's.
+    """
+
+    def __init__(self, grid: Grid, languages: list[Language], overwrite: bool) -> None:
+        self.folder, self.installed_version = grid.folder, installed_version()
+        self.runs = plan_runs(grid, languages, self.installed_version)
+        for run in self.runs:
+            run.read_scores()
+        inputs = {path for language in languages for path in language.files.values()}
+        self._output = partial(Output, kind="sweep results", overwrite=overwrite, inputs=inputs)
+        self._table = self._output(self.folder / TABLE)
+        run_files = (self._output(run.file(name)) for run in self.waiting for name in RUN_FILES)
+        for output in (self._table, *map(self._predictions, languages), *run_files):
+            with suppress(PermissionError, IsADirectoryError):  # These draw a warning later.
+                output.check()
+
+    @property
+    def waiting(self) -> list[SweepRun]:
+        """The runs that have neither finished nor failed."""
+        return [run for run in self.runs if run.status == "waiting"]
+
+    def keep_earlier_results(self) -> None:
+        """If the table is from another version, copy it and the predictions to a new folder."""
+        table = self._table.path
+        text = table.read_text("utf-8", errors="replace") if table.is_file() else ""
+        if versions_in(text) - {self.runs[0].version}:
+            kept = self.folder / f"earlier-{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+            for file in (table, *self.folder.glob("predictions/*.tsv")):
+                write_atomically(kept / file.relative_to(self.folder), file.read_bytes(), like=file)
+            problem = "The results so far are from another version of hardattn"
+            _say(f"{problem}, so they are not mixed with the new ones. They are kept in {kept}.")
+
+    def do_runs(self, workers: AbstractContextManager[Workers]) -> None:
+        """Do any waiting runs, and write the results even if the sweep is stopped."""
+        if not self.waiting:
+            return self._write_results()
+        with workers as pool:
+            try:
+                self._write_table()
+                # With disable=None the bar shows only in a terminal, so a log has a line per run.
+                ended = self._ended_runs(pool)
+                for run, result in tqdm(ended, total=len(self.waiting), disable=None, smoothing=0):
+                    self._keep(run, result)
+            except KeyboardInterrupt:
+                _say(f"\nStopping. {_HOW_TO_GO_ON}")
+                raise
+            finally:
+                self._write_results()
+
+    def _ended_runs(self, workers: Workers) -> Iterator[tuple[SweepRun, JobResult]]:
+        """Start each waiting run once its members have ended, and yield the runs as they end."""
+        running: dict[Future[JobResult], SweepRun] = {}
+        tried = set()
+        while waiting := self.waiting:
+            unended, started = set(waiting), set(running.values())
+            ready = [r for r in waiting if r not in started and unended.isdisjoint(r.members)]
+            for run in ready[: workers.capacity - len(running)]:
+                if lost := [member for member in run.members if member.error]:
+                    yield run, JobResult({}, f"Its member failed ({lost[0]}).")
+                else:
+                    running[workers.submit(run.job(self.installed_version))] = run
+            # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
+            for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
+                run = running.pop(future)
+                if future.cancelled() or isinstance(error := future.exception(), CancelledError):
+                    raise OSError(f"The scheduler was lost. {_HOW_TO_GO_ON}")
+                if error is None:
+                    yield run, future.result()
+                elif run in tried:
+                    yield run, JobResult({}, f"{type(error).__name__}: {error}")
+                tried.add(run)  # If its worker or its kernel was killed, it waits for a second try.
+
+    def _keep(self, run: SweepRun, result: JobResult) -> None:
+        """Save the files that a worker sent, and report how the run has ended."""
+        for name, content in result.files.items():
+            self._output(run.file(name)).write(content)
+        run.read_scores()
+        if not run.scores:
+            run.error = result.error or "Its answers are not those to the test rows."
+            outcome = f"FAILED {run.error}"
         else:
-            ledger.write_results()
-    _summarise(ledger)
-    return len(ledger.errors)
+            dev = run.scores["dev"]
+            outcome = f"dev accuracy {dev['accuracy']:.1%}" if dev else "no dev rows to score"
+        _say(f"[{len(self.runs) - len(self.waiting)}/{len(self.runs)}] {run}: {outcome}")
+        self._write_table()
+
+    def table(self) -> pd.DataFrame:
+        """Return a row for each run and scored split."""
+        chosen, rows = set(self._chosen().values()), []
+        varied = dict.fromkeys(name for run in self.runs for name in run.varied)
+        for run in self.runs:
+            for split in ["dev", "test"] if run.grid.score_test else ["dev"]:
+                row = {
+                    "language": run.language.name,
+                    "system": run.system,
+                    "decoder": run.decoder,
+                    **{f"settings.{name}": str(run.varied.get(name, "")) for name in varied},
+                    "seed": run.seed,
+                    "models": len(run.members) or 1,
+                    "split": split,
+                    **{name: run.scores.get(split, {}).get(name) for name in (*SCORES, "count")},
+                    "seconds": run.seconds,
+                    "chosen": run in chosen,
+                    "status": run.status,
+                    "error": run.error,
+                    "folder": run.folder.as_posix(),
+                }
+                rows.append(row)
+        return pd.DataFrame(rows, dtype=object)
+
+    def _chosen(self) -> dict[Language, SweepRun]:
+        """Return each language's best run on dev, among its largest ensembles if it has any."""
+        finished = [run for run in reversed(self.runs) if run.scores]  # The first wins a tie.
+        finished.sort(key=lambda run: (len(run.members), run.scores["dev"].get("accuracy", 0)))
+        return {run.language: run for run in finished}
+
+    def _predictions(self, language: Language) -> Output:
+        # The log stays out of predictions/, since users submit all of that folder to a shared task.
+        path = self.folder / "predictions" / f"{safe_name(language.name)}.tsv"
+        return self._output(path, log_folder=self.folder)
+
+    def _write_results(self) -> None:
+        for language, run in self._chosen().items():
+            content = language.as_tsv(run.read(ANSWERS)["predictions"])
+            _write_or_warn(self._predictions(language), content)
+        self._write_table()
+
+    def _write_table(self) -> None:
+        _write_or_warn(self._table, as_csv(self.table()))
 
 
-def _do_runs(ledger: Ledger, workers: Workers) -> None:
-    """Save and print each run as it ends. The results are written even if the sweep is stopped."""
-    ledger.write_table()
+def _say(message: str) -> None:
+    with tqdm.external_write_mode():
+        print(message, flush=True)
+
+
+def _write_or_warn(output: Output, content: bytes) -> None:
     try:
-        # With disable=None the bar shows only in a terminal, so a log has just a line per run.
-        ended = _ended_runs(ledger, workers)
-        for run, result in tqdm(ended, total=len(ledger.waiting), disable=None, smoothing=0):
-            ledger.keep(run, result)
-            if result.error:
-                outcome = f"FAILED {result.error}"
-            elif (accuracy := ledger.dev_accuracy(run)) is None:
-                outcome = "no dev rows to score"
-            else:
-                outcome = f"dev accuracy {accuracy:.1%}"
-            done = len(ledger.finished) + len(ledger.errors)
-            with tqdm.external_write_mode():
-                print(f"[{done}/{len(ledger.runs)}] {run}: {outcome}", flush=True)
-            ledger.write_table()
-    except KeyboardInterrupt:
-        print(f"\nStopping. {_HOW_TO_GO_ON}", flush=True)
-        raise
-    finally:
-        ledger.write_results()
-
-
-def _ended_runs(ledger: Ledger, workers: Workers) -> Iterator[tuple[SweepRun, JobResult]]:
-    """Start each waiting run once its members have ended, and yield the runs as they end."""
-    queue, tried_again = ledger.waiting, set()
-    running: dict[Future[JobResult], SweepRun] = {}
-    while queue or running:
-        unfinished = set(ledger.waiting)
-        for run in [run for run in queue if unfinished.isdisjoint(run.members)]:
-            if len(running) >= workers.capacity:
-                break
-            queue.remove(run)
-            if lost := [member for member in run.members if member in ledger.errors]:
-                yield run, JobResult({}, f"Its member failed ({lost[0]}).")
-            else:
-                running[workers.submit(ledger.job(run))] = run
-        # On Windows, Ctrl-C cannot interrupt a wait that has no timeout.
-        for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
-            run = running.pop(future)
-            if future.cancelled() or isinstance(error := future.exception(), CancelledError):
-                raise OSError(f"The scheduler was lost. {_HOW_TO_GO_ON}")
-            if error is None:
-                yield run, future.result()
-            elif run in tried_again:
-                yield run, JobResult({}, f"{type(error).__name__}: {error}")
-            else:  # Its worker or its kernel may have been killed.
-                tried_again.add(run)
-                queue.insert(0, run)
-
-
-def _summarise(ledger: Ledger) -> None:
-    results = pd.DataFrame(ledger.rows())
-    if results["accuracy"].notna().any():
-        with warnings.catch_warnings(action="ignore"):  # The failures are listed below.
-            means = sweep_means(results)
-        print(f"\n{means.T.to_string(float_format='{:.1f}'.format, na_rep='-')}")
-    for run, error in ledger.errors.items():
-        print(f"\nFAILED {run}\n  {error}")
-        if (folder := ledger.folder / run.folder).exists():
-            print(f"  Its notebook is in {folder}")
-    print(f"\nTable: {ledger.folder / TABLE}")
-    if ledger.finished:
-        print(f"Predictions: {ledger.folder / 'predictions'}")
+        output.write(content)
+    except OSError as error:  # On Windows, a spreadsheet locks the file that it shows.
+        warnings.warn(
+            f"{output.path} could not be brought up to date ({error.strerror or error}). If it is "
+            "open in a spreadsheet, close it. No run is lost: the sweep writes the file when it "
+            "can, and so does the same command if you run it again.",
+            stacklevel=1,
+        )

@@ -3,7 +3,6 @@
 A run's files travel as bytes, so the workers need no shared disk.
 """
 
-import math
 import os
 import signal
 import tempfile
@@ -20,8 +19,9 @@ from loky import ProcessPoolExecutor, cpu_count
 from papermill.exceptions import PapermillExecutionError
 
 from hardattn.errors import SettingsError
-from hardattn.runs.execution import execute
+from hardattn.runs.execution import execute, shareable
 from hardattn.runs.sweeps.code_version import installed_version
+from hardattn.settings.limits import MAX_SWEEP_RUNS
 from hardattn.storage.files import write_atomically
 
 # These are the files of a run. The answers come last, because they mark the run as finished.
@@ -60,17 +60,19 @@ def run_job(job: Job, scratch: str) -> JobResult:
         try:
             execute(Path(__file__).with_name(NOTEBOOK), folder / NOTEBOOK, parameters)
         except PapermillExecutionError as error:
-            executed = {NOTEBOOK: (folder / NOTEBOOK).read_bytes()}
-            return JobResult(executed, f"{error.ename}: {error.evalue}")
-        paths = (folder / name for name in RUN_FILES)
-        return JobResult({path.name: path.read_bytes() for path in paths if path.exists()})
+            files, failure = {}, f"{error.ename}: {error.evalue}"
+        else:
+            paths = (folder / name for name in RUN_FILES[1:])
+            files, failure = {path.name: path.read_bytes() for path in paths if path.exists()}, ""
+        executed = shareable(folder / NOTEBOOK, keep_code=False)
+        return JobResult({NOTEBOOK: executed} | files, failure)
 
 
 class Workers(NamedTuple):
     """A way to start jobs."""
 
     submit: Callable[[Job], Future[JobResult]]
-    capacity: float  # The most jobs that may be under way at once.
+    capacity: int  # The most jobs that may be under way at once.
 
 
 @contextmanager
@@ -128,7 +130,7 @@ def dask_workers(scheduler: str) -> Iterator[Workers]:
         if not client.nthreads():
             print("The scheduler has no workers yet: waiting for them.", flush=True)
         executor = client.get_executor(pure=False)
-        yield Workers(lambda job: executor.submit(_run_on_dask, job), math.inf)
+        yield Workers(lambda job: executor.submit(_run_on_dask, job), MAX_SWEEP_RUNS)
 
 
 def _run_on_dask(job: Job) -> JobResult:
