@@ -14,12 +14,10 @@ from hardattn.models.devices import using_threads
 
 Answer = TypeVar("Answer", bound=Callable[..., Any])
 
-EXERCISES = {
-    name: cases
-    for module in (exercises, own_model)
-    for name, cases in vars(module).items()
-    if isgeneratorfunction(cases)
-}
+_DEFINED = vars(exercises) | vars(own_model)
+# For each exercise, this holds a function that gives its cases.
+EXERCISES: dict[str, Any] = {name: f for name, f in _DEFINED.items() if isgeneratorfunction(f)}
+EXERCISES |= {name: examples.items for name, examples in exercises.WORKED_EXAMPLES.items()}
 _MAX_CHARACTERS_SHOWN = 200
 
 

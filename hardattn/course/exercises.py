@@ -1,4 +1,4 @@
-"""The test cases of the exercises. Where possible, the library computes the expected answers.
+"""The test cases of the exercises. Simple answers are written out, and the others computed.
 
 Each generator in this file has the name of an exercise. It yields pairs of the arguments for the
 student's function and the answer that is expected. Where many answers are right, the second is a
@@ -6,8 +6,6 @@ function that says what is wrong with one, or returns "".
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,7 +15,6 @@ from hardattn.analysis.significance import permutation_p
 from hardattn.data.aligned import links_between
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.lattice.links import link_mask
 from hardattn.metrics import evaluate_links
 from hardattn.models import attention
 from hardattn.search.scoring import log_mean
@@ -28,14 +25,21 @@ Cases = Iterator[tuple[tuple[Any, ...], Any]]
 _POLICY = dict(zip(Action, [0.25, 0.35, 0.1, 0.05, 0.2], strict=True))
 _PAIRS = [("go", "goes"), ("sing", "sang"), ("ox", "oxen")]
 
+# The exercises that take a few numbers. Each maps its arguments to the answer.
+WORKED_EXAMPLES: dict[str, dict[tuple[float, ...], Any]] = {
+    "count_paths": {(0, 0): 1, (1, 0): 1, (0, 1): 4, (1, 1): 6, (2, 3): 88, (4, 2): 72},
+    "smallest_tau": {(3, 3): 1, (1, 6): 2, (1, 7): 3, (2, 13): 4, (4, 0): 1},
+    "chance_of_a_mix": {(0.5, 2): 0.5, (0.9, 2): 0.18, (0.7, 3): 0.63, (0.3, 1): 0},
+    "slots_to_compute": {(0, 4): 1, (2, 8): 3, (3, 4): 4, (6, 3): 3},
+    "settled_cell": {(0.5, 0.5, 1.0): 1.0, (0.9, 0.2, -0.4): -0.8, (0.1, 0.7, 0.3): 7 / 30},
+    "left_after_ban": {(0.5, 0.3): 0.35, (0.02, 0.25): 0.015, (0.8, 0.9): 0.08},
+    "sign_test": {(3, 0): 2 / 8, (2, 7): 92 / 512, (9, 3): 598 / 4096, (4, 4): 1.0},
+    "paths_for_links": {(1,): 3, (2,): 9, (3,): 27},
+}
+
 
 def _lattices() -> list[Lattice]:
     return [Lattice.from_policy(list(x), list(t), _POLICY) for x, t in _PAIRS]
-
-
-def _without_copies(m: int, n: int, slots: int = 1) -> Lattice:
-    """Return the lattice of two strings of m and n symbols that have no symbol in common."""
-    return Lattice.from_policy(["a"] * m, ["b"] * n, np.full((1, 1, slots, len(Action)), 0.2))
 
 
 def _random(*shape: int) -> torch.Tensor:
@@ -48,11 +52,6 @@ def path_probability() -> Cases:
             yield ([step.action for step in path.steps], _POLICY), np.exp(path.log_prob)
 
 
-def count_paths() -> Cases:
-    for m, n in [(0, 0), (1, 0), (0, 1), (1, 1), (2, 3), (4, 2)]:
-        yield (m, n), _without_copies(m, n).path_count
-
-
 def delete_posterior() -> Cases:
     for lattice, (i, j) in zip(_lattices(), [(1, 0), (2, 1), (3, 4)], strict=True):
         alpha, beta = np.exp(lattice.log_forward[..., 0]), np.exp(lattice.log_backward[..., 0])
@@ -61,9 +60,9 @@ def delete_posterior() -> Cases:
 
 
 def lattice_size() -> Cases:
-    for source, target in [("Ei", "Eier"), ("ox", ["AA1", "K", "S"]), ("Haus", "")]:
-        posterior = _without_copies(len(source), len(target)).posterior
-        yield ([list(source)], [list(target)]), posterior[..., 0].size
+    yield ([list("Ei")], [list("Eier")]), 20
+    yield ([list("ox")], [["AA1", "K", "S"]]), 16
+    yield ([list("Haus")], [[]]), 6
     yield ([["a"], ["a", "b"]], [["c"], ["c"]]), 14
 
 
@@ -88,34 +87,10 @@ def log_add() -> Cases:
         yield (a, b), float(np.logaddexp(a, b))
 
 
-def smallest_tau() -> Cases:
-    for m, n in [(3, 3), (1, 6), (1, 7), (2, 13), (4, 0)]:
-        reaching = (tau for tau in range(2, n + 1) if _without_copies(m, n, tau).path_count)
-        # `from_policy` takes a single slot to mean "no limit", so tau = 1 needs its own formula.
-        yield (m, n), 1 if n <= m + 2 else next(reaching)
-
-
 def actions_taken() -> Cases:
     for values in [(1, 4, 0), (3, 4, 2), (4, 0, 1), (0, 0, 0), (4, 1, 2)]:
         slots = list(map(Action, values))
         yield ([a.label for a in slots],), 1 + [a.advances for a in slots].index(True)
-
-
-def chance_of_a_mix() -> Cases:
-    for p, places in [(0.5, 2), (0.9, 2), (0.7, 3), (0.3, 1)]:
-        mixes = (ways for ways in product([0, 1], repeat=places) if len(set(ways)) > 1)
-        yield (p, places), sum(np.prod([(p, 1 - p)[k] for k in ways]) for ways in mixes)
-
-
-def slots_to_compute() -> Cases:
-    for n, last in [(0, 4), (2, 8), (3, 4), (6, 3)]:
-        arrived = _without_copies(2, n, last).log_forward > -np.inf
-        yield (n, last), int(arrived.any(axis=(0, 1)).sum())
-
-
-def settled_cell() -> Cases:
-    for keep, admit, news in [(0.5, 0.5, 1.0), (0.9, 0.2, -0.4), (0.1, 0.7, 0.3)]:
-        yield (keep, admit, news), sum(admit * news * keep**age for age in range(500))
 
 
 def expected_actions() -> Cases:
@@ -127,13 +102,6 @@ def expected_actions() -> Cases:
 def expected_insertions() -> Cases:
     for lattice in _lattices():
         yield (lattice,), float(lattice.posterior[..., Action.INSERTION].sum())
-
-
-def left_after_ban() -> Cases:
-    arcs = [(1, 0, Action.COPY_SHIFT), (2, 1, Action.SUBSTITUTION), (3, 2, Action.INSERTION)]
-    for lattice, arc in zip(_lattices(), arcs, strict=True):
-        arguments = float(np.exp(lattice.log_prob)), float(lattice.posterior[arc])
-        yield arguments, float(np.exp(lattice.ban(*arc).log_prob))
 
 
 def kind_of_error() -> Cases:
@@ -150,12 +118,6 @@ def overconfidence() -> Cases:
 def ensemble_log_prob() -> Cases:
     for log_probs in [[-1.0, -1.0], [-0.1, -6.0], [-2.0, -np.inf, -0.5]]:
         yield (log_probs,), float(log_mean(np.array(log_probs)[:, None])[0])
-
-
-def sign_test() -> Cases:
-    for only_a, only_b in [(3, 0), (2, 7), (9, 3), (4, 4)]:
-        leads = np.array(list(product([-1, 1], repeat=only_a + only_b))).sum(axis=1)
-        yield (only_a, only_b), float(np.mean(abs(leads) >= abs(only_a - only_b)))
 
 
 def swap_test() -> Cases:
@@ -200,13 +162,6 @@ def links_of_row() -> Cases:
     for row in ["k n i g h t|- n aɪ - - t", "s i x -|s ɪ k s", "- a b|x - y", "a -|- b"]:
         above, below = (side.split() for side in row.split("|"))
         yield (above, below), links_between(above, below, "The example")
-
-
-def paths_for_links() -> Cases:
-    for word in map(list, ["a", "ab", "abc"]):
-        lattice = Lattice.from_policy(word, word, _POLICY)
-        mask = link_mask([(s, s) for s in range(len(word))], len(word), len(word))
-        yield (len(word),), replace(lattice, arcs=lattice.arcs + mask[:, :, None]).path_count
 
 
 def suffix_rule() -> Cases:
