@@ -15,7 +15,7 @@ from statistics import median
 
 from hardattn import RawDataset, Transducer, load_corpus, make_settings
 from hardattn.dataset import concatenate, select_rows
-from hardattn.views.exported_model import module_of
+from hardattn.views.page_model import module_of
 
 _WORDS, _ROUNDS = 1000, 5
 _DECODERS = "autoregressive", "fixed", "position", "lstm"

@@ -1,9 +1,7 @@
 // The card on which a user checks one answer after another, and the entry point of its widget.
-//
-// Python holds all the state. Each key or click sends it a command, and it sends back what to show.
 import { MAX_TYPED, button, fill, hint, html } from "./dom.js";
 import { probability } from "./notation.js";
-import { onReturn } from "./project.js";
+import { onReturn, statusLine } from "./project.js";
 
 /** @import { Card, CheckState, ListedAnswer, WidgetModel } from "./types.js" */
 /** @typedef {(command: string, ...values: (string | number)[]) => void} Send */
@@ -170,8 +168,7 @@ function render({ model, el }) {
 
   function drawActions() {
     const { card: shown, canUndo, isUnlearnt } = model.get("page");
-    const { text, isError, progress } = model.get("status");
-    const isBusy = progress != null;
+    const isBusy = model.get("status").progress != null;
     card.inert = isBusy;
     fill(
       actions,
@@ -185,8 +182,7 @@ function render({ model, el }) {
       html("span", { class: "ha-hint" }, isUnlearnt && "There are new decisions to learn."),
       html("span", { class: "ha-hint ha-k-focus" }, "Click here to use the keys."),
     );
-    const bar = isBusy && html("progress", { value: progress });
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text));
+    fill(status, statusLine(model.get("status")));
   }
 
   let shownIndex = -1;
@@ -208,8 +204,6 @@ function render({ model, el }) {
     drawActions();
   }
 
-  // ipywidgets would set this class itself, but anywidget has removed its listener.
-  model.on("comm_live_update", () => el.classList.add("jupyter-widgets-disconnected"));
   model.on("change:page", drawPage);
   model.on("change:status", drawActions);
   drawPage();

@@ -1,13 +1,11 @@
 // Keep, Teach and the lists of pairs, and the entry point of their widget.
-//
-// Python holds all the state. Each click sends it a command, and it sends back what to show.
 import { button, fill, hint, html, keyboardRoot } from "./dom.js";
 import { percent } from "./notation.js";
-import { onReturn } from "./project.js";
+import { onReturn, sender, statusLine } from "./project.js";
 
 /** @import { Alignment, Correspondence, CorrectionsState, ListedPair } from "./types.js" */
 /** @import { WidgetModel } from "./types.js" */
-/** @typedef {(command: string, argument?: string | number) => () => void} Send */
+/** @import { Send } from "./project.js" */
 
 /**
  * Draw a small alignment, and mark the columns that another alignment of the pair lacks.
@@ -96,8 +94,7 @@ function correspondenceTable(cells, opened, send) {
 
 /** @param {{ model: WidgetModel<CorrectionsState>, el: HTMLElement }} context */
 function render({ model, el }) {
-  /** @type {Send} */
-  const send = (command, argument) => () => model.send({ command, argument });
+  const send = sender(model);
   const [toolbar, status, tabs, table, list] = ["actions", "status", "tabs", "lines", "list"].map(
     (name) => html("div", { class: `ha-c-${name}` }),
   );
@@ -110,15 +107,14 @@ function render({ model, el }) {
 
   function drawToolbar() {
     const { verdict, canKeep, canAdd, canUndo, kept, models, model: shown } = model.get("toolbar");
-    const { text, isError, progress } = model.get("status");
-    const isBusy = progress != null;
+    const isBusy = model.get("status").progress != null;
     fill(
       toolbar,
       button("Keep", send("keep"), {
         disabled: isBusy || !canKeep,
         title: "Add this alignment and target to the corrections file",
       }),
-      button("Add as a second form", send("second"), {
+      button("Add as a second form", send("keep", true), {
         disabled: isBusy || !canAdd,
         title: "Keep this target beside the one that the word has already",
       }),
@@ -134,8 +130,7 @@ function render({ model, el }) {
       models.length > 1 &&
         models.map((name) => button(name, send("model", name), { "aria-pressed": name === shown })),
     );
-    const bar = isBusy && html("progress", { value: progress });
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text));
+    fill(status, statusLine(model.get("status")));
   }
 
   function drawList() {

@@ -5,7 +5,7 @@ import { Predictor } from "./model/predictor.js";
 /** @import { ExportedModel, Sequence } from "./types.js" */
 
 /** @type {ExportedModel} */
-// @ts-expect-error views/exported_model.py puts this constant before the bundle.
+// @ts-expect-error views/page_model.py puts this constant before the bundle.
 const model = MODEL;
 const predictor = new Predictor(model);
 

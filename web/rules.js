@@ -1,11 +1,9 @@
 // The rules and the inflection classes with their words, and the entry point of their widget.
-//
-// Python holds all the state. Each click sends it a command, and it sends back what to show.
 import { button, fill, hint, html, keyboardRoot, MAX_TYPED, table } from "./dom.js";
-import { onReturn } from "./project.js";
+import { onReturn, sender, statusLine } from "./project.js";
 
 /** @import { RulesPage, RulesState, WidgetModel, WordList } from "./types.js" */
-/** @typedef {(command: string, argument?: string | number) => () => void} Send */
+/** @import { Send } from "./project.js" */
 
 /** @param {string} text */
 const symbols = (text) => html("bdi", { class: "ha-symbol" }, text);
@@ -62,8 +60,7 @@ function wordList({ title, total, lines }, { word, opened }, send) {
 
 /** @param {{ model: WidgetModel<RulesState>, el: HTMLElement }} context */
 function render({ model, el }) {
-  /** @type {Send} */
-  const send = (command, argument) => () => model.send({ command, argument });
+  const send = sender(model);
   const [tabs, left, right, status] = ["c-tabs", "r-overview", "r-words", "c-status"].map((name) =>
     html("div", { class: `ha-${name}` }),
   );
@@ -122,11 +119,7 @@ function render({ model, el }) {
     listed = now;
   }
 
-  function drawStatus() {
-    const { text, isError } = model.get("status");
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, text));
-  }
-
+  const drawStatus = () => fill(status, statusLine(model.get("status")));
   model.on("change:page", drawPage);
   model.on("change:status", drawStatus);
   drawPage();

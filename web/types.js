@@ -167,7 +167,7 @@
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */
 
-// An exported model, from exported_model.py
+// An exported model, from page_model.py
 
 /** @typedef {string | string[]} Sequence Text, or symbols that are read as they stand. */
 
@@ -381,7 +381,7 @@
  * @property {<Name extends keyof State>(name: Name) => State[Name]} get
  * @property {<Name extends keyof State>(name: Name, value: State[Name]) => void} set
  * @property {() => void} save_changes Send the values that were set to Python.
- * @property {(event: `change:${keyof State & string}` | "comm_live_update", listener: () => void) => void} on
+ * @property {(event: `change:${keyof State & string}`, listener: () => void) => void} on
  * @property {(message: Record<string, any>) => void} send Tell Python about a click.
  */
 

@@ -32,7 +32,7 @@ function wordsField(send, placeholder) {
   const label = html(
     "label",
     { class: "jupyter-widgets widget-inline-hbox widget-textarea", style: "width: 27em" },
-    html("span", { class: "widget-label", style: "width: 8em" }, "or words"),
+    html("span", { class: "widget-label", style: "width: 9em" }, "or words"),
     field,
   );
   const submit = () => send(new File([field.value], "the list of words"));

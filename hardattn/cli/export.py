@@ -5,7 +5,7 @@ from argparse import Namespace
 from hardattn.cli.files import output_at
 from hardattn.ensemble import load_any
 from hardattn.errors import DataError
-from hardattn.views.exported_model import module_of
+from hardattn.views.page_model import module_of
 
 
 def run(flags: Namespace) -> None:

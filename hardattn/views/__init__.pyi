@@ -3,9 +3,9 @@ from .comparison import plot_accuracies as plot_accuracies
 from .comparison import plot_learning_curves as plot_learning_curves
 from .comparison import plot_sweep as plot_sweep
 from .current import keep_current as keep_current
-from .data_chooser import choose_data as choose_data
-from .data_chooser import pick_data as pick_data
-from .data_questions import ask as ask
+from .data_forms import ask as ask
+from .data_forms import choose_data as choose_data
+from .data_forms import pick_data as pick_data
 from .error_browser import analyse_errors as analyse_errors
 from .error_browser import browse_errors as browse_errors
 from .error_figures import plot_accuracy as plot_accuracy

@@ -40,25 +40,20 @@ def render(template: str, **values: object) -> str:
     return _TEMPLATES.get_template(f"{template}.html").render(values)
 
 
-def _read(name: str) -> str:
-    return (_FOLDER / name).read_text(encoding="utf-8")
-
-
-def widget_script(view: str) -> str:
-    """Return the JavaScript module with which anywidget draws `view`."""
-    return _read(f"bundles/{view}.js")
+def bundle(name: str) -> str:
+    """Return one of the JavaScript modules that `make bundle` builds."""
+    return (_FOLDER / f"bundles/{name}.js").read_text(encoding="utf-8")
 
 
 def own_style(part: str) -> str:
     """Return one file of CSS."""
-    return _read(f"styles/{part}.css")
+    return (_FOLDER / f"styles/{part}.css").read_text(encoding="utf-8")
 
 
 def style_sheet(*views: str) -> str:
     """Return the CSS that all views share, followed by the CSS of each of `views`."""
     colours = "".join(f"--ha-action-{action.value}:{colour};" for action, colour in COLOURS.items())
-    parts = "base", "lattice", *views
-    return f".ha{{{colours}}}\n" + "".join(map(own_style, parts))
+    return f".ha{{{colours}}}\n" + "".join(map(own_style, ["base", "lattice", *views]))
 
 
 def saved_style_sheet(*views: str) -> str:
@@ -71,7 +66,7 @@ def saved_script(view: str) -> str:
 
     Each drawing replaces the whole content of the element that contains the view's saved data.
     """
-    return render("saved_script", script=_read(f"bundles/saved_{view}.js"))
+    return render("saved_script", script=bundle(f"saved_{view}"))
 
 
 def offline_page(title: str, style: str, body: str, *, models_folder: str = "") -> bytes:
@@ -95,11 +90,10 @@ def save_page(
         DataError: `path` holds anything but an unedited saved page, and `overwrite` is false.
     """
     title, saved = without_paths(title), SavedView(*without_paths(saved))
-    body = render("saved_body", **saved._asdict(), script=_read(f"bundles/saved_{saved.view}.js"))
+    body = render("saved_body", **saved._asdict(), script=bundle(f"saved_{saved.view}"))
     page = offline_page(title, saved_style_sheet(saved.view), body)
-    output = Output(Path(path).expanduser(), "page", overwrite)
     try:
-        written = output.write(page)
+        written = Output(Path(path).expanduser(), "page", overwrite).write(page)
     except FileExistsError as error:
         raise DataError(str(error)) from None
     if saved.models:

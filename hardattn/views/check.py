@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
 
 import pandas as pd
 
@@ -14,14 +13,13 @@ from hardattn.data.answers import Answer
 from hardattn.data.check_list import check_rows, outlook
 from hardattn.data.entries import Entry
 from hardattn.data.headings import DECISION
-from hardattn.views.static import StaticFallback, Still
 from hardattn.views.trace import Trace
-from hardattn.views.widgets import ScriptWidget, reporting_status, showing_progress
+from hardattn.views.widgets import ProjectView, ScriptWidget, Still
 
 _MOST_OPTIONS, _MOST_LISTED, _ROWS_IN_STILL = 9, 60, 8
 
 
-class CheckNext(StaticFallback, ScriptWidget):
+class CheckNext(ProjectView):
     """The widget that `check_next` returns."""
 
     def __init__(self, project: LiveProject, predictions: Predictions) -> None:
@@ -33,8 +31,8 @@ class CheckNext(StaticFallback, ScriptWidget):
         self._rows_of = defaultdict(list)
         for entry in predictions.reading.given if predictions.reading.is_sheet else ():
             self._rows_of[self._lemma(entry)].append(entry)
-        super().__init__("check", self._obey, page={}, status={})
-        self.add_class("ha-needs-kernel")
+        self._panel = ScriptWidget("check", self._obey, page={}, status={})
+        super().__init__(self._panel)
         self._draw()
         project.watch(id(self), self._follow_project)
 
@@ -50,12 +48,6 @@ class CheckNext(StaticFallback, ScriptWidget):
         if self._review.model is not self._project.model:
             self._changed = self._review.refill()
         self._review.apply_decisions()
-        self._draw()
-
-    def _obey(self, command: str, values: list[Any]) -> None:
-        """Carry out a key or a click with the method `_on_<command>`, and show its outcome."""
-        with reporting_status(self) as notes:
-            notes.append(getattr(self, f"_on_{command}")(*values) or "")
         self._draw()
 
     def _on_decide(self, index: int, text: str) -> str:
@@ -82,15 +74,11 @@ class CheckNext(StaticFallback, ScriptWidget):
     def _on_open(self, index: int) -> None:
         self._opened = index
 
-    def _on_refresh(self) -> str:
-        self._project.refresh()
-        return self.status.get("text", "")
-
     def _on_relearn(self) -> str:
         before = self._project.model
-        with showing_progress(self, "Relearning…", "Refilling…"):
-            if self._project.relearn() is before:
-                return "The model has learnt all your decisions already."
+        self._relearn("Relearning…", "Refilling…")
+        if self._project.model is before:
+            return "The model has learnt all your decisions already."
         changed, left = len(self._changed), len(self._review.queue)
         return f"The model has relearnt, and has changed {changed:,} of its {left:,} guess(es)."
 
@@ -107,7 +95,7 @@ class CheckNext(StaticFallback, ScriptWidget):
         checked = [at for at, answer in enumerate(answers) if answer.checked]
         latest_first = list(dict.fromkeys([*reversed(self._decided), *checked]))[:_MOST_LISTED]
         changed = [at for at in self._changed if not answers[at].checked][:_MOST_LISTED]
-        self.page = {
+        self._panel.page = {
             "outlook": outlook([answers[at] for at in review.queue]),
             "card": None if shown is None else self._card(shown),
             "canUndo": bool(self._decided),
@@ -150,7 +138,7 @@ class CheckNext(StaticFallback, ScriptWidget):
     def _still(self) -> Still:
         header, *rows = check_rows(self._review.answers)
         table = pd.DataFrame(rows[:_ROWS_IN_STILL], columns=header).drop(columns=DECISION)
-        return Still(str(self.page["outlook"]), table=table)
+        return Still(str(self._panel.page["outlook"]), table=table)
 
 
 def check_next(project: LiveProject, predictions: Predictions) -> CheckNext:

@@ -6,12 +6,7 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.axes import Axes
 
-from hardattn.views.drawing import (
-    explain_empty,
-    finish,
-    label_cells,
-    new_axes,
-)
+from hardattn.views.drawing import explain_empty, finish, label_cells, new_axes
 from hardattn.views.labels import BLUE, COLOURS, GREY
 
 

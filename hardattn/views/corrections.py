@@ -3,7 +3,6 @@
 import warnings
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from hardattn.analysis.alignments import with_links
 from hardattn.analysis.checks import require_edit_model
@@ -19,30 +18,30 @@ from hardattn.views.labels import word_label
 from hardattn.views.link_editing import links_by_edit_distance, trace_alignment
 from hardattn.views.trace import Trace
 from hardattn.views.tracers import ModelTracer, PairInput
-from hardattn.views.widgets import ScriptWidget, reporting_status, showing_progress
+from hardattn.views.widgets import ProjectView, ScriptWidget
 
 _BEFORE, _AFTER = "before teaching", "after teaching"
 _PAGE = 12  # A list shows this many more pairs each time that the user asks for more.
 _MAX_CORRESPONDENCES = 3000
 
 
-class CorrectingExplorer(Explorer):
+class CorrectingExplorer(Explorer, ProjectView):
     """The widget that `explore` returns if it is given a corrections file."""
 
     def __init__(self, project: LiveProject, given: PairInput) -> None:
         self._project, self._file = project, project.corrections
         self._kept, self._taught = project.kept, project.lessons
-        survey = Survey(
-            require_edit_model(project.first, "corrections"), self._corrected_forms(), project.dev
-        )
+        first = require_edit_model(project.first, "corrections")
+        survey = Survey(first, self._corrected_forms(), project.dev)
         self._surveys = {_BEFORE: survey}
         self._panel = ScriptWidget("corrections", self._obey, toolbar={}, listing={}, status={})
         self._tab, self._length = "Worth a look", _PAGE
         self._cell: int | None = None  # The correspondence whose words are listed.
         self._listed: list[tuple[RawDataset, int]] = []  # The rows in the open list.
         if given.source is None:
-            given = _input_of(survey.aligned, survey.doubts[0].row if survey.doubts else 0)
-        super().__init__({_BEFORE: ModelTracer(survey.model)}, given)
+            given = PairInput.of_row(survey.aligned, survey.doubts[0].row if survey.doubts else 0)
+        super().__init__({_BEFORE: ModelTracer(first)}, given)
+        self.children = [self._controls, self._editor, self._panel, self._view]
         self._follow_project()
         project.watch(id(self), self._follow_project)
 
@@ -65,8 +64,7 @@ class CorrectingExplorer(Explorer):
                 self._surveys[_AFTER] = Survey(taught, rows, project.dev)
                 self._tracers[_AFTER], self._taught = ModelTracer(taught), project.lessons
             self._on_model([*self._surveys][-1])
-        self._show_links(self._unreachable_links)
-        self._show_list()
+        self._draw()
 
     @property
     def model(self) -> Transducer:
@@ -76,10 +74,6 @@ class CorrectingExplorer(Explorer):
     @property
     def _survey(self) -> Survey:
         return self._surveys[self._shown_model]
-
-    def _parts(self) -> list[ScriptWidget]:
-        *above, view = super()._parts()
-        return [*above, self._panel, view]
 
     def _type(self, **texts: str) -> None:
         """Take typed text. A new source or new tags get the data's target, if it has one."""
@@ -95,34 +89,13 @@ class CorrectingExplorer(Explorer):
             given = given._replace(target=forms[0] if forms else "")
         self._enter(given)
 
-    def _obey(self, command: str, **argument: Any) -> None:
-        """Carry out a click in the panel with the method `_on_<command>`, and show its outcome."""
-        with reporting_status(self._panel) as notes:
-            notes.append(getattr(self, f"_on_{command}")(*argument.values()) or "")
-            self._kept = self._project.kept
-        self._show_links(self._unreachable_links)
-        self._show_list()
-
-    def _correction(self) -> RawDataset:
-        """Return the pair that is shown, with its links, as a dataset of one row."""
-        _, _, tags, lattice, _ = self.pair
-        features = None if tags is None else [tags]
-        return RawDataset([lattice.source], [lattice.target], features, links=[self.links])
-
     def _on_keep(self, second: bool = False) -> str:
-        check_links(self.model, self._correction())
+        check_links(self.model, self._as_row())
         _, _, tags, lattice, _ = self.pair
         pair = lattice.source, lattice.target
         replaced = self._project.keep(*pair, tags, links=self.links, second=second)
         instead = f", in place of {self._quoted(replaced)}" if replaced else ""
         return f"Kept in {self._file.path.name}{instead}. Teach makes the model learn it."
-
-    def _on_second(self) -> str:
-        return self._on_keep(second=True)
-
-    def _on_refresh(self) -> str:
-        self._project.refresh()
-        return self._panel.status.get("text", "")
 
     def _on_undo(self) -> str:
         self._file.undo()
@@ -138,11 +111,9 @@ class CorrectingExplorer(Explorer):
         return f"Removed from {self._file.path.name}. Undo brings it back."
 
     def _on_teach(self) -> str:
-        project = self._project
-        if not (kept := project.lessons) and _AFTER not in self._surveys:
+        if not (kept := self._project.lessons) and _AFTER not in self._surveys:
             raise DataError("There is nothing to teach yet: correct a pair, and press Keep.")
-        with showing_progress(self._panel, "Teaching…", "Comparing the models…"):
-            project.relearn()
+        self._relearn("Teaching…", "Comparing the models…")
         if not kept:
             return "No correction is left to learn, so the first model is back."
         before, after = self._surveys.values()
@@ -159,9 +130,7 @@ class CorrectingExplorer(Explorer):
 
     def _on_open(self, index: int) -> None:
         data, row = self._listed[index]
-        self._enter(_input_of(data, row))
-        if self._tab == "Kept" and self._pair:
-            self._set_links(linked_rows(data)[row])
+        self._open_row(data, row, linked_rows(data)[row] if self._tab == "Kept" else None)
 
     def _on_tab(self, name: str) -> None:
         self._tab, self._cell, self._length = name, None, _PAGE
@@ -176,7 +145,7 @@ class CorrectingExplorer(Explorer):
         super()._show_links(unreachable)
         verdict, others = "", []
         if self._pair:
-            shown, kept, forms = self._correction(), self._kept, []
+            shown, kept, forms = self._as_row(), self._kept, []
             with suppress(DataError, OSError):  # The panel's status names a damaged file.
                 forms = self._project.forms(shown.sources[0], self._pair.tags)
             if others := [] if shown.gold_targets[0] in forms else forms:
@@ -195,7 +164,10 @@ class CorrectingExplorer(Explorer):
             "model": self._shown_model,
         }
 
-    def _show_list(self) -> None:
+    def _draw(self) -> None:
+        with suppress(DataError, OSError):  # The panel's status names a damaged file.
+            self._kept = self._project.kept
+        self._show_links(self._unreachable_links)
         lists = {"Worth a look": self._doubts, "Correspondences": self._counts, "Kept": self._lines}
         if _AFTER in self._surveys:
             lists["What changed"] = self._changes
@@ -279,8 +251,3 @@ def _alignment(data: RawDataset, row: int) -> Trace | None:
     links = (data.links or [])[row]
     source, target = data.sources[row], data.gold_targets[row]
     return None if links is None else trace_alignment(source, target, links)
-
-
-def _input_of(data: RawDataset, row: int) -> PairInput:
-    tags = data.features[row] if data.features else None
-    return PairInput(data.sources[row], data.gold_targets[row], tags)

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from html import escape
 
-from IPython.display import DisplayHandle
+from IPython.display import display
 from IPython.utils.capture import capture_output
 
 from hardattn.analysis.live_project import LiveProject
-from hardattn.views.data_forms import note
 from hardattn.views.downloads import has_a_user
-from hardattn.views.widgets import warnings_as_notes
+from hardattn.views.messages import collecting
 
 
 def keep_current(project: LiveProject, show: Callable[[], object]) -> None:
@@ -24,18 +23,12 @@ def keep_current(project: LiveProject, show: Callable[[], object]) -> None:
         return
 
     def output() -> dict[str, str]:
-        errors = ""
-        with capture_output() as captured, warnings_as_notes() as notes:
-            try:
-                show()
-            except (OSError, ValueError) as error:
-                errors = note(str(error), "error")
-        parts = [errors, *(note(text, "warn") for text in notes)]
-        parts += [f"<pre>{escape(captured.stdout)}</pre>"] * bool(captured.stdout)
+        with capture_output() as captured, collecting(OSError, ValueError) as said:
+            show()
+        parts = [said.html(), f"<pre>{escape(captured.stdout)}</pre>" if captured.stdout else ""]
         for data in (each.data for each in captured.outputs):
             parts.append(data.get("text/html") or f"<pre>{escape(data['text/plain'])}</pre>")
         return {"text/html": "".join(parts)}
 
-    handle = DisplayHandle()
-    handle.display(output(), raw=True)
+    handle = display(output(), raw=True, display_id=True)
     project.watch(show.__name__, lambda: handle.update(output(), raw=True))

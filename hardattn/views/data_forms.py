@@ -1,155 +1,164 @@
-"""What the forms for a user's own files share: a control for choosing one, and messages."""
+"""The forms in which a user chooses their own data, and gives a model more words to answer."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from html import escape
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
-import anywidget
 import ipywidgets as widgets
-import traitlets
+from IPython.display import display
 
-from hardattn.data.choices import FOLDER
-from hardattn.data.table import check_bytes
-from hardattn.data.versions import keep_upload
-from hardattn.views.assets import own_style, widget_script
-from hardattn.views.widgets import warnings_as_notes
+from hardattn.analysis.answering import Model, example_of, options_for, training_of
+from hardattn.analysis.live_project import LiveProject
+from hardattn.analysis.predictions import Input, predict_reading
+from hardattn.data import choices
+from hardattn.data.options import CONTROLS, TYPED, ReadOptions
+from hardattn.data.reading import Reading
+from hardattn.data.training_file import TrainingFile
+from hardattn.errors import DataError
+from hardattn.views.assets import render
+from hardattn.views.downloads import downloads_output, has_a_user
+from hardattn.views.forms import Form, Menu, Upload
+from hardattn.views.messages import note, without_math
+from hardattn.views.reading_form import ReadingForm
 
-# Jupyter's server drops the connection when a message from the browser is larger than 10 MiB.
-_CHUNK_BYTES = 1_000_000
-_SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl", ".qlc", ".zip")
-
-
-class Form(widgets.VBox):
-    """A box of controls, with a place for `messages` and one for `results`."""
-
-    def __init__(self, stands_for: str) -> None:
-        super().__init__()
-        self.stands_for, self.messages, self.results = stands_for, widgets.HTML(), widgets.Output()
-
-    def __repr__(self) -> str:
-        return f"In JupyterLab, this cell shows a form in which {self.stands_for}."
-
-    def lay_out(self, *children: widgets.Widget) -> None:
-        """Show these controls, and a notice in their place once the kernel has gone."""
-        self.add_class("ha-needs-kernel")
-        style = widgets.HTML(f"<style>{own_style('kernel')}</style>", layout={"display": "none"})
-        self.children = [*children, style]
-
-    def say(self, text: str, kind: str = "success") -> None:
-        """Show one message in place of the earlier ones."""
-        self.messages.value = note(text, kind)
-
-    def show_results(self, *outputs: dict[str, str]) -> None:
-        """Show these notebook outputs, each by MIME type, in place of the earlier ones."""
-        # Inside `with self.results`, the browser would send everything back in one message.
-        # Links that hold their files can make that too large for Jupyter's server.
-        common = {"output_type": "display_data", "metadata": {}}
-        self.results.outputs = tuple({"data": output, **common} for output in outputs)
-
-    @contextmanager
-    def reporting(self) -> Iterator[None]:
-        """Show the warnings of a block, and the error that ends it, which a widget would hide."""
-        errors = ""
-        with warnings_as_notes() as notes:
-            try:
-                yield
-            except (OSError, ValueError) as error:
-                errors = note(str(error), "error")
-        self.messages.value = errors + "".join(note(text, "warn") for text in notes)
+_PAIRS_SHOWN, _ANSWERS_SHOWN = 6, 10
 
 
-def labelled_menu(label: str, on_choice: Callable[[Any], None], **state: Any) -> widgets.Dropdown:
-    """Return a menu that calls `on_choice` with each new value."""
-    style, layout = {"description_width": "9em"}, {"width": "27em", "max_width": "98%"}
-    menu = widgets.Dropdown(description=label, style=style, layout=layout, **state)
-    menu.observe(lambda change: on_choice(change.new), "value")
-    return menu
+class DataChooser(ReadingForm):
+    """Choose a file, check and correct how it is read, and save that as a choice file."""
+
+    def __init__(self) -> None:
+        super().__init__("you choose a file of your own", TrainingFile())
+        self.preview = widgets.HTML()
+        self.save = widgets.Button(description="Use this data", disabled=True)
+        self.save.button_style = "primary"
+        self.save.on_click(self._save)
+        self.lay_out(self.file, self.details, self.messages, self.preview, self.save, self.results)
+        if picked := choices.picked_choice():
+            with suppress(OSError, ValueError):
+                self.open_file(choices.read_choice(picked)[0])
+
+    def use(self, reading: Reading | None) -> None:
+        self.preview.value = _preview(reading) if reading else ""
+        self.save.disabled = not (reading and reading.given)
+        self.show_results()
+        if reading and not reading.given:
+            raise DataError("A model learns from targets: choose their column above.")
+
+    def _save(self, _: object) -> None:
+        with self.reporting():
+            choices.pick(path := choices.save_choice(self.path, self.chosen))
+            text = (
+                f"Saved as {path}. The notebooks in this folder now use this data. To see it "
+                "below, choose Run ▸ Run All Cells."
+            )
+            self.show_results({"text/html": note(text)}, downloads_output([path]))
 
 
-def note(text: str, kind: str) -> str:
-    """Return a message as HTML. Its `kind` is "error", "warn" or "success"."""
-    style = f"border-left: 4px solid var(--jp-{kind}-color1); padding: 2px 8px; margin: 4px 0"
-    return as_html(f'<p role="status" style="{style}; line-height: 1.5">{escape(text)}</p>')
+def _preview(reading: Reading) -> str:
+    """Return the first pairs as a table in which each symbol and tag has a box."""
+    entries = (reading.given or reading.stored)[:_PAIRS_SHOWN]
+    data = reading.dataset(entries)
+    sides = {"source": data.sources, "tags": data.features, "target": data.targets}
+    columns = {name: rows for name, rows in sides.items() if rows}
+    return without_math(render("preview", reading=reading, entries=entries, columns=columns))
 
 
-def as_html(markup: str) -> str:
-    """Return markup in which a $ is not the start of a formula."""
-    return f'<div class="mathjax_ignore tex2jax_ignore" style="overflow-x: auto">{markup}</div>'
+def choose_data() -> DataChooser:
+    """Return the form in which a user uploads or picks a file, and says how to read it.
+
+    It saves that as a choice file in the folder my-data, for the parameter `data_file`.
+    """
+    return DataChooser()
 
 
-class Upload(anywidget.AnyWidget):
-    """A control that fetches a file or typed words from the browser, one chunk at a time.
+def pick_data(
+    data_file: str | Path, corpus: str, train_file: object, *, default: str = "german-nouns"
+) -> str | Path:
+    """Show a list of the saved choice files, and return the one that the user last picked.
+
+    That happens only in JupyterLab, and only if the notebook's parameters name no data.
 
     Args:
-        form: The form that shows the progress and any error.
-        receive: Called with the name and the bytes of each complete upload.
-        words_hint: If this is given, the control is a text field that shows it while empty.
+        data_file, corpus, train_file: The notebook's parameters.
+        default: The notebook's own corpus.
+
+    Returns:
+        The choice file to pass to `load_data`, or "" for none.
     """
+    is_named = data_file or corpus != default or not isinstance(train_file, str) or train_file
+    if is_named or not has_a_user() or not (saved := choices.saved_choices()):
+        return data_file
+    picked = choices.picked_choice() or ""
+    names = [(choices.name_of(path), path) for path in saved]
+    form = Form("you pick the data")
 
-    _esm = widget_script("upload")
-    words_hint: Any = traitlets.Unicode().tag(sync=True)
+    def remember(choice: Path | Literal[""]) -> None:
+        with form.reporting():
+            choices.pick(choice or None)
+        form.messages.value += note("To use this data, choose Run ▸ Run All Cells.")
 
-    def __init__(
-        self, form: Form, receive: Callable[[str, bytes], None], words_hint: str = ""
-    ) -> None:
-        super().__init__(words_hint=words_hint)
-        self._form, self._receive = form, receive
-        self._offer: dict[str, Any] = {}  # This holds the id, name and size of the latest upload.
-        self._content = bytearray()
-        self.on_msg(self._take)
-
-    def _take(self, _: object, message: dict[str, Any], chunks: list[memoryview]) -> None:
-        if is_new := "size" in message:
-            self._offer, self._content = message, bytearray()
-        elif message["id"] != self._offer["id"]:
-            return
-        name, size = self._offer["name"], self._offer["size"]
-        try:
-            check_bytes(name, size)
-            if not (is_new or any(chunks)):
-                raise ValueError(f"The browser could not read {name}. Upload it again.")
-        except ValueError as error:
-            self._form.say(str(error), "error")
-            return
-        self._content += b"".join(chunks)
-        if (done := len(self._content)) < size:
-            self._form.say(f"Uploading {name}: {done / size:.0%}")
-            self.send({"id": message["id"], "start": done, "end": done + _CHUNK_BYTES})
-        else:
-            content, self._content = bytes(self._content), bytearray()
-            self._receive(name, content)
+    menu = Menu("data", remember)
+    menu.offer([(f"{corpus} (comes with hardattn)", ""), *names], picked)
+    form.lay_out(menu, form.messages)
+    display(form)
+    return picked
 
 
-class FileControl(widgets.HBox):
-    """A list of the data files beside the notebook, and a button that uploads another."""
+class Questions(ReadingForm):
+    """Answer a file as soon as it is chosen, and typed words at the press of a button."""
 
-    def __init__(self, form: Form, on_choice: Callable[[Path], None]) -> None:
-        self.files = labelled_menu("file", self._choose)
-        super().__init__([self.files, Upload(form, self._keep)], layout={"flex_flow": "row wrap"})
-        self._form, self._on_choice = form, on_choice
-        self.show(None)
+    def __init__(self, model: Model | LiveProject, output_dir: str | Path, n_best: int) -> None:
+        self.given, self.output_dir, self.n_best = model, output_dir, n_best
+        super().__init__("you give the model a file or some words", training_of(self.model))
+        example = f", with its tags, as in {example_of(self.model)}" if self.training.tags else ""
+        typed = Upload(self, self._take_words, f"a word to a line{example}")
+        self.lay_out(self.file, self.details, typed, self.messages, self.results)
 
-    def show(self, path: Path | None) -> None:
-        """List the files again, and choose this one."""
-        found = (file for folder in (FOLDER, Path()) for file in sorted(folder.glob("[!.~]*")))
-        files = [file for file in found if file.suffix.lower() in _SUFFIXES or file == path]
-        files += [path] if path and path not in files else []
-        self.files.options = [("choose a file, or upload one", ""), *((str(f), f) for f in files)]
-        self.files.value = ""
-        self.files.value = path or ""
+    @property
+    def model(self) -> Model:
+        """The model, which is the current one of a project."""
+        return self.given.model if isinstance(self.given, LiveProject) else self.given
 
-    def _choose(self, path: Path | Literal[""] | None) -> None:
-        if path:
-            self._form.say(f"Reading {path.name} …")
-            self._on_choice(path)
+    def options(self, chosen: dict[str, Any]) -> ReadOptions:
+        self.training = training_of(self.model)  # Relearning may have taught it new tags.
+        return options_for(self.model, chosen, CONTROLS)
 
-    def _keep(self, name: str, content: bytes) -> None:
-        saved = None
-        with self._form.reporting():
-            saved = keep_upload(name, content)
-        if saved:
-            self.show(saved.path)
-            if saved.note:
-                self._form.messages.value = note(saved.note, "success") + self._form.messages.value
+    def use(self, reading: Reading | None) -> None:
+        self.show_results()
+        if reading:
+            self._answer(Input(self.path), reading)
+
+    def _take_words(self, _: str, content: bytes) -> None:
+        self.show_results()
+        self.details.layout.display = "none"
+        with self.reporting():
+            if not (asked := Input("", content.decode())).name:
+                raise ValueError("Type some words first, or choose a file.")
+            self._answer(asked, asked.read(self.model, options_for(self.model, {}, TYPED)))
+
+    def _answer(self, asked: Input, reading: Reading) -> None:
+        self.say("The model is answering …")
+        kept = self.given.kept if isinstance(self.given, LiveProject) else None
+        found = predict_reading(self.model, reading, self.n_best, asked.name, asked.paths, kept)
+        table = found.table().head(_ANSWERS_SHOWN).to_html(float_format="{:.3f}".format, na_rep="")
+        # These answers have a folder of their own, so that they never replace a project's.
+        links = downloads_output(found.write(Path(self.output_dir, "more-words")))
+        count = f"{len(found):,} answer(s) for {found.description}\n{found.outlook}"
+        self.show_results({"text/plain": count}, {"text/html": without_math(table)}, links)
+
+
+def ask(
+    model: Model | LiveProject, output_dir: str | Path = "results", *, n_best: int = 3
+) -> Questions:
+    """Return the form in which a user gives a model a file or some words.
+
+    Args:
+        model: A trained model or ensemble, or the result of `open_project`.
+        output_dir: The answers are written to more-words/predictions/ in this folder.
+        n_best: How many answers to rank for each word.
+
+    Returns:
+        The form, which shows the first answers and links that download all of them.
+    """
+    return Questions(model, output_dir, n_best)

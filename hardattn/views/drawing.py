@@ -1,18 +1,20 @@
 """What the matplotlib figures share: their axes, their style, and a heatmap."""
 
+import unicodedata
 from collections.abc import Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
-import seaborn as sns
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 
-from hardattn.views.fonts import rotate_wide_labels, use_fallback_fonts
+from hardattn.views.fonts import use_fallback_fonts
 
-MAX_NUMBERED_COLUMNS = 45  # A wider heatmap has no room for numbers in its cells.
+_MAX_NUMBERED_COLUMNS = 45  # A wider heatmap has no room for numbers in its cells.
 _MIN_PRINTED_VALUE = 0.01
+_LETTER_WIDTH = 0.6  # This is the typical width of a letter, as a share of the font size.
 
 
 def new_axes(width: float, height: float) -> Axes:
@@ -49,16 +51,30 @@ def label_cells(ax: Axes, rows: Sequence[str], columns: Sequence[str]) -> None:
     ax.spines[:].set_visible(False)
 
 
+def rotate_wide_labels(ax: Axes, inches: float | None = None) -> None:
+    """Rotate each label of the x axis that is wider than its column.
+
+    `inches` is the width of a column. By default, the labels share the width of the axes.
+    """
+    labels = ax.get_xticklabels()
+    # The layout engine will later widen the axes by about a fifth.
+    inches = inches or 1.2 * ax.bbox.width / ax.figure.dpi / len(labels)
+    for label in labels:
+        letters = sum(not unicodedata.combining(character) for character in label.get_text())
+        if letters > 1 and _LETTER_WIDTH * float(label.get_fontsize()) * letters > 72 * inches:
+            label.set_rotation(90)
+
+
 def heatmap(
     ax: Axes, values: np.ndarray, rows: Sequence[str], columns: Sequence[str], colour: str
 ) -> None:
     """Draw a table of values from 0 upwards as labelled cells in shades of `colour`."""
     # seaborn's heatmap is much slower, because it redraws the whole figure for each panel.
     top = max(1.0, values.max())
-    shades = sns.blend_palette(["#f3f4f6", colour], as_cmap=True)
+    shades = LinearSegmentedColormap.from_list("shades", ["#f3f4f6", colour])
     ax.pcolormesh(values, vmin=0, vmax=top, cmap=shades, edgecolors="white", linewidth=0.5)
     for (row, column), value in np.ndenumerate(values):
-        if len(columns) <= MAX_NUMBERED_COLUMNS and (text := short_number(value)):
+        if len(columns) <= _MAX_NUMBERED_COLUMNS and (text := short_number(value)):
             ink = "white" if value > 0.6 * top else "#222222"
             ax.text(column + 0.5, row + 0.5, text, color=ink, size=8, ha="center", va="center")
     label_cells(ax, rows, columns)

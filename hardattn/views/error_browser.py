@@ -10,10 +10,10 @@ from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.analysis.errors import analyse_errors as analyse_errors
 from hardattn.errors import DataError
 from hardattn.settings.validation import Count, checked
-from hardattn.views.assets import SavedView, save_page, style_sheet
+from hardattn.views.assets import SavedView, save_page
 from hardattn.views.error_traces import saved_details, trace_about, trace_detail, trace_rows
-from hardattn.views.static import StaticFallback, Still, lattices_svg
-from hardattn.views.widgets import ScriptWidget
+from hardattn.views.lattice_figure import lattices_svg
+from hardattn.views.widgets import ScriptWidget, Still, View
 
 _STILL_ROWS = 8
 _STILL_COLUMNS = ["source", "tags", "target", "prediction", "baseline_prediction", "change"]
@@ -39,39 +39,39 @@ def browse_errors(analysis: ErrorAnalysis, baseline: ErrorAnalysis | None = None
     return ErrorBrowser(analysis, baseline)
 
 
-class ErrorBrowser(StaticFallback, ScriptWidget):
+class ErrorBrowser(View):
     """The widget that `browse_errors` returns."""
-
-    _css = style_sheet("browser")
 
     def __init__(self, analysis: ErrorAnalysis, baseline: ErrorAnalysis | None) -> None:
         self._analyses = [analysis] if baseline is None else [analysis, baseline]
         self._table = analysis.rows if baseline is None else analysis.compare(baseline)
-        rows = trace_rows(analysis, self._table)
+        rows, about = trace_rows(analysis, self._table), trace_about(self._analyses)
         # Rows that changed are the most interesting, then errors, and then the rest.
         ranks = [(row.get("change") == "unchanged", row["verdict"] == "correct") for row in rows]
         self._by_interest = sorted(range(len(rows)), key=ranks.__getitem__)
         # The script reports the rows that pass its filters in _shown, and the open row in _opened.
         unset = dict.fromkeys(["_filters", "_shown", "_opened", "_detail"])
-        super().__init__("browser", _rows=rows, _about=trace_about(self._analyses), **unset)
-        self.observe(self._open, "_opened")
+        self._view = ScriptWidget("browser", _rows=rows, _about=about, **unset)
+        super().__init__(self._view)
+        self._view.observe(self._open, "_opened")
         self.selection = self._by_interest[0]
 
     @property
     def table(self) -> pd.DataFrame:
         """The rows that pass the filters, in their order on screen. Before display, all rows."""
-        return self._table.copy() if self._shown is None else self._table.take(self._shown)
+        shown = self._view._shown
+        return self._table.copy() if shown is None else self._table.take(shown)
 
     @property
     def selection(self) -> int:
         """The number of the open row. Set it to open another; a bad number raises `DataError`."""
-        return self._opened["row"]
+        return self._view._opened["row"]
 
     @selection.setter
     def selection(self, row: int) -> None:
         if checked("selection", row, Count, DataError) >= len(self._table):
             raise DataError(f"There is no row {row}: rows run from 0 to {len(self._table) - 1}.")
-        self._opened = {"row": int(row), "side": 0}
+        self._view._opened = {"row": int(row), "side": 0}
 
     def save_html(
         self, path: str | os.PathLike[str], *, overwrite: bool = False, live: bool = True
@@ -101,7 +101,7 @@ class ErrorBrowser(StaticFallback, ScriptWidget):
             saved_details(each, self._by_interest, max_bytes, models if live else None)
             for each in self._analyses
         ]
-        state = self.get_state(["_about", "_rows", "_filters", "_opened", "_detail"])
+        state = self._view.get_state(["_about", "_rows", "_filters", "_opened", "_detail"])
         saved = {"state": state, "details": details}
         return SavedView("browser", saved, models, self._still().html())
 
@@ -111,14 +111,15 @@ class ErrorBrowser(StaticFallback, ScriptWidget):
         # Catch everything, or ipywidgets would hide the error and keep showing the previous row.
         except Exception as error:
             detail = {"error": f"This row cannot be opened: {error}"}
-        self._detail = detail | change.new
+        self._view._detail = detail | change.new
 
     def _still(self) -> Still:
         analysis = self._analyses[0]
         opened, by = analysis.judged[self.selection], "a member's " * (len(analysis.members) > 1)
         lattices = {f"{by}P({n})": analysis.lattice(opened, s) for n, s in opened.strings.items()}
         rows = self._by_interest[:_STILL_ROWS]
-        table = self._table.iloc[rows].set_axis([self._rows[row]["place"] or row for row in rows])
-        scores = (f"{m['name']}: {m['accuracy']:.1%} correct" for m in self._about["models"])
+        places = [self._view._rows[row]["place"] or row for row in rows]
+        table = self._table.iloc[rows].set_axis(places)
+        scores = (f"{m['name']}: {m['accuracy']:.1%} correct" for m in self._view._about["models"])
         caption = f"{'; baseline '.join(scores)}, on {len(self._table):,} rows"
         return Still(caption, lattices_svg(lattices), table.filter([*_STILL_COLUMNS, "verdict"]))

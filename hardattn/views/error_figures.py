@@ -9,12 +9,7 @@ from matplotlib.axes import Axes
 from hardattn.analysis.errors import ErrorAnalysis, require_analysis
 from hardattn.errors import DataError
 from hardattn.settings.validation import checked
-from hardattn.views.drawing import (
-    explain_empty,
-    finish,
-    heatmap,
-    new_axes,
-)
+from hardattn.views.drawing import explain_empty, finish, heatmap, new_axes
 from hardattn.views.labels import BLUE, ORANGE, visible, word_label
 
 _MAX_ROWS, _MAX_COLUMNS = 30, 30

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 from hardattn.analysis.checks import require_edit_model, require_targets
@@ -14,7 +15,7 @@ from hardattn.lattice.lattice import Lattice
 from hardattn.transducer import Transducer
 from hardattn.views.corrections import CorrectingExplorer
 from hardattn.views.explorer import Explorer
-from hardattn.views.tracers import PairInput, make_tracers
+from hardattn.views.tracers import LatticeTracer, ModelTracer, PairInput, PolicyTracer, Tracer
 
 
 def explore(
@@ -54,7 +55,7 @@ def explore(
     if isinstance(model, LiveProject):
         return CorrectingExplorer(model, given)
     if corrections is None and data is None and dev is None:
-        return Explorer(make_tracers(model, given), given)
+        return Explorer(_tracers_for(model, given), given)
     if not corrections or data is None:
         raise DataError(
             "To keep and teach corrections, pass both a file and the training rows: "
@@ -66,3 +67,14 @@ def explore(
         targets_of(dev, "dev")
     file = CorrectionsFile(corrections, has_tags=bool(first.settings.use_features))
     return CorrectingExplorer(LiveProject(first, data, file, dev=dev), given)
+
+
+def _tracers_for(model: Any, given: PairInput) -> dict[str, Tracer]:
+    """Return the tracers for the first argument of `explore`, by their names in the model menu."""
+    if isinstance(model, Lattice):
+        return {"": LatticeTracer(model)}
+    if not (isinstance(model, Mapping) and model):
+        return {"": ModelTracer(model)}
+    if all(isinstance(value, Real) for value in model.values()):
+        return {"": PolicyTracer(model, given)}
+    return {str(name): ModelTracer(each) for name, each in model.items()}

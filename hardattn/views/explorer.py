@@ -6,13 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
-import ipywidgets as widgets
 import traitlets
 from pydantic import Field
 
 from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.quantities import probability_name
-from hardattn.dataset import Links
+from hardattn.dataset import Links, RawDataset
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice, refuse_missing_cell
@@ -20,10 +19,10 @@ from hardattn.settings.validation import Count, checked
 from hardattn.views import link_editing
 from hardattn.views.assets import SavedView, save_page
 from hardattn.views.labels import pair_label
-from hardattn.views.static import StaticFallback, Still, lattices_svg
+from hardattn.views.lattice_figure import lattices_svg
 from hardattn.views.trace import Trace
 from hardattn.views.tracers import PairInput, ShownPair, Tracer
-from hardattn.views.widgets import ScriptWidget
+from hardattn.views.widgets import ScriptWidget, Still, View
 
 _STAGES = "Paths", "Forward", "Backward", "Posterior", "Decode", "Learn"
 _SelectionArgument = Annotated[
@@ -40,7 +39,7 @@ class Selection(NamedTuple):
     action: Action | None = None  # This is None unless an arc is selected.
 
 
-class Explorer(StaticFallback, widgets.VBox):
+class Explorer(View):
     """The widget that `explore` returns. Its attributes can be read, set and observed.
 
     Attributes:
@@ -60,15 +59,16 @@ class Explorer(StaticFallback, widgets.VBox):
         # Pins stand for the user's links. If no path spells those links, they are kept here.
         self._unreachable_links: Links | None = None
         # A bad argument raises here. Only text that is typed later gets a message in the widget.
-        pair, trace = self._tracer.trace(given, with_snapshots=False)
-        self._pair: ShownPair | None = pair
+        self._pair, trace = self._tracer.trace(given, with_snapshots=False, raises=True)
         state: Trace = {"trace": trace, "stage": self.stage, "selection": None, "constraints": []}
         self._view = ScriptWidget("explorer", self._choose, **state)
         self._editor = ScriptWidget("editor", self._edit, alignment=None)
         self._controls = ScriptWidget("controls", form=self._form(), request=None, answer=None)
-        super().__init__(self._parts())
+        controls = [self._controls] if self._tracer.fields else []
+        editors = [self._editor] if self._tracer.model else []
+        super().__init__(*controls, *editors, self._view)
 
-        self.add_class("ha-answered").add_class("ha-needs-kernel")
+        self.add_class("ha-answered")
         traitlets.link((self, "stage"), (self._view, "stage"))
         self._view.observe(self._read_selection, "selection")
         self._view.observe(lambda _: self._show_links(None), "constraints")
@@ -87,12 +87,7 @@ class Explorer(StaticFallback, widgets.VBox):
     @property
     def lattice(self) -> Lattice | None:
         """The current pair's lattice with its pins and bans, or None while the input is invalid."""
-        if self._pair is None:
-            return None
-        lattice = self._pair.lattice
-        for kind, i, j, action in self.pair.constraints:
-            lattice = (lattice.pin if kind == "pin" else lattice.ban)(i, j, action)
-        return lattice
+        return None if self._pair is None else self._left_by(self._view.constraints)
 
     @property
     def links(self) -> Links | None:
@@ -160,11 +155,6 @@ class Explorer(StaticFallback, widgets.VBox):
     def _tracer(self) -> Tracer:
         return self._tracers[self._shown_model]
 
-    def _parts(self) -> list[ScriptWidget]:
-        controls = [self._controls] if self._tracer.fields else []
-        editors = [self._editor] if self._tracer.model else []
-        return [*controls, *editors, self._view]
-
     def _form(self) -> Trace:
         """Say which controls there are."""
         fields = max((tracer.fields for tracer in self._tracers.values()), key=len)
@@ -210,7 +200,7 @@ class Explorer(StaticFallback, widgets.VBox):
     def _enter(self, given: PairInput) -> None:
         """Trace and show an input. Another pair brings its own pins and bans, and no selection."""
         self._input, before = given, _strings_of(self._pair)
-        self._pair, trace = self._tracer.try_trace(given, with_snapshots=self.stage == "Learn")
+        self._pair, trace = self._tracer.trace(given, with_snapshots=self.stage == "Learn")
         with self._view.hold_sync():
             if before != (after := _strings_of(self._pair)):
                 self._constraints_by_pair[before] = self._view.constraints
@@ -219,6 +209,26 @@ class Explorer(StaticFallback, widgets.VBox):
             self._view.trace = trace
         self._show_links(self._unreachable_links)
         self._answer_controls()
+
+    def _open_row(self, data: RawDataset, row: int, links: Links | None = None) -> None:
+        """Show one row of a dataset, with these links if there are any."""
+        self._enter(PairInput.of_row(data, row))
+        if self._pair and links is not None:
+            self._set_links(links)
+
+    def _as_row(self) -> RawDataset:
+        """Return the pair that is shown, with its links, as a dataset of one row."""
+        _, _, tags, lattice, _ = self.pair
+        features = None if tags is None else [tags]
+        return RawDataset([lattice.source], [lattice.target], features, links=[self.links])
+
+    def _left_by(self, constraints: list[Trace]) -> Lattice:
+        """Return the pair's lattice with these pins and bans."""
+        lattice = self.pair.lattice
+        for arc in constraints:
+            constrain = lattice.pin if arc["kind"] == "pin" else lattice.ban
+            lattice = constrain(arc["i"], arc["j"], Action(arc["action"]))
+        return lattice
 
     def _with_prior(self, lattice: Lattice) -> Lattice:
         return with_prior(self._tracer.model, lattice) if self._tracer.model else lattice
@@ -235,10 +245,7 @@ class Explorer(StaticFallback, widgets.VBox):
     def _set_links(self, links: Links) -> None:
         """Replace the pins by those that spell `links`. The user's bans stay."""
         bans = [each for each in self._view.constraints if each["kind"] == "ban"]
-        lattice = self.pair.lattice
-        for ban in bans:
-            lattice = lattice.ban(ban["i"], ban["j"], Action(ban["action"]))
-        pins = link_editing.pins_for(self._with_prior(lattice), links)
+        pins = link_editing.pins_for(self._with_prior(self._left_by(bans)), links)
         self._view.constraints = bans + (pins or [])
         self._show_links(links if pins is None else None)
 

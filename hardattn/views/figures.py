@@ -9,11 +9,7 @@ import torch
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from hardattn.analysis.checks import (
-    require_edit_model,
-    require_lattice,
-    require_targets,
-)
+from hardattn.analysis.checks import require_edit_model, require_lattice, require_targets
 from hardattn.analysis.quantities import attention_by_row, encode_pair, surprisal, tag_attention
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError, ModelError
@@ -22,11 +18,11 @@ from hardattn.lattice.lattice import Lattice
 from hardattn.models.devices import using_threads
 from hardattn.models.soft import SoftNetwork
 from hardattn.transducer import Transducer
-from hardattn.views.drawing import MAX_NUMBERED_COLUMNS, finish, heatmap, new_axes, short_number
-from hardattn.views.fonts import rotate_wide_labels
+from hardattn.views.drawing import finish, heatmap, new_axes, rotate_wide_labels, short_number
 from hardattn.views.labels import BLUE, COLOURS, ORANGE, source_labels, tag_labels, visible
 
 _INCHES_PER_CELL = 0.3
+_MAX_FULL_SIZE_CELLS = 45  # A longer pair gets smaller cells, which hold no numbers.
 
 
 def plot_lengths(data: RawDataset, *, ax: Axes | None = None) -> Axes:
@@ -231,7 +227,7 @@ def plot_soft_and_hard(
 
 def _panel_size(lattice: Lattice) -> tuple[float, float]:
     rows, columns, _ = lattice.posterior.shape
-    cell = _INCHES_PER_CELL / (1 if max(rows, columns) <= MAX_NUMBERED_COLUMNS else 2.5)
+    cell = _INCHES_PER_CELL / (1 if max(rows, columns) <= _MAX_FULL_SIZE_CELLS else 2.5)
     return 0.7 + cell * max(columns, 5), 0.9 + cell * rows
 
 

@@ -1,4 +1,4 @@
-"""Keep symbols legible in matplotlib: give them fonts that contain them, and enough room."""
+"""Give the symbols in a matplotlib figure fonts that contain them."""
 
 import unicodedata
 import warnings
@@ -10,7 +10,6 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 
-_LETTER_WIDTH = 0.6  # This is the typical width of a letter, as a share of the font size.
 # The other Noto fonts are named after the first word of their characters' Unicode names.
 _NOTO_NAMES = dict.fromkeys(["Hangul", "Cjk", "Hiragana", "Katakana"], "CJK")
 _NOTO_NAMES |= dict.fromkeys(["Latin", "Modifier", "Combining", "Greek", "Cyrillic"], "")
@@ -40,20 +39,6 @@ def use_fallback_fonts(ax: Axes) -> None:
         warnings.filterwarnings("ignore", f"Glyph {ord(character)} ")
     for character in sorted(missing):
         _warn_once(unicodedata.name(character, "unnamed").split()[0].title())
-
-
-def rotate_wide_labels(ax: Axes, inches: float | None = None) -> None:
-    """Rotate each label of the x axis that is wider than its column.
-
-    `inches` is the width of a column. By default, the labels share the width of the axes.
-    """
-    labels = ax.get_xticklabels()
-    # The layout engine will later widen the axes by about a fifth.
-    inches = inches or 1.2 * ax.bbox.width / ax.figure.dpi / len(labels)
-    for label in labels:
-        letters = sum(not unicodedata.combining(character) for character in label.get_text())
-        if letters > 1 and _LETTER_WIDTH * float(label.get_fontsize()) * letters > 72 * inches:
-            label.set_rotation(90)
 
 
 def _fonts() -> Iterator[tuple[str, str]]:

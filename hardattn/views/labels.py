@@ -3,6 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Sequence
+from decimal import Decimal
 
 from hardattn.lattice.actions import Action
 
@@ -50,9 +51,7 @@ def probability(log_prob: float) -> str:
         return "0"
     if log_prob > math.log(1e-3):
         return f"{math.exp(log_prob):.3g}"
-    exponent, rest = divmod(log_prob / math.log(10), 1)
-    digits, carry = f"{10**rest:.2e}".split("e")
-    return f"{digits}e{int(exponent) + int(carry)}"
+    return f"{Decimal(float(log_prob)).exp():.2e}"
 
 
 def tag_labels(tags: Sequence[str | None]) -> list[str]:

@@ -1,22 +1,23 @@
 """Draw a lattice with matplotlib, with the source down and the target across."""
 
+import io
 import math
+import warnings
+from typing import Any
 
+import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from hardattn.analysis.checks import require_lattice
 from hardattn.analysis.quantities import probability_name
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
-from hardattn.views.drawing import (
-    finish,
-    new_axes,
-)
-from hardattn.views.fonts import rotate_wide_labels
+from hardattn.views.drawing import finish, new_axes, rotate_wide_labels
 from hardattn.views.labels import COLOURS, LETTERS, probability, source_labels, visible
 
 _MIN_ARC_POSTERIOR, _MIN_LETTER_POSTERIOR = 0.005, 0.08
@@ -24,9 +25,11 @@ _MIN_ARC_POSTERIOR, _MIN_LETTER_POSTERIOR = 0.005, 0.08
 _TWINS = {Action.COPY_SHIFT: Action.SUBSTITUTION, Action.COPY: Action.INSERTION}
 _TWINS |= {second: first for first, second in _TWINS.items()}
 _MAX_CELL_INCHES, _MIN_CELL_INCHES = 0.75, 0.13
+_LEGEND: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "frameon": False}
+_LEGEND |= {"fontsize": 8, "handlelength": 1, "columnspacing": 1}
 
 
-def lattice_size(lattice: Lattice) -> tuple[float, float]:
+def _size_for(lattice: Lattice) -> tuple[float, float]:
     """Return the width and height, in inches, that a figure of this lattice needs."""
     rows, columns, _ = lattice.posterior.shape
     span = max(rows, columns)
@@ -48,12 +51,32 @@ def plot_lattice(lattice: Lattice, *, ax: Axes | None = None) -> Axes:
         DataError: `lattice` is not a `Lattice`.
     """
     require_lattice(lattice)
-    ax = ax or new_axes(*lattice_size(lattice))
-    draw_lattice(ax, lattice, probability_name(lattice))
+    ax = ax or new_axes(*_size_for(lattice))
+    _draw_lattice(ax, lattice, probability_name(lattice))
     return finish(ax)
 
 
-def draw_lattice(ax: Axes, lattice: Lattice, name: str) -> None:
+def lattices_svg(lattices: dict[str, Lattice]) -> str:
+    """Draw lattices side by side, each under its name and its probability."""
+    width, height = map(max, zip(*map(_size_for, lattices.values()), strict=True))
+    # Place the axes by hand, because a layout engine would draw everything two more times.
+    figure, share = Figure(figsize=(width * len(lattices), height)), 1 / len(lattices)
+    left, bottom = 0.8 / width, 0.6 / height
+    for index, (name, lattice) in enumerate(lattices.items()):
+        box = (index + left) * share, bottom, (1 - left) * share, 1 - 2 * bottom
+        _draw_lattice(figure.add_axes(box), lattice, name)
+    picture, no_metadata = io.StringIO(), dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    # Text is saved as text and drawn in the browser's fonts, so a missing glyph does no harm here.
+    style = matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "hardattn"})
+    with style, warnings.catch_warnings(action="ignore", category=UserWarning):
+        figure.savefig(
+            picture, format="svg", facecolor="white", bbox_inches="tight", metadata=no_metadata
+        )
+    text = picture.getvalue()
+    return text[text.index("<svg") :]
+
+
+def _draw_lattice(ax: Axes, lattice: Lattice, name: str) -> None:
     """Draw a lattice on `ax`, under a title that calls its probability `name`."""
     rows, columns, _ = lattice.posterior.shape
     cell = min(ax.bbox.width / max(columns, 3), ax.bbox.height / rows) / ax.figure.dpi
@@ -82,17 +105,9 @@ def draw_lattice(ax: Axes, lattice: Lattice, name: str) -> None:
     ax.grid(False)
     ax.set_title(f"{name} = {probability(lattice.log_prob)}", fontsize=10)
     used = [a for a in Action if lattice.posterior[..., a].max() >= _MIN_ARC_POSTERIOR]
-    ax.legend(
-        [Line2D([], [], color=COLOURS[action], linewidth=3) for action in used],
-        [f"{action.label} ({LETTERS[action]})" for action in used],
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        ncols=3 if len(used) != 4 else 2,
-        frameon=False,
-        fontsize=8,
-        handlelength=1,
-        columnspacing=1,
-    )
+    keys = [Line2D([], [], color=COLOURS[action], linewidth=3) for action in used]
+    names = [f"{action.label} ({LETTERS[action]})" for action in used]
+    ax.legend(keys, names, ncols=2 if len(used) == 4 else 3, **_LEGEND)
 
 
 def _draw_arcs(ax: Axes, posterior: np.ndarray, cell: float, scale: float) -> None:

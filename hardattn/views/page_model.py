@@ -1,11 +1,18 @@
-"""Pack a model for a saved page, in which the scripts of web/model run it."""
+"""Pack a model for the scripts of web/model, which run it in a saved page or an exported module."""
 
 import hashlib
+import json
 from typing import Any
 
+from hardattn.answering.running_text import TextCutter
+from hardattn.ensemble import Ensemble
+from hardattn.errors import ModelError
+from hardattn.settings.limits import MAX_BEAMS
+from hardattn.text.habits import Habits
 from hardattn.text.ipa import SOUND
 from hardattn.transducer import Transducer
-from hardattn.views.assets import render
+from hardattn.version import __version__
+from hardattn.views.assets import bundle, render
 from hardattn.views.trace import pack_array
 
 _DECODERS = "autoregressive", "fixed", "position", "lstm"  # Those that web/model implements.
@@ -16,6 +23,13 @@ _SETTINGS = (
     *("pointer", "beam_search", "num_beams", "max_decoding_length"),
 )
 _LAYOUT = "source_sep", "target_sep", "normalize", "tag_names"
+# web/exported.js recognises its own file by the first words.
+_HEADER = f"""\
+// A model exported by hardattn {__version__}. It needs no other file, and it holds the weights.
+//
+// Import predict(word, tags) and nbest(word, tags, {{ n: 3 }}) from it, or run it:
+//   node model.mjs [--nbest N] < words.txt
+"""
 
 
 def runs_in_page(model: Transducer) -> bool:
@@ -30,12 +44,38 @@ def key_of(script: str) -> str:
 
 def pack_model(model: Transducer, scripts: dict[str, str]) -> str:
     """Add the model's script to `scripts`, and return its key."""
-    script = render("model_script", model=model_data(model))
+    script = render("model_script", model=_model_data(model))
     scripts[key := key_of(script)] = script
     return key
 
 
-def model_data(model: Transducer) -> dict[str, Any]:
+def module_of(model: Transducer | Ensemble) -> bytes:
+    """Return an ES module that offers `predict` and `nbest`, and answers lines when it is run."""
+    if isinstance(model, Ensemble):
+        raise ModelError(
+            "An ensemble cannot be exported. Save one of its .models, and export that."
+        )
+    if not runs_in_page(model):
+        raise ModelError(
+            f"The decoder {model.settings.decoder!r} has no JavaScript runtime, so it cannot be "
+            "exported. Train a model with the default decoder."
+        )
+    spelling = model.spelling
+    layout, habits = spelling.layout, spelling.layout.habits or Habits()
+    cutter = TextCutter(habits, spelling.readable, spelling.writable, layout.target_sep)
+    text = habits._asdict() | {
+        "known": sorted(cutter.known),
+        "writes_text": cutter.writes_text,
+        "respelt": {chr(typed): own for typed, own in cutter.respelt.items()},
+    }
+    roles = ["source", "target", *["features"] * bool(model.settings.use_features)]
+    columns = [role for role in dict.fromkeys([*layout.columns, *roles]) if role in roles]
+    data = _model_data(model) | {"text": text, "columns": columns, "widest_beam": MAX_BEAMS}
+    constant = f"const MODEL = {json.dumps(data, separators=(',', ':'))};\n"
+    return (_HEADER + constant + bundle("exported")).encode()
+
+
+def _model_data(model: Transducer) -> dict[str, Any]:
     """Return the model's weights, vocabularies and way of reading text, as JSON can hold them."""
     settings, layout, network = model.settings, model.spelling.layout, model.network
     vocabularies, weights = network.vocabularies._asdict(), network.state_dict()

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 from IPython.display import Image, display
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from tqdm import tqdm
 
 from hardattn.storage.checkpoint import EpochRecord
 from hardattn.training.progress import Progress
 from hardattn.views.assets import render
+from hardattn.views.drawing import finish
 from hardattn.views.labels import BLUE, GREEN, ORANGE
 
 _SECONDS_BETWEEN_BARS = 0.5
@@ -29,20 +29,17 @@ def curves_picture(decoder: str, history: Sequence[EpochRecord], best_epoch: int
     figure = Figure(figsize=(4.2 * len(panels), 3.0), layout="constrained")
     figure.suptitle(f"Training the {decoder} decoder", fontweight="bold")
     for index, (title, curves) in enumerate(panels.items(), start=1):
-        ax = figure.add_subplot(1, len(panels), index, title=title, xlabel="epoch")
+        ax = figure.add_subplot(1, len(panels), index)
         for name, (label, colour) in curves.items():
-            known = [record for record in history if getattr(record, name) is not None]
-            if known:
-                epochs, values = [r.epoch for r in known], [getattr(r, name) for r in known]
-                ax.plot(epochs, values, ".-", color=colour, label=label)
+            values = {record.epoch: getattr(record, name) for record in history}
+            if known := {epoch: value for epoch, value in values.items() if value is not None}:
+                ax.plot([*known], [*known.values()], ".-", color=colour, label=label)
         if best_epoch is not None:
             ax.axvline(best_epoch, color="grey", linestyle=":", label="kept")
-        if curves is _ERRORS:
-            ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.locator_params("x", integer=True, min_n_ticks=1)
-        ax.set_ylim(bottom=0)
-        ax.spines[["top", "right"]].set_visible(False)
         ax.legend(frameon=False)
+        percent = "y" if curves is _ERRORS else ""
+        finish(ax, title=title, xlabel="epoch", ylim=(0, None), percent=percent)
     picture = io.BytesIO()
     figure.savefig(picture, format="png")
     first, last = history[0], history[-1]
@@ -67,17 +64,14 @@ class NotebookProgress:
         elapsed = time.monotonic() - self.started
         if progress.finished or elapsed >= self.bar_due:
             self.bar_due = elapsed + _SECONDS_BETWEEN_BARS
-            self._show_bar(progress, elapsed)
+            counts = progress.step, progress.steps, elapsed
+            text = tqdm.format_meter(*counts, bar_format=_BAR_TEXT, initial=progress.resumed_steps)
+            text += progress.summary()
+            html = render("progress", progress=progress, text=text)
+            self.bar.update({"text/html": html, "text/plain": text}, raw=True)
         due = elapsed >= self.curves_due and len(progress.history) > self.epochs_drawn
         if due or (progress.finished and progress.history):
             self.curves_due = elapsed + _SECONDS_BETWEEN_CURVES
             self.epochs_drawn = len(progress.history)
             picture = curves_picture(progress.decoder, progress.history, progress.best_epoch)
             self.curves.update(picture)
-
-    def _show_bar(self, progress: Progress, elapsed: float) -> None:
-        counts = progress.step, progress.steps, elapsed
-        text = tqdm.format_meter(*counts, bar_format=_BAR_TEXT, initial=progress.resumed_steps)
-        text += progress.summary()
-        html = render("progress", progress=progress, text=text)
-        self.bar.update({"text/html": html, "text/plain": text}, raw=True)

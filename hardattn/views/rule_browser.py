@@ -2,9 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any
 
-import ipywidgets as widgets
 import pandas as pd
 
 from hardattn.analysis.checks import require_edit_model, require_instance
@@ -13,44 +11,28 @@ from hardattn.analysis.grammar.sketch import UNDECIDED, NoStemsError, Sketch
 from hardattn.analysis.grammar.words import Word
 from hardattn.analysis.live_project import LiveProject
 from hardattn.analysis.teaching import check_links
-from hardattn.dataset import RawDataset, content_hash
+from hardattn.dataset import content_hash, linked_rows
 from hardattn.errors import DataError
 from hardattn.views.explorer import Explorer
-from hardattn.views.static import StaticFallback, Still
 from hardattn.views.trace import Trace
-from hardattn.views.tracers import ModelTracer, PairInput
-from hardattn.views.widgets import ScriptWidget, reporting_status
+from hardattn.views.tracers import ModelTracer, PairInput, Tracer
+from hardattn.views.widgets import ProjectView, ScriptWidget, Still
 
 _PAGE, _MOST_ROWS, _ROWS_IN_STILL = 30, 300, 15
 
 
-class _WordExplorer(Explorer):
-    """An explorer that opens the words of a sketch, each with any links that the user gave."""
-
-    def __init__(self, sketch: Sketch, at: int) -> None:
-        super().__init__({"model": ModelTracer(sketch.model)}, _input_of(sketch, at))
-        self.open_word(sketch, at)
-
-    def open_word(self, sketch: Sketch, at: int) -> None:
-        """Show the word at this place of the sketch."""
-        self._enter(_input_of(sketch, at))
-        if sketch.words[at].is_given and self._pair:
-            self._set_links((sketch.aligned.links or [])[sketch.words[at].row] or [])
-
-
-class RuleBrowser(StaticFallback, widgets.VBox):
+class RuleBrowser(ProjectView):
     """The widget that `browse_rules` returns."""
 
     def __init__(self, project: LiveProject) -> None:
         self._project, self._read = project, ("", project.model)
         self._sketch: Sketch | None = None
-        self._explorer: _WordExplorer | None = None
+        self._explorer: Explorer | None = None
         self._panel = ScriptWidget("rules", self._obey, page=None, status={})
         self._tab, self._cell, self._search, self._length = "Rules", "", "", _PAGE
         self._opened: str | None = None  # The rule or the class whose words are listed.
         self._word: int | None = None  # The word whose lattice is shown.
-        super().__init__([self._panel])
-        self.add_class("ha-needs-kernel")
+        super().__init__(self._panel)
         self._follow_project()
         project.watch(id(self), self._follow_project)
 
@@ -79,16 +61,6 @@ class RuleBrowser(StaticFallback, widgets.VBox):
             self._sketch, self._panel.status = None, {"text": str(error)}
         self._draw()
 
-    def _obey(self, command: str, argument: Any = None) -> None:
-        """Carry out a click with the method `_on_<command>`, and show its outcome."""
-        with reporting_status(self._panel) as notes:
-            notes.append(getattr(self, f"_on_{command}")(argument) or "")
-        self._draw()
-
-    def _on_refresh(self, _: None) -> str:
-        self._project.refresh()
-        return self._panel.status.get("text", "")
-
     def _on_tab(self, name: str) -> None:
         self._tab = name
         self._on_open(None)
@@ -103,25 +75,26 @@ class RuleBrowser(StaticFallback, widgets.VBox):
     def _on_search(self, text: str) -> None:
         self._search, self._length = text.strip().casefold(), _PAGE
 
-    def _on_more(self, _: None) -> None:
+    def _on_more(self) -> None:
         self._length += 4 * _PAGE
 
     def _on_word(self, at: int) -> None:
-        if self._explorer:
-            self._explorer.open_word(self._current, at)
-        else:
-            self._explorer = _WordExplorer(self._current, at)
+        sketch, word = self._current, self._current.words[at]
+        if self._explorer is None:
+            tracers: dict[str, Tracer] = {"model": ModelTracer(sketch.model)}
+            self._explorer = Explorer(tracers, PairInput.of_row(sketch.aligned, word.row))
             self.children = [self._panel, self._explorer]
+        links = linked_rows(sketch.aligned).get(word.row, []) if word.is_given else None
+        self._explorer._open_row(sketch.aligned, word.row, links)
         self._word = at
 
-    def _on_keep(self, _nothing: None) -> str:
+    def _on_keep(self) -> str:
         assert self._explorer is not None
-        (_, _, tags, lattice, _), links = self._explorer.pair, self._explorer.links
-        source, target, features = lattice.source, lattice.target, None if tags is None else [tags]
-        if list(target) not in self._project.forms(source, tags):
+        _, _, tags, lattice, _ = self._explorer.pair
+        if list(lattice.target) not in self._project.forms(lattice.source, tags):
             raise DataError("Your data lacks this form. To add or change a form, use notebook 11.")
-        check_links(self._current.model, RawDataset([source], [target], features, links=[links]))
-        self._project.keep(source, target, tags, links=links)
+        check_links(self._current.model, self._explorer._as_row())
+        self._project.keep(lattice.source, lattice.target, tags, links=self._explorer.links)
         self._project.refresh()
         return f"Kept in {self._project.corrections.path.name}. The rules follow your alignment."
 
@@ -185,12 +158,6 @@ class RuleBrowser(StaticFallback, widgets.VBox):
         rows = [(c.name, len(c.lemmas), c.description) for c in sketch.classes[:_ROWS_IN_STILL]]
         table = pd.DataFrame(rows, columns=["class", "lemmas", "rules"])
         return Still(f"The commonest classes of {len(sketch.words_of):,} lemmas", table=table)
-
-
-def _input_of(sketch: Sketch, at: int) -> PairInput:
-    data, row = sketch.aligned, sketch.words[at].row
-    tags = data.features[row] if data.features else None
-    return PairInput(data.sources[row], data.gold_targets[row], tags)
 
 
 def browse_rules(project: LiveProject) -> RuleBrowser:

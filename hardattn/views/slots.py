@@ -20,10 +20,7 @@ from hardattn.models.non_autoregressive import SlotNetwork
 from hardattn.models.position import PositionDecoder
 from hardattn.models.slots import slots_needed
 from hardattn.transducer import Transducer
-from hardattn.views.drawing import (
-    finish,
-    new_axes,
-)
+from hardattn.views.drawing import finish, new_axes
 from hardattn.views.labels import COLOURS, source_labels, visible
 from hardattn.views.tables import rows_table
 

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from hardattn.answering.running_text import Hypothesis
 from hardattn.lattice.actions import Action
 from hardattn.lattice.lattice import Lattice
 from hardattn.search.inspection import DecodeStep
-from hardattn.views.labels import visible
+from hardattn.views.labels import visible, word_label
 
 Trace = dict[str, Any]
 
@@ -39,6 +40,13 @@ def trace_lattice(lattice: Lattice) -> Trace:
         "logPolicy": pack_array(lattice.log_policy),
         "open": pack_array(np.packbits(lattice.arcs > -np.inf, axis=-1, bitorder="little")),
     }
+
+
+def trace_hypothesis(entry: Hypothesis, separator: str, target: list[str]) -> Trace:
+    """Return one entry of the n-best list of an explorer that shows this target."""
+    marks = {"certified": bool(entry.certified), "truncated": bool(entry.truncated)}
+    word = {"symbols": entry.prediction, "text": word_label(entry.prediction, separator)}
+    return word | marks | {"logProb": finite(entry.log_prob), "isShown": entry.prediction == target}
 
 
 def trace_step(step: DecodeStep) -> Trace:

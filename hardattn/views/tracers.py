@@ -4,15 +4,14 @@ import math
 import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from numbers import Real
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.analysis.quantities import decode_steps, pointer_shares, tag_attention
-from hardattn.dataset import checked_sequence
+from hardattn.dataset import RawDataset, checked_sequence
 from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice
@@ -21,9 +20,9 @@ from hardattn.text.layout import split_symbols
 from hardattn.transducer import Transducer
 from hardattn.views.labels import separator_for, tag_labels, word_label
 from hardattn.views.link_editing import best_links
+from hardattn.views.messages import collecting
 from hardattn.views.page_model import pack_model, runs_in_page
-from hardattn.views.trace import Trace, finite, pack_array, trace_lattice, trace_step
-from hardattn.views.widgets import warnings_as_notes
+from hardattn.views.trace import Trace, pack_array, trace_hypothesis, trace_lattice, trace_step
 
 # A list of symbols is used as it is. Text is split anew for each model, in that model's way.
 TextOrSymbols = str | Sequence[str] | None
@@ -41,6 +40,12 @@ class PairInput(NamedTuple):
     source: TextOrSymbols
     target: TextOrSymbols
     tags: TextOrSymbols
+
+    @classmethod
+    def of_row(cls, data: RawDataset, row: int) -> "PairInput":
+        """Return the input that shows one row of a dataset."""
+        tags = data.features[row] if data.features else None
+        return cls(data.sources[row], data.gold_targets[row], tags)
 
 
 class ShownPair(NamedTuple):
@@ -61,28 +66,30 @@ class ShownPair(NamedTuple):
     constraints: list[tuple[str, int, int, Action]]
 
 
-Traced = tuple[ShownPair, Trace]
+Traced = tuple[ShownPair | None, Trace]
 
 
 class Tracer:
-    """The base class of the three tracers."""
+    """The base class of the three tracers, each of which supplies `_compute`."""
 
     fields: tuple[str, ...] = ()  # The text fields that it reads.
     separators = "", ""  # These go between source symbols, and between target symbols.
     policy: list[float] | None = None  # The probabilities of the actions, if they are set by hand.
     model: Transducer | None = None
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
-        """Compute everything that the explorer shows for one input."""
+    def _compute(self, given: PairInput, with_snapshots: bool) -> Traced:
         raise NotImplementedError
 
-    def try_trace(self, given: PairInput, with_snapshots: bool) -> tuple[ShownPair | None, Trace]:
-        """Do as `trace` does, or return no pair and a trace that holds the error message."""
-        try:
-            return self.trace(given, with_snapshots)
-        # Catch everything, or ipywidgets would hide the error and keep showing the previous pair.
-        except Exception as error:
-            return None, {"error": str(error) if isinstance(error, ValueError) else repr(error)}
+    def trace(self, given: PairInput, with_snapshots: bool, *, raises: bool = False) -> Traced:
+        """Compute everything that the explorer shows for one input.
+
+        Unless this `raises` errors, a bad input gives no pair and a trace that holds the message.
+        """
+        with collecting(*[] if raises else [Exception]) as said:
+            pair, trace = self._compute(given, with_snapshots)
+        if said.error:
+            return None, {"error": said.error}
+        return pair, trace | {"notes": said.notes}
 
     def saved(self, given: PairInput, scripts: dict[str, str] | None) -> Trace:
         """Return what a saved page needs: the trace of one input, and the means to trace others.
@@ -90,13 +97,13 @@ class Tracer:
         Those means are the model, whose script is added to `scripts`. If `scripts` is None, or a
         page cannot run the model, they are the finished traces of the n-best list.
         """
-        pair, trace = self.try_trace(given, with_snapshots=True)
+        pair, trace = self.trace(given, with_snapshots=True)
         saved: Trace = {"separators": self.separators, "trace": trace, "model": None, "nbest": []}
         if scripts is not None and self.model and runs_in_page(self.model):
             return saved | {"model": pack_model(self.model, scripts)}
         is_small = pair is not None and pair.lattice.arcs.size <= _MAX_ARCS_WITH_SNAPSHOTS
         for hypothesis in trace.get("nbest", []):
-            _, own = self.try_trace(given._replace(target=hypothesis["symbols"]), is_small)
+            _, own = self.trace(given._replace(target=hypothesis["symbols"]), is_small)
             saved["nbest"].append(own | {"isSaved": True})
         return saved
 
@@ -113,7 +120,7 @@ class LatticeTracer(Tracer):
     def __init__(self, lattice: Lattice) -> None:
         self.lattice = lattice
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
+    def _compute(self, given: PairInput, with_snapshots: bool) -> Traced:
         if any(value is not None for value in given):
             raise DataError("A Lattice has its own source and target: call explore(lattice).")
         return _without_model(self.lattice)
@@ -131,7 +138,7 @@ class PolicyTracer(Tracer):
         source, target = ([] if isinstance(each, str | None) else list(each) for each in given[:2])
         self.separators = separator_for([source]), separator_for([target])
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
+    def _compute(self, given: PairInput, with_snapshots: bool) -> Traced:
         source, target = self._split_pair(given)
         if target is None:
             raise DataError("Hand-set probabilities predict nothing, so they need a target.")
@@ -148,12 +155,6 @@ class ModelTracer(Tracer):
         self.fields = PairInput._fields if model.settings.use_features else ("source", "target")
         self.separators = model.spelling.layout.source_sep, model.spelling.layout.target_sep
 
-    def trace(self, given: PairInput, with_snapshots: bool) -> Traced:
-        tags = self._split_tags(given.tags)
-        with warnings_as_notes() as notes:
-            pair, trace = self._run_model(*self._split_pair(given), tags, with_snapshots)
-        return pair, trace | {"notes": notes}
-
     @cached_property
     def _snapshots(self) -> list[tuple[int, Transducer]]:
         return list(self.model.snapshots.items())
@@ -169,9 +170,9 @@ class ModelTracer(Tracer):
             raise DataError(f"This model needs tags, with ; between them. It knows {known}.")
         return tags
 
-    def _run_model(
-        self, source: list[str], given: list[str] | None, tags: list[str] | None, snapshots: bool
-    ) -> Traced:
+    def _compute(self, given: PairInput, with_snapshots: bool) -> Traced:
+        tags = self._split_tags(given.tags)
+        source, typed = self._split_pair(given)
         model, settings, separator = self.model, self.model.settings, self.separators[1]
         features = None if tags is None else [tags]
         steps = decode_steps(model, source, tags)
@@ -179,7 +180,7 @@ class ModelTracer(Tracer):
         prediction = greedy = model.spelling.for_user(written)
         if settings.beam_search:
             prediction = model.predict([source], features)[0].prediction
-        target = prediction if given is None else given
+        target = prediction if typed is None else typed
         lattice = model.lattice(source, target, tags)
         [hypotheses] = model.nbest([source], features, n=_HYPOTHESES)
         limit = length_limits(np.array(len(lattice.source)), settings.max_decoding_length)
@@ -193,55 +194,32 @@ class ModelTracer(Tracer):
                 stacklevel=1,
             )
 
+        # Decoding needs a lattice of its own only if it does not write the target.
+        decode: Trace = {"text": word_label(greedy, separator), "lattice": None}
+        decode["steps"] = [trace_step(step) for step in steps]
+        if tuple(written) != lattice.target:
+            decode["lattice"] = _with_attention(model, model.lattice(source, written, tags), tags)
         trace: Trace = {
             "source": word_label(source),
             "target": word_label(target, separator),
             "tags": [word_label([tag]) for tag in tags or []],
-            "isPrediction": given is None,
+            "isPrediction": typed is None,
             "sharesRows": settings.slots is not None,
             "lattice": _with_attention(model, lattice, tags),
-            "nbest": [
-                {
-                    "symbols": each.prediction,
-                    "text": word_label(each.prediction, separator),
-                    "logProb": finite(each.log_prob),
-                    "certified": bool(each.certified),
-                    "truncated": bool(each.truncated),
-                    "isShown": each.prediction == target,
-                }
-                for each in hypotheses
-            ],
-            "decode": {
-                "text": word_label(greedy, separator),
-                "steps": [trace_step(step) for step in steps],
-                "lattice": None,  # None means that greedy decoding writes the target.
-            },
+            "nbest": [trace_hypothesis(each, separator, target) for each in hypotheses],
+            "decode": decode,
             "snapshots": None,  # None means that they have not been computed yet.
         }
         if target == prediction:
             chances = model.confidence_in([source], features, [target], [lattice.log_prob])
             trace["confidence"] = chances.item()
-        if tuple(written) != lattice.target:
-            decoded = model.lattice(source, written, tags)
-            trace["decode"]["lattice"] = _with_attention(model, decoded, tags)
-        if snapshots:
+        if with_snapshots:
             stride = math.ceil(len(self._snapshots) * lattice.arcs.size / _MAX_SNAPSHOT_NUMBERS)
             trace["snapshots"] = []
             for step, old in self._snapshots[:: stride or 1]:
                 earlier = _with_attention(old, old.lattice(source, target, tags), tags)
                 trace["snapshots"].append({"step": step, "lattice": earlier})
         return ShownPair(source, target, tags, lattice, []), trace
-
-
-def make_tracers(model: Any, given: PairInput) -> dict[str, Tracer]:
-    """Return the tracers for the first argument of `explore`, by their names in the model menu."""
-    if isinstance(model, Lattice):
-        return {"": LatticeTracer(model)}
-    if not (isinstance(model, Mapping) and model):
-        return {"": ModelTracer(model)}
-    if all(isinstance(value, Real) for value in model.values()):
-        return {"": PolicyTracer(model, given)}
-    return {str(name): ModelTracer(each) for name, each in model.items()}
 
 
 def _typed(text: str, name: str) -> str:
@@ -281,6 +259,6 @@ def _with_attention(model: Transducer, lattice: Lattice, tags: list[str] | None)
 def _without_model(lattice: Lattice) -> Traced:
     """Trace a lattice that has no n-best list, decoding steps or snapshots."""
     source, target = word_label(lattice.source), word_label(lattice.target)
-    empty: Trace = {"tags": [], "nbest": [], "decode": None, "snapshots": [], "notes": []}
+    empty: Trace = {"tags": [], "nbest": [], "decode": None, "snapshots": []}
     trace = {"source": source, "target": target, "lattice": trace_lattice(lattice), **empty}
     return ShownPair(list(lattice.source), list(lattice.target), None, lattice, []), trace

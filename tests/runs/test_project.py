@@ -42,9 +42,9 @@ def downloaded(predictions):
     return openpyxl.load_workbook(path)
 
 
-def keep(project, stem, form, command="keep"):
+def keep(project, stem, form, *, second=False):
     explorer = explore(project, stem, form, "viele")
-    explorer._obey(command)
+    explorer._obey("keep", [second])
     assert not explorer._panel.status.get("isError"), explorer._panel.status
     return explorer
 
@@ -81,7 +81,7 @@ def test_a_second_keep_replaces_a_slip_unless_it_is_a_second_form():
     keep(project, STEMS[0], "lolo")
     keep(project, STEMS[0], "lola")
     assert forms(project, STEMS[0]) == ["lola"]
-    keep(project, STEMS[0], "lobo", "second")
+    keep(project, STEMS[0], "lobo", second=True)
     assert forms(project, STEMS[0]) == ["lola", "lobo"]
     assert downloaded(opened()[2])["Nouns"]["D2"].value == "lola / lobo"
 
@@ -124,7 +124,7 @@ def test_the_sheet_given_to_more_words_has_its_columns_and_replaces_no_download(
     _, project, predictions = opened()
     before = {path: path.read_bytes() for path in predictions.write("results")}
     form = ask(project)
-    form.file.show(Path("my-data/field.xlsx"))
+    form.open_file(Path("my-data/field.xlsx"))
     [answers] = Path("results/more-words/predictions").glob("*.tsv")
     assert [line.split("\t")[0] for line in answers.read_text().splitlines()] == STEMS[:4]
     assert before == {path: path.read_bytes() for path in before}
@@ -133,19 +133,19 @@ def test_the_sheet_given_to_more_words_has_its_columns_and_replaces_no_download(
 def test_each_kind_of_decision_is_kept_at_once_and_relearning_refills_the_rest():
     _, project, predictions = opened()
     checker, decided = check_next(project, predictions), {}
-    assert checker.page["card"]["index"] == min(
+    assert checker._panel.page["card"]["index"] == min(
         range(4), key=lambda at: predictions.answers[at].confidence
     )
-    for text in (checker.page["card"]["options"][1]["text"], "lolo", "-"):
-        decided[checker.page["card"]["source"]] = text
-        checker._obey("decide", [checker.page["card"]["index"], text])
+    for text in (checker._panel.page["card"]["options"][1]["text"], "lolo", "-"):
+        decided[checker._panel.page["card"]["source"]] = text
+        checker._obey("decide", [checker._panel.page["card"]["index"], text])
     checker._obey("relearn", [])
     assert "The model has relearnt" in checker.status["text"]
 
     book = downloaded(opened()[2])
     assert {row[1]: row[3] for row in book["Nouns"].values if row[1] in decided} == decided
     [left] = list(book["to check"].values)[1:]
-    assert left[0] == checker.page["card"]["source"]
+    assert left[0] == checker._panel.page["card"]["source"]
     checker._obey("undo", [])
     assert len(opened()[1].kept) == 2
 

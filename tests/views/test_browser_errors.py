@@ -61,7 +61,12 @@ def test_the_error_browser_filters_sorts_and_opens_rows(show, trained, live):
 def test_a_saved_browser_keeps_its_filters_whose_counts_follow_each_other(show, trained):
     analysis = analyse_errors(next(iter(trained.snapshots.values())), plurals(30, seed=2))
     browser, rows = browse_errors(analysis), analysis.rows
-    browser._filters = {"search": "a", "chosen": {"tag": "PL"}, "column": "source", "sign": -1}
+    browser._view._filters = {
+        "search": "a",
+        "chosen": {"tag": "PL"},
+        "column": "source",
+        "sign": -1,
+    }
     page, found = show(browser), rows[(rows["source"] + rows["prediction"]).str.contains("a")]
     passing = found[found["tags"] == "N;PL"]
     assert 0 < len(passing) < len(found) < len(rows)

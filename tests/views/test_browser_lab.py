@@ -181,3 +181,12 @@ def test_a_quick_drag_ends_on_its_value_and_a_reopened_notebook_has_a_still(lab)
     expect(error).to_be_hidden()
     expect(own.get_by_alt_text("The edit lattice")).to_be_visible()
     own.close()
+
+
+def test_both_views_say_that_their_kernel_has_gone_and_errors_can_still_be_sorted(lab):
+    page, _, _ = lab
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+    expect(page.locator(".ha-needs-kernel.jupyter-widgets-disconnected")).to_have_count(2)
+    heading = page.locator(".ha-rows th", has_text="source")
+    heading.get_by_role("button").click()
+    expect(heading).to_have_attribute("aria-sort", "ascending")

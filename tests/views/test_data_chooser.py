@@ -13,7 +13,7 @@ def chooser(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("nouns.tsv").write_text("".join(f"ba{c}\tba{c}er\tN;PL\n" for c in "bdfgklmnprst"))
     form = choose_data()
-    form.file.show(Path("nouns.tsv"))
+    form.open_file(Path("nouns.tsv"))
     return form
 
 
@@ -49,7 +49,7 @@ def test_only_what_the_user_chose_is_saved_and_shown_again(chooser):
 def test_two_menus_choose_the_languages_of_a_word_list(chooser, text):
     assert not any(chooser.languages[0].options)
     Path("list.csv").write_text(text, "utf-8")
-    chooser.file.show(Path("list.csv"))
+    chooser.open_file(Path("list.csv"))
     source, target = chooser.languages
     assert source.options == ("", "Upper", "Middle", "Lower")
     source.value = "Lower"

@@ -21,11 +21,11 @@ LARGE = 11 * 2**20
 CELLS = """
 from pathlib import Path
 from hardattn import Transducer, explore
-from hardattn.views import data_questions, downloads
+from hardattn.views import data_forms, downloads
 from hardattn.views import ask
 
 # A table above the notebook's folder stands in for the answers to a very long list.
-data_questions.downloads_output = lambda _: downloads.downloads_output(Path("..").glob("*.tsv"))
+data_forms.downloads_output = lambda _: downloads.downloads_output(Path("..").glob("*.tsv"))
 model = Transducer.load("model")
 display(ask(model, "../results"), explore(model, "dol", features="N;PL"))
 """

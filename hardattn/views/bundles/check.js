@@ -61,6 +61,10 @@ function probability(logProb, digits = 3) {
 }
 
 // project.js
+function statusLine({ text, isError, progress }) {
+  const bar = progress != null && html("progress", { value: progress });
+  return text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text);
+}
 function onReturn(el, refresh) {
   let notebook = null;
   let isAway = false;
@@ -204,8 +208,7 @@ function render({ model, el }) {
   });
   function drawActions() {
     const { card: shown, canUndo, isUnlearnt } = model.get("page");
-    const { text, isError, progress } = model.get("status");
-    const isBusy = progress != null;
+    const isBusy = model.get("status").progress != null;
     card.inert = isBusy;
     fill(
       actions,
@@ -219,8 +222,7 @@ function render({ model, el }) {
       html("span", { class: "ha-hint" }, isUnlearnt && "There are new decisions to learn."),
       html("span", { class: "ha-hint ha-k-focus" }, "Click here to use the keys.")
     );
-    const bar = isBusy && html("progress", { value: progress });
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text));
+    fill(status, statusLine(model.get("status")));
   }
   let shownIndex = -1;
   function drawPage() {
@@ -240,7 +242,6 @@ function render({ model, el }) {
     fill(decisions, listed(page.decisions, send));
     drawActions();
   }
-  model.on("comm_live_update", () => el.classList.add("jupyter-widgets-disconnected"));
   model.on("change:page", drawPage);
   model.on("change:status", drawActions);
   drawPage();

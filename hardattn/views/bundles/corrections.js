@@ -104,6 +104,13 @@ function percent(share) {
 }
 
 // project.js
+function sender(model) {
+  return (command, ...values) => () => model.send({ command, values });
+}
+function statusLine({ text, isError, progress }) {
+  const bar = progress != null && html("progress", { value: progress });
+  return text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text);
+}
 function onReturn(el, refresh) {
   let notebook = null;
   let isAway = false;
@@ -179,7 +186,7 @@ function correspondenceTable(cells, opened, send) {
   return [...correspondenceLines(recurring, opened, send), once.length > 0 && fold];
 }
 function render({ model, el }) {
-  const send = (command, argument) => () => model.send({ command, argument });
+  const send = sender(model);
   const [toolbar, status, tabs, table, list] = ["actions", "status", "tabs", "lines", "list"].map(
     (name) => html("div", { class: `ha-c-${name}` })
   );
@@ -191,15 +198,14 @@ function render({ model, el }) {
   status.setAttribute("role", "status");
   function drawToolbar() {
     const { verdict, canKeep, canAdd, canUndo, kept, models, model: shown } = model.get("toolbar");
-    const { text, isError, progress } = model.get("status");
-    const isBusy = progress != null;
+    const isBusy = model.get("status").progress != null;
     fill(
       toolbar,
       button("Keep", send("keep"), {
         disabled: isBusy || !canKeep,
         title: "Add this alignment and target to the corrections file"
       }),
-      button("Add as a second form", send("second"), {
+      button("Add as a second form", send("keep", true), {
         disabled: isBusy || !canAdd,
         title: "Keep this target beside the one that the word has already"
       }),
@@ -214,8 +220,7 @@ function render({ model, el }) {
       html("span", { class: "ha-hint" }, `${kept} kept. ${verdict}`),
       models.length > 1 && models.map((name) => button(name, send("model", name), { "aria-pressed": name === shown }))
     );
-    const bar = isBusy && html("progress", { value: progress });
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text));
+    fill(status, statusLine(model.get("status")));
   }
   function drawList() {
     const listing = model.get("listing");

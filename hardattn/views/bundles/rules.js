@@ -99,6 +99,13 @@ function keyboardRoot(className, label, onKey) {
 }
 
 // project.js
+function sender(model) {
+  return (command, ...values) => () => model.send({ command, values });
+}
+function statusLine({ text, isError, progress }) {
+  const bar = progress != null && html("progress", { value: progress });
+  return text && html("p", { class: isError ? "ha-error" : "ha-note" }, bar, text);
+}
 function onReturn(el, refresh) {
   let notebook = null;
   let isAway = false;
@@ -154,7 +161,7 @@ function wordList({ title, total, lines }, { word, opened }, send) {
   );
 }
 function render({ model, el }) {
-  const send = (command, argument) => () => model.send({ command, argument });
+  const send = sender(model);
   const [tabs, left, right, status] = ["c-tabs", "r-overview", "r-words", "c-status"].map(
     (name) => html("div", { class: `ha-${name}` })
   );
@@ -208,10 +215,7 @@ function render({ model, el }) {
     if (now !== listed) right.scrollTop = 0;
     listed = now;
   }
-  function drawStatus() {
-    const { text, isError } = model.get("status");
-    fill(status, text && html("p", { class: isError ? "ha-error" : "ha-note" }, text));
-  }
+  const drawStatus = () => fill(status, statusLine(model.get("status")));
   model.on("change:page", drawPage);
   model.on("change:status", drawStatus);
   drawPage();
