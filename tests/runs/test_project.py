@@ -140,7 +140,7 @@ def test_each_kind_of_decision_is_kept_at_once_and_relearning_refills_the_rest()
         decided[checker._panel.page["card"]["source"]] = text
         checker._obey("decide", [checker._panel.page["card"]["index"], text])
     checker._obey("relearn", [])
-    assert "The model has relearnt" in checker.status["text"]
+    assert "The model has relearnt" in checker._panel.status["text"]
 
     book = downloaded(opened()[2])
     assert {row[1]: row[3] for row in book["Nouns"].values if row[1] in decided} == decided
