@@ -28,7 +28,10 @@ class Decisions:
     def applied(self, corrections: RawDataset) -> list[Answer]:
         """Return the guesses or their corrections, and then the sheet's own cells that change."""
         kept, decided, changed = self._as_model_reads(corrections), {}, []
+        here = {*self._keys, *self._rows_of, *(key for _, key in self._absent)}
         for key, lines in rows_by_input(kept).items():
+            if key not in here:  # A block of a pipe has few of the inputs of a long check list.
+                continue
             rows, own = self._rows_of.get(key, []), select_rows(kept, lines)
             had = select_rows(self._given, rows) if rows else select_rows(own, [])
             forms = corrected(had, own).gold_targets
