@@ -19,7 +19,6 @@ from hardattn.training.progress import in_notebook
 from hardattn.training.recipe import default_epochs
 from hardattn.training.resuming import reusable_model
 from hardattn.transducer import Transducer
-from hardattn.views.private_paths import without_paths
 from hardattn.views.progress import curves_picture
 
 # A standard run that sees at most this many pairs is short enough for any notebook.
@@ -81,8 +80,7 @@ def train_or_reuse(
     data.models.pop(path.resolve(), None)  # This keeps the latest model last.
     data.models[path.resolve()] = described = describe_model(model, train=data.train, dev=data.dev)
     if not reused:
-        record = {"file": path.name, **described, "versions": versions()}
-        beside_model.write(as_json(without_paths(record)))
+        beside_model.write(as_json({"file": path.name, **described, "versions": versions()}))
     return model, path
 
 
