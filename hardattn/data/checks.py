@@ -1,4 +1,4 @@
-"""Check the result of reading, whatever the format was, and say what looks wrong and where."""
+"""Check the result of reading, whatever the format was: refuse faulty rows, and note doubts."""
 
 import re
 from collections import defaultdict
@@ -6,10 +6,12 @@ from collections.abc import Iterable
 
 from hardattn.data.aligned import looks_aligned
 from hardattn.data.cells import holds_numbers, spelt_alike
-from hardattn.data.entries import STRAY, Entry, has_remark, tidy
+from hardattn.data.entries import STRAY, Entry, alternatives, entry_at, has_remark, tidy
+from hardattn.data.formats import DATAFRAME, PANDAS_HINT
 from hardattn.data.options import ROLES
 from hardattn.data.reading import Reading
-from hardattn.data.table import cell_at
+from hardattn.data.schema import Schema
+from hardattn.data.table import Table, Unreadable, cell_at, filled
 from hardattn.dataset import column_letters
 
 # A spreadsheet turns "-ung" into #NAME? and "mar1" into 01-Mar, and saves that in CSV.
@@ -25,12 +27,56 @@ _FEWEST_LEMMAS, _ENTRIES_COMPARED = 3, 5000
 
 
 def check_result(reading: Reading) -> None:
-    """Note a doubt about each thing that was read, but may not be what the user meant."""
+    """Refuse a faulty row, and note a doubt about whatever may not be what the user meant."""
+    if not reading.schema.languages:
+        _check_rows(reading)
     _changed_text(reading)
     _odd_rows(reading)
     if reading.given and not reading.schema.verbatim:
         _stray_marks(reading)
         _unrelated_forms(reading)
+
+
+def _check_rows(reading: Reading) -> None:
+    """Raise `DataError` at the first row that is faulty, or that should have a target."""
+    table, schema = reading.table, reading.schema
+    for number, row in schema.body.items():
+        check_row(table, schema, number, row)
+    # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
+    has_gaps = table.training.to_predict or table.spreadsheet or (schema.header and table.path)
+    for gap in reading.gaps if reading.given and not (has_gaps or schema.wide) else ():
+        if not cell_at(schema.body[gap.number], gap.position).strip():
+            _refuse_empty(table, gap.number, "target")
+
+
+def check_row(table: Table, schema: Schema, number: int, row: list[str]) -> None:
+    """Raise `DataError` if a row has too few or too many cells, or one that cannot be read."""
+    if not (table.sheet or table.headed or schema.wide):  # Cells can slip into another column.
+        targets = [] if table.training.to_predict else schema.targets
+        needed = 1 + max([schema.source, *schema.features, *targets])
+        if len(row) < min(needed, table.width):
+            problem = f"{len(row)} column(s), but {needed} are needed: {', '.join(schema.columns)}."
+            hint = f"if each line is one word, {table.options.advice(layout='words')}."
+            table.refuse(number, f"{problem} Mend the row, or {hint}")
+        if schema.header and (width := filled(row)[-1] + 1) > len(schema.headings):
+            hint = "In CSV, put quotes around a cell that holds the delimiter."
+            problem = f"{width} columns, but the header has {len(schema.headings)}."
+            table.refuse(number, f"{problem} {hint}")
+    for at, cell in ((at, row[at]) for at in filled(row) if at in schema.roles):
+        if isinstance(cell, Unreadable):
+            table.refuse(number, cell.problem)
+        if "\n" in cell.strip() or "\r" in cell.strip():
+            if at in schema.targets and alternatives(entry_at(schema, number, row, at))[1:]:
+                continue
+            hint = "Give each form a row of its own, and in CSV close every quote."
+            table.refuse(number, f"the cell {cell[:40]!r} runs over several lines. {hint}")
+    if not tidy(cell_at(row, schema.source), table.options.normalize):
+        _refuse_empty(table, number, "source")
+
+
+def _refuse_empty(table: Table, number: int, role: str) -> None:
+    hint = PANDAS_HINT if table.format == DATAFRAME else ""
+    table.refuse(number, f"the {role} is empty. Fill it in, or drop the row.{hint}")
 
 
 def _doubt(reading: Reading, entries: Iterable[Entry], message: str) -> None:

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
-from typing import cast
+from typing import Any, cast
 
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, cell_at
@@ -90,20 +90,21 @@ def _described(main: File) -> dict[str, tuple[str, dict[str, str]]]:
     if not main.name.endswith(".json"):
         return {kind: (f"{name}.csv", {}) for kind, name in _TABLES.items()}
     try:
-        return {
-            kind: (
-                PurePosixPath(table["url"]).name,  # Nothing outside the folder is ever opened.
-                {
-                    column["name"]: _HEADINGS[term]
-                    for column in table["tableSchema"]["columns"]
-                    if (term := column.get("propertyUrl", "").rpartition("#")[2]) in _HEADINGS
-                },
-            )
-            for table in json.loads(_content(main))["tables"]
-            if (kind := table.get("dc:conformsTo", "").rpartition("#")[2]) in _TABLES
-        }
+        tables = {_term(t, "dc:conformsTo"): t for t in json.loads(_content(main))["tables"]}
+        return {kind: _file_and_headings(tables[kind]) for kind in _TABLES if kind in tables}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise DataError(f"{main} is no CLDF metadata ({error!r}). Give forms.csv.") from None
+
+
+def _file_and_headings(table: dict[str, Any]) -> tuple[str, dict[str, str]]:
+    terms = {c["name"]: _term(c, "propertyUrl") for c in table["tableSchema"]["columns"]}
+    headings = {name: _HEADINGS.get(term, name) for name, term in terms.items()}
+    return PurePosixPath(table["url"]).name, headings  # Nothing outside the folder is ever opened.
+
+
+def _term(description: dict[str, Any], key: str) -> str:
+    """Return the term of CLDF's ontology that a table or a column names under this key."""
+    return description.get(key, "").rpartition("#")[2]
 
 
 def _content(file: File) -> bytes:

@@ -10,7 +10,7 @@ from statistics import mode
 from hardattn.data.cells import holds_numbers, holds_tags, is_tags
 from hardattn.data.cmudict import CMUDICT, dictionary_row, has_tags, looks_like_cmudict
 from hardattn.data.headings import has_headings, names_roles, role_of, top_rows
-from hardattn.data.pasted import TYPED, looks_typed, typed_row
+from hardattn.data.pasted import TYPED_LIST, looks_typed, typed_row
 from hardattn.data.table import (
     CELL_TOO_LONG,
     Grid,
@@ -59,7 +59,7 @@ def text_table(file: Table, text: str) -> Table:
     # Questions may be words with a model's tags as people type them, or running text.
     if training.to_predict and not (tabbed or delimiter or layout):
         if tags and 2 * sum(looks_typed(line, tags) for line in top) >= len(top):
-            return file.with_rows(TYPED, ((n, typed_row(line, tags)) for n, line in lines.items()))
+            return file.with_rows(TYPED_LIST, ((n, typed_row(lines[n], tags)) for n in lines))
         may_be_text = (not tags or NO_TAG in tags) and not (named_csv or options.columns)
         layout = "words" if may_be_text and not _has_columns(file, top) else None
     if layout == "words":
@@ -83,7 +83,7 @@ def split_line(table: Table, number: int, line: str) -> list[str]:
     """Return the cells of one more line of the file that `table` is the start of."""
     if table.format == CMUDICT:
         return dictionary_row(line, tagged=table.width > 2)
-    if table.format == TYPED or (table.delimiter == "\t" and "\t" not in line):
+    if table.format == TYPED_LIST or (table.delimiter == "\t" and "\t" not in line):
         row = typed_row(line, table.training.tags)
     elif table.delimiter in "\t\n":
         row = _COMMENT_CELL.sub(r"\1", line).split(table.delimiter)

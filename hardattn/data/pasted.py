@@ -9,7 +9,7 @@ from hardattn.data.table import Table, check_size
 from hardattn.data.training_file import TrainingFile
 from hardattn.text.layout import NO_TAG, split_tags
 
-TYPED = "a typed list"
+TYPED_LIST = "a typed list"
 _TOKEN = re.compile(r"(?:[^\s,|;(]|\([^)]*+\)|\s*+;\s*+|\()++")
 
 

@@ -7,13 +7,13 @@ from hardattn.data.cells import holds_phones, spaced_share
 from hardattn.data.checks import check_result
 from hardattn.data.cmudict import CMUDICT
 from hardattn.data.entries import Entry, alternatives, entry_at, tidy
-from hardattn.data.formats import DATAFRAME, PANDAS_HINT, Readable, open_table
+from hardattn.data.formats import Readable, open_table
 from hardattn.data.guesses import Guesses
 from hardattn.data.headings import heading_key
 from hardattn.data.options import ROLES, Columns, ReadOptions
 from hardattn.data.reading import Reading
 from hardattn.data.schema import Schema, find_schema
-from hardattn.data.table import Table, Unreadable, cell_at, filled
+from hardattn.data.table import Table, filled
 from hardattn.data.training_file import UNTRAINED, TrainingFile
 from hardattn.data.treebank import CONLLU, habits_of_treebank
 from hardattn.data.word_lists import WordList
@@ -89,8 +89,6 @@ def read_table(table: Table) -> Reading:
         stored = list(_entries(table, schema, ours))
     ours.report()
     reading = Reading(table, schema, _layout(table, schema, stored), stored, ours.forms)
-    if not schema.languages:
-        _check_rows(reading)
     check_result(reading)
     for message in table.doubts:
         warnings.warn(message, stacklevel=4)
@@ -192,45 +190,3 @@ def _entries(table: Table, schema: Schema, ours: Guesses) -> Iterator[Entry]:
         for position in positions or (None,):
             entry = ours.settled(entry_at(schema, number, row, position), row)
             yield from [entry] if is_whole else alternatives(entry)
-
-
-def _check_rows(reading: Reading) -> None:
-    """Raise `DataError` at the first row that is faulty, or that should have a target."""
-    table, schema = reading.table, reading.schema
-    for number, row in schema.body.items():
-        check_row(table, schema, number, row)
-    # Where a header or a spreadsheet fixes the columns, a missing target is a gap and not a slip.
-    has_gaps = table.training.to_predict or table.spreadsheet or (schema.header and table.path)
-    for gap in reading.gaps if reading.given and not (has_gaps or schema.wide) else ():
-        if not cell_at(schema.body[gap.number], gap.position).strip():
-            _refuse_empty(table, gap.number, "target")
-
-
-def check_row(table: Table, schema: Schema, number: int, row: list[str]) -> None:
-    """Raise `DataError` if a row has too few or too many cells, or one that cannot be read."""
-    if not (table.sheet or table.headed or schema.wide):  # Cells can slip into another column.
-        targets = [] if table.training.to_predict else schema.targets
-        needed = 1 + max([schema.source, *schema.features, *targets])
-        if len(row) < min(needed, table.width):
-            problem = f"{len(row)} column(s), but {needed} are needed: {', '.join(schema.columns)}."
-            hint = f"if each line is one word, {table.options.advice(layout='words')}."
-            table.refuse(number, f"{problem} Mend the row, or {hint}")
-        if schema.header and (width := filled(row)[-1] + 1) > len(schema.headings):
-            hint = "In CSV, put quotes around a cell that holds the delimiter."
-            problem = f"{width} columns, but the header has {len(schema.headings)}."
-            table.refuse(number, f"{problem} {hint}")
-    for at, cell in ((at, row[at]) for at in filled(row) if at in schema.roles):
-        if isinstance(cell, Unreadable):
-            table.refuse(number, cell.problem)
-        if "\n" in cell.strip() or "\r" in cell.strip():
-            if at in schema.targets and alternatives(entry_at(schema, number, row, at))[1:]:
-                continue
-            hint = "Give each form a row of its own, and in CSV close every quote."
-            table.refuse(number, f"the cell {cell[:40]!r} runs over several lines. {hint}")
-    if not tidy(cell_at(row, schema.source), table.options.normalize):
-        _refuse_empty(table, number, "source")
-
-
-def _refuse_empty(table: Table, number: int, role: str) -> None:
-    hint = PANDAS_HINT if table.format == DATAFRAME else ""
-    table.refuse(number, f"the {role} is empty. Fill it in, or drop the row.{hint}")

@@ -11,13 +11,14 @@ from pathlib import Path
 from statistics import mode
 from typing import NamedTuple
 
+from hardattn.data.checks import check_row
 from hardattn.data.delimited import split_line, text_table
 from hardattn.data.encoding import encoding_of
 from hardattn.data.entries import Entry, entry_at, tidy
 from hardattn.data.formats import BINARY_STARTS, read_bytes, table_of
 from hardattn.data.headings import names_roles
 from hardattn.data.options import ReadOptions
-from hardattn.data.reader import check_row, read_table
+from hardattn.data.reader import read_table
 from hardattn.data.reading import Reading
 from hardattn.data.schema import find_schema
 from hardattn.data.table import CELL_TOO_LONG, Table, columns_of, filled, split_lines

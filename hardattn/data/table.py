@@ -100,7 +100,7 @@ class Table:
 
     def refuse(self, number: int, problem: str) -> NoReturn:
         """Raise a `DataError` about this row."""
-        raise DataError(f"{self.place(number)}: {problem}")
+        raise DataError(f"{self.place(number)}: {problem}") from None
 
 
 def check_size(place: str, rows: int, columns: int) -> None:

@@ -25,7 +25,7 @@ from openpyxl.xml.constants import MAX_ROW, XLSM, XLSX
 from openpyxl.xml.functions import Element, tostring
 
 from hardattn.data.xlsx import address, cells_of, row_number
-from hardattn.data.xlsx_package import Package, Xml, element, unused
+from hardattn.data.xlsx_package import Package, Xml, element, free_name
 from hardattn.errors import DataError
 
 Value = str | float | None
@@ -108,7 +108,7 @@ class WorkbookEditor(Package):
             root = self.edit(self.sheet_parts()[old])
             root[:] = element(root, f"<worksheet>{xml}</worksheet>")
             return old
-        name = unused("xl/worksheets/sheet{}.xml", self.names)
+        name = free_name("xl/worksheets/sheet{}.xml", self.names)
         link = self.add_part(self.workbook, "worksheet", name, "worksheet", xml)
         sheets = self._root.find("{*}sheets")
         title = avoid_duplicate_name([sheet.get("name") for sheet in sheets], title)
@@ -240,7 +240,7 @@ class SheetEditor:
         if not notes or book.is_strict:  # A note needs a drawing in VML, which Strict forbids.
             return
         if not (part := book.find(self._part, "comments")):
-            part = unused("xl/comments{}.xml", book.names)
+            part = free_name("xl/comments{}.xml", book.names)
             book.add_part(self._part, "comments", part, "comments", "<authors/><commentList/>")
         authors, comments = book.edit(part)[:2]
         if _AUTHOR not in (author.text for author in authors):
@@ -259,7 +259,7 @@ class SheetEditor:
         """Add the box of each new note to the sheet's drawing in VML."""
         book, root = self._book, self._root
         if (legacy := root.find("{*}legacyDrawing")) is None:
-            name = unused("xl/drawings/vmlDrawing{}.vml", book.names)
+            name = free_name("xl/drawings/vmlDrawing{}.vml", book.names)
             link = book.add(self._part, "vmlDrawing", name, f"{_TYPE}vmlDrawing", b"<xml></xml>")
             later = (root.index(e) for tag in _AFTER_NOTES for e in root.iterfind("{*}" + tag))
             end = root.index(root.find("{*}sheetData"))

@@ -25,7 +25,7 @@ def element(parent: Xml, text: str) -> Xml:
     return etree.fromstring(f'<x xmlns="{etree.QName(parent).namespace}">{text}</x>')[0]
 
 
-def unused(pattern: str, taken: Container[str]) -> str:
+def free_name(pattern: str, taken: Container[str]) -> str:
     """Return `pattern` with the first number in place of {} that gives a new name."""
     return next(name for name in map(pattern.format, count(1)) if name not in taken)
 
@@ -89,7 +89,7 @@ class Package:
         if _links_part(owner) not in self.names:
             self.write(_links_part(owner), _NO_LINKS)
         links = self.edit(_links_part(owner))
-        link_id = unused("rId{}", {link.get("Id") for link in links})
+        link_id = free_name("rId{}", {link.get("Id") for link in links})
         target = posixpath.relpath(f"/{name}", posixpath.dirname(f"/{owner}"))
         link = f'Id="{link_id}" Type="{self.link_namespace}/{kind}" Target="{target}"'
         links.append(element(links, f"<Relationship {link}/>"))

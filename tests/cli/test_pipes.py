@@ -61,6 +61,7 @@ def test_train_takes_settings_a_dev_file_and_reading_options(run, tmp_path):
         "bad\tN;PL\nlok\tN;SG\n",
         "bad\t\tN;PL\r\nlok\t\tN;SG",
         "bad N PL\nlok n;sg\n",
+        '"bad"\t"N;PL"\n"lok"\t"N;SG"\n',
         "bad,N;PL\nlok,N;SG\n".encode("utf-16"),
         "bad\tN\tPL\nlok\tN\tSG\n".encode("utf-8-sig"),
     ],

@@ -3,12 +3,16 @@
 import csv
 import datetime
 import unicodedata
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 from sheets import HEADER, PARADIGMS, ROWS, ROWS_READ, as_csv, save, tsv, workbook
 
 from hardattn import RawDataset, read_dataset
+from hardattn.data.options import ReadOptions
+from hardattn.data.stream import open_questions
+from hardattn.data.training_file import training_on
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 NOUNS, HEADED = tsv(ROWS), [HEADER, *ROWS]
@@ -283,3 +287,11 @@ def test_a_file_in_two_encodings_shows_the_letters_that_it_was_read_as(tmp_path)
     path = save(tmp_path / "mixed.tsv", "a\tä\n".encode() + "b\tö\n".encode("cp1252"))
     with pytest.warns(UserWarning, match="is not UTF-8.*which gives ¤ Ã ö"):
         read_dataset(path)
+
+
+def test_a_pipe_that_has_sent_only_its_header_is_waited_for():
+    chunks = [b"lemma\ttags\n", b"bad\tN;PL\n", b"", b""]
+    pipe = SimpleNamespace(read1=lambda _: chunks.pop(0))
+    training = training_on(read_dataset(pd.DataFrame(ROWS)))._replace(to_predict=True)
+    _, [(header, question), *_] = open_questions(pipe, "pipe", ReadOptions(), training)
+    assert (header.entry, question.entry.source) == (None, "bad")

@@ -81,6 +81,12 @@ def test_the_copy_has_the_missing_lemmas_and_every_other_byte(tmp_path):
     assert complete.write(tmp_path)[-1].read_bytes() == own.encode()
 
 
+def test_a_treebank_reads_again_with_the_options_that_its_rows_record(tmp_path):
+    """The audit does this to write its marked copy."""
+    data = read_dataset(save(tmp_path / "a.conllu", TREEBANK))
+    assert read_dataset(data.origin.path, **data.origin.options) == data
+
+
 def test_a_faulty_line_is_named(tmp_path):
     with pytest.raises(ValueError, match=r"a\.conllu, line 3: .*10 columns"):
         read_dataset(save(tmp_path / "a.conllu", TREEBANK.replace("Dogs\t", "Dogs ")))
