@@ -115,7 +115,9 @@ def _first_header_row(table: Table) -> int | None:
 
     # The rows of a title have fewer cells than the header, unless commas have split them.
     below_title = [n for n in top if all(widths[n] > widths[m] for m in top if m < n)]
-    for number in filter(lambda number: verdict(number) == "sure", below_title):
+    # The upper row of a header may have as few cells as a title.
+    upper = [n - 1 for n in below_title if n - 1 in top and _continues_header(top[n - 1], top[n])]
+    for number in filter(lambda number: verdict(number) == "sure", sorted({*upper, *below_title})):
         return number
     if options.layout == "wide" or list(options.positions or ()).count("target") > 1:
         return next((number for number, row in top.items() if any(row[1:])), None)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from difflib import get_close_matches
 from itertools import pairwise
 
 from hardattn.data.cells import are_phones, is_mark, is_tags, spelt_alike
@@ -19,7 +20,7 @@ _SECTION = re.compile(
 _DATA, _NOTE, DOUBTFUL, _LEMMA = "data", "note", "doubtful", "lemma"
 _DITTO = {'"', "〃", "„", "''"}
 _FOREIGN_SHARE = 0.05  # A trait is foreign to a table if a smaller share of its lemmas has it.
-_LEMMAS_COMPARED, _WORDS_OF_A_SENTENCE = 2000, 4
+_LEMMAS_COMPARED, _WORDS_OF_A_SENTENCE, _LONGEST_PHRASE = 2000, 4, 100
 
 
 def looks_like_data(row: list[str]) -> bool:
@@ -63,6 +64,7 @@ class Sorter:
                 kind = self._kind_with_cells(number) if texts else self._kind_of_lone_word(number)
             else:
                 fits = any(spelt_alike(form, other) for form in forms for other in above)
+                fits = fits or self._inflects(number, lemma)
                 kind = _DATA if fits else self._kind_without_source(number)
                 fitting += (1 if fits else -1) * (kind == _DATA and bool(forms))
             lemma = word if word and kind in (_DATA, _LEMMA) else lemma
@@ -78,11 +80,16 @@ class Sorter:
         row, word, texts = self.body[number], self.words[number], self.cells[number].values()
         if self.wide and all(map(str.isdecimal, texts)):  # The row counts the forms above it.
             return _NOTE
-        is_prose = _is_footnote(row[filled(row)[0]]) or (
-            self.tagged and " " in word and _is_prose(word) and self._foreign_traits(number)
-        )
-        is_note = is_prose and not any(spelt_alike(text, word) or is_tags(text) for text in texts)
-        return _DATA if not is_note else _NOTE if self.tagged else DOUBTFUL
+        is_footnote = _is_footnote(row[filled(row)[0]])
+        foreign = self.tagged and " " in word and _is_prose(word) and self._foreign_traits(number)
+        if not (is_footnote or foreign) or any(spelt_alike(t, word) or is_tags(t) for t in texts):
+            return _DATA
+        if is_footnote or _COMMENT.match(word):
+            return _NOTE if self.tagged else DOUBTFUL
+        if "?" in texts or self._inflects(number, word):
+            return _DATA
+        # A phrase without a capital may be an idiom with a suppletive form, such as "went".
+        return DOUBTFUL if _is_sentence(word) and "capital" not in (foreign or ()) else _NOTE
 
     def _kind_without_source(self, number: int) -> str:
         """The row is data if it has tags, or several forms of one word."""
@@ -99,7 +106,9 @@ class Sorter:
         """A word without forms or tags is a heading if it is unlike the table's lemmas."""
         word, below = self.words[number], self.below.get(number)
         foreign = self._foreign_traits(number)
-        if _is_prose(word) and (foreign or (self.tagged and not _is_sentence(word))):
+        is_lemma = below and not self.words[below] and self._inflects(below, word)
+        is_prose = _is_prose(word) and not is_lemma
+        if is_prose and (foreign or (self.tagged and not _is_sentence(word))):
             return _NOTE
         if below and self.cells[below] and not self.words[below]:
             return _DATA if self.wide else _LEMMA
@@ -111,6 +120,13 @@ class Sorter:
         stands_out = self.wide and below and foreign - self._foreign_traits(below)
         is_heading = foreign - {"capital", "alone"} or stands_out
         return DOUBTFUL if is_heading else _DATA
+
+    def _inflects(self, number: int, phrase: str) -> bool:
+        """Return whether most words of one of a row's forms are spelt like words of a phrase."""
+        words = phrase[:_LONGEST_PHRASE].split()
+        forms = (text[:_LONGEST_PHRASE].split() for text in self._texts(number, "target"))
+        alike = ([bool(get_close_matches(word, words)) for word in form] for form in forms)
+        return len(words) > 1 and any(2 * sum(found) > len(found) for found in alike)
 
     def _texts(self, number: int, role: str) -> list[str]:
         return [text for at, text in self.cells[number].items() if self.roles[at] == role]

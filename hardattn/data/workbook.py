@@ -93,12 +93,13 @@ def _is_pivot(book: XlsxFile, table: Table) -> bool:
 def _read_sheet(file: Table, book: XlsxFile, title: str) -> Table:
     sheet = replace(file, name=f"{file.name}, sheet {title!r}", sheet=title, unit="row")
     table = sheet.with_rows("xlsx", book.rows(title), spreadsheet=True)
-    first = min((filled(row)[0] for row in table.rows.values()), default=0)
+    used = {position for row in table.rows.values() for position in filled(row)}
+    first = min(used, default=0)
     lone = {number for number, row in table.rows.items() if len(filled(row)) == 1}
     for span, number, position in merged_cells(table, book.merged[title]):
         # A lemma or a form stands for every cell that it spans. A title or a heading does not.
         is_heading = span.min_col - 1 <= first or (span.min_row == span.max_row and number in lone)
-        if not is_heading or position == span.min_col - 1:
+        if position in used and (not is_heading or position == span.min_col - 1):
             row, top = table.rows[number], table.rows.get(span.min_row, [])
             row += [""] * (position + 1 - len(row))
             row[position] = cell_at(top, span.min_col - 1) or row[position]

@@ -105,6 +105,63 @@ def test_a_footnote_that_a_comma_cut_in_two_is_still_one(read):
     assert read("lemma,SG,PL", "oma,oma,", "All forms were elicited, then checked")[1] == ["oma PL"]
 
 
+IDIOMS = [
+    ("to be fed up with", "was fed up"),
+    ("sich auf den Weg machen", "machte"),
+    ("jemandem auf die Nerven gehen", "ging auf die Nerven"),
+    ("Rede und Antwort stehen", "stand Rede und Antwort"),
+]
+
+
+@pytest.mark.parametrize(("lemma", "form"), IDIOMS)
+def test_a_lemma_that_looks_like_a_sentence_is_read_with_its_forms(read, lemma, form):
+    forms, gaps, messages = read(*WIDE, f"4,{lemma},idiom,{form},")
+    assert (forms[-1], gaps[-1], messages) == (f"{lemma} {form} SG", f"{lemma} PL", "")
+    for rows in [f"{lemma},{form},remote"], [f"{lemma},,", f",{form},remote"]:
+        forms, _, messages = read("lemma,form,tense", "walk,walked,remote", *rows)
+        assert (forms[1:], messages) == ([f"{lemma} {form} remote"], "")
+
+
+def test_a_phrase_with_an_unrelated_form_is_named_and_a_question_mark_keeps_it(read):
+    assert "line 5: left out as a heading" in read(*WIDE, "4,be at sixes and sevens,,was,")[2]
+    assert read(*WIDE, "4,be at sixes and sevens,,was,?")[0][-1] == "be at sixes and sevens was SG"
+
+
+@pytest.mark.parametrize(
+    "note",
+    [
+        "The verbs below are irregular, they were checked twice",
+        "These forms were elicited in May, March, June",
+        "Irregular nouns,see the nouns above,",
+        "Class II,—,—",
+        "* only Anna says tasko, taskoen",
+    ],
+)
+def test_a_note_that_reaches_into_the_columns_of_forms_is_left_out(read, note):
+    sheet = ["lemma,SG,PL", "oma,oma,omae", "bela,bela,"]
+    assert read(*sheet, note) == read(*sheet)
+
+
+@pytest.mark.parametrize("title", [[], [["Nouns"], []], [["Nouns"], ["Exported", "2024-01-02"]]])
+@pytest.mark.parametrize(
+    ("rows", "spans"),
+    [
+        (["lemma,SG,,PL,", ",NOM,DAT,NOM,DAT", "oma,oma,omam,omae,"], ["BC", "DE"]),
+        ([",SG,,PL,", "lemma,NOM,DAT,NOM,DAT", "oma,oma,omam,omae,"], ["BC", "DE"]),
+        (["PL,,SG,,lemma", "DAT,NOM,DAT,NOM,", ",omae,omam,oma,oma"], ["AB", "CD"]),
+        (["lemma,,SG,,,PL,", ",,NOM,,DAT,NOM,DAT", "oma,,oma,,omam,omae,"], ["CE", "FG"]),
+    ],
+    ids=["plain", "lemma below", "reversed", "empty columns"],
+)
+def test_a_merged_header_of_two_rows_reads_in_any_arrangement(read, title, rows, spans):
+    book, top = workbook(a=[*title, *(row.split(",") for row in rows)]), len(title) + 1
+    for left, right in spans:
+        book["a"].merge_cells(f"{left}{top}:{right}{top}")
+    forms, gaps, messages = read(book, name="a.xlsx")
+    assert sorted(forms) == ["oma oma SG+NOM", "oma omae PL+NOM", "oma omam SG+DAT"]
+    assert (gaps, messages) == (["oma PL;DAT"], "")
+
+
 def test_a_heading_in_merged_cells_is_one_cell(read):
     book = workbook(a=[["no", "lemma", "SG", "PL"], ["", "Class I"], [1, "oma", "oma", ""]])
     book["a"].merge_cells("B2:D2")
