@@ -1,26 +1,20 @@
-"""Align a whole dataset, write its alignments, and find those that the model doubts."""
+"""Align a whole dataset, and write its alignments."""
 
 import os
 import warnings
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from hardattn.alignment.guidance import adjusted_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.data.aligned import LINE_FORMATS, aligned_header
 from hardattn.data.outputs import Output
-from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows, targets_of
+from hardattn.dataset import RawDataset, linked_rows, place_of, select_rows, targets_of
 from hardattn.errors import DataError
-from hardattn.lattice import kernel
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
-from hardattn.lattice.links import link_mask, links_of_path
-from hardattn.lattice.paths import ranked_paths
 from hardattn.models.devices import using_threads
 from hardattn.models.edit_network import as_edit_network
 from hardattn.models.inputs import encode_rows
@@ -28,14 +22,11 @@ from hardattn.search.scoring import log_policies
 from hardattn.settings.validation import checked
 from hardattn.transducer import Transducer
 
-_CANDIDATES = 400  # Only this many of the most doubtful pairs are searched for a rival alignment.
-_PATHS_SEARCHED = 30
 _LIKELY = 0.05  # A target of this probability is usually among the model's five best answers.
 
 
 def with_links(model: Transducer, data: RawDataset) -> RawDataset:
     """Return the rows in the model's symbols, each with its given links or else the model's."""
-    targets_of(data, "data")
     rows, given = model.prepare(data, "data"), linked_rows(data)
     rest = select_rows(rows, [row for row in range(len(rows)) if row not in given])
     found = iter(model.links(rest.sources, rest.gold_targets, rest.features))
@@ -110,50 +101,3 @@ def write_alignments(
     inputs = [data.origin.path] if data.origin and data.origin.path else []
     output = Output(Path(path).expanduser(), "alignments", overwrite, inputs)
     return output.write("".join(f"{line}\n" for line in lines).encode())
-
-
-class Doubt(NamedTuple):
-    """The most doubtful of the pairs whose alignment is uncertain at the same source symbols."""
-
-    row: int
-    probability: float  # P(its links | source, target)
-    symbols: tuple[str, ...]  # The source symbols that the next best alignment links differently.
-    alike: int  # The number of other doubtful pairs with those symbols.
-
-
-def worth_a_look(model: Transducer, aligned: RawDataset, rows: list[int]) -> list[Doubt]:
-    """Group the uncertain ones among these rows by kind, with the most doubt in total first.
-
-    `aligned` has the model's own links, and each of `rows` has some.
-    """
-    chosen = select_rows(aligned, rows)
-    doubt = np.zeros(len(rows))
-    for index, arcs in _deciding_arcs(model, chosen):
-        links, (m, n) = (chosen.links or [])[index] or [], (len(arcs) - 2, arcs.shape[1] - 1)
-        own = arcs + link_mask(links, m, n)[:, :, None]
-        log_own, log_all = (kernel.backward(each, False)[0, 0, 0] for each in (own, arcs))
-        doubt[index] = 1 - np.exp(log_own - log_all)
-    candidates = np.argsort(-doubt, kind="stable")[:_CANDIDATES].tolist()
-    kinds = defaultdict(list)
-    for index, arcs in _deciding_arcs(model, select_rows(chosen, candidates)):
-        paths = islice(ranked_paths(arcs), _PATHS_SEARCHED)
-        source = chosen.sources[candidates[index]]
-        best: Links = (chosen.links or [])[candidates[index]] or []
-        if rival := next((links for links in map(links_of_path, paths) if links != best), None):
-            moved = sorted({s for s, _ in set(best) ^ set(rival)})
-            kinds[tuple(source[s] for s in moved)].append(candidates[index])
-    doubts = []
-    for symbols, members in sorted(kinds.items(), key=lambda kind: -doubt[kind[1]].sum()):
-        worst = max(members, key=doubt.__getitem__)
-        doubts.append(Doubt(rows[worst], float(1 - doubt[worst]), symbols, len(members) - 1))
-    return doubts
-
-
-def _deciding_arcs(model: Transducer, pairs: RawDataset) -> Iterator[tuple[int, np.ndarray]]:
-    """Yield each row's index and the arcs that choose its links: the prior's, or the model's."""
-    if not model.settings.alignment_prior:
-        yield from ((row, lattice.arcs) for row, lattice in each_lattice(model, pairs))
-        return
-    for row, example in enumerate(encode_rows(pairs, model.network.vocabularies)):
-        source, target = pairs.sources[row], pairs.gold_targets[row]
-        yield row, adjusted_prior(source, target, example, model.checkpoint.conventions)

@@ -14,6 +14,7 @@ from hardattn.dataset import (
     RawDataset,
     content_hash,
     labelled,
+    linked_rows,
     select_rows,
     with_inputs_of,
     without_inputs_of,
@@ -64,10 +65,8 @@ class LiveProject:
 
     def prepare(self, data: RawDataset) -> RawDataset:
         """Return rows in the symbols and with the columns that the model reads."""
-        spelling = self.first.spelling
-        return spelling.read_dataset(
-            labelled(data, "data", use_features=bool(spelling.tags)), "data"
-        )
+        data = labelled(data, "data", use_features=bool(self.first.spelling.tags))
+        return self.first.spelling.read_dataset(data, "data")
 
     @property
     def kept(self) -> RawDataset:
@@ -82,7 +81,7 @@ class LiveProject:
     @property
     def lessons(self) -> RawDataset:
         """All the forms of the inputs that have a correction."""
-        return corrected(with_inputs_of(self.file_rows, kept := self.kept), kept)
+        return self._rows_like(self.kept)
 
     @property
     def is_unlearnt(self) -> bool:
@@ -91,46 +90,28 @@ class LiveProject:
 
     def forms(self, source: Sequence[str], tags: Sequence[str] | None) -> list[Form]:
         """Return the user's forms for a source and its tags."""
-        asked = self._rows(source, [[]], tags)
-        return corrected(
-            with_inputs_of(self.file_rows, asked), with_inputs_of(self.kept, asked)
-        ).gold_targets
+        return self._rows_like(self.prepare(RawDataset([source], [[]], [tags or []]))).gold_targets
 
-    def keep(
-        self,
-        source: Sequence[str],
-        target: Sequence[str],
-        tags: Sequence[str] | None,
-        *,
-        links: Links | None = None,
-        second: bool = False,
-    ) -> list[Form]:
-        """Write one correction to the file at once, and return the forms that it replaces.
+    def keep(self, correction: RawDataset, *, second: bool = False) -> list[Form]:
+        """Write a correction of one row to the file at once, and return the forms that it replaces.
 
         A new form replaces the most similar one of its source and tags, unless it is a `second`.
         """
-        [form], forms = self._rows(source, [target], tags).gold_targets, self.forms(source, tags)
+        row = self.prepare(correction)
+        [form], forms = row.gold_targets, self._rows_like(row).gold_targets
         nearest = sorted(forms, key=lambda other: Levenshtein.distance(other, form))[:1]
         replaced = [] if second or form in forms else nearest
         others = [other for other in forms if other not in (form, *replaced)]
-        self.keep_forms(source, [*others, form], tags, links)
+        self.keep_forms(row, [*others, form], linked_rows(row).get(0))
         return replaced
 
-    def keep_forms(
-        self,
-        source: Sequence[str],
-        forms: Sequence[Sequence[str]],
-        tags: Sequence[str] | None,
-        links: Links | None = None,
-    ) -> None:
-        """Make these the only forms of a source and its tags. `links` are for the last of them."""
-        rows = self._rows(source, forms, tags, links)
-        own, earlier = (
-            with_inputs_of(self.file_rows, rows),
-            with_inputs_of(self.kept, rows).gold_targets,
-        )
+    def keep_forms(self, asked: RawDataset, forms: list[Form], links: Links | None = None) -> None:
+        """Make these the only forms of the first input in `asked`. `links` are for the last."""
+        same, given = select_rows(asked, [0] * len(forms)), [*[None] * (len(forms) - 1), links]
+        rows = self.prepare(RawDataset(same.sources, forms, same.features, links=given))
+        own, earlier = with_inputs_of(self.file_rows, rows), with_inputs_of(self.kept, rows)
         # The file's other forms need no line as long as all of them stay.
-        needed = [at for at, form in enumerate(rows.gold_targets[:-1]) if form in earlier]
+        needed = [at for at, f in enumerate(rows.gold_targets[:-1]) if f in earlier.gold_targets]
         fewer = select_rows(rows, [*needed, len(rows) - 1])
         is_enough = sorted(corrected(own, fewer).gold_targets) == sorted(rows.gold_targets)
         self.corrections.keep(fewer if is_enough else rows)
@@ -174,13 +155,6 @@ class LiveProject:
         key = hashlib.sha256((self._start + content_hash(lessons)).encode()).hexdigest()[:12]
         return self._folder and self._folder / f"{key}.safetensors"
 
-    def _rows(
-        self,
-        source: Sequence[str],
-        forms: Sequence[Sequence[str]],
-        tags: Sequence[str] | None,
-        links: Links | None = None,
-    ) -> RawDataset:
-        count = len(forms)
-        given = [*[None] * (count - 1), links]
-        return self.prepare(RawDataset([source] * count, forms, [tags or []] * count, links=given))
+    def _rows_like(self, asked: RawDataset) -> RawDataset:
+        """Return those of `rows` that have the source and tags of a row of `asked`."""
+        return corrected(with_inputs_of(self.file_rows, asked), with_inputs_of(self.kept, asked))

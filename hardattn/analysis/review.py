@@ -38,8 +38,7 @@ class Review:
                 f"Another row has a form for {guess.entry.source!r} with these tags. To say that "
                 "this row has none, put a dash in your sheet, and upload that again."
             )
-        tags = rows.features[0] if rows.features else None
-        self.project.keep_forms(rows.sources[0], [*beside, *forms] or [[]], tags)
+        self.project.keep_forms(rows, [*beside, *forms] or [[]])
         self.apply_decisions()
 
     def apply_decisions(self) -> None:

@@ -1,19 +1,42 @@
-"""Find out what a model does on a dataset, and what teaching it has changed."""
+"""Find out what a model does on a dataset, where it doubts, and what teaching has changed."""
 
+import math
 import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from heapq import nlargest
+from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
-from hardattn.alignment.guidance import check_guidance
-from hardattn.analysis.alignments import Doubt, with_links, worth_a_look
+from hardattn.alignment.guidance import adjusted_prior, check_guidance
+from hardattn.analysis.alignments import each_lattice, with_links
 from hardattn.analysis.correspondences import tabulate
-from hardattn.dataset import RawDataset, linked_rows
+from hardattn.dataset import RawDataset, linked_rows, select_rows
+from hardattn.lattice import kernel
+from hardattn.lattice.links import link_mask, links_of_path
+from hardattn.lattice.paths import ranked_paths
 from hardattn.metrics import evaluate
 from hardattn.models.devices import keeping_random_state, using_threads
+from hardattn.models.inputs import encode_rows
 from hardattn.training.fine_tuning.stage import grown
 from hardattn.transducer import Transducer
+
+_CANDIDATES = 400  # Only this many of the most doubtful pairs are searched for a rival alignment.
+_PATHS_SEARCHED = 30
+
+
+class Doubt(NamedTuple):
+    """The most doubtful of the pairs whose alignment is uncertain at the same source symbols."""
+
+    row: int
+    probability: float  # P(its links | source, target)
+    symbols: tuple[str, ...]  # The source symbols that the next best alignment links differently.
+    alike: int  # The number of other doubtful pairs with those symbols.
 
 
 @dataclass(frozen=True)
@@ -31,9 +54,34 @@ class Survey:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        """The uncertain alignments among the rows that have no given links, one of each kind."""
-        open_rows = sorted(linked_rows(self.aligned).keys() - linked_rows(self.data).keys())
-        return worth_a_look(self.model, self.aligned, open_rows)
+        """The uncertain alignments among the rows that have no given links, one of each kind.
+
+        The kinds with the most doubt in total come first.
+        """
+        links, doubt, kinds = linked_rows(self.aligned), {}, defaultdict(list)
+        open_rows = sorted(links.keys() - linked_rows(self.data).keys())
+        for row, arcs in self._deciding_arcs(open_rows):
+            own = arcs + link_mask(links[row], len(arcs) - 2, arcs.shape[1] - 1)[:, :, None]
+            log_own, log_all = (kernel.backward(each, False)[0, 0, 0] for each in (own, arcs))
+            doubt[row] = 1 - math.exp(log_own - log_all)
+        for row, arcs in self._deciding_arcs(nlargest(_CANDIDATES, open_rows, doubt.__getitem__)):
+            found = map(links_of_path, islice(ranked_paths(arcs), _PATHS_SEARCHED))
+            if rival := next((each for each in found if each != links[row]), None):
+                moved = sorted({s for s, _ in set(links[row]) ^ set(rival)})
+                kinds[tuple(self.aligned.sources[row][s] for s in moved)].append(row)
+        ranked = sorted(kinds, key=lambda symbols: -sum(doubt[row] for row in kinds[symbols]))
+        worst = {symbols: max(kinds[symbols], key=doubt.__getitem__) for symbols in ranked}
+        return [Doubt(row, 1 - doubt[row], key, len(kinds[key]) - 1) for key, row in worst.items()]
+
+    def _deciding_arcs(self, rows: list[int]) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield each row with the arcs that choose its links: the prior's, or else the model's."""
+        model, pairs = self.model, select_rows(self.aligned, rows)
+        if not model.settings.alignment_prior:
+            yield from ((rows[at], lattice.arcs) for at, lattice in each_lattice(model, pairs))
+            return
+        for at, example in enumerate(encode_rows(pairs, model.network.vocabularies)):
+            source, target = pairs.sources[at], pairs.gold_targets[at]
+            yield rows[at], adjusted_prior(source, target, example, model.checkpoint.conventions)
 
     @cached_property
     def correspondences(self) -> pd.DataFrame:

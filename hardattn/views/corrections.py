@@ -91,9 +91,7 @@ class CorrectingExplorer(Explorer, ProjectView):
 
     def _on_keep(self, second: bool = False) -> str:
         check_links(self.model, self._as_row())
-        _, _, tags, lattice, _ = self.pair
-        pair = lattice.source, lattice.target
-        replaced = self._project.keep(*pair, tags, links=self.links, second=second)
+        replaced = self._project.keep(self._as_row(), second=second)
         instead = f", in place of {self._quoted(replaced)}" if replaced else ""
         return f"Kept in {self._file.path.name}{instead}. Teach makes the model learn it."
 

@@ -94,7 +94,7 @@ class RuleBrowser(ProjectView):
         if list(lattice.target) not in self._project.forms(lattice.source, tags):
             raise DataError("Your data lacks this form. To add or change a form, use notebook 11.")
         check_links(self._current.model, self._explorer._as_row())
-        self._project.keep(lattice.source, lattice.target, tags, links=self._explorer.links)
+        self._project.keep(self._explorer._as_row())
         self._project.refresh()
         return f"Kept in {self._project.corrections.path.name}. The rules follow your alignment."
 

@@ -6,7 +6,7 @@ import pytest
 from helpers import EDIT_DECODERS, doubling_links, plurals, resolved, spellings
 
 from hardattn import RawDataset, Transducer, evaluate_links, explore, make_settings
-from hardattn.analysis.alignments import with_links, worth_a_look
+from hardattn.analysis.teaching import Survey
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, SettingsError
 
@@ -158,6 +158,6 @@ def test_given_links_overrule_the_prior_even_at_a_boundary():
 def test_the_pairs_worth_a_look_are_those_that_the_prior_doubts():
     data = RawDataset([list("pat"), list("atta")], [list("pat"), list("ata")])
     model = fitted(data, alignment_prior="phonetic", epochs=1)
-    first, second = worth_a_look(model, with_links(model, data), [0, 1])
+    first, second = Survey(model, data, None).doubts
     assert (first.row, first.symbols) == (1, ("t", "t"))
     assert first.probability < 0.8 < second.probability
