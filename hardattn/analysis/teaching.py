@@ -20,7 +20,6 @@ from hardattn.dataset import RawDataset, linked_rows, select_rows
 from hardattn.lattice import kernel
 from hardattn.lattice.links import link_mask, links_of_path
 from hardattn.lattice.paths import ranked_paths
-from hardattn.metrics import evaluate
 from hardattn.models.devices import keeping_random_state, using_threads
 from hardattn.models.inputs import encode_rows
 from hardattn.training.fine_tuning.stage import grown
@@ -91,11 +90,8 @@ class Survey:
     @cached_property
     def dev_accuracy(self) -> float | None:
         """The share of dev rows that the model predicts, or None without dev rows."""
-        if not (dev := self.dev):
-            return None
         with warnings.catch_warnings(action="ignore"):  # Unseen dev symbols are no news here.
-            answers = self.model.predict(dev.sources, dev.features)
-        return evaluate(answers, dev.gold_targets, dev.sources, dev.features).accuracy
+            return self.model.metrics_on(self.dev).accuracy if self.dev else None
 
     def rows_moved_in(self, other: "Survey") -> list[int]:
         """Return the training rows that another model links differently."""

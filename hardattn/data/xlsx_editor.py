@@ -41,6 +41,8 @@ _FILL = '<fill><patternFill patternType="solid"><fgColor rgb="FF{}"/></patternFi
 _NOTE = '<comment ref="{}" authorId="{}"><text>{}</text></comment>'
 _FROZEN_HEADER = """<sheetViews><sheetView workbookViewId="0"><pane ySplit="1"
 topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>"""
+_FROZEN_LABELS = """<sheetViews><sheetView workbookViewId="0"><pane xSplit="1" ySplit="1"
+topLeftCell="B2" activePane="bottomRight" state="frozen"/></sheetView></sheetViews>"""
 # These elements of a sheet must follow its <legacyDrawing>.
 _AFTER_NOTES = ["legacyDrawingHF", "drawingHF", "picture", "oleObjects", "controls"]
 _AFTER_NOTES += ["AlternateContent", "webPublishItems", "tableParts", "extLst"]
@@ -87,10 +89,13 @@ class WorkbookEditor(Package):
         xml = f'<{tag} xmlns="{self._root.nsmap[self._root.prefix]}">{inner}</{tag}>'
         return self.add(owner, kind, name, f"{_TYPE}spreadsheetml.{kind}+xml", xml.encode())
 
-    def add_sheet(self, title: str, rows: Rows, *, headed: bool = True) -> str:
+    def add_sheet(
+        self, title: str, rows: Rows, *, headed: bool = True, labelled: bool = False
+    ) -> str:
         """Add a last sheet with these rows, and return its unique title.
 
         If one of our own sheets has this title, with or without a number, it gets the rows.
+        A header stays in view, and so does the first column if the rows are `labelled` by it.
         """
         if len(rows) > MAX_ROW:
             raise DataError(f"A sheet holds at most {MAX_ROW:,} rows. Write .jsonl or .tsv.")
@@ -102,7 +107,8 @@ class WorkbookEditor(Package):
                 widths[at] = max(widths[at], len(value) if isinstance(value, str) else 0)
             lines += [f'<row r="{number}">{cells}</row>'] if row else []
         columns = "".join(_column_xml(at, widths[at]) for at in sorted(widths))
-        xml = f'<dimension ref="A1:{address(len(rows), max(widths))}"/>{_FROZEN_HEADER * headed}'
+        view = _FROZEN_LABELS if labelled else _FROZEN_HEADER * headed
+        xml = f'<dimension ref="A1:{address(len(rows), max(widths))}"/>{view}'
         xml += f"<cols>{columns}</cols><sheetData>{''.join(lines)}</sheetData>"
         for old in (old for old in self._ours if old.rstrip("0123456789") == title):
             root = self.edit(self.sheet_parts()[old])

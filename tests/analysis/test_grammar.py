@@ -154,6 +154,7 @@ def test_a_sketch_keeps_text_as_text_and_replaces_only_itself(model, tmp_path):
     data = dataset([("=ka", "=kan", "P_L"), ("b&o%", "b&o%n", "P_L"), ("=ka", "=kas", "[GEN]")])
     book = openpyxl.load_workbook(write_grammar(model, data, tmp_path / "sketch.xlsx"))
     assert book.sheetnames == ["rules", "classes", "lemmas", "forms"]
+    assert {sheet.freeze_panes for sheet in book} == {"B2"}
     assert [cell.value for cell in book["forms"][2]] == ["=ka", "P_L", "=kan", "=ka-n", "-n"]
     assert {cell.data_type for sheet in book for row in sheet for cell in row} <= {
         "s",

@@ -1,6 +1,5 @@
 """Write a grammar sketch as a workbook or as LaTeX. A user's text stays text in both."""
 
-import io
 import os
 import re
 from collections.abc import Callable, Iterable
@@ -9,18 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader
-from openpyxl import Workbook
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
 
 from hardattn.analysis.grammar.sketch import Sketch, pairs
 from hardattn.data.outputs import Output
+from hardattn.data.xlsx_editor import WorkbookEditor
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
 from hardattn.transducer import Transducer
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
-_WIDEST_COLUMN = 50
 _ALWAYS_SHOWN = 12  # Beyond this many, a rule or a class with a single word is only listed.
 _ESCAPES = str.maketrans(
     {mark: f"\\{mark}" for mark in "#$%&_{}"}
@@ -64,29 +60,16 @@ def write_sketch(sketch: Sketch, path: Path, *, overwrite: bool) -> Path:
 
 
 def _workbook(sketch: Sketch) -> bytes:
-    book, content = Workbook(), io.BytesIO()
-    book.remove(book.worksheets[0])
     tables = {
         "rules": sketch.rules_table().round({"share": 4}),
         "classes": sketch.classes_table(),
         "lemmas": sketch.lemmas_table().drop(columns="rules"),
         "forms": sketch.forms_table(),
     }
+    book = WorkbookEditor.new("rules", [["tags"]], headed=True)  # The rules replace this sheet.
     for title, table in tables.items():
-        sheet = book.create_sheet(title)
-        rows = [tuple(table.columns), *table.itertuples(index=False)]
-        for column, values in enumerate(zip(*rows, strict=True), 1):
-            for row, value in enumerate(values, 1):
-                if isinstance(value, str):  # Otherwise openpyxl takes =x for a formula.
-                    sheet.cell(row, column, _CONTROL.sub(" ", value)).data_type = "s"
-                else:
-                    sheet.cell(row, column, value)
-            sheet.cell(1, column).font = Font(bold=True)
-            width = min(_WIDEST_COLUMN, 3 + max(len(str(value)) for value in values))
-            sheet.column_dimensions[get_column_letter(column)].width = width
-        sheet.freeze_panes = "B2"
-    book.save(content)
-    return content.getvalue()
+        book.add_sheet(title, [list(table.columns), *table.to_dict("split")["data"]], labelled=True)
+    return book.saved(".xlsx")
 
 
 def _document(sketch: Sketch) -> bytes:
