@@ -65,11 +65,15 @@ _OPEN = (
 )
 
 
-def time_new_words(page: Any) -> list[float]:
-    """Milliseconds from typing each of some ten-letter words until its lattice is painted."""
+def new_words() -> list[str]:
+    """Return some ten-letter words of the dev set."""
     sources = dict.fromkeys(map("".join, load_corpus("german-nouns").dev.sources))
-    words = [word for word in sources if len(word) == _LETTERS][:_WORDS]
-    return [page.evaluate(_TIMER, [*_TYPE, word]) for word in words]
+    return [word for word in sources if len(word) == _LETTERS][:_WORDS]
+
+
+def time_word(page: Any, word: str) -> float:
+    """Type a word, and return the milliseconds until its lattice is painted."""
+    return page.evaluate(_TIMER, [*_TYPE, word])
 
 
 def measure(page: Any) -> dict[str, list[float]]:
@@ -79,7 +83,7 @@ def measure(page: Any) -> dict[str, list[float]]:
         return page.evaluate(_TIMER, [*action, value])
 
     page.locator(".ha-explorer").wait_for()
-    times = {f"a new {_LETTERS}-letter word": time_new_words(page)}
+    times = {f"a new {_LETTERS}-letter word": [time_word(page, word) for word in new_words()]}
     for stage in _STAGES:
         page.get_by_role("tab", name=stage).click()
         page.get_by_text("Computing the snapshots").wait_for(state="detached")

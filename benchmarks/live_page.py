@@ -1,6 +1,7 @@
 """Measure a saved page of each decoder's model: its size, its speed, and its agreement with Python.
 
 The words are typed into the page in Chromium. The first word that is timed also loads the model.
+The times are the CPU time of the page's thread, so they leave out any wait for a free core.
 """
 
 import argparse
@@ -13,7 +14,7 @@ from typing import Any
 
 import numpy as np
 from accuracy import timed_model
-from explorer_speed import driver, time_new_words
+from explorer_speed import driver, new_words, time_word
 
 from hardattn import Transducer, explore, load_corpus
 
@@ -47,12 +48,29 @@ def agreement(page: Any, model: Transducer) -> tuple[int, int, float]:
     return same_predictions, same_lists, gaps.max(initial=0)
 
 
+def cpu_times(page: Any) -> np.ndarray:
+    """Return the CPU milliseconds that the page's thread spends on each of some new words."""
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def seconds() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "ThreadTime")
+
+    readings = [seconds()]
+    for word in new_words():
+        time_word(page, word)
+        readings.append(seconds())
+    return 1000 * np.diff(readings)
+
+
 def measure(model: Transducer, file: Path) -> str:
     with redirect_stdout(io.StringIO()):
         explore(model, "Haus", None, "N;DAT;PL").save_html(file)
     with driver.open_page() as (page, _), warnings.catch_warnings(action="ignore"):
         page.goto(file.as_uri())
-        first, *times = time_new_words(page)
+        page.locator(".ha-explorer").wait_for()
+        first, *times = cpu_times(page)
         predictions, lists, gap = agreement(page, model)
     speed = f"{first:.0f} | {np.median(times):.0f} | {max(times):.0f}"
     return f"{file.stat().st_size / 1e6:.2f} | {speed} | {predictions} | {lists} | {gap:.1e}"
@@ -67,7 +85,7 @@ def main() -> None:
     )
     args = parser.parse_args()
     print(
-        "| decoder | MB | first word, ms | median, ms | slowest, ms "
+        "| decoder | MB | first word, CPU ms | median, CPU ms | slowest, CPU ms "
         f"| same prediction, of {_WORDS} | same n-best list | largest gap in log P |"
     )
     print("|---" * 8 + "|")
