@@ -263,7 +263,8 @@ def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
         origin = origin._replace(numbers=numbers, positions=positions)
     else:
         origin = None
-    return RawDataset(**columns, links=links, layout=first.layout, origin=origin)
+    given = links if first.links or second.links else None
+    return RawDataset(**columns, links=given, layout=first.layout, origin=origin)
 
 
 def content_hash(data: RawDataset) -> str:

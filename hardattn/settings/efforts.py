@@ -18,11 +18,12 @@ class Tier(NamedTuple):
     hidden_layers: int = 1
     hallucination: float = 0.0
     teachers: int = 0
-    # No setting overrides the following four.
+    # No setting overrides the following five.
     embedding_scale: float = 1.0  # The standard deviation of the initial embeddings.
     forget_bias: float = 0.0  # The initial bias of the LSTMs' forget gates.
     weight_dropout: float = 0.0  # The dropout on recurrent weights, as a multiple of `dropout`.
     teacher_width: float = 1.0  # The other teachers' hidden_size, as a share of the model's.
+    words_for_analogy: int = 0  # The teachers inflect this many words under new bundles of tags.
 
 
 MEDIUM_FROM, LARGE_FROM = 400, 4000  # These count training pairs.
@@ -39,7 +40,7 @@ TIERS_WITH_TAGS = [
         weight_dropout=2.0,
         teacher_width=2 / 3,
     ),
-    _MEDIUM._replace(weight_decay=0.18, dropout=0.2),
+    _MEDIUM._replace(weight_decay=0.18, dropout=0.2, words_for_analogy=90),
     _LARGE._replace(dropout=0.1),
 ]
 
@@ -47,6 +48,7 @@ EPOCHS_WITHOUT_TAGS = {100: 120, 1000: 52, 10_000: 16, 100_000: 8}
 EPOCHS_WITH_TAGS = {100: 120, 1000: 56, 10_000: 22, 100_000: 8}
 # Teachers share the training time, so each one gets fewer epochs.
 EPOCHS_PER_TEACHER = {100: 72, 1000: 20}
+LONE_TEACHER_SHARE_OF_EPOCHS = 0.85
 DISTILLATION_EPOCHS = 3
 
 
@@ -61,6 +63,7 @@ class Effort(NamedTuple):
 
 
 _QUICK = {"hidden_layers": 1, "scheduler": "linear", "teachers": 0, "embedding_scale": 1.0}
+_QUICK |= {"words_for_analogy": 0}
 EFFORTS = {
     "quick": Effort(
         settings={"embedding_size": 32, "hidden_size": 64, "optimizer": "muon"},
@@ -73,7 +76,7 @@ EFFORTS = {
     ),
     "standard": Effort(),
     "best": Effort(
-        by_tier=[{"teachers": 10}, {"teachers": 4}, {"teachers": 4}],
+        by_tier=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 400}, {"teachers": 4}],
         synthetic_per_pair=100,
         most_synthetic=20_000,
     ),

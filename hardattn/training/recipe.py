@@ -19,6 +19,7 @@ from hardattn.models.registry import make_network
 from hardattn.models.slots import default_slots
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings, Settings, efforts
+from hardattn.training.analogy import new_bundles
 from hardattn.training.reduplication import repeats_stretches
 
 _SYMBOL_DROPOUT = 0.01
@@ -56,7 +57,7 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     """Choose every setting that was left open, for this training set."""
     pairs = len(data)
     tier, decoder = tier_for(settings, pairs), settings.decoder_entry
-    teachers = _teachers(settings, pairs)
+    teachers = _teachers(settings, data)
     epochs = settings.epochs or _epochs(settings, pairs, teachers)
     evaluations = _EVALUATIONS_WITH_TEACHERS if teachers else _EVALUATIONS
     interval = math.ceil(epochs / evaluations)
@@ -92,13 +93,16 @@ def _epochs(settings: Settings, pairs: int, teachers: int) -> int:
     table = efforts.EPOCHS_WITH_TAGS if settings.use_features else efforts.EPOCHS_WITHOUT_TAGS
     # Where only the best effort has teachers, it takes the time to train each of them fully.
     usually_taught = tier_for(replace(settings, effort="standard"), pairs).teachers
-    if teachers and (usually_taught or settings.effort != "best"):
+    if teachers > 1 and (usually_taught or settings.effort != "best"):
         table = efforts.EPOCHS_PER_TEACHER
     epochs = _interpolated(efforts.EFFORTS[settings.effort].epochs or table, pairs)
+    if teachers == 1:
+        epochs = round(efforts.LONE_TEACHER_SHARE_OF_EPOCHS * epochs)
     return epochs + efforts.DISTILLATION_EPOCHS if teachers else epochs
 
 
-def _teachers(settings: Settings, pairs: int) -> int:
+def _teachers(settings: Settings, data: RawDataset) -> int:
+    pairs, tier = len(data), tier_for(settings, len(data))
     if settings.teachers and settings.epochs == 1:
         warnings.warn(
             f"teachers={settings.teachers} needs at least 2 epochs, because distillation follows "
@@ -113,7 +117,10 @@ def _teachers(settings: Settings, pairs: int) -> int:
     is_short = (settings.epochs or math.inf) < _SHORT_RUN * usual_epochs
     worth_it = settings.decoder_entry.has_lattice and not is_short
     worth_it |= settings.effort == "best" and settings.epochs != 1
-    return tier_for(settings, pairs).teachers if worth_it else 0
+    if not worth_it:
+        return 0
+    # Without other teachers, a model can still teach itself new bundles by analogy.
+    return tier.teachers or int(bool(tier.words_for_analogy and new_bundles(data)))
 
 
 def weight_dropout(settings: ResolvedSettings, pairs: int) -> float:

@@ -6,10 +6,12 @@ import numpy as np
 
 from hardattn.dataset import RawDataset
 from hardattn.models.vocabulary import Vocabularies
+from hardattn.training.analogy import Bundle, Proportion
 
 # With tags, a known word under other tags is new as well, so not every word needs splicing.
 _SPLICED_SHARE_WITH_TAGS = 0.7
 _MEAN_ADDED_SYMBOLS, _MOST_ADDED_TAGS = 1.5, 3
+_BUNDLES_PER_WORD = 25  # Their proportions share many forms, which are predicted only once.
 
 
 def synthetic_sources(
@@ -43,6 +45,27 @@ def synthetic_sources(
         by_first_tag[tuple(tags[:1])].append(tags)
     alike = (by_first_tag[tuple(data.features[row][:1])] for row in rows)
     return RawDataset(sources, None, [each[rng.integers(len(each))] for each in alike]), rows
+
+
+def under_new_bundles(
+    data: RawDataset, new: dict[Bundle, list[Proportion]], words: int, rng: np.random.Generator
+) -> tuple[RawDataset, list[int]]:
+    """Like `synthetic_sources`, but give each of the `words` several `new` bundles in turn.
+
+    The more proportions lead to a bundle, the likelier it is to exist, and the oftener it is drawn.
+    """
+    spliced, origins = synthetic_sources(data, words, rng)
+    bundles = list(new)
+    first_tags = np.array([bundle[0] for bundle in bundles])
+    support = np.array([sum(each.weight for each in new[bundle]) for bundle in bundles])
+    rows, features = [], []
+    for row, tags in enumerate(spliced.features or []):
+        if count := np.count_nonzero(weights := support * np.isin(first_tags, tags[:1])):
+            size, shares = min(count, _BUNDLES_PER_WORD), weights / weights.sum()
+            features += [bundles[k] for k in rng.choice(len(new), size, replace=False, p=shares)]
+            rows += [row] * size
+    sources = [spliced.sources[row] for row in rows]
+    return RawDataset(sources, None, features), [origins[row] for row in rows]
 
 
 def scrambled_sources(

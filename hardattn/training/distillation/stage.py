@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from hardattn.dataset import RawDataset, select_rows
+from hardattn.dataset import RawDataset, concatenate, select_rows
 from hardattn.models.devices import thread_count
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
@@ -15,6 +15,7 @@ from hardattn.models.registry import trained_network
 from hardattn.settings import ResolvedSettings
 from hardattn.settings.efforts import DISTILLATION_EPOCHS, EFFORTS
 from hardattn.storage.checkpoint import Weights
+from hardattn.training.analogy import new_bundles
 from hardattn.training.distillation.teachers import (
     Teacher,
     agreed_answers,
@@ -22,8 +23,9 @@ from hardattn.training.distillation.teachers import (
     train_teacher,
 )
 from hardattn.training.parallel import side_by_side
+from hardattn.training.recipe import tier_for
 from hardattn.training.stages import Stage, shuffled_epochs
-from hardattn.training.synthetic import synthetic_sources
+from hardattn.training.synthetic import synthetic_sources, under_new_bundles
 from hardattn.training.trainer import copy_weights
 
 # An epoch repeats the real pairs, at most _MOST_REPEATS times, until they fill this many rows.
@@ -66,9 +68,16 @@ class DistillationStage(Stage):
         effort = EFFORTS[settings.effort]
         count = min(effort.synthetic_per_pair * len(data), max(effort.most_synthetic, len(data)))
         self.repeats = min(_MOST_REPEATS, math.ceil(_REAL_ROWS_PER_EPOCH / len(data)))
+        words = tier_for(settings, len(data)).words_for_analogy
+        self.new_bundles = new_bundles(data) if words else {}
+        if self.new_bundles and settings.teachers == 1:
+            count = 0  # A lone teacher knows better than the model only where analogy helps it.
         self.synthetic, self.origins = synthetic_sources(data, count, self.rng)
+        if self.new_bundles:
+            more, origins = under_new_bundles(data, self.new_bundles, words, self.rng)
+            self.synthetic, self.origins = concatenate(self.synthetic, more), self.origins + origins
         self.steps_per_teacher = supervised.steps
-        self.answering_steps = math.ceil(settings.teachers * count / _ANSWERS_PER_STEP)
+        self.answering_steps = math.ceil(settings.teachers * len(self.origins) / _ANSWERS_PER_STEP)
         self.preparation_steps = len(seeds) * supervised.steps + self.answering_steps
         super().__init__(supervised.network, settings, data)
 
@@ -130,7 +139,8 @@ class DistillationStage(Stage):
     def _answer(self, teachers: Sequence[Teacher], rows: Sequence[int]) -> list[Example]:
         """Label some synthetic rows. A row whose answer never ends is replaced by its origin."""
         data, real = select_rows(self.synthetic, rows), self.real_examples
-        answers = agreed_answers(teachers, data, 2 * max(len(each.target_ids) for each in real))
+        limit = 2 * max(len(each.target_ids) for each in real)
+        answers = agreed_answers(teachers, data, limit, self.new_bundles)
         pairs = RawDataset(data.sources, [answer or () for answer in answers], data.features)
         labelled = zip(self.encode(pairs), answers, rows, strict=True)
         return [real[self.origins[row]] if said is None else new for new, said, row in labelled]

@@ -4,7 +4,7 @@ Models that read in opposite directions make different errors (Liu et al. 2016),
 teacher reads and writes its words from right to left.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,9 +21,13 @@ from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import log_mean, score_pairs
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.checkpoint import Weights
+from hardattn.training.analogy import Bundle, Proportion, Votes, Word, votes
 from hardattn.training.recipe import tier_for, untrained_network
 from hardattn.training.stages import Stage
 from hardattn.training.trainer import Trainer
+
+# These are added to an answer's probability and to its votes, so that neither alone rules it out.
+_LEAST_PROBABILITY, _LEAST_VOTES = 0.003, 0.03
 
 
 def mirrored(data: RawDataset) -> RawDataset:
@@ -69,7 +73,7 @@ class Teacher(NamedTuple):
     network: Network
     right_to_left: bool
 
-    def answers(self, data: RawDataset, limit: int) -> list[tuple[str, ...] | None]:
+    def answers(self, data: RawDataset, limit: int) -> list[Word | None]:
         """Decode each row greedily. An answer of more than `limit` symbols is None."""
         data, step = (mirrored(data), -1) if self.right_to_left else (data, 1)
         examples = encode_rows(data, self.network.vocabularies)
@@ -83,26 +87,45 @@ class Teacher(NamedTuple):
 
 
 def agreed_answers(
-    teachers: Sequence[Teacher], data: RawDataset, limit: int
-) -> list[tuple[str, ...] | None]:
+    teachers: Sequence[Teacher], data: RawDataset, limit: int, new: dict[Bundle, list[Proportion]]
+) -> list[Word | None]:
     """Return the teachers' answer to each row, or None if none of them ends within `limit`.
 
-    An answer that more than half of them give wins. Otherwise, all of them score every answer
-    that was given, and the one with the highest mean probability wins.
+    An answer wins if more than half of them give it and, under a `new` bundle, analogy agrees.
+    Otherwise they score every answer that was given. Its mean probability and its votes decide.
     """
-    chosen: list[tuple[str, ...] | None] = [None] * len(data)
+    chosen: list[Word | None] = [None] * len(data)
     rows: list[int] = []
-    candidates: list[tuple[str, ...]] = []
+    candidates: list[Word] = []
+    by_analogy = _votes_by_analogy(teachers, data, limit, new) if new else [{}] * len(data)
     for row, given in enumerate(zip(*(t.answers(data, limit) for t in teachers), strict=True)):
-        votes = Counter(answer for answer in given if answer is not None)
-        if majority := [answer for answer in votes if 2 * votes[answer] > len(teachers)]:
+        counts = Counter(answer for answer in given if answer is not None)
+        majority = [answer for answer in counts if 2 * counts[answer] > len(teachers)]
+        if majority and list(by_analogy[row])[:1] in ([], majority):
             [chosen[row]] = majority
         else:
-            rows += [row] * len(votes)
-            candidates += votes
+            own = dict.fromkeys([*counts, *by_analogy[row]])
+            rows += [row] * len(own)
+            candidates += own
     disputed = select_rows(data, rows)
     pairs = RawDataset(disputed.sources, candidates, disputed.features)
-    scores = log_mean(np.array([teacher.scores(pairs) for teacher in teachers]))
+    probabilities = np.exp(log_mean(np.array([teacher.scores(pairs) for teacher in teachers])))
+    weights = np.array([by_analogy[r].get(c, 0) for r, c in zip(rows, candidates, strict=True)])
+    scores = np.sqrt(probabilities + _LEAST_PROBABILITY) * (weights + _LEAST_VOTES)
     for index in np.argsort(scores, kind="stable"):  # Each row's best candidate comes last.
         chosen[rows[index]] = candidates[index]
     return chosen
+
+
+def _votes_by_analogy(
+    teachers: Sequence[Teacher], data: RawDataset, limit: int, new: dict[Bundle, list[Proportion]]
+) -> list[Votes]:
+    """Let the teachers inflect each word under known bundles, and solve its row's proportions."""
+    proportions = [new.get(tuple(tags), []) for tags in data.features or []]
+    rows = list(zip(map(tuple, data.sources), proportions, strict=True))
+    cells = list(dict.fromkeys((word, b) for word, own in rows for each in own for b in each[1:]))
+    asked = RawDataset([word for word, _ in cells], None, [bundle for _, bundle in cells])
+    forms: dict[Word, dict[Bundle, Word | None]] = defaultdict(dict)
+    for (word, bundle), form in zip(cells, agreed_answers(teachers, asked, limit, {}), strict=True):
+        forms[word][bundle] = form
+    return [votes(own, forms[word]) for word, own in rows]
