@@ -32,6 +32,7 @@ from hardattn.settings.validation import (
     check_fields,
 )
 
+OptimizerName = Literal["adamw", "adam", "muon", "sgd"]
 Scheduler = Literal["averaged", "one_cycle", "linear", "cosine", "constant"]
 FileName = Annotated[
     str,
@@ -67,8 +68,8 @@ class Settings:
 
     decoder: str = "autoregressive"
     slots: PositiveCount | None = None  # The most actions at one source position, if it is limited.
-    embedding_size: PositiveCount = 64
-    hidden_size: PositiveCount = 96
+    embedding_size: PositiveCount | None = None
+    hidden_size: PositiveCount | None = None
     hidden_layers: PositiveCount | None = None
     features_num_layers: Count = 0
     features_pooling: Literal["mean", "sum", "max", "dot", "mlp", "multihead"] = "sum"
@@ -90,7 +91,7 @@ class Settings:
     symbol_dropout: Rate | None = None
     hallucination: Share | None = None
     teachers: Count | None = None
-    optimizer: Literal["adamw", "adam", "muon", "sgd"] = "adamw"
+    optimizer: OptimizerName | None = None
     lr: Positive | None = None
     scheduler: Scheduler | None = None
     weight_decay: NotNegative | None = None
@@ -146,7 +147,7 @@ class Settings:
         return pools_with_heads or self.decoder_entry.has_heads
 
     def _refuse_contradictions(self) -> None:
-        if self.has_heads and self.hidden_size % (self.num_heads or 1):
+        if self.has_heads and (self.hidden_size or 0) % (self.num_heads or 1):
             raise SettingsError(
                 f"num_heads ({self.num_heads}) must divide hidden_size ({self.hidden_size})."
             )
@@ -178,6 +179,8 @@ class ResolvedSettings(Settings):
     pointer: Flag = field()
     alignment_prior: Literal["phonetic"] | None = field()
     split_hangul: Flag = field()
+    embedding_size: PositiveCount = field()
+    hidden_size: PositiveCount = field()
     hidden_layers: PositiveCount = field()
     epochs: PositiveCount = field()
     batch: PositiveCount = field()
@@ -185,6 +188,7 @@ class ResolvedSettings(Settings):
     symbol_dropout: Rate = field()
     hallucination: Share = field()
     teachers: Count = field()
+    optimizer: OptimizerName = field()
     lr: Positive = field()
     scheduler: Scheduler = field()
     weight_decay: NotNegative = field()

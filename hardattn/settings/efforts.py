@@ -14,10 +14,14 @@ class Tier(NamedTuple):
     lr: float
     weight_decay: float
     dropout: float
+    optimizer: str = "adamw"
     scheduler: str = "averaged"
+    embedding_size: int = 64
+    hidden_size: int = 96
     hidden_layers: int = 1
     hallucination: float = 0.0
     teachers: int = 0
+    epochs: dict[int, int] | None = None  # This replaces the tables below.
     # No setting overrides the following five.
     embedding_scale: float = 1.0  # The standard deviation of the initial embeddings.
     forget_bias: float = 0.0  # The initial bias of the LSTMs' forget gates.
@@ -53,30 +57,50 @@ DISTILLATION_EPOCHS = 3
 
 
 class Effort(NamedTuple):
-    """How an effort differs from the standard one."""
+    """How an effort differs from the standard one. It lists its changes to each of the tiers."""
 
     settings: Mapping[str, Any] = {}  # `make_settings` takes these as its defaults.
-    by_tier: Sequence[dict[str, Any]] = ({}, {}, {})  # The changes to each of the three tiers.
-    epochs: dict[int, int] | None = None
+    with_tags: Sequence[dict[str, Any]] = ({}, {}, {})
+    without_tags: Sequence[dict[str, Any]] = ({}, {}, {})
     synthetic_per_pair: int = 30  # The synthetic sources that the teachers answer.
     most_synthetic: int = 5000
 
 
-_QUICK = {"hidden_layers": 1, "scheduler": "linear", "teachers": 0, "embedding_scale": 1.0}
-_QUICK |= {"words_for_analogy": 0}
+_ALWAYS_QUICK = {
+    "hidden_layers": 1,
+    "scheduler": "linear",
+    "teachers": 0,
+    "epochs": {100: 60, 1000: 16, 8000: 2},
+    "embedding_scale": 1.0,
+    "words_for_analogy": 0,
+}
+_QUICK = [
+    _ALWAYS_QUICK | {"batch": 16, "lr": 0.02},
+    _ALWAYS_QUICK | {"batch": 40, "lr": 0.025, "dropout": 0.15},
+    _ALWAYS_QUICK | {"batch": 96, "lr": 0.03, "dropout": 0.0},
+]
+# A large lexicon gains more from one wide network than from the teachers of a narrow one.
+_WIDE = {
+    "embedding_size": 128,
+    "hidden_size": 192,
+    "optimizer": "muon",
+    "scheduler": "linear",
+    "batch": 128,
+    "lr": 0.024,
+    "dropout": 0.35,
+    "weight_dropout": 0.6,
+    "epochs": {30_000: 20, 100_000: 12},
+}
 EFFORTS = {
     "quick": Effort(
         settings={"embedding_size": 32, "hidden_size": 64, "optimizer": "muon"},
-        by_tier=[
-            _QUICK | {"batch": 16, "lr": 0.02},
-            _QUICK | {"batch": 40, "lr": 0.025, "dropout": 0.15},
-            _QUICK | {"batch": 96, "lr": 0.03, "dropout": 0.0},
-        ],
-        epochs={100: 60, 1000: 16, 8000: 2},
+        with_tags=_QUICK,
+        without_tags=_QUICK,
     ),
     "standard": Effort(),
     "best": Effort(
-        by_tier=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 400}, {"teachers": 4}],
+        with_tags=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 300}, {"teachers": 4}],
+        without_tags=[{"teachers": 10}, {"teachers": 4}, _WIDE],
         synthetic_per_pair=100,
         most_synthetic=20_000,
     ),

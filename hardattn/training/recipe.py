@@ -33,8 +33,10 @@ _SHORT_RUN = 0.75  # A run is short if it has less than this share of the defaul
 def tier_for(settings: Settings, pairs: int) -> efforts.Tier:
     """Return the defaults for this effort and this many training pairs."""
     size = bisect([efforts.MEDIUM_FROM, efforts.LARGE_FROM], pairs)
-    tiers = efforts.TIERS_WITH_TAGS if settings.use_features else efforts.TIERS_WITHOUT_TAGS
-    return tiers[size]._replace(**efforts.EFFORTS[settings.effort].by_tier[size])
+    effort = efforts.EFFORTS[settings.effort]
+    if settings.use_features:
+        return efforts.TIERS_WITH_TAGS[size]._replace(**effort.with_tags[size])
+    return efforts.TIERS_WITHOUT_TAGS[size]._replace(**effort.without_tags[size])
 
 
 def _interpolated(epochs_by_pairs: dict[int, int], pairs: int) -> int:
@@ -61,24 +63,31 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     epochs = settings.epochs or _epochs(settings, pairs, teachers)
     evaluations = _EVALUATIONS_WITH_TEACHERS if teachers else _EVALUATIONS
     interval = math.ceil(epochs / evaluations)
-    lr = tier.lr if settings.optimizer == "muon" else min(tier.lr, decoder.max_lr)
+    optimizer, width = (
+        settings.optimizer or tier.optimizer,
+        settings.hidden_size or tier.hidden_size,
+    )
+    lr = tier.lr if optimizer == "muon" else min(tier.lr, decoder.max_lr)
     recipe: dict[str, Any] = {
+        "embedding_size": tier.embedding_size,
+        "hidden_size": width,
         "hidden_layers": tier.hidden_layers,
         "epochs": epochs,
         "batch": tier.batch,
-        "lr": lr * min(1, _TUNED_HIDDEN_SIZE / settings.hidden_size),
+        "lr": lr * min(1, _TUNED_HIDDEN_SIZE / width),
+        "optimizer": optimizer,
         "scheduler": tier.scheduler,
         "dropout": tier.dropout,
         "symbol_dropout": _SYMBOL_DROPOUT,
         "hallucination": tier.hallucination,
         # Adam and SGD add the decay to the gradient, which this much decay would swamp.
-        "weight_decay": tier.weight_decay if settings.optimizer in ("adamw", "muon") else 0.0,
+        "weight_decay": tier.weight_decay if optimizer in ("adamw", "muon") else 0.0,
         "evaluate_every": 1 if epochs <= _EVALUATE_EVERY_EPOCH_UP_TO else interval,
     }
     if decoder.slot_setting:
         recipe["slots"] = default_slots(data)
     if settings.has_heads:
-        recipe["num_heads"] = math.gcd(settings.hidden_size, 4)
+        recipe["num_heads"] = math.gcd(width, 4)
     chosen = {name: value for name, value in recipe.items() if getattr(settings, name) is None}
     chosen["teachers"] = teachers
     if settings.pointer is None:
@@ -95,7 +104,7 @@ def _epochs(settings: Settings, pairs: int, teachers: int) -> int:
     usually_taught = tier_for(replace(settings, effort="standard"), pairs).teachers
     if teachers > 1 and (usually_taught or settings.effort != "best"):
         table = efforts.EPOCHS_PER_TEACHER
-    epochs = _interpolated(efforts.EFFORTS[settings.effort].epochs or table, pairs)
+    epochs = _interpolated(tier_for(settings, pairs).epochs or table, pairs)
     if teachers == 1:
         epochs = round(efforts.LONE_TEACHER_SHARE_OF_EPOCHS * epochs)
     return epochs + efforts.DISTILLATION_EPOCHS if teachers else epochs

@@ -65,17 +65,11 @@ class DistillationStage(Stage):
         other = teacher_settings(supervised.settings, len(data))
         seeds = self.rng.integers(2**63, size=settings.teachers - 1).tolist()
         self.teacher_settings = [supervised.settings, *(replace(other, seed=s) for s in seeds)]
-        effort = EFFORTS[settings.effort]
-        count = min(effort.synthetic_per_pair * len(data), max(effort.most_synthetic, len(data)))
         self.repeats = min(_MOST_REPEATS, math.ceil(_REAL_ROWS_PER_EPOCH / len(data)))
-        words = tier_for(settings, len(data)).words_for_analogy
-        self.new_bundles = new_bundles(data) if words else {}
-        if self.new_bundles and settings.teachers == 1:
-            count = 0  # A lone teacher knows better than the model only where analogy helps it.
-        self.synthetic, self.origins = synthetic_sources(data, count, self.rng)
-        if self.new_bundles:
-            more, origins = under_new_bundles(data, self.new_bundles, words, self.rng)
-            self.synthetic, self.origins = concatenate(self.synthetic, more), self.origins + origins
+        self.new_bundles = (
+            new_bundles(data) if tier_for(settings, len(data)).words_for_analogy else {}
+        )
+        self.synthetic, self.origins = self._synthetic_rows(data, settings)
         self.steps_per_teacher = supervised.steps
         self.answering_steps = math.ceil(settings.teachers * len(self.origins) / _ANSWERS_PER_STEP)
         self.preparation_steps = len(seeds) * supervised.steps + self.answering_steps
@@ -124,6 +118,21 @@ class DistillationStage(Stage):
 
     def examples(self, epoch: int) -> Sequence[Example]:
         return self.with_repeats(self.real_examples * self.repeats + self.answered)
+
+    def _synthetic_rows(
+        self, data: RawDataset, settings: ResolvedSettings
+    ) -> tuple[RawDataset, list[int]]:
+        """Return the rows that the teachers will answer, and the real row that each comes from."""
+        effort = EFFORTS[settings.effort]
+        count = min(effort.synthetic_per_pair * len(data), max(effort.most_synthetic, len(data)))
+        if not self.new_bundles:
+            return synthetic_sources(data, count, self.rng)
+        words = tier_for(settings, len(data)).words_for_analogy
+        new, new_origins = under_new_bundles(data, self.new_bundles, words, self.rng)
+        # A lone teacher is the model itself, which has nothing to tell it about known bundles.
+        rest = max(0, count - len(new)) if settings.teachers > 1 else 0
+        known, origins = synthetic_sources(data, rest, self.rng)
+        return concatenate(known, new), origins + new_origins
 
     def _job(self, number: int, epochs: int) -> Callable[[Callable[[], None]], Weights]:
         settings = replace(self.teacher_settings[number], epochs=epochs, snapshots=0)
