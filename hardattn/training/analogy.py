@@ -37,7 +37,10 @@ class Proportion(NamedTuple):
     second: Bundle
 
 
-def new_bundles(data: RawDataset) -> dict[Bundle, list[Proportion]]:
+NewBundles = dict[Bundle, list[Proportion]]
+
+
+def new_bundles(data: RawDataset) -> NewBundles:
     """Return the bundles that the data lacks, each with the closest proportions that give it."""
     counts = Counter(map(tuple, data.features or []))
     known = {frozenset(bundle): bundle for bundle, _ in counts.most_common()}
@@ -50,6 +53,7 @@ def new_bundles(data: RawDataset) -> dict[Bundle, list[Proportion]]:
             if one.isdisjoint(other) and (new := first ^ other) not in known:
                 weight = _WEIGHT_PER_CHANGED_TAG ** len(one | other)
                 found[new].append(Proportion(weight, known[base], known[first], known[second]))
+    # A new bundle's tags stand roughly where the data has them, so the part of speech stays first.
     place = {tag: index for bundle in reversed(counts) for index, tag in enumerate(bundle)}
     return {
         tuple(sorted(new, key=lambda tag: (place[tag], tag))): sorted(own)[-_MOST_PROPORTIONS:]

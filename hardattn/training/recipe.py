@@ -105,7 +105,7 @@ def _epochs(settings: Settings, pairs: int, teachers: int) -> int:
     if teachers > 1 and (usually_taught or settings.effort != "best"):
         table = efforts.EPOCHS_PER_TEACHER
     epochs = _interpolated(tier_for(settings, pairs).epochs or table, pairs)
-    if teachers == 1:
+    if teachers == 1:  # Distillation then takes the place of the last epochs.
         epochs = round(efforts.LONE_TEACHER_SHARE_OF_EPOCHS * epochs)
     return epochs + efforts.DISTILLATION_EPOCHS if teachers else epochs
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from hardattn.dataset import RawDataset
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.training.analogy import Bundle, Proportion
+from hardattn.training.analogy import NewBundles
 
 # With tags, a known word under other tags is new as well, so not every word needs splicing.
 _SPLICED_SHARE_WITH_TAGS = 0.7
@@ -48,11 +48,11 @@ def synthetic_sources(
 
 
 def under_new_bundles(
-    data: RawDataset, new: dict[Bundle, list[Proportion]], words: int, rng: np.random.Generator
+    data: RawDataset, new: NewBundles, words: int, rng: np.random.Generator
 ) -> tuple[RawDataset, list[int]]:
     """Like `synthetic_sources`, but give each of the `words` several `new` bundles in turn.
 
-    The more proportions lead to a bundle, the likelier it is to exist, and the oftener it is drawn.
+    A bundle to which many proportions lead is likely to exist, so it is drawn more often.
     """
     spliced, origins = synthetic_sources(data, words, rng)
     bundles = list(new)
@@ -60,7 +60,8 @@ def under_new_bundles(
     support = np.array([sum(each.weight for each in new[bundle]) for bundle in bundles])
     rows, features = [], []
     for row, tags in enumerate(spliced.features or []):
-        if count := np.count_nonzero(weights := support * np.isin(first_tags, tags[:1])):
+        weights = support * np.isin(first_tags, tags[:1])
+        if count := int(np.count_nonzero(weights)):
             size, shares = min(count, _BUNDLES_PER_WORD), weights / weights.sum()
             features += [bundles[k] for k in rng.choice(len(new), size, replace=False, p=shares)]
             rows += [row] * size

@@ -8,7 +8,8 @@ from hardattn import RawDataset, Transducer, evaluate
 from hardattn.models.inputs import MAX_BATCH_COST
 from hardattn.training import optimizer
 from hardattn.training.distillation import stage as distillation
-from hardattn.training.distillation.teachers import Teacher, agreed_answers, mirrored
+from hardattn.training.distillation.agreement import agreed_answers
+from hardattn.training.distillation.teachers import Teacher, mirrored
 from hardattn.training.synthetic import synthetic_sources
 
 
@@ -86,7 +87,7 @@ def test_the_model_learns_what_distinct_teachers_answer(tmp_path, monkeypatch):
     """The teachers are made to answer with a suffix that the real pairs hardly show."""
     weights = []
 
-    def with_suffix(teachers, data, limit):
+    def with_suffix(teachers, data, limit, new):
         weights.extend(network.head.output.weight.sum().item() for network, _ in teachers)
         assert [teacher.right_to_left for teacher in teachers] == [False, True, False]
         return [(*source, "r") for source in data.sources]
@@ -109,7 +110,7 @@ def test_long_synthetic_sources_keep_their_batches_within_the_memory_limit(tmp_p
         return collate(examples, device)
 
     monkeypatch.setattr(optimizer, "collate", counting)
-    monkeypatch.setattr(distillation, "agreed_answers", lambda _, data, limit: data.sources)
+    monkeypatch.setattr(distillation, "agreed_answers", lambda _, data, *rest: data.sources)
     settings = tiny_settings(tmp_path, teachers=2, use_features=False)
     Transducer(settings).fit(RawDataset(words, words))
     assert MAX_BATCH_COST / 2 < max(cells) <= MAX_BATCH_COST
@@ -139,5 +140,31 @@ def test_a_majority_wins_and_otherwise_the_highest_mean_probability():
             return np.log([probabilities[letter] for [letter] in data.targets])
 
     teachers = [Scripted("xx--"), Scripted("xy--"), Scripted("yzz-")]
-    answers = agreed_answers(teachers, RawDataset([["a"]] * 4), 9)
+    answers = agreed_answers(teachers, RawDataset([["a"]] * 4), 9, {})
     assert answers == [("x",), ("y",), ("z",), None]
+
+
+def test_teachers_tell_the_model_the_classes_of_a_sheets_lemmas(tmp_path, monkeypatch):
+    """Hallucination redraws all but the last letter, so only a lemma tag can give the class."""
+    lemmas = [f"{a}a{b}as" for a in "bdkl" for b in "bdkl"]
+    prefix = {lemma: "ui"[number % 3 == 0] for number, lemma in enumerate(lemmas)}
+
+    def cells(columns):
+        rows = [(w, prefix[w] + w + end, ["V", end.upper()]) for w in lemmas for end in columns]
+        return RawDataset(*([list(row[k]) for row in rows] for k in range(3)))
+
+    accuracies = []
+
+    def recording(teachers, data, limit, new):
+        asked = cells("xyz")
+        for teacher in teachers:
+            said = [list(answer or "") for answer in teacher.answers(asked, limit)]
+            accuracies.append(evaluate(said, asked.targets).accuracy)
+        return data.sources
+
+    monkeypatch.setattr(distillation, "agreed_answers", recording)
+    options = {"teachers": 2, "epochs": 25, "hidden_size": 24, "lr": 0.03, "hallucination": 1.0}
+    model = Transducer(tiny_settings(tmp_path, dropout=0.0, **options)).fit(cells("xyz"))
+    assert accuracies[0] < 0.8
+    assert accuracies[1] > 0.9
+    assert model.checkpoint.vocabularies.features.symbols == ["V", "X", "Y", "Z"]

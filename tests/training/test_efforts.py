@@ -97,3 +97,14 @@ def test_jobs_in_other_processes_report_their_steps_and_their_errors():
 def test_folds_that_run_side_by_side_give_the_same_audit():
     one, two = (audit(plurals(30), settings={"epochs": 2, "threads": n}).rows for n in (1, 2))
     assert one.equals(two)
+
+
+def test_the_best_effort_widens_the_network_for_a_large_lexicon():
+    def best(pairs, **asked):
+        return chosen(pairs, effort="best", use_features=False, **asked)
+
+    standard = chosen(5000, use_features=False)
+    assert best(1000).hidden_size == standard.hidden_size < best(5000).hidden_size
+    assert best(5000, hidden_size=standard.hidden_size).hidden_size == standard.hidden_size
+    with pytest.raises(ValueError, match="must divide hidden_size"):
+        best(5000, decoder="soft", num_heads=5)

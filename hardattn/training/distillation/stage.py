@@ -12,16 +12,14 @@ from hardattn.models.devices import thread_count
 from hardattn.models.inputs import Example, encode_rows
 from hardattn.models.network import Network
 from hardattn.models.registry import trained_network
+from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings
 from hardattn.settings.efforts import DISTILLATION_EPOCHS, EFFORTS
 from hardattn.storage.checkpoint import Weights
 from hardattn.training.analogy import new_bundles
-from hardattn.training.distillation.teachers import (
-    Teacher,
-    agreed_answers,
-    teacher_settings,
-    train_teacher,
-)
+from hardattn.training.distillation.agreement import agreed_answers
+from hardattn.training.distillation.lemma_tags import knowing_lemmas
+from hardattn.training.distillation.teachers import Teacher, teacher_settings, train_teacher
 from hardattn.training.parallel import side_by_side
 from hardattn.training.recipe import tier_for
 from hardattn.training.stages import Stage, shuffled_epochs
@@ -134,15 +132,19 @@ class DistillationStage(Stage):
         known, origins = synthetic_sources(data, rest, self.rng)
         return concatenate(known, new), origins + new_origins
 
+    def _vocabularies(self, number: int) -> Vocabularies:
+        own = self.network.vocabularies
+        return knowing_lemmas(own, self.data) if number else own
+
     def _job(self, number: int, epochs: int) -> Callable[[Callable[[], None]], Weights]:
         settings = replace(self.teacher_settings[number], epochs=epochs, snapshots=0)
-        vocabularies, right_to_left = self.network.vocabularies, number % 2 == 1
+        vocabularies, right_to_left = self._vocabularies(number), number % 2 == 1
         return partial(train_teacher, vocabularies, settings, self.data, right_to_left)
 
     def _teacher(self, number: int) -> Teacher:
         settings, weights = self.teacher_settings[number], self.prepared[str(number)]
         return Teacher(
-            trained_network(self.network.vocabularies, settings, weights), number % 2 == 1
+            trained_network(self._vocabularies(number), settings, weights), number % 2 == 1
         )
 
     def _answer(self, teachers: Sequence[Teacher], rows: Sequence[int]) -> list[Example]:
