@@ -1,8 +1,11 @@
 """The arguments of each subcommand, and how their text becomes values."""
 
+import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 from hardattn.errors import SettingsError
@@ -55,13 +58,22 @@ _READING: dict[str, tuple[Any, str]] = {
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
     """Return the flags. `reading` holds the reading options, and `settings` those of `train`."""
-    parser = _parser()
-    flags, others = parser.parse_known_args(arguments)
+    parser, words = _parser(), list(sys.argv[1:] if arguments is None else arguments)
+    flags, others = parser.parse_known_args(words)
     if others and flags.command != "train":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
+    # argparse knows no settings, so in `train --epochs 5 words.tsv` it takes 5 for the file.
+    if not all(word.startswith("--") for word in others) and not _is_input(flags.file):
+        for at, (flag, value) in enumerate(pairwise(words)):
+            if value == flags.file and flag in others and "=" not in flag:
+                return parse([*words[:at], f"{flag}={value}", *words[at + 2 :]])
     flags.reading = {name: value for name, value in vars(flags).items() if name in _READING}
     flags.settings = _settings_in(others)
     return flags
+
+
+def _is_input(name: str) -> bool:
+    return name == "-" or Path(name).expanduser().exists()
 
 
 def _parser() -> ArgumentParser:
