@@ -59,7 +59,7 @@ class Calibrator:
             "members": np.log(min(members, 3)),
             "epochs": epochs,
             "first loss": np.log(np.clip(first_loss, 3, 40) / 15),
-            "teachers": float(bool(settings.teachers)),
+            "teachers": float(settings.teachers > 1),
             "batch": np.log(np.clip(settings.batch, 10, 100) / 20),  # It grows with the data.
         }
         self.bundles, self.terms, shift = [tags], WEIGHTS_WITHOUT_EXPERIENCE, 0.0
