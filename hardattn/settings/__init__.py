@@ -68,7 +68,7 @@ class Settings:
 
     decoder: str = "autoregressive"
     slots: PositiveCount | None = None  # The most actions at one source position, if it is limited.
-    embedding_size: PositiveCount | None = None
+    embedding_size: PositiveCount = 64
     hidden_size: PositiveCount | None = None
     hidden_layers: PositiveCount | None = None
     features_num_layers: Count = 0
@@ -179,7 +179,6 @@ class ResolvedSettings(Settings):
     pointer: Flag = field()
     alignment_prior: Literal["phonetic"] | None = field()
     split_hangul: Flag = field()
-    embedding_size: PositiveCount = field()
     hidden_size: PositiveCount = field()
     hidden_layers: PositiveCount = field()
     epochs: PositiveCount = field()

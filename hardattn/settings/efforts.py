@@ -16,7 +16,6 @@ class Tier(NamedTuple):
     dropout: float
     optimizer: str = "adamw"
     scheduler: str = "averaged"
-    embedding_size: int = 64
     hidden_size: int = 96
     hidden_layers: int = 1
     hallucination: float = 0.0
@@ -30,7 +29,7 @@ class Tier(NamedTuple):
     words_for_analogy: int = 0  # The teachers inflect this many words under new bundles of tags.
 
 
-MEDIUM_FROM, LARGE_FROM = 400, 4000  # These count training pairs.
+MEDIUM_FROM, LARGE_FROM, FULL_LEXICON_FROM = 400, 4000, 20_000  # These count training pairs.
 _SMALL = Tier(batch=10, lr=0.017, weight_decay=0.3, dropout=0.35, scheduler="one_cycle")
 _MEDIUM = Tier(batch=20, lr=0.015, weight_decay=0.25, dropout=0.35, embedding_scale=0.5)
 _LARGE = _MEDIUM._replace(batch=64, lr=0.008, weight_decay=0.1, dropout=0.2, hidden_layers=2)
@@ -57,16 +56,16 @@ DISTILLATION_EPOCHS = 3
 
 
 class Effort(NamedTuple):
-    """How an effort differs from the standard one. It lists its changes to each of the tiers."""
+    """How an effort differs from the standard one."""
 
     settings: Mapping[str, Any] = {}  # `make_settings` takes these as its defaults.
-    with_tags: Sequence[dict[str, Any]] = ({}, {}, {})
-    without_tags: Sequence[dict[str, Any]] = ({}, {}, {})
+    by_tier: Sequence[dict[str, Any]] = ({}, {}, {})  # The changes to each of the three tiers.
+    for_full_lexicon: Mapping[str, Any] = {}  # Further changes for many pairs without tags.
     synthetic_per_pair: int = 30  # The synthetic sources that the teachers answer.
     most_synthetic: int = 5000
 
 
-_ALWAYS_QUICK = {
+_QUICK = {
     "hidden_layers": 1,
     "scheduler": "linear",
     "teachers": 0,
@@ -74,33 +73,29 @@ _ALWAYS_QUICK = {
     "embedding_scale": 1.0,
     "words_for_analogy": 0,
 }
-_QUICK = [
-    _ALWAYS_QUICK | {"batch": 16, "lr": 0.02},
-    _ALWAYS_QUICK | {"batch": 40, "lr": 0.025, "dropout": 0.15},
-    _ALWAYS_QUICK | {"batch": 96, "lr": 0.03, "dropout": 0.0},
-]
-# A large lexicon gains more from one wide network than from the teachers of a narrow one.
-_WIDE = {
-    "embedding_size": 128,
-    "hidden_size": 192,
-    "optimizer": "muon",
-    "scheduler": "linear",
-    "batch": 128,
-    "lr": 0.024,
-    "dropout": 0.35,
-    "weight_dropout": 0.6,
-    "epochs": {30_000: 20, 100_000: 12},
-}
 EFFORTS = {
     "quick": Effort(
         settings={"embedding_size": 32, "hidden_size": 64, "optimizer": "muon"},
-        with_tags=_QUICK,
-        without_tags=_QUICK,
+        by_tier=[
+            _QUICK | {"batch": 16, "lr": 0.02},
+            _QUICK | {"batch": 40, "lr": 0.025, "dropout": 0.15},
+            _QUICK | {"batch": 96, "lr": 0.03, "dropout": 0.0},
+        ],
     ),
     "standard": Effort(),
     "best": Effort(
-        with_tags=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 300}, {"teachers": 4}],
-        without_tags=[{"teachers": 10}, {"teachers": 4}, _WIDE],
+        by_tier=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 300}, {"teachers": 4}],
+        # A wide network pays on 33,000 words, but on 8,000 it is worse than the standard one.
+        for_full_lexicon={
+            "hidden_size": 192,
+            "teachers": 0,
+            "optimizer": "muon",
+            "scheduler": "linear",
+            "batch": 160,
+            "lr": 0.024,
+            "weight_decay": 0.07,
+            "epochs": {FULL_LEXICON_FROM: 9},
+        },
         synthetic_per_pair=100,
         most_synthetic=20_000,
     ),

@@ -33,10 +33,11 @@ _SHORT_RUN = 0.75  # A run is short if it has less than this share of the defaul
 def tier_for(settings: Settings, pairs: int) -> efforts.Tier:
     """Return the defaults for this effort and this many training pairs."""
     size = bisect([efforts.MEDIUM_FROM, efforts.LARGE_FROM], pairs)
+    tiers = efforts.TIERS_WITH_TAGS if settings.use_features else efforts.TIERS_WITHOUT_TAGS
     effort = efforts.EFFORTS[settings.effort]
-    if settings.use_features:
-        return efforts.TIERS_WITH_TAGS[size]._replace(**effort.with_tags[size])
-    return efforts.TIERS_WITHOUT_TAGS[size]._replace(**effort.without_tags[size])
+    tier = tiers[size]._replace(**effort.by_tier[size])
+    is_full_lexicon = pairs >= efforts.FULL_LEXICON_FROM and not settings.use_features
+    return tier._replace(**effort.for_full_lexicon) if is_full_lexicon else tier
 
 
 def _interpolated(epochs_by_pairs: dict[int, int], pairs: int) -> int:
@@ -69,7 +70,6 @@ def resolve(settings: Settings, data: RawDataset) -> ResolvedSettings:
     )
     lr = tier.lr if optimizer == "muon" else min(tier.lr, decoder.max_lr)
     recipe: dict[str, Any] = {
-        "embedding_size": tier.embedding_size,
         "hidden_size": width,
         "hidden_layers": tier.hidden_layers,
         "epochs": epochs,

@@ -104,7 +104,7 @@ def test_the_best_effort_widens_the_network_for_a_large_lexicon():
         return chosen(pairs, effort="best", use_features=False, **asked)
 
     standard = chosen(5000, use_features=False)
-    assert best(1000).hidden_size == standard.hidden_size < best(5000).hidden_size
-    assert best(5000, hidden_size=standard.hidden_size).hidden_size == standard.hidden_size
+    assert best(5000).hidden_size == standard.hidden_size < best(20_000).hidden_size
+    assert best(20_000, hidden_size=standard.hidden_size).hidden_size == standard.hidden_size
     with pytest.raises(ValueError, match="must divide hidden_size"):
-        best(5000, decoder="soft", num_heads=5)
+        best(20_000, decoder="soft", num_heads=5)
