@@ -70,7 +70,8 @@ _SMALL = _names("sigmorphon2022/{}/small", "ang ara evn got hun hye kat khk pol 
 _LOW, _MEDIUM = (_names(f"conll2017/{{}}/{size}", _2017) for size in ("low", "medium"))
 _PHONES = _names("sigmorphon2021/{}", "ady gre ice ita khm lav mlt_latn rum slv wel_sw")
 _LARGE = [
-    *_names("sigmorphon2021/{}", "dut bul fre hbs_latn jpn_hira"),
+    *_names("sigmorphon2021/{}", "dut bul fre hbs_latn jpn_hira eng_us"),
+    "cmudict",
     *_names("conll2017/{}/high", "german navajo russian"),
     *_names("sigmorphon2023/{}", "kat san"),
 ]
@@ -94,4 +95,5 @@ TRIALS = [
     *(Trial("ensembles", name, "quick", _THREE) for name in _SMALL[::2] + _MEDIUM[1::2]),
     *(Trial("soft attention", name, "quick", ("soft",)) for name in _MEDIUM[::4] + _PHONES[:2]),
     *(Trial("larger", name) for name in [_MEDIUM[2], _MEDIUM[7], "german-nouns"]),
+    *(Trial("best effort", name, "best") for name in [*_SMALL[:5], "sigmorphon2021/eng_us"]),
 ]

@@ -17,7 +17,7 @@ from hardattn.metrics import calibration_error
 
 _MOST_ROWS, _RIDGE = 1000, 0.003
 _ALIASES = {"ara": "arabic", "german-nouns": "german", "hun": "hungarian", "kat": "georgian"}
-_ALIASES |= {"tur": "turkish"}
+_ALIASES |= {"tur": "turkish", "cmudict": "english", "eng_us": "english"}
 
 
 class Judged(NamedTuple):

@@ -59,7 +59,8 @@ class Calibrator:
             "members": np.log(min(members, 3)),
             "epochs": epochs,
             "first loss": np.log(np.clip(first_loss, 3, 40) / 15),
-            "teachers": float(settings.teachers > 1),
+            # Only the teachers of a small set, which hallucinate, make a model much too sure.
+            "teachers": float(bool(settings.teachers and settings.hallucination)),
             "batch": np.log(np.clip(settings.batch, 10, 100) / 20),  # It grows with the data.
         }
         self.bundles, self.terms, shift = [tags], WEIGHTS_WITHOUT_EXPERIENCE, 0.0
