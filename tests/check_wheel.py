@@ -5,6 +5,7 @@ so only the build backend is downloaded.
 """
 
 import argparse
+import hashlib
 import json
 import os
 import shutil
@@ -88,7 +89,9 @@ def check(folder, **how):
     print(run(scripts / "hardattn", "run", "10", *SMALL, cwd=work))
     saved = json.loads((work / "results/10_predict.json").read_bytes())
     assert saved["rows"] == 60
-    assert Path(saved["run"]["models"][0]["data"]["train"]["file"]).is_relative_to(site)
+    used = saved["run"]["models"][0]["data"]["train"]
+    bundled = (site / "hardattn").rglob(used["file"])
+    assert used["file_sha256"] in {hashlib.sha256(f.read_bytes()).hexdigest() for f in bundled}
     assert any(b"<table" in page.read_bytes() for page in work.glob("results/**/*.html"))
     print("hardattn works outside the checkout.")
 
