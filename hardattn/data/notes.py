@@ -88,8 +88,10 @@ class Sorter:
             return _NOTE if self.tagged else DOUBTFUL
         if "?" in texts or self._inflects(number, word):
             return _DATA
-        # A phrase without a capital may be an idiom with a suppletive form, such as "went".
-        return DOUBTFUL if _is_sentence(word) and "capital" not in (foreign or ()) else _NOTE
+        # The phrase may be an idiom, and a single word its suppletive form, such as "went".
+        may_be_form = any(" " not in text and not is_mark(text) for text in texts)
+        is_like_lemmas = "capital" not in (foreign or ())
+        return DOUBTFUL if _is_sentence(word) and (may_be_form or is_like_lemmas) else _NOTE
 
     def _kind_without_source(self, number: int) -> str:
         """The row is data if it has tags, or several forms of one word."""

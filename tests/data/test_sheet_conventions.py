@@ -122,16 +122,17 @@ def test_a_lemma_that_looks_like_a_sentence_is_read_with_its_forms(read, lemma, 
         assert (forms[1:], messages) == ([f"{lemma} {form} remote"], "")
 
 
-def test_a_phrase_with_an_unrelated_form_is_named_and_a_question_mark_keeps_it(read):
-    assert "line 5: left out as a heading" in read(*WIDE, "4,be at sixes and sevens,,was,")[2]
-    assert read(*WIDE, "4,be at sixes and sevens,,was,?")[0][-1] == "be at sixes and sevens was SG"
+@pytest.mark.parametrize("lemma", ["be at sixes and sevens", "Be at sixes and sevens"])
+def test_a_phrase_with_an_unrelated_form_is_named_and_a_question_mark_keeps_it(read, lemma):
+    assert "line 5: left out as a heading" in read(*WIDE, f"4,{lemma},,was,")[2]
+    assert read(*WIDE, f"4,{lemma},,was,?")[0][-1] == f"{lemma} was SG"
 
 
 @pytest.mark.parametrize(
     "note",
     [
         "The verbs below are irregular, they were checked twice",
-        "These forms were elicited in May, March, June",
+        "These forms were elicited in May, in March, in June",
         "Irregular nouns,see the nouns above,",
         "Class II,—,—",
         "* only Anna says tasko, taskoen",
