@@ -49,7 +49,7 @@ def measure(model: Transducer, dev: RawDataset, folder: Path, torch_seconds: flo
     asked = json.dumps(rows).encode()
     run = subprocess.run(command, input=asked, cwd=folder, capture_output=True, check=True)
     same_predictions, same_lists, gap = 0, 0, 0.0
-    join = model.spelling.layout.target_sep.join
+    join = model.spelling.notation.target_sep.join
     answers = json.loads(run.stdout), model.predict(words, tags), model.nbest(words, tags)
     for (text, listed), prediction, ranked in zip(*answers, strict=True):
         same_predictions += text == join(prediction.prediction)

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hardattn.errors import DataError
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 Rows = Iterable[Sequence[str]]
 Links = list[tuple[int, int]]
@@ -46,7 +46,7 @@ class RawDataset:
         links: Each row's given alignment, or None for a row without one. A link `(s, t)` says
             that source symbol s corresponds to target symbol t, both counted from 0. A symbol
             with no link stands against a gap.
-        layout, origin: How and where a file was read. Only hardattn's readers pass these.
+        notation, origin: How and where a file was read. Only hardattn's readers pass these.
 
     Raises:
         DataError: A row is not a list of non-empty strings, the lists differ in length, or a
@@ -57,7 +57,7 @@ class RawDataset:
     targets: list[list[str]] | None
     features: list[list[str]] | None
     links: list[Links | None] | None = None
-    layout: Layout | None = field(default=None, compare=False)
+    notation: Notation | None = field(default=None, compare=False)
     origin: Origin | None = field(default=None, compare=False)
 
     def __init__(
@@ -67,10 +67,12 @@ class RawDataset:
         features: Rows | None = None,
         *,
         links: LinkRows | None = None,
-        layout: Layout | None = None,
+        notation: Notation | None = None,
         origin: Origin | None = None,
     ) -> None:
-        vars(self).update(sources=checked_rows(sources, "sources"), layout=layout, origin=origin)
+        vars(self).update(
+            sources=checked_rows(sources, "sources"), notation=notation, origin=origin
+        )
         for name, given in (("targets", targets), ("features", features)):
             rows = vars(self)[name] = None if given is None else checked_rows(given, name)
             if rows is not None and len(rows) != len(self):
@@ -250,7 +252,7 @@ def select_rows(data: RawDataset, rows: Sequence[int]) -> RawDataset:
         origin = origin._replace(numbers=[origin.numbers[row] for row in rows])
         origin = origin._replace(positions=[origin.positions[row] for row in rows])
     links = data.links and [data.links[row] for row in rows]
-    return RawDataset(**chosen, links=links, layout=data.layout, origin=origin)
+    return RawDataset(**chosen, links=links, notation=data.notation, origin=origin)
 
 
 def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
@@ -264,7 +266,7 @@ def concatenate(first: RawDataset, second: RawDataset) -> RawDataset:
     else:
         origin = None
     given = links if first.links or second.links else None
-    return RawDataset(**columns, links=given, layout=first.layout, origin=origin)
+    return RawDataset(**columns, links=given, notation=first.notation, origin=origin)
 
 
 def content_hash(data: RawDataset) -> str:

@@ -150,8 +150,8 @@ class Transducer(Predictor):
             raise DataError("data is empty: fine-tuning needs at least one pair.")
         replay = (replay is not None and self.prepare(replay, "replay")) or select_rows(data, [])
         tuned = fine_tune(self.checkpoint, self.network, data, replay)
-        habits = (tuned.layout.habits or Habits()).after_teaching(pairs_of(data))
-        return self.from_checkpoint(tuned._replace(layout=tuned.layout._replace(habits=habits)))
+        habits = (tuned.notation.habits or Habits()).after_teaching(pairs_of(data))
+        return self.from_checkpoint(tuned._replace(notation=tuned.notation._replace(habits=habits)))
 
     def links(
         self, sources: Rows, targets: Rows, features: Rows | None = None
@@ -335,10 +335,10 @@ class Transducer(Predictor):
 
     @property
     def spelling(self) -> Spelling:
-        _, settings, vocabularies, layout, *_ = self.checkpoint
+        _, settings, vocabularies, notation, *_ = self.checkpoint
         limit = settings.max_sequence_length
         readable, writable, tags = (frozenset(each.symbols) for each in vocabularies)
-        return Spelling(layout, settings.split_hangul, limit, writable, tags, readable)
+        return Spelling(notation, settings.split_hangul, limit, writable, tags, readable)
 
     def _require_trained(self) -> tuple[Checkpoint, Network]:
         if self._trained is None:

@@ -56,7 +56,7 @@ def lines(path):
 
 def lines_of(data):
     """Each row as text, with a dot between target symbols that are not single characters."""
-    spaced = data.layout.target_sep == " "
+    spaced = data.notation.target_sep == " "
     columns = [["".join(row) for row in data.sources]]
     columns += [[("." * spaced).join(row) for row in data.targets]] if data.targets else []
     columns += [["+".join(row) for row in data.features]] if data.features else []

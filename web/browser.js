@@ -2,11 +2,11 @@
 //
 // Python sends all `_rows` at once. When the user opens a row, the browser sets `_opened`, and
 // Python answers with that row's `_detail`.
-import { button, fill, html, keyboardRoot } from "./dom.js";
 import { rowDetail } from "./browser_detail.js";
 import { FilterBar, firstFilters } from "./browser_filters.js";
 import { RowTable, verdictBadge } from "./browser_table.js";
-import { countWithNoun, figure, percent, symbol } from "./notation.js";
+import { button, fill, html, keyboardRoot } from "./dom.js";
+import { countWithNoun, figure, percent, symbol } from "./labels.js";
 
 /** @import { BrowserState, Filters, Row, WidgetModel } from "./types.js" */
 

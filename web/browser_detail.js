@@ -1,10 +1,10 @@
 // Shows an opened row: the lattices of its target and its prediction, side by side at one scale.
-import { fill, hint, html, paragraph, table } from "./dom.js";
 import { verdictBadge } from "./browser_table.js";
+import { fill, hint, html, paragraph, table } from "./dom.js";
 import { inspector } from "./inspector.js";
+import { editLabel, errorMessage, figure, legend, probability, symbol } from "./labels.js";
 import { Lattice } from "./lattice.js";
 import { LatticeView, fittingSpacing, posteriorScene } from "./lattice_view.js";
-import { editLabel, errorMessage, figure, legend, probability, symbol } from "./notation.js";
 import { obstacle } from "./obstacle.js";
 import { placeAfterKey } from "./selection_keys.js";
 

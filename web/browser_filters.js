@@ -1,6 +1,6 @@
 // The error browser's search field and filters.
 import { MAX_TYPED, fill, html } from "./dom.js";
-import { inOrder } from "./notation.js";
+import { inOrder } from "./labels.js";
 
 /** @import { Filters, Row } from "./types.js" */
 

@@ -1,6 +1,6 @@
 // The error browser's table. It sorts the rows that pass the filters, and shows one page of them.
 import { button, clamp, fill, html } from "./dom.js";
-import { editLabel, probability, symbol, wholePercent } from "./notation.js";
+import { editLabel, probability, symbol, wholePercent } from "./labels.js";
 
 /** @import { Child } from "./dom.js" */
 /** @import { Filters, Row } from "./types.js" */

@@ -1,6 +1,6 @@
 // The card on which a user checks one answer after another, and the entry point of its widget.
 import { MAX_TYPED, button, fill, hint, html } from "./dom.js";
-import { probability } from "./notation.js";
+import { probability } from "./labels.js";
 import { onReturn, statusLine } from "./project.js";
 
 /** @import { Card, CheckState, ListedAnswer, WidgetModel } from "./types.js" */

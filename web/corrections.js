@@ -1,6 +1,6 @@
 // Keep, Teach and the lists of pairs, and the entry point of their widget.
 import { button, fill, hint, html, keyboardRoot } from "./dom.js";
-import { percent } from "./notation.js";
+import { percent } from "./labels.js";
 import { onReturn, sender, statusLine } from "./project.js";
 
 /** @import { Alignment, Correspondence, CorrectionsState, ListedPair } from "./types.js" */

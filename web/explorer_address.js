@@ -1,6 +1,6 @@
 // Writes the explorer's viewpoint, pins and bans as the texts of an address, and reads them back.
 import { sumOf } from "./dom.js";
-import { ACTIONS } from "./notation.js";
+import { ACTIONS } from "./labels.js";
 
 /** @import { Description } from "./address.js" */
 /** @import { Constraint, LatticeData, Viewpoint } from "./types.js" */

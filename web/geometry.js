@@ -1,5 +1,5 @@
 // Computes where the dots and arcs of a lattice are drawn. The source runs down, the target across.
-import { ACTIONS, COPY, COPY_SHIFT, INSERTION, SUBSTITUTION } from "./notation.js";
+import { ACTIONS, COPY, COPY_SHIFT, INSERTION, SUBSTITUTION } from "./labels.js";
 
 /** @import { Lattice } from "./lattice.js" */
 /** @import { CellArc, Place } from "./types.js" */

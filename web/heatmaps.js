@@ -1,7 +1,7 @@
 // Draws the posterior as heatmaps. Each square is linked to a place in the lattice.
 import { clamp, fill, html, largest, range, required, sumOf, svg } from "./dom.js";
 import { tagWeights } from "./inspector.js";
-import { ACTIONS, DELETE, visibleLength, symbol, inActionColour } from "./notation.js";
+import { ACTIONS, DELETE, visibleLength, symbol, inActionColour } from "./labels.js";
 
 /** @import { Attributes, Child } from "./dom.js" */
 /** @import { Lattice } from "./lattice.js" */

@@ -1,8 +1,8 @@
 // The panel that describes one cell: its actions, its slots, and buttons to pin or ban an arc.
 import { button, hint, html, range, table } from "./dom.js";
 import { arcKey } from "./geometry.js";
+import { DELETE, actionLabel, figure, percent, probability, symbol } from "./labels.js";
 import { arcOf, unpack } from "./lattice.js";
-import { DELETE, actionLabel, figure, percent, probability, symbol } from "./notation.js";
 import { actionsOf } from "./selection_keys.js";
 
 /** @import { Lattice } from "./lattice.js" */

@@ -3,7 +3,7 @@
 // This repeats Python's `Lattice`, so that pinning and banning arcs needs no kernel. The browser
 // tests compare the results of the two.
 import { largest, range, sumOf } from "./dom.js";
-import { ACTIONS } from "./notation.js";
+import { ACTIONS } from "./labels.js";
 
 /** @import { Constraint, LatticeData, PackedArray, Place } from "./types.js" */
 

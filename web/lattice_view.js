@@ -1,7 +1,7 @@
 // Draws a lattice in a scrolling frame whose axes stay visible.
 import { clamp, fill, html, range, required, svg } from "./dom.js";
 import { Grid, MARGIN, arcKey, towards } from "./geometry.js";
-import { ACTIONS, INSERTION, visibleLength } from "./notation.js";
+import { ACTIONS, INSERTION, visibleLength } from "./labels.js";
 
 /** @import { Curve, DrawnArc, Spacing } from "./geometry.js" */
 /** @import { Lattice } from "./lattice.js" */

@@ -1,7 +1,7 @@
 // Explains why no path writes a target.
 import { largest, range } from "./dom.js";
+import { INSERTION, SUBSTITUTION, symbol } from "./labels.js";
 import { arcOf } from "./lattice.js";
-import { INSERTION, SUBSTITUTION, symbol } from "./notation.js";
 
 /** @import { Lattice } from "./lattice.js" */
 

@@ -1,6 +1,6 @@
 // The sliders that change a hand-set policy.
 import { button, html, range, sumOf } from "./dom.js";
-import { ACTIONS, inActionColour } from "./notation.js";
+import { ACTIONS, inActionColour } from "./labels.js";
 
 const STEPS = 100;
 

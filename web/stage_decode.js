@@ -1,9 +1,9 @@
 // The Decode stage. It follows greedy decoding, and shows the most probable actions at each step.
 import { hint, html, paragraph, sumOf, table } from "./dom.js";
 import { pointerHint } from "./inspector.js";
+import { ACTIONS, INSERTION, actionLabel, bar, figure, probability, symbol } from "./labels.js";
 import { Lattice } from "./lattice.js";
 import { posteriorScene } from "./lattice_view.js";
-import { ACTIONS, INSERTION, actionLabel, bar, figure, probability, symbol } from "./notation.js";
 import { pathScene, tape } from "./stage_paths.js";
 
 /** @import { DrawnArc } from "./geometry.js" */

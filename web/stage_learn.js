@@ -1,7 +1,5 @@
 // The Learn stage. It shows the pair at each snapshot of training, with the gradient at one cell.
 import { hint, html, paragraph, range, sumOf, svg, table } from "./dom.js";
-import { Lattice, arcOf } from "./lattice.js";
-import { posteriorScene } from "./lattice_view.js";
 import {
   COPY_SHIFT,
   DELETE,
@@ -11,7 +9,9 @@ import {
   figure,
   probability,
   symbol,
-} from "./notation.js";
+} from "./labels.js";
+import { Lattice, arcOf } from "./lattice.js";
+import { posteriorScene } from "./lattice_view.js";
 import { topPaths } from "./paths.js";
 
 /** @import { Stage, StageContext } from "./stage.js" */

@@ -1,7 +1,5 @@
 // The Paths stage. It lists the most probable paths, and lets the user build another one.
 import { button, hint, html, paragraph } from "./dom.js";
-import { actionOf } from "./lattice.js";
-import { posteriorArcs } from "./lattice_view.js";
 import {
   ACTIONS,
   DELETE,
@@ -12,7 +10,9 @@ import {
   probability,
   symbol,
   inActionColour,
-} from "./notation.js";
+} from "./labels.js";
+import { actionOf } from "./lattice.js";
+import { posteriorArcs } from "./lattice_view.js";
 import { finishPath, pathLogProb, stateAfter, topPaths, nextArcs } from "./paths.js";
 
 /** @import { DrawnArc } from "./geometry.js" */

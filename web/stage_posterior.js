@@ -1,7 +1,5 @@
 // The Posterior stage. It shows the whole posterior first, and then one source position at a time.
 import { hint, html, paragraph, table } from "./dom.js";
-import { arcOf } from "./lattice.js";
-import { MIN_ARC_MASS, posteriorArcs, posteriorScene } from "./lattice_view.js";
 import {
   DELETE,
   actionLabel,
@@ -11,7 +9,9 @@ import {
   probability,
   symbol,
   inActionColour,
-} from "./notation.js";
+} from "./labels.js";
+import { arcOf } from "./lattice.js";
+import { MIN_ARC_MASS, posteriorArcs, posteriorScene } from "./lattice_view.js";
 
 /** @import { DrawnArc } from "./geometry.js" */
 /** @import { Stage, StageContext } from "./stage.js" */

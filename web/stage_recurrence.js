@@ -1,8 +1,8 @@
 // The Forward and Backward stages. They fill in the table of α or β one state at a time, and write
 // out the sum for each state.
 import { hint, html, paragraph, range, table } from "./dom.js";
+import { actionLabel, figure, probability, inActionColour } from "./labels.js";
 import { actionOf, arcOf, logAdd, originOf } from "./lattice.js";
-import { actionLabel, figure, probability, inActionColour } from "./notation.js";
 import { topPaths } from "./paths.js";
 
 /** @import { TableRow } from "./dom.js" */

@@ -10,7 +10,7 @@ import {
   probability,
   symbol,
   wholePercent,
-} from "./notation.js";
+} from "./labels.js";
 import { obstacle } from "./obstacle.js";
 
 /** @import { Lattice } from "./lattice.js" */

@@ -1,7 +1,7 @@
 // The shapes of the data that Python and the views exchange. This file holds only types.
 //
 // The letters are the same as in Python: i is the source position (0 is SOS), j is the number of
-// target symbols written, and q is the slot. An action is an index into ACTIONS in notation.js.
+// target symbols written, and q is the slot. An action is an index into ACTIONS in labels.js.
 // JSON cannot hold −∞, so a log-probability of null means that the probability is 0.
 
 // Places in a lattice
@@ -162,7 +162,7 @@
  * @property {{
  *   source_sep: string, target_sep: string, normalize: string | null, tag_names: string[],
  *   sound: string | null
- * }} layout
+ * }} notation
  * @property {Record<"source" | "target" | "features", string[]>} vocabularies
  * @property {Record<string, PackedArray>} weights By their names in PyTorch's `state_dict`.
  */

@@ -91,9 +91,9 @@ def is_mostly_known(word: Sequence[str]) -> bool:
 def suits_the_prior(data: RawDataset) -> bool:
     """Return whether the pairs are related words, in letters that the prior knows."""
     sides = data.sources, data.gold_targets
-    if data.layout and data.layout.languages:
+    if data.notation and data.notation.languages:
         return all(is_mostly_known(list(chain(*side))) for side in sides)
-    was_cut_as_such = data.layout is not None and data.layout.sounds
+    was_cut_as_such = data.notation is not None and data.notation.sounds
     return data.features is None and (was_cut_as_such or are_related_words_in_ipa(*sides))
 
 

@@ -28,8 +28,8 @@ Model = Transducer | Ensemble
 def training_of(model: Model, *, to_predict: bool = True) -> TrainingFile:
     """Return what a model remembers of its training file, by which other files are read."""
     spelling = model.spelling
-    phones = phones_of(spelling.layout, spelling.readable, spelling.writable)
-    return TrainingFile(spelling.layout, spelling.tags, phones, to_predict)
+    phones = phones_of(spelling.notation, spelling.readable, spelling.writable)
+    return TrainingFile(spelling.notation, spelling.tags, phones, to_predict)
 
 
 def example_of(model: Model) -> str:
@@ -41,7 +41,7 @@ def example_of(model: Model) -> str:
 
 def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptions:
     """Return the user's options for a model's input, which is normalised as in training."""
-    usual = {"normalize": model.spelling.layout.normalize}
+    usual = {"normalize": model.spelling.notation.normalize}
     return ReadOptions.from_dict(usual | given, given_as)
 
 
@@ -64,18 +64,18 @@ def words_of(
             f"The input has no features, but the model needs tags, as in {example_of(model)}. "
             f"It was read as {reading.description}."
         )
-    layout = spelling.layout._replace(source_sep=reading.layout.source_sep)
+    notation = spelling.notation._replace(source_sep=reading.notation.source_sep)
     if reading.table.format == CONLLU:
-        layout = layout._replace(habits=(layout.habits or Habits())._replace(lemmatises=True))
+        notation = notation._replace(habits=(notation.habits or Habits())._replace(lemmatises=True))
     tags = data.features if spelling.tags else None
     # A list of symbols is not cut, and a lexicon may have "New York" or "e.g." as one word.
     sources = [
         source
         if lexicon and lexicon.has_exactly(source, tags[row] if tags else [])
-        else tidy(entry.source, reading.layout.normalize)
+        else tidy(entry.source, reading.notation.normalize)
         for row, (entry, source) in enumerate(zip(entries, data.sources, strict=True))
     ]
-    asked = spelling._replace(layout=layout).questions(sources, tags)
+    asked = spelling._replace(notation=notation).questions(sources, tags)
     refuse_long_rows(replace(data, sources=asked.longest_words, links=None), spelling.max_length)
     return asked
 
@@ -128,12 +128,12 @@ def answer(
             remarks += unknown_symbols(spelling, guessed)
             remarks += [f"unknown tag {tag!r} was ignored" for tag in unknown]
             remarks += ["cut at the length limit"] * best.truncated
-            remarks += forms.remarks(entry, reading.layout.target_sep.join(best.prediction))
+            remarks += forms.remarks(entry, reading.notation.target_sep.join(best.prediction))
         elif lexicon:
             ranked = [plain_hypothesis(each.prediction) for each in ranked]
         asides = reading.asides_of(entry)
         is_guess = bool(guessed) if lexicon else None
-        separator = reading.layout.target_sep
+        separator = reading.notation.target_sep
         answers.append(Answer(entry, ranked, separator, remarks, asides, is_guess, confidence))
     return answers
 
@@ -144,5 +144,5 @@ def scores_of(reading: Reading, answers: list[Answer]) -> Metrics | None:
         return None
     data, to_row = reading.dataset(reading.given), {a.entry.number: a for a in answers}
     texts = (to_row[entry.number].prediction() for entry in reading.given)
-    found = [reading.layout.split(text, reading.layout.target_sep) for text in texts]
+    found = [reading.notation.split(text, reading.notation.target_sep) for text in texts]
     return evaluate(found, data.gold_targets, data.sources, data.features)

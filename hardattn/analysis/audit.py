@@ -184,10 +184,10 @@ def _audit_fold(
     with warnings.catch_warnings(action="ignore", category=UserWarning):
         log_probs = model.fit(train).score(own.sources, own.gold_targets, own.features)
         answers = [best for [best] in model.nbest(own.sources, own.features, n=1)]
-    layout = model.spelling.layout
-    table = text_table(own, layout.source_sep, layout.target_sep)
+    notation = model.spelling.notation
+    table = text_table(own, notation.source_sep, notation.target_sep)
     table.insert(0, "row", fold)
-    suggestions = np.array([layout.target_sep.join(best.prediction) for best in answers], object)
+    suggestions = np.array([notation.target_sep.join(best.prediction) for best in answers], object)
     log_odds = np.array([best.log_prob for best in answers]) - log_probs
     is_better = (log_odds > 0) & (suggestions != table["target"])
     table["suggestion"] = np.where(is_better, suggestions, table["target"])

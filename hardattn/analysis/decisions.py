@@ -74,6 +74,6 @@ class Decisions:
         return self.spelling._replace(max_length=None).read_dataset(rows, "The input")
 
     def _text(self, forms: list[list[str]]) -> str:
-        join = self.reading.layout.target_sep.join
+        join = self.reading.notation.target_sep.join
         texts = (join(self.spelling.for_user(form)) for form in forms)
         return BETWEEN_FORMS.join(texts) or NO_SUCH_FORM

@@ -105,7 +105,7 @@ def _name_of(model: Model) -> str:
 class ErrorAnalysis:
     """The result of `analyse_errors`. Each of its tables is a DataFrame.
 
-    The attributes `name`, `data`, `members`, `layout`, `judged`, `precedents`, `lattice` and
+    The attributes `name`, `data`, `members`, `notation`, `judged`, `precedents`, `lattice` and
     `search_widely` serve the error browser. They are not public, and may change in any release.
     """
 
@@ -114,7 +114,7 @@ class ErrorAnalysis:
     ) -> None:
         # The members are the model itself, or those of an ensemble's models that have a lattice.
         self._model, self.members = model, require_edit_models(model, "analyse_errors")
-        self.name, self.layout = name or _name_of(model), model.spelling.layout
+        self.name, self.notation = name or _name_of(model), model.spelling.notation
         self.data, self.judged = data, list(self._judge(data))
         self.precedents = Precedents(self.members[0], train) if train else None
 
@@ -133,9 +133,9 @@ class ErrorAnalysis:
 
         If the data was read from a file, the column `place` says where each row stands in it.
         """
-        rows, layout = self.judged, self.layout
-        table = text_table(self.data, layout.source_sep, layout.target_sep).rename_axis("row")
-        table["prediction"] = [layout.target_sep.join(row.prediction.symbols) for row in rows]
+        rows, notation = self.judged, self.notation
+        table = text_table(self.data, notation.source_sep, notation.target_sep).rename_axis("row")
+        table["prediction"] = [notation.target_sep.join(row.prediction.symbols) for row in rows]
         table["verdict"] = [row.verdict for row in rows]
         edits = [list(map(str, row.divergence or ("", ""))) for row in rows]
         table[["target_edit", "prediction_edit"]] = edits

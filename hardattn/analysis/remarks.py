@@ -12,7 +12,7 @@ from hardattn.answering.spelling import Spelling
 from hardattn.data.entries import Entry, tidy
 from hardattn.data.reading import Reading
 from hardattn.data.treebank import CONLLU
-from hardattn.text.layout import split_tags
+from hardattn.text.notation import split_tags
 
 _NEIGHBOURS, _ROWS_COMPARED = 5, 50
 
@@ -31,7 +31,7 @@ class KnownForms:
         self.forms: dict[object, dict[str, str]] = defaultdict(dict)  # By lemma, and then by tags.
         for entry in reading.given if reading.table.format != CONLLU else ():
             lemma = entry.number if reading.schema.wide else entry.source
-            self.forms[lemma][entry.tags] = tidy(entry.target, reading.layout.normalize)
+            self.forms[lemma][entry.tags] = tidy(entry.target, reading.notation.normalize)
         self._usual_loss = cache(self._find_usual_loss)
         self._tags = cache(lambda text: set(split_tags(text)))
 

@@ -12,16 +12,16 @@ from hardattn.dataset import RawDataset, Rows, linked_rows, place_of, refuse_lon
 from hardattn.errors import DataError
 from hardattn.text.habits import Habits, Pair, learn_habits
 from hardattn.text.ipa import split_sounds
-from hardattn.text.layout import Layout, as_known, split_symbols, split_tags
+from hardattn.text.notation import Notation, as_known, split_symbols, split_tags
 
 _SYLLABLE = re.compile("[\uac00-\ud7a3]")
 _JAMO = re.compile("[\u1100-\u11ff]")
 
 
-def layout_for(sources: Iterable[str], targets: Iterable[str], features: bool) -> Layout:
-    """Guess a layout for data from no file. A side with multi-character symbols gets spaces."""
+def notation_for(sources: Iterable[str], targets: Iterable[str], features: bool) -> Notation:
+    """Guess a notation for data from no file. A side with multi-character symbols gets spaces."""
     source_sep, target_sep = (" " * any(len(s) > 1 for s in side) for side in (sources, targets))
-    return Layout(("source", "target", *["features"] * features), source_sep, target_sep)
+    return Notation(("source", "target", *["features"] * features), source_sep, target_sep)
 
 
 def pairs_of(data: RawDataset) -> list[Pair]:
@@ -30,20 +30,20 @@ def pairs_of(data: RawDataset) -> list[Pair]:
     return list(zip(sources, targets, data.features or [[]] * len(data), strict=True))
 
 
-def habits_of(data: RawDataset, layout: Layout) -> Habits:
+def habits_of(data: RawDataset, notation: Notation) -> Habits:
     """Learn how the training data uses letter case and punctuation."""
     pairs, alphabets = pairs_of(data), (data.sources, data.gold_targets)
-    is_text = not layout.target_sep and writes_text(*(set(chain(*rows)) for rows in alphabets))
+    is_text = not notation.target_sep and writes_text(*(set(chain(*rows)) for rows in alphabets))
     sources, targets = (len({pair[side] for pair in pairs}) for side in (0, 1))
-    lemmatises = has_lemmas_for_targets(layout) or bool(data.features and targets < sources)
+    lemmatises = has_lemmas_for_targets(notation) or bool(data.features and targets < sources)
     return learn_habits(pairs, writes_text=is_text, lemmatises=lemmatises)
 
 
-def has_lemmas_for_targets(layout: Layout) -> bool:
+def has_lemmas_for_targets(notation: Notation) -> bool:
     """Return whether the headings, or else the order of the columns, show a lemmatiser's data."""
-    if layout.headings:
-        return "target" in map(layout.headings.get, ("lemma", "lexeme", "headword"))
-    return layout.columns[0] == "target" and "features" in layout.columns
+    if notation.headings:
+        return "target" in map(notation.headings.get, ("lemma", "lexeme", "headword"))
+    return notation.columns[0] == "target" and "features" in notation.columns
 
 
 def has_hangul(data: RawDataset) -> bool:
@@ -66,7 +66,7 @@ def as_syllables(symbols: list[str]) -> list[str]:
 class Spelling(NamedTuple):
     """How one model cuts, normalises and limits its input."""
 
-    layout: Layout
+    notation: Notation
     split_hangul: bool
     max_length: int | None
     writable: Collection[str]  # The symbols that the model can write without copying them.
@@ -75,26 +75,26 @@ class Spelling(NamedTuple):
 
     def read(self, sources: Rows, targets: Rows | None, features: Rows | None) -> RawDataset:
         """Turn plain strings or lists of symbols into checked rows for the network."""
-        layout = self.layout
+        notation = self.notation
         data = RawDataset(
-            _split(sources, lambda text: split_symbols(self._normal(text), layout.source_sep)),
-            _split(targets, lambda text: split_symbols(self._normal(text), layout.target_sep)),
+            _split(sources, lambda text: split_symbols(self._normal(text), notation.source_sep)),
+            _split(targets, lambda text: split_symbols(self._normal(text), notation.target_sep)),
             _split(features, lambda text: split_tags(self._normal(text), self.tags)),
         )
         return self.read_dataset(data, "The input")
 
     def questions(self, sources: Rows, features: Rows | None) -> Questions:
         """Cut each plain string into words. A list of symbols is one word, as it stands."""
-        layout = self.layout
+        notation = self.notation
         sources = list(sources) if isinstance(sources, Iterator) else sources
         data = self._replace(max_length=None).read(sources, None, features)
-        habits, separator, texts = layout.habits or Habits(), layout.source_sep, []
-        cutter = TextCutter(habits, self.readable, self.writable, layout.target_sep)
+        habits, separator, texts = notation.habits or Habits(), notation.source_sep, []
+        cutter = TextCutter(habits, self.readable, self.writable, notation.target_sep)
         rows = zip(sources, data.sources, data.features or [[]] * len(data), strict=True)
         for given, symbols, tags in rows:
             if not isinstance(given, str):
                 texts.append([Piece("", symbols)])
-            elif layout.sounds and not separator:
+            elif notation.sounds and not separator:
                 texts.append([Piece(given, symbols)])
             elif separator:
                 word = cutter.word(separator.join(symbols), tags).symbols or []
@@ -109,21 +109,21 @@ class Spelling(NamedTuple):
 
     def read_dataset(self, data: RawDataset, name: str) -> RawDataset:
         """Write rows as the training data was written. They keep their links and their places."""
-        layout, sources, targets, tags = self.layout, data.sources, data.targets, data.features
-        if layout.normalize:
-            sources = [self._normal_symbols(row, layout.source_sep) for row in sources]
+        notation, sources, targets, tags = self.notation, data.sources, data.targets, data.features
+        if notation.normalize:
+            sources = [self._normal_symbols(row, notation.source_sep) for row in sources]
             targets = targets and [self._normal_target(row) for row in targets]
             tags = tags and [list(map(self._normal, row)) for row in tags]
-        if layout.sounds:  # A row with links keeps its symbols, which the links count.
+        if notation.sounds:  # A row with links keeps its symbols, which the links count.
             linked = linked_rows(data)
-            sources = self._as_sounds(sources, layout.source_sep, linked)
-            targets = targets and self._as_sounds(targets, layout.target_sep, linked)
-        tags = tags and [as_known(row, self.tags, layout.tag_names) for row in tags]
+            sources = self._as_sounds(sources, notation.source_sep, linked)
+            targets = targets and self._as_sounds(targets, notation.target_sep, linked)
+        tags = tags and [as_known(row, self.tags, notation.tag_names) for row in tags]
         for row in linked_rows(data):
             lengths = len(data.sources[row]), len(data.gold_targets[row])
             if targets and (len(sources[row]), len(targets[row])) != lengths:
                 raise DataError(
-                    f"{place_of(data, row)}: the model reads text as {layout.normalize}, which "
+                    f"{place_of(data, row)}: the model reads text as {notation.normalize}, which "
                     "changes the symbols that the links count. Write the row in that form."
                 )
         if (sources, targets, tags) != (data.sources, data.targets, data.features):
@@ -157,7 +157,7 @@ class Spelling(NamedTuple):
         ]
 
     def _normal(self, text: str) -> str:
-        form: Any = self.layout.normalize
+        form: Any = self.notation.normalize
         return unicodedata.normalize(form, text) if form else text
 
     def _normal_symbols(self, symbols: Sequence[str], separator: str) -> list[str]:
@@ -169,7 +169,7 @@ class Spelling(NamedTuple):
         # The model may have predicted this very target, so normalising must not change its score.
         if all(symbol in self.writable for symbol in symbols):
             return symbols
-        return self._normal_symbols(symbols, self.layout.target_sep)
+        return self._normal_symbols(symbols, self.notation.target_sep)
 
 
 def learn_spelling(
@@ -180,11 +180,11 @@ def learn_spelling(
         linked = select_rows(data, list(linked_rows(data)))
         split_hangul = has_hangul(data) and not has_hangul(linked)
     sides = chain.from_iterable(data.sources), chain.from_iterable(data.gold_targets)
-    layout = data.layout or layout_for(*sides, data.features is not None)
-    spelling = Spelling(layout, split_hangul, max_length, writable=())
+    notation = data.notation or notation_for(*sides, data.features is not None)
+    spelling = Spelling(notation, split_hangul, max_length, writable=())
     data = spelling.for_network(data, name)
-    layout = layout._replace(habits=layout.habits or habits_of(data, layout))
-    return spelling._replace(layout=layout), data
+    notation = notation._replace(habits=notation.habits or habits_of(data, notation))
+    return spelling._replace(notation=notation), data
 
 
 def _split(rows: Any, split: Callable[[str], list[str]]) -> Any:

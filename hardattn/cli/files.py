@@ -26,7 +26,7 @@ def input_table(file: str, options: ReadOptions, training: TrainingFile) -> Tabl
 
 def read_known_forms(file: str, training: TrainingFile) -> Reading:
     """Read a check list or a lexicon. The reading flags do not apply, as they are for the input."""
-    usual = {"normalize": training.layout and training.layout.normalize}
+    usual = {"normalize": training.notation and training.notation.normalize}
     return read_file(file, ReadOptions.from_dict(usual, FLAGS), training._replace(to_predict=False))
 
 

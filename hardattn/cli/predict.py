@@ -29,7 +29,7 @@ from hardattn.data.treebank import CONLLU
 from hardattn.ensemble import load_any
 from hardattn.errors import DataError, SettingsError
 from hardattn.settings.limits import MAX_BEAMS
-from hardattn.text.layout import NO_TAG
+from hardattn.text.notation import NO_TAG
 
 _MOST_WARNINGS = 20
 _ANSWERS_AT_ONCE = 20_000  # This bounds the memory that long n-best lists take.

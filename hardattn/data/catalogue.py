@@ -7,10 +7,10 @@ from hardattn.data.reader import read_file
 from hardattn.data.shared_tasks import fetch, shared_corpora
 from hardattn.data.split import Corpus
 from hardattn.errors import DataError, suggestion
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
-_PRONUNCIATION = Layout(("source", "target"), "", " ", "NFC")
-_INFLECTION = Layout(("source", "target", "features"), "", "", "NFC")
+_PRONUNCIATION = Notation(("source", "target"), "", " ", "NFC")
+_INFLECTION = Notation(("source", "target", "features"), "", "", "NFC")
 BUNDLED = {"cmudict": _PRONUNCIATION, "german-nouns": _INFLECTION, "toy-harmony": _INFLECTION}
 
 
@@ -33,10 +33,10 @@ def load_corpus(name: str, *, normalize: str | None = "auto") -> Corpus:
         DataError: There is no such corpus, or a download has the wrong checksum.
         OSError: A file cannot be downloaded, or is not in HARDATTN_DATA.
     """
-    paths, layout = corpus_files(name)
+    paths, notation = corpus_files(name)
     if normalize != "auto":
-        layout = layout._replace(normalize=normalize)
-    options = ReadOptions.for_corpus(layout)
+        notation = notation._replace(normalize=normalize)
+    options = ReadOptions.for_corpus(notation)
     return Corpus(*(read_file(path, options).dataset() for path in paths))
 
 
@@ -45,8 +45,8 @@ def corpus_names() -> list[str]:
     return [*BUNDLED, *shared_corpora()]
 
 
-def corpus_files(name: str) -> tuple[list[Path], Layout]:
-    """Return the local paths of a corpus's train, dev and test files, and their layout."""
+def corpus_files(name: str) -> tuple[list[Path], Notation]:
+    """Return the local paths of a corpus's train, dev and test files, and their notation."""
     if name in BUNDLED:
         # The data folder is inside an installed package, but beside it in a checkout.
         installed = Path(__file__).resolve().with_name("bundled")
@@ -59,5 +59,5 @@ def corpus_files(name: str) -> tuple[list[Path], Layout]:
             "sigmorphon2021/fre, conll2017/german/medium, sigmorphon2022/tur/small and "
             "sigmorphon2023/tur."
         )
-    files, layout = shared[name]
-    return [fetch(file) for file in files], layout
+    files, notation = shared[name]
+    return [fetch(file) for file in files], notation

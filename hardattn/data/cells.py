@@ -8,7 +8,7 @@ from itertools import islice
 from rapidfuzz.distance import LCSseq
 
 from hardattn.data.table import Grid, cell_at
-from hardattn.text.layout import split_tags
+from hardattn.text.notation import split_tags
 
 _UNKNOWN_FORM = re.compile(r"[?？]+|\(\?\)|…|\.\.\.|_")
 NO_SUCH_FORM = re.compile(

@@ -108,8 +108,8 @@ def _unrelated_forms(reading: Reading) -> None:
         by_form[entry.target.strip()].append(entry)
         if spelt_alike(entry.target.strip().lower(), entry.source.strip().lower()):
             related.add(entry)
-    inflects = "features" in schema.columns and not reading.layout.target_sep
-    is_guessed = table.options.columns is None and not table.training.layout
+    inflects = "features" in schema.columns and not reading.notation.target_sep
+    is_guessed = table.options.columns is None and not table.training.notation
     for position, entries in by_column.items():
         few, many = sorted([len({e.source for e in entries}), len({e.target for e in entries})])
         is_unrelated = 10 * len(related.intersection(entries)) < len(entries)
@@ -134,7 +134,7 @@ def _unrelated_forms(reading: Reading) -> None:
 def _changed_text(reading: Reading) -> None:
     """Find text that the reader or a spreadsheet changed, or that has an invisible difference."""
     entries, given, advice = reading.stored, reading.given, reading.table.options.advice
-    _, source_sep, target_sep, form = reading.layout[:4]
+    _, source_sep, target_sep, form = reading.notation[:4]
     found = [e for e in entries if form and tidy(e.target, form) != e.target.strip(STRAY)]
     problem = f"normalising to {form} changed {len(found):,} of {len(given):,} targets."
     _doubt(reading, found, f"{problem} To keep text as it is, {advice(normalize=None)}.")
@@ -157,17 +157,17 @@ def _changed_text(reading: Reading) -> None:
 
 def _odd_rows(reading: Reading) -> None:
     """Find rows that lack something, or that suggest another layout."""
-    entries, options, layout = reading.stored, reading.table.options, reading.layout
+    entries, options, notation = reading.stored, reading.table.options, reading.notation
     if reading.given and not (reading.is_sheet or reading.table.training.to_predict):
         _doubt(reading, reading.gaps, "there is no target. Such rows are left out as gaps.")
-    if "features" in layout.columns:
+    if "features" in notation.columns:
         untagged = (entry for entry in entries if not entry.tags.strip())
         _doubt(reading, untagged, "there are no tags. Add any that are missing.")
-    spaced = layout.source_sep == layout.target_sep == " " and options.layout != "aligned"
+    spaced = notation.source_sep == notation.target_sep == " " and options.layout != "aligned"
     if spaced and looks_aligned([e.source for e in entries], [e.target for e in entries]):
         hint = f"If '-' marks a gap, {options.advice(layout='aligned')}."
         _doubt(reading, entries, f"the rows look aligned. {hint}")
-    is_guessed = layout.columns == ROLES[:2] and not options.columns
+    is_guessed = notation.columns == ROLES[:2] and not options.columns
     if is_guessed and len(entries) > 2 and holds_numbers([entry.source for entry in entries]):
         hint = f"If they only number the rows, {options.advice(columns=[None, 'source'])}."
         _doubt(reading, entries, f"the sources are numbers. {hint}")

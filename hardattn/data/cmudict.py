@@ -6,7 +6,7 @@ Their lines look like `READ(1)  R IY1 D`, `read(2) R IY1 D # comment` or `read 0
 import re
 
 from hardattn.data.cells import are_phones, holds_tags
-from hardattn.text.layout import NO_TAG
+from hardattn.text.notation import NO_TAG
 
 CMUDICT = "a pronouncing dictionary"
 # ";SEMI-COLON" and "#HASH-MARK" are words of CMUdict, and "#" can be one too.

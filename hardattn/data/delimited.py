@@ -23,7 +23,7 @@ from hardattn.data.table import (
 from hardattn.data.treebank import is_treebank, treebank_table
 from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_CELLS
-from hardattn.text.layout import NO_TAG
+from hardattn.text.notation import NO_TAG
 
 TAB_SEPARATED = "tab-separated text"
 _WORD_LIST = "a word list"

@@ -8,7 +8,7 @@ from itertools import dropwhile, islice
 from hardattn.data import cells
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled, row_of
 from hardattn.errors import suggestion
-from hardattn.text.layout import split_tags
+from hardattn.text.notation import split_tags
 
 # A "category" holds one of a form's tags and a "class" one of a lemma's. An "aside" is not read.
 _HEADINGS = {

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field
 
 from hardattn.errors import DataError, SettingsError, suggestion
 from hardattn.settings.validation import check_fields
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 ROLES = ("source", "target", "features")
 Columns = Sequence[str | None] | Mapping[str, str | Sequence[str]]
@@ -69,10 +69,14 @@ class ReadOptions:
         return cls(**options, given_as=parameter)
 
     @classmethod
-    def for_corpus(cls, layout: Layout) -> Self:
-        """Return the options of a tab-separated file whose layout is known."""
+    def for_corpus(cls, notation: Notation) -> Self:
+        """Return the options of a tab-separated file whose notation is known."""
         return cls(
-            *layout[:3], delimiter="\t", normalize=layout.normalize, header_rows=[], verbatim=True
+            *notation[:3],
+            delimiter="\t",
+            normalize=notation.normalize,
+            header_rows=[],
+            verbatim=True,
         )
 
     def __post_init__(self) -> None:

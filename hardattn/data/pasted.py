@@ -7,7 +7,7 @@ from hardattn.data.cells import is_tags
 from hardattn.data.options import ReadOptions
 from hardattn.data.table import Table, check_size
 from hardattn.data.training_file import TrainingFile
-from hardattn.text.layout import NO_TAG, split_tags
+from hardattn.text.notation import NO_TAG, split_tags
 
 TYPED_LIST = "a typed list"
 _TOKEN = re.compile(r"(?:[^\s,|;(]|\([^)]*+\)|\s*+;\s*+|\()++")

@@ -20,7 +20,7 @@ from hardattn.data.word_lists import WordList
 from hardattn.dataset import RawDataset
 from hardattn.errors import DataError
 from hardattn.text.ipa import are_related_words_in_ipa
-from hardattn.text.layout import Layout, split_symbols
+from hardattn.text.notation import Notation, split_symbols
 
 
 def read_dataset(
@@ -77,9 +77,9 @@ def read_file(file: Readable, options: ReadOptions, training: TrainingFile = UNT
 def read_table(table: Table) -> Reading:
     """Decide what the columns of a table hold, check its cells, and warn about every guess."""
     # The targets of aligned rows may look like tags, so their columns are taken in order.
-    if table.options.layout == "aligned" and not table.training.layout:
-        in_order = Layout(ROLES[: max(2, table.width)], "", "")
-        table.training = table.training._replace(layout=in_order)
+    if table.options.layout == "aligned" and not table.training.notation:
+        in_order = Notation(ROLES[: max(2, table.width)], "", "")
+        table.training = table.training._replace(notation=in_order)
     if (word_list := WordList(table)).is_meant:
         schema, pairs = word_list.read()
         ours = Guesses(table, schema)
@@ -88,29 +88,29 @@ def read_table(table: Table) -> Reading:
         ours = Guesses(table, schema := find_schema(table))
         stored = list(_entries(table, schema, ours))
     ours.report()
-    reading = Reading(table, schema, _layout(table, schema, stored), stored, ours.forms)
+    reading = Reading(table, schema, _notation(table, schema, stored), stored, ours.forms)
     check_result(reading)
     for message in table.doubts:
         warnings.warn(message, stacklevel=4)
     return reading
 
 
-def _layout(table: Table, schema: Schema, entries: list[Entry]) -> Layout:
+def _notation(table: Table, schema: Schema, entries: list[Entry]) -> Notation:
     """Return how the text is cut into symbols, and what gives a later file the same roles."""
-    options, like = table.options, table.training.layout
+    options, like = table.options, table.training.notation
     source_sep, target_sep = (_separator(table, schema, entries, role) for role in ROLES[:2])
-    layout = Layout(schema.columns, source_sep, target_sep, languages=schema.languages)
+    notation = Notation(schema.columns, source_sep, target_sep, languages=schema.languages)
     named = (at for at in filled(schema.headings) if not (schema.wide and at in schema.targets))
     last = -1 if schema.wide else max([*schema.roles, *schema.asides])
     if table.format == CONLLU:
-        layout = layout._replace(habits=(like and like.habits) or habits_of_treebank(entries))
-    return layout._replace(
+        notation = notation._replace(habits=(like and like.habits) or habits_of_treebank(entries))
+    return notation._replace(
         normalize=options.normalize,
         headings={heading_key(schema.headings[at]): schema.roles.get(at, "aside") for at in named},
         positions=tuple(map(schema.roles.get, range(last + 1))),
         tag_names=tuple(schema.tag_names),
         sheet=None if options.sheet is None else table.sheet,
-        sounds=like.sounds if like else _has_unspaced_sounds(entries, layout, options),
+        sounds=like.sounds if like else _has_unspaced_sounds(entries, notation, options),
     )
 
 
@@ -121,8 +121,8 @@ def _separator(table: Table, schema: Schema, entries: list[Entry], role: str) ->
         return given
     if options.layout == "aligned":
         return " " * any(" " in e.source.strip() + e.target.strip() for e in entries)
-    if table.training.layout or table.format == CONLLU:
-        return getattr(table.training.layout, name, "")
+    if table.training.notation or table.format == CONLLU:
+        return getattr(table.training.notation, name, "")
     texts = [t for e in entries if e.exists and (t := tidy(getattr(e, role), options.normalize))]
     if schema.languages:
         return " " * (schema.segmented or holds_phones(texts, 0.5))
@@ -135,22 +135,22 @@ def _separator(table: Table, schema: Schema, entries: list[Entry], role: str) ->
     return ""
 
 
-def _has_unspaced_sounds(entries: list[Entry], layout: Layout, options: ReadOptions) -> bool:
+def _has_unspaced_sounds(entries: list[Entry], notation: Notation, options: ReadOptions) -> bool:
     """Return whether the pairs are related words, and a side has nothing between its sounds."""
     is_told = "" in (options.source_sep, options.target_sep)
-    if is_told or (layout.source_sep and layout.target_sep) or "features" in layout.columns:
+    if is_told or (notation.source_sep and notation.target_sep) or "features" in notation.columns:
         return False
     given = [entry for entry in entries if entry.exists and entry.target.strip()]
-    sources = [split_symbols(entry.source, layout.source_sep) for entry in given]
-    targets = [split_symbols(entry.target, layout.target_sep) for entry in given]
-    return bool(layout.languages) or are_related_words_in_ipa(sources, targets)
+    sources = [split_symbols(entry.source, notation.source_sep) for entry in given]
+    targets = [split_symbols(entry.target, notation.target_sep) for entry in given]
+    return bool(notation.languages) or are_related_words_in_ipa(sources, targets)
 
 
 def reading_of(data: RawDataset, training: TrainingFile) -> Reading:
     """Return the reading of rows that are already symbols, so that they can be answered."""
-    assert data.layout is not None
+    assert data.notation is not None
     assert data.origin is not None
-    source_sep, target_sep = data.layout.source_sep, data.layout.target_sep
+    source_sep, target_sep = data.notation.source_sep, data.notation.target_sep
     rows = zip(data.sources, data.targets or [], data.features or [[]] * len(data), strict=True)
     entries = [
         Entry(number, source_sep.join(source), target_sep.join(target), ";".join(tags))
@@ -158,9 +158,9 @@ def reading_of(data: RawDataset, training: TrainingFile) -> Reading:
     ]
     name = f"a sample of {data.origin.name}"
     table = Table(name, ReadOptions(), training, format="as loaded", unit="row")
-    roles = dict(enumerate(data.layout.columns))
+    roles = dict(enumerate(data.notation.columns))
     schema = Schema([], [], roles, {entry.number: [] for entry in entries}, verbatim=True)
-    return Reading(table, schema, data.layout, entries)
+    return Reading(table, schema, data.notation, entries)
 
 
 def read_pairs(table: Table) -> RawDataset:
@@ -171,9 +171,9 @@ def read_pairs(table: Table) -> RawDataset:
         advice = f" If the second is the target, {table.options.advice(columns=roles)}."
         raise DataError(
             f"{table.name} has no targets to learn from: its columns were read as "
-            f"{list(reading.layout.columns)}.{advice * (table.width > 1)}"
+            f"{list(reading.notation.columns)}.{advice * (table.width > 1)}"
         )
-    if table.training.tags and "features" not in reading.layout.columns:
+    if table.training.tags and "features" not in reading.notation.columns:
         raise DataError(f"{table.name} has no tags, but the training file has.")
     return reading.dataset()
 

@@ -11,7 +11,7 @@ from hardattn.data.schema import Schema
 from hardattn.data.table import Grid, Table, cell_at
 from hardattn.data.treebank import CONLLU, without_sentence_capitals
 from hardattn.dataset import Origin, RawDataset
-from hardattn.text.layout import Layout, as_known, split_tags
+from hardattn.text.notation import Notation, as_known, split_tags
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Reading:
 
     table: Table
     schema: Schema
-    layout: Layout
+    notation: Notation
     # A paradigm sheet can have millions of gaps, so this has only the first cell of each row
     # besides its forms. `entries` lists them all.
     stored: list[Entry]
@@ -73,7 +73,7 @@ class Reading:
     @cached_property
     def _usual_tags(self) -> set[str]:
         """The table's tags, of which those like NOM and nom are spelt in their commoner way."""
-        texts = Counter(tidy(entry.tags, self.layout.normalize) for entry in self.stored)
+        texts = Counter(tidy(entry.tags, self.notation.normalize) for entry in self.stored)
         counts = Counter[str]()
         for text, count in texts.items():
             counts.update(dict.fromkeys(split_tags(text), count))
@@ -91,7 +91,10 @@ class Reading:
     @cached_property
     def output_columns(self) -> tuple[str, ...]:
         """The columns of the answers. A missing target goes where the training file had it."""
-        own, trained = self.layout.columns, (self.table.training.layout or self.layout).columns
+        own, trained = (
+            self.notation.columns,
+            (self.table.training.notation or self.notation).columns,
+        )
         if "target" in own and not self.schema.wide:
             return own
         order = dict.fromkeys((*trained, "target", *own))
@@ -99,7 +102,7 @@ class Reading:
 
     def has_target(self, entry: Entry) -> bool:
         """Return whether the entry's target is given."""
-        return entry.exists and bool(tidy(entry.target, self.layout.normalize))
+        return entry.exists and bool(tidy(entry.target, self.notation.normalize))
 
     def asides_of(self, entry: Entry) -> dict[str, str]:
         """Return the cells of an entry's row that were not read, by their headings."""
@@ -112,15 +115,15 @@ class Reading:
         The default is the entries that have a target, or all entries if none has. A treebank's
         repeated words then count once.
         """
-        table, layout = self.table, self.layout
+        table, notation = self.table, self.notation
         if entries is None:
             entries = self.given or self.gaps
             if table.format == CONLLU:
-                entries = without_sentence_capitals(entries, layout)
+                entries = without_sentence_capitals(entries, notation)
                 entries = sorted({entry[1:]: entry for entry in reversed(entries)}.values())
-        columns, source_sep, target_sep, normalize = layout[:4]
-        sources = [layout.split(tidy(e.source, normalize), source_sep) for e in entries]
-        targets = [layout.split(tidy(e.target, normalize), target_sep) for e in entries]
+        columns, source_sep, target_sep, normalize = notation[:4]
+        sources = [notation.split(tidy(e.source, normalize), source_sep) for e in entries]
+        targets = [notation.split(tidy(e.target, normalize), target_sep) for e in entries]
         tags = {text: self._tags(text) for text in {entry.tags for entry in entries}}
         has_tags = "features" in columns or any(tags.values())
         numbers = [entry.number for entry in entries]
@@ -140,12 +143,12 @@ class Reading:
         )
         features = [tags[entry.tags] for entry in entries] if has_tags else None
         rows = sources, targets if labelled else None, features
-        return RawDataset(*rows, links=links, layout=layout, origin=origin)
+        return RawDataset(*rows, links=links, notation=notation, origin=origin)
 
     def _tags(self, text: str) -> list[str]:
         """Split a cell of tags, and spell them as the training file or else this table does."""
-        known, like = self.table.training.tags, self.table.training.layout or self.layout
-        tags = split_tags(tidy(text, self.layout.normalize), known or self._usual_tags)
+        known, like = self.table.training.tags, self.table.training.notation or self.notation
+        tags = split_tags(tidy(text, self.notation.normalize), known or self._usual_tags)
         return as_known(tags, known, like.tag_names) if known else tags
 
     @property
@@ -173,10 +176,10 @@ class Reading:
         notes = [f"the notes in {table.places(schema.notes)}"] if schema.notes else []
         if schema.asides or notes:
             parts.append(f"not read: {', '.join([*schema.asides.values(), *notes])}")
-        parts.append(f"sources {_cut_by(self.layout.source_sep, self.layout)}")
+        parts.append(f"sources {_cut_by(self.notation.source_sep, self.notation)}")
         if given:
-            parts.append(f"targets {_cut_by(self.layout.target_sep, self.layout)}")
-        normalize = self.layout.normalize
+            parts.append(f"targets {_cut_by(self.notation.target_sep, self.notation)}")
+        normalize = self.notation.normalize
         parts.append(f"normalised to {normalize}" if normalize else "not normalised")
         return f"{table.name}: {'; '.join(parts)}"
 
@@ -185,6 +188,6 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _cut_by(separator: str, layout: Layout) -> str:
-    usual = {"": "sounds" if layout.sounds else "characters", " ": "space-separated symbols"}
+def _cut_by(separator: str, notation: Notation) -> str:
+    usual = {"": "sounds" if notation.sounds else "characters", " ": "space-separated symbols"}
     return "as " + usual.get(separator, f"symbols separated by {separator!r}")

@@ -10,7 +10,7 @@ from hardattn.data.headings import ADDED, heading_key, role_of
 from hardattn.data.options import ROLES
 from hardattn.data.table import Grid, Table, cell_at, columns_of, filled
 from hardattn.errors import DataError
-from hardattn.text.layout import split_tags
+from hardattn.text.notation import split_tags
 
 Roles = dict[int, str]  # The role of each column that is read, by its position from 0.
 
@@ -86,7 +86,7 @@ class ColumnJudge:
 
     def _as_in_training(self, named: Roles, tags: list[int], source: int) -> Roles:
         """Return the roles in the order of the training file, unless the cells contradict that."""
-        if not (like := self.training.layout) or {"source", "target"} & set(named.values()):
+        if not (like := self.training.notation) or {"source", "target"} & set(named.values()):
             return {}
         has_same_width = len(like.positions) == self.table.width
         roles = self._by_position(list(like.positions if has_same_width else like.columns))
@@ -112,7 +112,7 @@ class ColumnJudge:
             elif role == "class":
                 # A single class says nothing, and a model without the column cannot use it.
                 values, known = set(self.cells[at]), self.training.tags
-                is_useful = values & set(known) if self.training.layout else len(values) > 1
+                is_useful = values & set(known) if self.training.notation else len(values) > 1
                 named[at] = "features" if is_useful else "aside"
             elif list(named.values()).count(role) > 1:
                 # Beside a lemma, a "source" says where a form came from. Beside the targets, a
@@ -185,7 +185,7 @@ class ColumnJudge:
         if not self.names[at]:
             return False
         values = set(self.cells[at])
-        if self.training.layout:
+        if self.training.notation:
             return any(tag in self.training.tags for text in values for tag in split_tags(text))
         features, lemma, keys = [p for p in roles if roles[p] == "features"], "", set()
         for row in self.body.values():
@@ -236,7 +236,7 @@ class ColumnJudge:
 
     def _doubt_direction(self, roles: Roles) -> None:
         """Warn if a model that remembers no headings may have learnt the other direction."""
-        like, at = self.training.layout, {role: position for position, role in roles.items()}
+        like, at = self.training.notation, {role: position for position, role in roles.items()}
         if not like or like.headings or not self.cells[at.get("target", -1)]:
             return
         order = [role for role in like.columns if role != "features"]

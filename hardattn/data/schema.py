@@ -35,7 +35,7 @@ class Schema:
         roles, headings = self.roles, self.headings
         columns = [sorted(at for at in roles if roles[at] == role) for role in ROLES]
         [self.source], self.targets, self.features = columns
-        self.tag_names = [""] * len(self.features)  # As in `Layout`.
+        self.tag_names = [""] * len(self.features)  # As in `Notation`.
         # These are the roles in the order of the file, and the headings of the other columns.
         in_order = tuple(dict.fromkeys(roles[at] for at in sorted(roles)))
         self.columns = ROLES if self.wide else in_order
@@ -90,8 +90,8 @@ def _with_row_names(headings: list[str], body: Grid, table: Table) -> list[str]:
 def _tag_names(table: Table, schema: Schema) -> list[str]:
     """Name the columns of tags whose values could be mistaken for those of another column."""
     keys = [_NOT_IN_A_NAME.sub("_", heading_key(schema.heading(at))) for at in schema.features]
-    if table.training.layout:
-        usual = table.training.layout.tag_names
+    if table.training.notation:
+        usual = table.training.notation.tag_names
         by_position = len(usual) == len(keys) and not set(usual) & set(filter(None, keys))
         return list(usual) if by_position else [key * (key in usual) for key in keys]
     rows = {tuple(cell_at(row, at) for at in schema.features) for row in schema.body.values()}

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hardattn.errors import DataError, without_traceback
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 _HOST = "https://raw.githubusercontent.com"
 
 
 class _Task(NamedTuple):
     repository: str  # This includes the pinned commit.
-    layout: Layout
+    notation: Notation
     train_pattern: str  # This matches a training file. Its groups fill in the next three fields.
     name: str
     dev: str
@@ -26,7 +26,7 @@ class _Task(NamedTuple):
 _TASKS = {
     "sigmorphon2021": _Task(
         "sigmorphon/2021-task1/821bcdece5a47820872215969f275004b0abe80c",
-        Layout(("source", "target"), "", " "),
+        Notation(("source", "target"), "", " "),
         r"data/(\w+)/(\w+)_train\.tsv",
         name="{1}",
         dev="data/{0}/{1}_dev.tsv",
@@ -34,7 +34,7 @@ _TASKS = {
     ),
     "conll2017": _Task(
         "sigmorphon/conll2017/519bb1677a7c747b3863d37069ffd395062288d8",
-        Layout(("source", "target", "features"), "", ""),
+        Notation(("source", "target", "features"), "", ""),
         r"all/task1/(.+)-train-(\w+)",
         name="{0}/{1}",
         dev="all/task1/{0}-dev",
@@ -42,7 +42,7 @@ _TASKS = {
     ),
     "sigmorphon2022": _Task(
         "sigmorphon/2022InflectionST/e96ceb622317930741913ecf3c31604a00aa44a6",
-        Layout(("source", "target", "features"), "", ""),
+        Notation(("source", "target", "features"), "", ""),
         r"part1/(\w+)/(\w+)_(small|large)\.train",
         name="{1}/{2}",
         dev="part1/{0}/{1}.dev",
@@ -50,7 +50,7 @@ _TASKS = {
     ),
     "sigmorphon2023": _Task(
         "sigmorphon/2023InflectionST/e7f1b325b76b41e9ead998e449b17ec1cf536a9c",
-        Layout(("source", "features", "target"), "", ""),
+        Notation(("source", "features", "target"), "", ""),
         r"part1/data/(\w+)\.trn",
         name="{0}",
         dev="part1/data/{0}.dev",
@@ -66,8 +66,8 @@ def _checksums() -> dict[str, str]:
     return dict(line.split() for line in lines)
 
 
-def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
-    """Return the train, dev and test files of each corpus and their layout, by its name."""
+def shared_corpora() -> dict[str, tuple[list[str], Notation]]:
+    """Return the train, dev and test files of each corpus and their notation, by its name."""
     corpora = {}
     for file in _checksums():
         folder, path = file.split("/", 1)
@@ -75,7 +75,7 @@ def shared_corpora() -> dict[str, tuple[list[str], Layout]]:
         if match := re.fullmatch(task.train_pattern, path):
             forms = task.name, task.dev, task.test
             name, dev, test = (f"{folder}/{form.format(*match.groups())}" for form in forms)
-            corpora[name] = [file, dev, test], task.layout
+            corpora[name] = [file, dev, test], task.notation
     return corpora
 
 

@@ -29,7 +29,7 @@ from hardattn.errors import DataError
 from hardattn.settings.limits import MAX_CELL_CHARACTERS
 
 _BLOCK_BYTES = 2**16
-_CUTTING = "source_sep", "target_sep", "normalize"  # These options override a model's layout.
+_CUTTING = "source_sep", "target_sep", "normalize"  # These options override a model's notation.
 _UNDECODED = re.compile("[\0\ufffd]")
 
 
@@ -113,9 +113,11 @@ def _read_start(top: Table, text: str) -> Reading:
     schema = find_schema(table)
     for doubt in () if schema.wide else table.doubts:
         warnings.warn(doubt, stacklevel=3)
-    assert top.training.layout is not None
+    assert top.training.notation is not None
     given = {name: value for name, value in top.options.chosen.items() if name in _CUTTING}
-    return Reading(table, schema, top.training.layout._replace(columns=schema.columns, **given), [])
+    return Reading(
+        table, schema, top.training.notation._replace(columns=schema.columns, **given), []
+    )
 
 
 def _blocks_of_text(chunks: Iterator[bytes], encoding: str) -> Iterator[list[tuple[int, str]]]:

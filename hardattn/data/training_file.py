@@ -5,13 +5,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from hardattn.dataset import RawDataset
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 
 class TrainingFile(NamedTuple):
-    """The layout and the vocabularies of training. `UNTRAINED` stands for no training file."""
+    """The notation and the vocabularies of training. `UNTRAINED` stands for no training file."""
 
-    layout: Layout | None = None
+    notation: Notation | None = None
     tags: Collection[str] = ()
     phones: Collection[str] = ()  # The symbols that have spaces between them.
     to_predict: bool = False  # Whether the other file's targets may be missing.
@@ -19,7 +19,7 @@ class TrainingFile(NamedTuple):
     @property
     def headings(self) -> Mapping[str, str]:
         """The role of each of the training file's headings."""
-        return self.layout.headings if self.layout else {}
+        return self.notation.headings if self.notation else {}
 
 
 UNTRAINED = TrainingFile()
@@ -27,12 +27,12 @@ UNTRAINED = TrainingFile()
 
 def training_on(data: RawDataset) -> TrainingFile:
     """Return what a model will remember of this training data."""
-    assert data.layout is not None
-    phones = phones_of(data.layout, chain(*data.sources), chain(*data.targets or []))
-    return TrainingFile(data.layout, set(chain(*data.features or [])), phones)
+    assert data.notation is not None
+    phones = phones_of(data.notation, chain(*data.sources), chain(*data.targets or []))
+    return TrainingFile(data.notation, set(chain(*data.features or [])), phones)
 
 
-def phones_of(layout: Layout, sources: Iterable[str], targets: Iterable[str]) -> set[str]:
+def phones_of(notation: Notation, sources: Iterable[str], targets: Iterable[str]) -> set[str]:
     """Return the symbols of those sides that have spaces between their symbols."""
-    sides = (layout.source_sep, sources), (layout.target_sep, targets)
+    sides = (notation.source_sep, sources), (notation.target_sep, targets)
     return {symbol for separator, symbols in sides if separator == " " for symbol in symbols}

@@ -15,7 +15,7 @@ from hardattn.data.options import ROLES
 from hardattn.data.table import Table, numbered_lines
 from hardattn.errors import DataError
 from hardattn.text.habits import Habits, in_case, learn_habits
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 CONLLU = "CoNLL-U"
 _FIRST_WORD = re.compile(r"(?:\s*#.*+)*+\s*1(?:-\d+)?(?=.*\t_)(?:\t[^\t\r\n]*+){9}(?!\t)")
@@ -52,9 +52,9 @@ def habits_of_treebank(words: Sequence[Entry]) -> Habits:
     return learn_habits(pairs, writes_text=True, lemmatises=True)
 
 
-def without_sentence_capitals(words: Sequence[Entry], layout: Layout) -> list[Entry]:
+def without_sentence_capitals(words: Sequence[Entry], notation: Notation) -> list[Entry]:
     """Return the words as a lemmatiser will be asked them: without capitals that lemmas lose."""
-    habits, dotless_i = layout.habits or Habits(), any("ı" in word.source for word in words)
+    habits, dotless_i = notation.habits or Habits(), any("ı" in word.source for word in words)
 
     def recased(word: Entry) -> Entry:
         case, restores = habits.rule_for(word.source, word.tags.split(";")) or ("", None)

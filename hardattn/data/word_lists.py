@@ -46,7 +46,7 @@ class WordList:
     """A table, seen as a word list. `is_meant` says whether it is to be read as one."""
 
     def __init__(self, table: Table) -> None:
-        self.table, options, self.trained = table, table.options, table.training.layout
+        self.table, options, self.trained = table, table.options, table.training.notation
         self.chosen = tuple(options.languages or (self.trained.languages if self.trained else ()))
         signs = {*_CONCEPT, *_COGNATES, *_LANGUAGE, *map(heading_key, self.chosen)}
         # Any number of comments and titles may stand above the header.

@@ -25,7 +25,7 @@ def sheet_table(file: Table) -> Table:
     """Return the sheet that the options or the training file name, or else the one with a table."""
     name, sheet, advice = file.name, file.options.sheet, file.options.advice
     book = XlsxFile(file.content, name)
-    if sheet is None and (like := file.training.layout) and like.sheet in book.sheets:
+    if sheet is None and (like := file.training.notation) and like.sheet in book.sheets:
         sheet = like.sheet
     titles = [title for title in book.sheets if title not in book.hidden] or list(book.sheets)
     titles = titles if sheet is None else [_title(list(book.sheets), name, sheet)]

@@ -77,7 +77,7 @@ def json_record(reading: Reading, answer: Answer) -> dict[str, Any]:
     """Return an answer as the object that JSON Lines has for it."""
     entry = answer.entry
     record: dict[str, Any] = {"source": entry.source.strip(" ")}
-    if "features" in reading.layout.columns:
+    if "features" in reading.notation.columns:
         record["features"] = entry.tags.strip(" ")
     if reading.has_target(entry):
         record["target"] = entry.target.strip(" ")

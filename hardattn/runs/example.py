@@ -6,7 +6,7 @@ from hardattn.dataset import select_rows
 from hardattn.errors import SettingsError
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
-from hardattn.text.layout import split_tags
+from hardattn.text.notation import split_tags
 from hardattn.transducer import Transducer
 
 _EXAMPLES_TRIED = 200
@@ -36,9 +36,9 @@ def choose_example(
         SettingsError: The source lacks tags that the data has, or only the source is missing.
     """
     require(source=source, target=target, tags=tags)
-    layout = data.train.layout
-    assert layout is not None
-    source, target, tags = (tidy(text, layout.normalize) for text in (source, target, tags))
+    notation = data.train.notation
+    assert notation is not None
+    source, target, tags = (tidy(text, notation.normalize) for text in (source, target, tags))
     if source:
         if data.train.features is not None and not tags:
             usual = ";".join(data.train.features[0])
@@ -46,8 +46,8 @@ def choose_example(
                 f"{data.name} has tags, so a source needs them too, like {usual!r}."
             )
         return (
-            layout.split(source, layout.source_sep),
-            layout.split(target, layout.target_sep) or None,
+            notation.split(source, notation.source_sep),
+            notation.split(target, notation.target_sep) or None,
             split_tags(tags) or None,
         )
     if target or tags:

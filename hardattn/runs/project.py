@@ -186,7 +186,7 @@ def given_files(**files: Readable) -> dict[str, Readable]:
 def read_own_files(
     files: Mapping[str, Readable], options: ReadOptions, *, hold_out_test: bool = True
 ) -> Corpus:
-    """Read all files in the layout of the training file, and hold out the missing splits."""
+    """Read all files in the notation of the training file, and hold out the missing splits."""
     train = read_pairs(open_table(files["train_file"], options))
     others = {name: file for name, file in files.items() if name != "train_file"}
     given = {k: read_pairs(open_table(f, options, training_on(train))) for k, f in others.items()}

@@ -53,7 +53,7 @@ def describe_data(**splits: RawDataset) -> dict[str, dict[str, Any]]:
             # A record travels with its model, so it names no folder of this machine.
             "file": data.origin and data.origin.path and data.origin.path.name,
             "file_sha256": data.origin and data.origin.sha256,
-            "layout": data.layout and data.layout._asdict(),
+            "layout": data.notation and data.notation._asdict(),
         }
         for name, data in splits.items()
     }

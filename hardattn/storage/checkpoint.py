@@ -13,7 +13,7 @@ from hardattn.alignment.conventions import Conventions
 from hardattn.answering.confidence import Calibrator, Experience
 from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import ResolvedSettings
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 Weights = dict[str, Tensor]
 
@@ -77,7 +77,7 @@ class Checkpoint(NamedTuple):
     run: Run
     settings: ResolvedSettings
     vocabularies: Vocabularies
-    layout: Layout
+    notation: Notation
     experience: Experience | None  # Files up to format 7 have none.
     result: TrainingResult
     finished: bool  # False for the best model so far of an interrupted run.

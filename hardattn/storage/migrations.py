@@ -4,11 +4,11 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from hardattn.answering.spelling import has_lemmas_for_targets, layout_for
+from hardattn.answering.spelling import has_lemmas_for_targets, notation_for
 from hardattn.settings import for_learning
 from hardattn.storage.checkpoint import Run, digest
 from hardattn.text.habits import LOWER, TITLE, UPPER, Habits, marks_in
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 # Files of format 1 lack these settings. Their models were made as if with these values.
 _FORMAT_1_IMPLIES = {
@@ -50,23 +50,23 @@ def resolved_id(metadata: dict[str, Any]) -> str:
     return run_id if run.snapshot_step is None else f"{run_id}@{run.snapshot_step}"
 
 
-def layout_in(metadata: dict[str, Any]) -> Layout:
-    """Return a model's layout. Up to format 6, its habits must follow from its alphabet."""
+def notation_in(metadata: dict[str, Any]) -> Notation:
+    """Return a model's notation. Up to format 6, its habits must follow from its alphabet."""
     symbols = metadata["vocabularies"]
     if "layout" in metadata:
         stored = {"headings": metadata.get("headings", {})} | metadata["layout"]
-        layout = TypeAdapter(Layout).validate_python(stored)
+        notation = TypeAdapter(Notation).validate_python(stored)
     else:
-        layout = layout_for(
+        notation = notation_for(
             symbols["source"], symbols["target"], metadata["settings"]["use_features"]
         )
-    if layout.habits:
-        return layout
+    if notation.habits:
+        return notation
     alphabet = "".join(symbols["source"])
-    habits = Habits(marks=marks_in(alphabet), lemmatises=has_lemmas_for_targets(layout))
+    habits = Habits(marks=marks_in(alphabet), lemmatises=has_lemmas_for_targets(notation))
     if habits.lemmatises and "PUNCT" in symbols["features"]:
         # A treebank was learnt without the capitals of its sentences. German nouns kept theirs.
         usual = {"": LOWER, "PROPN": TITLE, "NOUN": TITLE if "ß" in alphabet else LOWER}
         cases = {tag: dict.fromkeys((TITLE, UPPER), (case, False)) for tag, case in usual.items()}
         habits = habits._replace(cases=cases)
-    return layout._replace(habits=habits)
+    return notation._replace(habits=habits)

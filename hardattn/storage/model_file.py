@@ -20,7 +20,7 @@ from hardattn.models.vocabulary import Vocabularies, Vocabulary
 from hardattn.settings import ResolvedSettings
 from hardattn.settings.decoders import in_one_spelling
 from hardattn.storage.checkpoint import Checkpoint, EpochRecord, TrainingResult, Weights, digest
-from hardattn.storage.migrations import layout_in, run_in, settings_in
+from hardattn.storage.migrations import notation_in, run_in, settings_in
 from hardattn.version import __version__
 
 FORMAT_VERSION = 9
@@ -49,7 +49,7 @@ def pack(checkpoint: Checkpoint) -> ModelFile:
         "run": checkpoint.run._asdict(),
         "finished": checkpoint.finished,
         "settings": _moved(settings, os.path.expanduser("~"), _HOME),
-        "layout": checkpoint.layout._asdict(),
+        "layout": checkpoint.notation._asdict(),
         "experience": checkpoint.experience and checkpoint.experience._asdict(),
         "vocabularies": {k: v.symbols for k, v in checkpoint.vocabularies._asdict().items()},
         "history": [asdict(record) for record in result.history],
@@ -145,7 +145,7 @@ def _unpack(metadata: dict[str, Any], tensors: Weights) -> Checkpoint:
         run_in(metadata),
         ResolvedSettings(**in_one_spelling(settings)),
         Vocabularies(**{kind: Vocabulary(own) for kind, own in metadata["vocabularies"].items()}),
-        layout_in(metadata),
+        notation_in(metadata),
         TypeAdapter(Experience | None).validate_python(metadata.get("experience")),
         TrainingResult(
             _under("weights/", tensors),

@@ -18,8 +18,8 @@ from rapidfuzz.distance import LCSseq
 from hardattn.dataset import RawDataset
 
 Bundle = tuple[str, ...]
-Word = tuple[str, ...]
-Votes = dict[Word, float]
+Symbols = tuple[str, ...]
+Votes = dict[Symbols, float]
 
 _MOST_BUNDLES = 500  # Only the most frequent bundles take part.
 _NEIGHBOURS = 24  # A bundle is compared with this many of the most similar ones.
@@ -62,7 +62,7 @@ def new_bundles(data: RawDataset) -> NewBundles:
     }
 
 
-def votes(proportions: Sequence[Proportion], forms: Mapping[Bundle, Word | None]) -> Votes:
+def votes(proportions: Sequence[Proportion], forms: Mapping[Bundle, Symbols | None]) -> Votes:
     """Solve proportions with one word's forms, and return the solutions with the most weight."""
     weights: Votes = defaultdict(float)
     for weight, *bundles in proportions:
@@ -73,7 +73,7 @@ def votes(proportions: Sequence[Proportion], forms: Mapping[Bundle, Word | None]
     return dict(Counter(weights).most_common(_SOLUTIONS_KEPT))
 
 
-def solutions(base: Word, first: Word, second: Word) -> list[Word]:
+def solutions(base: Symbols, first: Symbols, second: Symbols) -> list[Symbols]:
     """Make the changes that turn `base` into `first` and into `second`, both at once.
 
     There is no solution if the changes overlap, and there are two if both insert at one place.
@@ -81,7 +81,7 @@ def solutions(base: Word, first: Word, second: Word) -> list[Word]:
     one, other = _changes(base, first), _changes(base, second)
     words = []
     for changes in (one + other, other + one):
-        word: Word = ()
+        word: Symbols = ()
         done = 0
         for start, end, new in sorted(dict.fromkeys(changes), key=lambda change: change[:2]):
             if start < done:
@@ -92,7 +92,7 @@ def solutions(base: Word, first: Word, second: Word) -> list[Word]:
 
 
 @lru_cache(maxsize=4096)
-def _changes(old: Word, new: Word) -> list[tuple[int, int, Word]]:
+def _changes(old: Symbols, new: Symbols) -> list[tuple[int, int, Symbols]]:
     """Return the start and end of each stretch of `old` that changes, and what replaces it."""
     changes, i, j = [], 0, 0
     for block in LCSseq.editops(old, new).as_matching_blocks():

@@ -49,7 +49,7 @@ def train(
         result = trainer.result()
         loss = result.history[result.best_epoch - 1].train_loss if result.history else math.inf
         experience = counts._replace(loss=min(loss, _MOST_LOSS))
-        described = plan.run, settings, plan.vocabularies, plan.layout, experience
+        described = plan.run, settings, plan.vocabularies, plan.notation, experience
         return Checkpoint(*described, result, finished, stages[0].kept_conventions)
 
     def offer_state() -> None:

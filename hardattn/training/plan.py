@@ -15,7 +15,7 @@ from hardattn.models.vocabulary import Vocabularies
 from hardattn.settings import DEFAULTS, ResolvedSettings, Settings, for_learning
 from hardattn.settings.limits import MAX_ALPHABET
 from hardattn.storage.checkpoint import Checkpoint, Run
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 from hardattn.training.recipe import resolve
 
 
@@ -23,7 +23,7 @@ class Plan(NamedTuple):
     """Everything that training needs."""
 
     settings: ResolvedSettings
-    layout: Layout
+    notation: Notation
     vocabularies: Vocabularies
     train_data: RawDataset
     dev_data: RawDataset | None
@@ -54,7 +54,7 @@ def make_plan(asked: Settings, train_data: RawDataset, dev_data: RawDataset | No
     refuse_large_alphabets(vocabularies)
     settings = resolve(replace(asked, split_hangul=spelling.split_hangul), train_data)
     run = Run(_chosen(asked), [content_hash(split) for split in (train_data, dev_data) if split])
-    return Plan(settings, spelling.layout, vocabularies, train_data, dev_data, run)
+    return Plan(settings, spelling.notation, vocabularies, train_data, dev_data, run)
 
 
 def _chosen(asked: Settings) -> dict[str, Any]:

@@ -59,7 +59,7 @@ def save_result(model: Checkpoint, path: Path) -> None:
 def reusable_model(plan: Plan, path: Path) -> Checkpoint | None:
     """Return the finished model of a plan if `path` holds it undamaged, and otherwise None.
 
-    The model takes the plan's layout and the settings that do not affect training, and its file
+    The model takes the plan's notation and the settings that do not affect training, and its file
     is brought up to date.
     """
     saved = None
@@ -68,9 +68,9 @@ def reusable_model(plan: Plan, path: Path) -> Checkpoint | None:
             [saved] = read_members(path)
     if not (saved and saved.finished and plan.repeats(saved)):
         return None
-    model = saved._replace(settings=plan.settings, layout=plan.layout)
+    model = saved._replace(settings=plan.settings, notation=plan.notation)
     own = {name: getattr(saved.settings, name) for name in ("save_path", "verbose", "threads")}
-    if (saved.layout, saved.settings) != (plan.layout, replace(plan.settings, **own)):
+    if (saved.notation, saved.settings) != (plan.notation, replace(plan.settings, **own)):
         save_model(pack(model), path, overwrite=False)
     return model
 

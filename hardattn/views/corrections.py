@@ -11,7 +11,7 @@ from hardattn.analysis.teaching import Survey, check_links
 from hardattn.data.corrections import corrected
 from hardattn.dataset import Links, RawDataset, input_keys, linked_rows, rows_by_input, select_rows
 from hardattn.errors import DataError
-from hardattn.text.layout import split_symbols
+from hardattn.text.notation import split_symbols
 from hardattn.transducer import Transducer
 from hardattn.views.explorer import Explorer
 from hardattn.views.labels import word_label

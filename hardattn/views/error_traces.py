@@ -53,7 +53,7 @@ def trace_detail(analysis: ErrorAnalysis, number: int, keys: Sequence[str] = ())
             lattice = trace_lattice(analysis.lattice(row, string))
         return {
             "name": name,
-            "text": word_label(string.symbols, analysis.layout.target_sep),
+            "text": word_label(string.symbols, analysis.notation.target_sep),
             "logProb": finite(string.log_prob),
             "lattice": lattice,
             "member": member if len(members) > 1 else None,
@@ -63,7 +63,7 @@ def trace_detail(analysis: ErrorAnalysis, number: int, keys: Sequence[str] = ())
         }
 
     return {
-        "source": word_label(row.source, analysis.layout.source_sep),
+        "source": word_label(row.source, analysis.notation.source_sep),
         "tags": row.tags,
         "place": _place(analysis.data, number),
         "verdict": row.verdict,
@@ -107,7 +107,7 @@ def _place(data: RawDataset, row: int) -> str:
 def _trace_wider_beam(analysis: ErrorAnalysis, row: JudgedRow) -> Trace:
     """Return the answer that a wide beam finds, which need not be the target."""
     symbols, is_right = analysis.search_widely(row)
-    text = word_label(symbols, analysis.layout.target_sep)
+    text = word_label(symbols, analysis.notation.target_sep)
     return {"width": WIDE_BEAM, "text": text, "isRight": is_right}
 
 
@@ -115,12 +115,12 @@ def _trace_precedents(analysis: ErrorAnalysis, row: JudgedRow, step: EditStep) -
     """Return the training pairs that make the same edit as `step`."""
     if analysis.precedents is None:
         return None
-    train, layout = analysis.precedents.train, analysis.layout
+    train, notation = analysis.precedents.train, analysis.notation
     pairs = [
         {
-            "source": word_label(train.sources[found], layout.source_sep),
+            "source": word_label(train.sources[found], notation.source_sep),
             "tags": ";".join(train.features[found]) if train.features else "",
-            "target": word_label(train.gold_targets[found], layout.target_sep),
+            "target": word_label(train.gold_targets[found], notation.target_sep),
             "place": _place(train, found),
         }
         for found in analysis.precedents.find(step, row.source, row.tags, _PRECEDENTS)

@@ -106,6 +106,6 @@ class Upload(ScriptWidget):
             self._receive(name, content)
 
 
-def side_by_side(*controls: widgets.Widget) -> widgets.HBox:
+def row_of_controls(*controls: widgets.Widget) -> widgets.HBox:
     """Return a row of controls, which wraps in a narrow window."""
     return widgets.HBox(controls, layout={"flex_flow": "row wrap"})

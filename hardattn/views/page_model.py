@@ -22,7 +22,7 @@ _SETTINGS = (
     *("use_features", "features_pooling", "num_heads", "split_hangul", "max_sequence_length"),
     *("pointer", "beam_search", "num_beams", "max_decoding_length"),
 )
-_LAYOUT = "source_sep", "target_sep", "normalize", "tag_names"
+_NOTATION = "source_sep", "target_sep", "normalize", "tag_names"
 # web/exported.js recognises its own file by the first words.
 _HEADER = f"""\
 // A model exported by hardattn {__version__}. It needs no other file, and it holds the weights.
@@ -61,15 +61,15 @@ def module_of(model: Transducer | Ensemble) -> bytes:
             "exported. Train a model with the default decoder."
         )
     spelling = model.spelling
-    layout, habits = spelling.layout, spelling.layout.habits or Habits()
-    cutter = TextCutter(habits, spelling.readable, spelling.writable, layout.target_sep)
+    notation, habits = spelling.notation, spelling.notation.habits or Habits()
+    cutter = TextCutter(habits, spelling.readable, spelling.writable, notation.target_sep)
     text = habits._asdict() | {
         "known": sorted(cutter.known),
         "writes_text": cutter.writes_text,
         "respelt": {chr(typed): own for typed, own in cutter.respelt.items()},
     }
     roles = ["source", "target", *["features"] * bool(model.settings.use_features)]
-    columns = [role for role in dict.fromkeys([*layout.columns, *roles]) if role in roles]
+    columns = [role for role in dict.fromkeys([*notation.columns, *roles]) if role in roles]
     data = _model_data(model) | {"text": text, "columns": columns, "widest_beam": MAX_BEAMS}
     constant = f"const MODEL = {json.dumps(data, separators=(',', ':'))};\n"
     return (_HEADER + constant + bundle("exported")).encode()
@@ -77,14 +77,14 @@ def module_of(model: Transducer | Ensemble) -> bytes:
 
 def _model_data(model: Transducer) -> dict[str, Any]:
     """Return the model's weights, vocabularies and way of reading text, as JSON can hold them."""
-    settings, layout, network = model.settings, model.spelling.layout, model.network
+    settings, notation, network = model.settings, model.spelling.notation, model.network
     vocabularies, weights = network.vocabularies._asdict(), network.state_dict()
     calibrator = model.checkpoint.calibrator()
     return {
         "confidence": {"weights": calibrator.weights, "bundles": calibrator.bundles},
         "settings": {name: getattr(settings, name) for name in _SETTINGS},
-        "layout": {name: getattr(layout, name) for name in _LAYOUT}
-        | {"sound": SOUND if layout.sounds else None},
+        "notation": {name: getattr(notation, name) for name in _NOTATION}
+        | {"sound": SOUND if notation.sounds else None},
         "vocabularies": {side: each.symbols for side, each in vocabularies.items()},
         "weights": {name: pack_array(values.cpu().numpy()) for name, values in weights.items()},
     }

@@ -21,7 +21,7 @@ from hardattn.data.versions import keep_upload
 from hardattn.data.word_lists import WordList
 from hardattn.dataset import column_letters
 from hardattn.errors import DataError
-from hardattn.views.forms import Form, Menu, Upload, side_by_side
+from hardattn.views.forms import Form, Menu, Upload, row_of_controls
 from hardattn.views.messages import note, without_math
 
 _SUFFIXES = (".xlsx", ".csv", ".tsv", ".txt", ".dict", ".conllu", ".jsonl", ".qlc", ".zip")
@@ -65,15 +65,15 @@ class ReadingForm(Form):
         self.path, self.training = Path(), training
         self.chosen: dict[str, Any] = {}  # The options that are not left to detection.
         self.files = Menu("file", self.open_file)
-        self.file = side_by_side(self.files, Upload(self, self._keep))
+        self.file = row_of_controls(self.files, Upload(self, self._keep))
         labels = {name: name.replace("_sep", " symbols").replace("_", " ") for name in _MENUS}
         self.menus = {name: Menu(labels[name], partial(self._choose, name)) for name in _MENUS}
         self.languages = [Menu(f"{side} language", self._pair) for side in ("source", "target")]
         self.columns = widgets.HBox(layout={"overflow": "auto hidden"})
-        usual = side_by_side(*(self.menus[name] for name in _MENUS if name not in MORE_OPTIONS))
-        rare = side_by_side(*(self.menus[name] for name in MORE_OPTIONS))
+        usual = row_of_controls(*(self.menus[name] for name in _MENUS if name not in MORE_OPTIONS))
+        rare = row_of_controls(*(self.menus[name] for name in MORE_OPTIONS))
         folded = widgets.Accordion([rare], titles=["More options"])
-        details = side_by_side(*self.languages), usual, folded, self.columns
+        details = row_of_controls(*self.languages), usual, folded, self.columns
         self.details = widgets.VBox(details, layout={"display": "none"})
         self.open_file("")
 
@@ -164,7 +164,7 @@ class ReadingForm(Form):
         menus = dict(_MENUS, sheet={name: name for name in sheets}, header_rows=headers)
         found: dict[str, Any] = {"sheet": table and table.sheet}
         if reading:
-            found |= reading.layout._asdict() | {"header_rows": reading.schema.header}
+            found |= reading.notation._asdict() | {"header_rows": reading.schema.header}
         for name, menu in self.menus.items():
             # A menu takes None for "nothing is selected", so each value is wrapped in a dict.
             entries = [(label, {name: value}) for label, value in menus[name].items()]

@@ -16,7 +16,7 @@ from hardattn.errors import DataError
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice
 from hardattn.search.beam import length_limits
-from hardattn.text.layout import split_symbols
+from hardattn.text.notation import split_symbols
 from hardattn.transducer import Transducer
 from hardattn.views.labels import separator_for, tag_labels, word_label
 from hardattn.views.link_editing import best_links
@@ -153,7 +153,7 @@ class ModelTracer(Tracer):
     def __init__(self, model: Transducer) -> None:
         self.model = require_edit_model(model, "explore")
         self.fields = PairInput._fields if model.settings.use_features else ("source", "target")
-        self.separators = model.spelling.layout.source_sep, model.spelling.layout.target_sep
+        self.separators = model.spelling.notation.source_sep, model.spelling.notation.target_sep
 
     @cached_property
     def _snapshots(self) -> list[tuple[int, Transducer]]:

@@ -12,7 +12,7 @@ from hardattn.models import edit_network
 from hardattn.models.inputs import MAX_BATCH_COST, collate, encode_rows
 from hardattn.models.registry import make_network
 from hardattn.models.vocabulary import Vocabularies
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 
 def nfd(text):
@@ -32,10 +32,10 @@ def test_plain_strings_are_cut_as_the_training_data_was(trained, tmp_path):
 @pytest.mark.filterwarnings("ignore:Training never showed")
 @pytest.mark.parametrize("form", ["NFC", None])
 def test_input_is_normalised_exactly_if_the_training_file_was(tmp_path, form):
-    layout = Layout(("source", "features", "target"), "", "", form)
-    random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], layout=layout))
+    notation = Notation(("source", "features", "target"), "", "", form)
+    random_model(tmp_path, RawDataset([list("äb")], [list("bö")], [["N"]], notation=notation))
     model = Transducer.load(tmp_path / "tiny.safetensors")
-    assert model.spelling.layout[:4] == layout[:4]
+    assert model.spelling.notation[:4] == notation[:4]
     sources, targets = ["äb", nfd("äb"), list(nfd("äb"))], ["bö", nfd("bö"), list(nfd("bö"))]
     first, *others = model.score(sources, targets, ["N"] * 3)
     assert [score == pytest.approx(first) for score in others] == [form == "NFC"] * 2

@@ -40,7 +40,7 @@ def assert_answers_as_python(node, model, sources, tags=None):
     rows = [[source, tags or ""] for source in sources]
     run = node(model, "--input-type=module", "--eval", ASK, json.dumps(rows))
     model = Transducer.load("model.safetensors")
-    features, join = tags and [tags] * len(sources), model.spelling.layout.target_sep.join
+    features, join = tags and [tags] * len(sources), model.spelling.notation.target_sep.join
     wanted = model.predict(sources, features), model.nbest(sources, features, n=3)
     for (text, listed), best, ranked in zip(json.loads(run.stdout), *wanted, strict=True):
         assert text == join(best.prediction)
@@ -64,7 +64,7 @@ def test_unspaced_ipa_is_cut_into_sounds_as_in_python(node, tmp_path):
     (tmp_path / "ipa.tsv").write_text("tʃaːɹ\tʃaːʁ\nθaɪŋ\tdaɪŋ\nʃɪtʃ\tʃɪç\n" * 3, encoding="utf-8")
     asked = tiny_settings(None, name=None, use_features=False, max_decoding_length=6)
     model = Transducer(asked).fit(read_dataset("ipa.tsv"))
-    assert model.spelling.layout.sounds
+    assert model.spelling.notation.sounds
     assert_answers_as_python(node, model, ["tʃaɪŋ", "θaː ʃɪ⁵⁵"])
 
 

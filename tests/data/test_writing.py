@@ -22,7 +22,7 @@ from hardattn.data.schema import Schema
 from hardattn.data.table import Table
 from hardattn.data.writing import format_answers
 from hardattn.runs import load_data, load_model, predict_file
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 pytestmark = pytest.mark.filterwarnings("ignore:Training never showed")
 ASKED = [["lokdob", "N;PL"], ["-ung", "N;SG"], ["=x", "N;SG"], ["bad", "N;PL"], ["bad", "N;PL"]]
@@ -206,7 +206,7 @@ def datasets(draw, suffix):
     )
     sources, targets, features = zip(*rows, strict=True)
     data = RawDataset(sources, targets, features if "features" in columns else None)
-    return data, Layout(tuple(columns), source_sep, target_sep)
+    return data, Notation(tuple(columns), source_sep, target_sep)
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
@@ -214,22 +214,22 @@ def datasets(draw, suffix):
 @settings(max_examples=50)
 @given(st.data())
 def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffix, drawn):
-    data, layout = drawn.draw(datasets(suffix))
+    data, notation = drawn.draw(datasets(suffix))
     rows = zip(data.sources, data.targets, data.features or [[]] * len(data), strict=True)
     answers = [
         Answer(
-            Entry(1, layout.source_sep.join(source), "", ";".join(tags)),
+            Entry(1, notation.source_sep.join(source), "", ";".join(tags)),
             [plain_hypothesis(target)._replace(log_prob=-1.0)],
-            layout.target_sep,
+            notation.target_sep,
         )
         for source, target, tags in rows
     ]
-    schema = Schema([], [], dict(enumerate(layout.columns)), {})
-    reading = Reading(Table("drawn", ReadOptions()), schema, layout, [])
+    schema = Schema([], [], dict(enumerate(notation.columns)), {})
+    reading = Reading(Table("drawn", ReadOptions()), schema, notation, [])
     path = tmp_path_factory.getbasetemp() / f"drawn{suffix}"
     path.write_bytes(format_answers(suffix, reading, answers))
-    columns = layout.columns if suffix == ".tsv" else None  # the others name theirs
-    cutting = {name: getattr(layout, name) for name in ("source_sep", "target_sep", "normalize")}
+    columns = notation.columns if suffix == ".tsv" else None  # the others name theirs
+    cutting = {name: getattr(notation, name) for name in ("source_sep", "target_sep", "normalize")}
     # Otherwise the reader would rightly take some cells for ditto marks, dashes or footnotes.
     options = ReadOptions(columns=columns, **cutting, verbatim=True)
     assert read_pairs(open_table(path, options)) == data

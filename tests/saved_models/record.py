@@ -8,14 +8,14 @@ from pathlib import Path
 
 from hardattn import Ensemble, RawDataset, Transducer, make_settings
 from hardattn.storage.model_file import FORMAT_VERSION
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 
 STEMS = ["bad", "dob", "lab", "old", "ad", "bola"]
 TRAIN = RawDataset(
     [list(stem) for stem in STEMS] * 2,
     [list(stem) for stem in STEMS] + [list(stem.replace("a", "ä") + "er") for stem in STEMS],
     [["N", "SG"]] * len(STEMS) + [["N", "PL"]] * len(STEMS),
-    layout=Layout(("source", "features", "target"), "", "", "NFC"),
+    notation=Notation(("source", "features", "target"), "", "", "NFC"),
 )
 # Ordinary pairs, an unseen letter, an unreachable target and empty strings.
 PROBES = {
@@ -60,7 +60,7 @@ def record(name):
         "best_epoch": model.best_epoch,
         "history": [asdict(epoch) for epoch in model.history],
         "settings": model.settings.as_documented(),
-        "layout": model.checkpoint.layout._asdict(),
+        "layout": model.checkpoint.notation._asdict(),
     }
 
 

@@ -43,8 +43,8 @@ def test_models_of_every_release_open_whole(path, tmp_path):
         assert [p.prediction for p in predictions] == expected["predictions"]
         assert model.best_epoch == expected["best_epoch"]
         assert model.settings.as_documented().items() >= expected["settings"].items()
-        layout = json.loads(json.dumps(model.checkpoint.layout._asdict()))
-        assert layout.items() >= expected.get("layout", {"normalize": None}).items()
+        notation = json.loads(json.dumps(model.checkpoint.notation._asdict()))
+        assert notation.items() >= expected.get("layout", {"normalize": None}).items()
         for record, saved in zip(model.history, expected["history"], strict=True):
             assert asdict(record).items() >= saved.items()
 

@@ -9,7 +9,7 @@ from helpers import DECODERS, doubling_links, plurals, spellings, tiny_settings
 from hardattn import RawDataset, Transducer, evaluate, evaluate_links, make_settings
 from hardattn.dataset import select_rows
 from hardattn.errors import DataError, ModelError
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 from hardattn.training.fine_tuning.stage import grown
 
 NEW = RawDataset([list("ßab"), list("ßol")], [list("ßabç"), list("ßolç")], [["N", "DIM"]] * 2)
@@ -104,7 +104,7 @@ def test_rows_that_contradict_each_other_get_a_warning(speller):
 
 
 def test_new_rows_are_normalised_as_the_models_input_is(tmp_path):
-    train = replace(plurals(40), layout=Layout(("source", "target", "features"), "", "", "NFC"))
+    train = replace(plurals(40), notation=Notation(("source", "target", "features"), "", "", "NFC"))
     model = Transducer(tiny_settings(tmp_path, hidden_size=24)).fit(train)
     decomposed = RawDataset([list("bo\u0308d")], [list("lo\u0308d")], [["N", "SG"]])
     tuned = model.fine_tune(decomposed, train)

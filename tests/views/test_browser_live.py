@@ -21,7 +21,7 @@ from playwright.sync_api import expect
 
 from hardattn import Action, RawDataset, explore
 from hardattn.analysis.quantities import attention_by_row, pointer_shares, tag_attention
-from hardattn.text.layout import Layout
+from hardattn.text.notation import Notation
 from hardattn.views import page_model
 from hardattn.views.labels import probability
 
@@ -109,7 +109,7 @@ def test_the_pointer_answers_and_is_drawn_as_in_python(show, tmp_path, enforce_c
 
 
 @pytest.mark.parametrize(
-    ("row", "layout", "typed"),
+    ("row", "notation", "typed"),
     [
         (("한", "하다"), ("", "", "NFC"), ("다한", "한하")),
         (("äb", "bä"), ("", "", "NFC"), [unicodedata.normalize("NFD", w) for w in ("bä ", " ää")]),
@@ -119,9 +119,9 @@ def test_the_pointer_answers_and_is_drawn_as_in_python(show, tmp_path, enforce_c
     ],
     ids=["hangul", "composed", "decomposed", "phones", "separators"],
 )
-def test_text_is_cut_and_normalised_as_in_python(show, tmp_path, row, layout, typed):
+def test_text_is_cut_and_normalised_as_in_python(show, tmp_path, row, notation, typed):
     data = RawDataset([list(row[0])], [list(row[1])], [["É", "ABL(PL;2)"]])
-    data = replace(data, layout=Layout(("source", "target", "features"), *layout))
+    data = replace(data, notation=Notation(("source", "target", "features"), *notation))
     model = random_model(tmp_path, data, max_decoding_length=6)
     page, tags = show(explore(model, *row, "É")), " ABL(PL;2); E\u0301;"
     for target in ("", typed[1]):
@@ -132,8 +132,8 @@ def test_text_is_cut_and_normalised_as_in_python(show, tmp_path, row, layout, ty
 
 
 def test_ipa_is_cut_into_sounds_as_in_python(show, tmp_path):
-    layout = Layout(("source", "target", "features"), "", "", "NFC", sounds=True)
-    model = random_model(tmp_path, replace(DATA, layout=layout), max_decoding_length=6)
+    notation = Notation(("source", "target", "features"), "", "", "NFC", sounds=True)
+    model = random_model(tmp_path, replace(DATA, notation=notation), max_decoding_length=6)
     page = show(explore(model, "a", "a", "X"))
     assert_answers_as_python(page, model, "ˈtʃʰaɪ̯t͡sʲa\u0303ː⁵⁵b", "X", "ab")
     drawn = page.locator(".ha-axis-left .ha-symbol").all_text_contents()

@@ -1,7 +1,7 @@
 // Runs a trained network on one word. This folder repeats the library's inference, so that a saved
 // page needs no Python. tests/views/test_browser_live.py holds the two to the same results.
 import { logAdd } from "../lattice.js";
-import { COPY, COPY_SHIFT, DELETE, INSERTION, SUBSTITUTION } from "../notation.js";
+import { COPY, COPY_SHIFT, DELETE, INSERTION, SUBSTITUTION } from "../labels.js";
 import { Layers, add, relu, softmax, weightedSum } from "./layers.js";
 import { leadId, matchesAfter, pointerLogits } from "./pointer.js";
 import { POOLINGS } from "./pooling.js";

@@ -60,7 +60,7 @@ export class Predictor {
    */
   #answers(given, givenTags, count, search) {
     const { network, spelling, cutter } = this;
-    const { source_sep, target_sep, sound } = spelling.layout;
+    const { source_sep, target_sep, sound } = spelling.notation;
     if (!isSequence(given) || !isSequence(givenTags ?? ""))
       throw new TypeError("The source and the tags must each be a string or an array of strings.");
     const tags = spelling.readTags(spelling.tagsFor(givenTags ?? ""));

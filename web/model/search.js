@@ -1,7 +1,7 @@
 // Greedy decoding and beam search for one word, as in the library's search/ and lattice/prefix.py.
 import { range } from "../dom.js";
 import { logAdd } from "../lattice.js";
-import { ACTIONS, COPY, COPY_SHIFT, DELETE } from "../notation.js";
+import { ACTIONS, COPY, COPY_SHIFT, DELETE } from "../labels.js";
 
 /** @import { Decoder, Network } from "./network.js" */
 /** @import { DecodeStep } from "../types.js" */

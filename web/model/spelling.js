@@ -83,8 +83,8 @@ function splitOutsideParentheses(text, separator) {
 /** Converts between a user's symbols and those that one network reads and writes. */
 export class Spelling {
   /** @param {ModelData} model */
-  constructor({ layout, settings, vocabularies }) {
-    this.layout = layout;
+  constructor({ notation, settings, vocabularies }) {
+    this.notation = notation;
     this.settings = settings;
     this.readable = new Set(vocabularies.source);
     this.writable = new Set(vocabularies.target);
@@ -93,7 +93,7 @@ export class Spelling {
 
   /** @param {string} text */
   normal(text) {
-    return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
+    return this.notation.normalize ? text.normalize(this.notation.normalize) : text;
   }
 
   /**
@@ -105,11 +105,11 @@ export class Spelling {
     let symbols = given;
     // The model may have predicted this very target, so normalising must not change its score.
     if (side === "source" || !given.every((symbol) => this.writable.has(symbol))) {
-      const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
+      const isText = !this.notation[`${side}_sep`] && given.every(isOneCharacter);
       symbols = isText ? [...this.normal(given.join(""))] : given.map((s) => this.normal(s));
     }
-    if (this.layout.sound && !this.layout[`${side}_sep`])
-      symbols = symbols.join("").match(new RegExp(this.layout.sound, "gu")) ?? [];
+    if (this.notation.sound && !this.notation[`${side}_sep`])
+      symbols = symbols.join("").match(new RegExp(this.notation.sound, "gu")) ?? [];
     refuseLong(symbols, side, this.settings.max_sequence_length);
     if (!this.settings.split_hangul) return symbols;
     return symbols.flatMap((s) => (SYLLABLE.test(s) ? [...s.normalize("NFD")] : [s]));
@@ -139,7 +139,7 @@ export class Spelling {
       .filter(Boolean)
       .map((tag) => (known.includes(tag) ? tag : respelt(tag)));
     // Bare values get the names of their columns in order, so 1SG;3SG is subject=1SG;object=3SG.
-    const names = this.layout.tag_names.filter(Boolean);
+    const names = this.notation.tag_names.filter(Boolean);
     const bare = tags.filter((tag) => !known.includes(tag));
     if (bare.length !== names.length || text.includes("=")) return tags;
     return tags.map((tag) => (known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`)));

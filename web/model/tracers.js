@@ -1,7 +1,7 @@
 // Computes what the explorer shows for a model or for a hand-set policy, as tracers.py does.
 import { range } from "../dom.js";
 import { Lattice, arcOf } from "../lattice.js";
-import { ACTIONS, COPY, COPY_SHIFT, DELETE } from "../notation.js";
+import { ACTIONS, COPY, COPY_SHIFT, DELETE } from "../labels.js";
 import { confidence } from "./confidence.js";
 import { Network } from "./network.js";
 import { beamSearch, decodeGreedily } from "./search.js";
@@ -154,7 +154,7 @@ export class ModelTracer {
   trace(given) {
     const { network, spelling } = this;
     const { beam_search, num_beams, decoder } = network.settings;
-    const { source_sep, target_sep } = spelling.layout;
+    const { source_sep, target_sep } = spelling.notation;
     const tags = spelling.tagsFor(given.tags ?? "");
     const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
     const word = this.#read(pair.source, tags);

@@ -9,7 +9,7 @@ from hardattn.analysis.grammar.morphs import Morphs
 from hardattn.analysis.grammar.word_rule import Change, WordRule
 from hardattn.analysis.grammar.words import Alphabet, Word
 
-_FEWEST_FOR_ANALOGY = 5
+_FEWEST_TO_MAKE_A_FORM = 5
 _LEAST_SHARE_NAMED = 0.1  # A class's description leaves out rarer variants of its rules.
 
 
@@ -74,7 +74,7 @@ class InflectionClass:
         return " / ".join(sorted(names, key=len))
 
     def _model_form(self, words: list[Word]) -> str:
-        """Return the model's form among these words, or else make it by analogy with them."""
+        """Return the model's form among these words, or else make it with a similar word's rule."""
         alphabet, model = self._alphabet, self._model
         if own := [word for word in words if word.lemma_text == model.lemma_text]:
             return ", ".join(self._morphs[word].text(alphabet, word) for word in own)
@@ -87,7 +87,9 @@ class InflectionClass:
             has_same_vowel = last_vowel(word.lemma) == last_vowel(lemma)
             return nucleus, has_same_vowel, Postfix.similarity(lemma, word.lemma)
 
-        if len(words) < _FEWEST_FOR_ANALOGY:  # So few words cannot show whether vowels harmonise.
+        if (
+            len(words) < _FEWEST_TO_MAKE_A_FORM
+        ):  # So few words cannot show whether vowels harmonise.
             words = [w for w in words if likeness(w)[1] or not last_vowel(w.rule.suffix.new)]
         for word in sorted(words, key=likeness, reverse=True):
             if parts := word.rule.cut(lemma, word.rule.apply(lemma, skeleton), skeleton):

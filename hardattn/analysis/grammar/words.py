@@ -59,7 +59,7 @@ class Alphabet:
     def spell(self, word: str) -> str:
         """Return the text of a word, which may hold the marks of `WordRule.cut`."""
         symbols = self.spelling.for_user([self._symbols.get(code, code) for code in word])
-        separator = self.spelling.layout.target_sep
+        separator = self.spelling.notation.target_sep
         text = separator.join(symbols)
         return re.sub(" ?([<>~]) ?", r"\1", text) if separator else text
 
@@ -85,7 +85,7 @@ def read_words(aligned: RawDataset, given: RawDataset, alphabet: Alphabet) -> li
         if not lemma or not form:
             continue
         tags, links = given.features[row] if given.features else [], found.get(row, [])
-        if has_lemmas_for_targets(alphabet.spelling.layout):
+        if has_lemmas_for_targets(alphabet.spelling.notation):
             lemma, form, links = form, lemma, [(t, s) for s, t in links]
         cell = names.setdefault(tuple(sorted(tags)), ";".join(tags))
         texts = alphabet.spell(alphabet.encode(lemma)), alphabet.spell(alphabet.encode(form))

@@ -48,7 +48,7 @@ class Language:
     def as_tsv(self, predictions: list[list[str]]) -> bytes:
         """Return the content of the prediction file."""
         answers = [
-            Answer(entry, [plain_hypothesis(symbols)], self.asked.layout.target_sep)
+            Answer(entry, [plain_hypothesis(symbols)], self.asked.notation.target_sep)
             for entry, symbols in zip(self.asked.entries, predictions, strict=True)
         ]
         return format_answers(".tsv", self.asked, answers)
@@ -65,10 +65,12 @@ def read_languages(grid: Grid, folder: Path) -> list[Language]:
     corpora, own_files, found = _matching_corpora(grid.corpora), _own_files(grid, folder), []
     grid.refuse_too_many_runs(languages=len(corpora) + len(own_files))
     for name in corpora:
-        paths, layout = corpus_files(name)
+        paths, notation = corpus_files(name)
         if "normalize" in grid.read_options:
-            layout = layout._replace(normalize=options.normalize)
-        found.append((name, dict(zip(_FILES, paths, strict=True)), ReadOptions.for_corpus(layout)))
+            notation = notation._replace(normalize=options.normalize)
+        found.append(
+            (name, dict(zip(_FILES, paths, strict=True)), ReadOptions.for_corpus(notation))
+        )
     found += [(name, files, options) for name, files in own_files.items()]
     taken: dict[str, str] = {}
     for name, *_ in found:
@@ -113,8 +115,8 @@ def _names_in(pattern: Path, folder: Path) -> list[str]:
 def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language:
     labelled = {key: path for key, path in files.items() if key != "test_file"}
     corpus = read_own_files(labelled, options, hold_out_test="test_file" not in files)
-    layout = corpus.train.layout
-    assert layout is not None
+    notation = corpus.train.notation
+    assert notation is not None
     training = training_on(corpus.train)._replace(to_predict=True)
     if "test_file" in files:
         asked = read_file(files["test_file"], options, training)
@@ -139,7 +141,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
         name,
         files,
         packed=gzip.compress(pickle.dumps(data), compresslevel=3),
-        training_hash=f"{content_hash(train)} {content_hash(dev)} {layout[:4]}",
+        training_hash=f"{content_hash(train)} {content_hash(dev)} {notation[:4]}",
         questions_hash=content_hash(questions),
         asked=asked,
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from hardattn.dataset import RawDataset, select_rows
 from hardattn.search.scoring import log_mean
-from hardattn.training.analogy import Bundle, NewBundles, Votes, Word, votes
+from hardattn.training.analogy import Bundle, NewBundles, Symbols, Votes, votes
 from hardattn.training.distillation.teachers import Teacher
 
 # These are added to an answer's probability and to its votes, so that neither alone rules it out.
@@ -16,15 +16,15 @@ _LEAST_PROBABILITY, _LEAST_VOTES = 0.003, 0.03
 
 def agreed_answers(
     teachers: Sequence[Teacher], data: RawDataset, limit: int, new: NewBundles
-) -> list[Word | None]:
+) -> list[Symbols | None]:
     """Return the teachers' answer to each row, or None if none of them ends within `limit`.
 
     An answer wins if more than half of them give it and, under a `new` bundle, analogy agrees.
     Otherwise they score every answer that was given. Its mean probability and its votes decide.
     """
-    chosen: list[Word | None] = [None] * len(data)
+    chosen: list[Symbols | None] = [None] * len(data)
     rows: list[int] = []
-    candidates: list[Word] = []
+    candidates: list[Symbols] = []
     by_analogy = _votes_by_analogy(teachers, data, limit, new) if new else [{}] * len(data)
     for row, given in enumerate(zip(*(t.answers(data, limit) for t in teachers), strict=True)):
         counts = Counter(answer for answer in given if answer is not None)
@@ -53,7 +53,7 @@ def _votes_by_analogy(
     rows = list(zip(map(tuple, data.sources), proportions, strict=True))
     cells = list(dict.fromkeys((word, b) for word, own in rows for each in own for b in each[1:]))
     asked = RawDataset([word for word, _ in cells], None, [bundle for _, bundle in cells])
-    forms: dict[Word, dict[Bundle, Word | None]] = defaultdict(dict)
+    forms: dict[Symbols, dict[Bundle, Symbols | None]] = defaultdict(dict)
     for (word, bundle), form in zip(cells, agreed_answers(teachers, asked, limit, {}), strict=True):
         forms[word][bundle] = form
     return [votes(own, forms[word]) for word, own in rows]

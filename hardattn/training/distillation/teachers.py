@@ -20,7 +20,7 @@ from hardattn.search.decoding import decode_greedily
 from hardattn.search.scoring import score_pairs
 from hardattn.settings import ResolvedSettings
 from hardattn.storage.checkpoint import Weights
-from hardattn.training.analogy import Word
+from hardattn.training.analogy import Symbols
 from hardattn.training.distillation.lemma_tags import LemmaTagStage, with_lemma_tags
 from hardattn.training.recipe import tier_for, untrained_network
 from hardattn.training.trainer import Trainer
@@ -70,7 +70,7 @@ class Teacher(NamedTuple):
     network: Network
     right_to_left: bool
 
-    def answers(self, data: RawDataset, limit: int) -> list[Word | None]:
+    def answers(self, data: RawDataset, limit: int) -> list[Symbols | None]:
         """Decode each row greedily. An answer of more than `limit` symbols is None."""
         data, step = self._as_trained(data), -1 if self.right_to_left else 1
         examples = encode_rows(data, self.network.vocabularies)

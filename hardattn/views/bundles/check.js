@@ -43,7 +43,7 @@ function button(label, onclick, attributes = {}) {
 }
 var hint = (...children) => html("p", { class: "ha-hint" }, children);
 
-// notation.js
+// labels.js
 var ACTIONS = [
   { name: "Delete", letter: "D", arrow: "\u2193", down: 1, across: 0 },
   { name: "CopyShift", letter: "CS", arrow: "\u2198", down: 1, across: 1 },

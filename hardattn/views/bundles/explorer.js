@@ -110,7 +110,7 @@ function keyboardRoot(className, label, onKey) {
   return root;
 }
 
-// notation.js
+// labels.js
 var ACTIONS = [
   { name: "Delete", letter: "D", arrow: "\u2193", down: 1, across: 0 },
   { name: "CopyShift", letter: "CS", arrow: "\u2198", down: 1, across: 1 },

@@ -183,7 +183,7 @@ var Address = class {
   }
 };
 
-// notation.js
+// labels.js
 var ACTIONS = [
   { name: "Delete", letter: "D", arrow: "\u2193", down: 1, across: 0 },
   { name: "CopyShift", letter: "CS", arrow: "\u2198", down: 1, across: 1 },
@@ -3519,8 +3519,8 @@ function splitOutsideParentheses(text, separator) {
 }
 var Spelling = class {
   /** @param {ModelData} model */
-  constructor({ layout, settings, vocabularies }) {
-    this.layout = layout;
+  constructor({ notation, settings, vocabularies }) {
+    this.notation = notation;
     this.settings = settings;
     this.readable = new Set(vocabularies.source);
     this.writable = new Set(vocabularies.target);
@@ -3528,7 +3528,7 @@ var Spelling = class {
   }
   /** @param {string} text */
   normal(text) {
-    return this.layout.normalize ? text.normalize(this.layout.normalize) : text;
+    return this.notation.normalize ? text.normalize(this.notation.normalize) : text;
   }
   /**
    * Return a source or a target as the network reads it.
@@ -3538,11 +3538,11 @@ var Spelling = class {
   read(given, side) {
     let symbols = given;
     if (side === "source" || !given.every((symbol2) => this.writable.has(symbol2))) {
-      const isText = !this.layout[`${side}_sep`] && given.every(isOneCharacter);
+      const isText = !this.notation[`${side}_sep`] && given.every(isOneCharacter);
       symbols = isText ? [...this.normal(given.join(""))] : given.map((s) => this.normal(s));
     }
-    if (this.layout.sound && !this.layout[`${side}_sep`])
-      symbols = symbols.join("").match(new RegExp(this.layout.sound, "gu")) ?? [];
+    if (this.notation.sound && !this.notation[`${side}_sep`])
+      symbols = symbols.join("").match(new RegExp(this.notation.sound, "gu")) ?? [];
     refuseLong(symbols, side, this.settings.max_sequence_length);
     if (!this.settings.split_hangul) return symbols;
     return symbols.flatMap((s) => SYLLABLE.test(s) ? [...s.normalize("NFD")] : [s]);
@@ -3564,7 +3564,7 @@ var Spelling = class {
       tags = text.split(/[,\s]+(?=[^\s,=()]+=)/);
     const respelt = (tag) => known.find((each) => each.toLowerCase() === tag.toLowerCase()) ?? tag;
     tags = tags.map((tag) => tag.replace(OUTER_SPACES, "")).filter(Boolean).map((tag) => known.includes(tag) ? tag : respelt(tag));
-    const names = this.layout.tag_names.filter(Boolean);
+    const names = this.notation.tag_names.filter(Boolean);
     const bare = tags.filter((tag) => !known.includes(tag));
     if (bare.length !== names.length || text.includes("=")) return tags;
     return tags.map((tag) => known.includes(tag) ? tag : respelt(`${names.shift()}=${tag}`));
@@ -3739,7 +3739,7 @@ var ModelTracer = class {
   trace(given) {
     const { network, spelling } = this;
     const { beam_search, num_beams, decoder } = network.settings;
-    const { source_sep, target_sep } = spelling.layout;
+    const { source_sep, target_sep } = spelling.notation;
     const tags = spelling.tagsFor(given.tags ?? "");
     const pair = splitPair(given, [source_sep, target_sep], MAX_TYPED_SYMBOLS);
     const word = this.#read(pair.source, tags);

@@ -12,7 +12,7 @@ NO_TAG = "_"  # Lexicons write this for a word that needs no tag.
 _NEXT_FEATURE = re.compile(r"[,\s]+(?=[^\s,=()]+=)")
 
 
-class Layout(NamedTuple):
+class Notation(NamedTuple):
     """How a training file was read. A model remembers this, and reads its questions alike."""
 
     columns: tuple[str, ...]  # Each is "source", "target" or "features", in the file's order.
