@@ -190,6 +190,7 @@ class Explorer {
 
     const lattice = isNewLattice ? new Lattice(trace.lattice, constraints) : before.lattice;
     this.pair = { trace, lattice };
+    this.element.style.setProperty("--rows", String(lattice.rows));
     if (isNewTrace) {
       fill(
         this.parts.summary,

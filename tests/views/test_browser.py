@@ -210,6 +210,18 @@ def test_a_cell_with_slots_shows_their_totals(show, models):
         expect(figure(page, "state")).to_have_text(f"α(1, 2, {q})")
 
 
+def test_a_narrow_window_shows_all_rows_of_a_long_word(show, trained):
+    page = show(explore(trained, "badkolbadkolbad", "badkolbadkolbad", "N;SG"))
+    page.set_viewport_size({"width": 640, "height": 768})
+    page.wait_for_function(
+        """() => {
+            const { scrollHeight, clientHeight } = document.querySelector(".ha-lattice");
+            return innerWidth === 640 && scrollHeight <= clientHeight;
+        }""",
+        timeout=10_000,
+    )
+
+
 def test_a_tap_brings_large_buttons_into_view(show, models):
     page = show(explore(models["position"], *PAIR))
     phone = {"viewport": {"width": 390, "height": 660}, "has_touch": True, "is_mobile": True}

@@ -2748,6 +2748,7 @@ var Explorer = class {
     if (isNewPair) this.zoomedSpacing = null;
     const lattice = isNewLattice ? new Lattice(trace.lattice, constraints) : before.lattice;
     this.pair = { trace, lattice };
+    this.element.style.setProperty("--rows", String(lattice.rows));
     if (isNewTrace) {
       fill(
         this.parts.summary,
