@@ -13,6 +13,8 @@ export const ACTIONS = [
 ];
 export const [DELETE, COPY_SHIFT, SUBSTITUTION, COPY, INSERTION] = ACTIONS.keys();
 
+const SMALLEST_DECIMAL = 0.0009995; // This rounds to 0.001. A smaller number gets an exponent.
+
 /**
  * Format a log-probability as a probability, even one that is too small for a float.
  * @param {number | null} logProb Null stands for −∞.
@@ -20,7 +22,8 @@ export const [DELETE, COPY_SHIFT, SUBSTITUTION, COPY, INSERTION] = ACTIONS.keys(
  */
 export function probability(logProb, digits = 3) {
   if (logProb === -Infinity || logProb === null) return "0";
-  if (logProb > Math.log(1e-3)) return String(Number(Math.exp(logProb).toPrecision(digits)));
+  if (logProb > Math.log(SMALLEST_DECIMAL))
+    return String(Number(Math.exp(logProb).toPrecision(digits)));
   const exponent = Math.floor(logProb / Math.LN10);
   const [mantissa, carry] = (10 ** (logProb / Math.LN10 - exponent))
     .toExponential(digits - 1)

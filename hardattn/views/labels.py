@@ -49,7 +49,7 @@ def probability(log_prob: float) -> str:
     """Format a probability with three digits, even if it is too small for a float."""
     if log_prob == -math.inf:
         return "0"
-    if log_prob > math.log(1e-3):
+    if log_prob > math.log(0.0009995):  # This rounds to 0.001.
         return f"{math.exp(log_prob):.3g}"
     return f"{Decimal(float(log_prob)).exp():.2e}"
 

@@ -119,9 +119,11 @@ var ACTIONS = [
   { name: "Insertion", letter: "I", arrow: "\u2192", down: 0, across: 1 }
 ];
 var [DELETE, COPY_SHIFT, SUBSTITUTION, COPY, INSERTION] = ACTIONS.keys();
+var SMALLEST_DECIMAL = 9995e-7;
 function probability(logProb, digits = 3) {
   if (logProb === -Infinity || logProb === null) return "0";
-  if (logProb > Math.log(1e-3)) return String(Number(Math.exp(logProb).toPrecision(digits)));
+  if (logProb > Math.log(SMALLEST_DECIMAL))
+    return String(Number(Math.exp(logProb).toPrecision(digits)));
   const exponent = Math.floor(logProb / Math.LN10);
   const [mantissa, carry] = (10 ** (logProb / Math.LN10 - exponent)).toExponential(digits - 1).split("e");
   return `${mantissa}e${exponent + Number(carry)}`;
