@@ -1,11 +1,17 @@
-"""The errors that a user can cause."""
+"""The errors that a user can cause, and the way to warn a user."""
 
+import inspect
+import traceback
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from functools import partial
+from itertools import takewhile
 from typing import TypeVar
 
 Error = TypeVar("Error", bound=Exception)
+# The decorators of the last three stand between some of hardattn's functions and their callers.
+_OUR_SIDE = {"hardattn", "torch", "contextlib", "functools"}
 
 
 class _UserError(ValueError):
@@ -34,6 +40,14 @@ def without_traceback(error: Error) -> Error:
 
 def _message(error: Exception) -> list[str]:
     return [f"{type(error).__name__}: {error}"]
+
+
+def warn(message: str) -> None:
+    """Give a `UserWarning` that names the user's own line, however deep in hardattn it arises."""
+    frames = traceback.walk_stack(inspect.currentframe())
+    packages = (frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in frames)
+    ours = list(takewhile(_OUR_SIDE.__contains__, packages))
+    warnings.warn(message, stacklevel=len(ours) + 1)
 
 
 def suggestion(name: object, known: Iterable[str]) -> str:

@@ -1,7 +1,6 @@
 """The model as users meet it: fit, predict, score, align, look inside, save and load."""
 
 import os
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ from hardattn.answering.confidence import Calibrator
 from hardattn.answering.predictor import Predictor, TransducerPrediction, given_targets
 from hardattn.answering.spelling import Spelling, pairs_of
 from hardattn.dataset import Links, RawDataset, Rows, labelled, select_rows
-from hardattn.errors import DataError, ModelError, SettingsError
+from hardattn.errors import DataError, ModelError, SettingsError, warn
 from hardattn.lattice.actions import Alignment, build_alignment
 from hardattn.lattice.lattice import Lattice, lattice_of_policy
 from hardattn.lattice.links import links_of_path
@@ -124,7 +123,7 @@ class Transducer(Predictor):
             ) + (f" Run the same training again to finish {path}." if path else "")
             # In a notebook, the stop button should end the training but leave the cell its model.
             if not (plan.settings.verbose and in_notebook()):
-                warnings.warn(message, stacklevel=2)
+                warn(message)
                 raise KeyboardInterrupt
             print(message)
         return self
@@ -303,11 +302,10 @@ class Transducer(Predictor):
         path = plan.settings.model_path
         resumes = path and resuming.unfinished_path(path, plan.run).exists()
         if not resumes and (self._is_restored or not same_run):
-            warnings.warn(
+            warn(
                 "This model is already trained, but fit starts afresh from random weights, so it "
                 "forgets what it has learnt. To keep that, use fine_tune."
-                + ("" if path else " The new model is not written to a file until you call save."),
-                stacklevel=3,
+                + ("" if path else " The new model is not written to a file until you call save.")
             )
         return plan
 

@@ -9,6 +9,7 @@ import pytest
 import torch
 from helpers import plurals, tiny_settings
 
+import hardattn
 from hardattn import RawDataset, Transducer, TransducerPrediction, evaluate, make_settings
 from hardattn.settings.limits import MAX_ALPHABET, MAX_BEAMS
 from hardattn.training.plan import make_plan
@@ -161,6 +162,22 @@ def test_missing_features_are_refused_and_empty_input_is_fine(trained):
         trained.predict([["a"]])
     assert trained.predict([]) == trained.align([], []) == []
     assert trained.score([], []).shape == (0,)
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        lambda model, data: model.predict(data.sources, data.features),
+        lambda model, data: model.confidence(data.sources, data.features),
+        lambda model, data: hardattn.correspondences(model, data),
+        lambda model, data: hardattn.rules(model, data),
+    ],
+)
+def test_a_warning_shows_the_users_line_and_not_one_of_ours(trained, use):
+    data = RawDataset([list("bax")], [list("bäxer")], [["N", "PL"]])
+    with pytest.warns(UserWarning, match="Training never showed") as caught:
+        use(trained, data)
+    assert {warning.filename for warning in caught} == {__file__}
 
 
 def test_symbols_that_look_special_are_ordinary_text(tmp_path):

@@ -4,7 +4,6 @@ Guidance is a log-weight on each arc of a training pair. It changes the loss, bu
 so the model remains a distribution over targets.
 """
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,7 +13,7 @@ import torch
 from hardattn.alignment.conventions import Conventions, learn_conventions
 from hardattn.alignment.phonetic_prior import is_mostly_known, prior_arcs
 from hardattn.dataset import Links, RawDataset, linked_rows, place_of, select_rows
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.lattice import kernel
 from hardattn.lattice.actions import as_actions
 from hardattn.lattice.links import LINKING, link_bonus, link_mask, links_of_path
@@ -116,10 +115,9 @@ def check_guidance(data: RawDataset, network: Network, settings: Settings) -> No
     if not (rows := list(linked_rows(data))):
         return
     if not settings.decoder_entry.has_lattice:
-        warnings.warn(
+        warn(
             f"The given links are ignored, because the {settings.decoder!r} decoder has no "
-            "alignments.",
-            stacklevel=4,
+            "alignments."
         )
         return
     examples = guided_examples(select_rows(data, rows), network, settings)

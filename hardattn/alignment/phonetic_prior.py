@@ -4,7 +4,6 @@ It is a conditional random field on the edit lattice. A path's score is a weight
 features of its links and gaps. benchmarks/fit_prior.py fits the weights.
 """
 
-import warnings
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 from hardattn.alignment.link_features import gap_features, link_features
 from hardattn.alignment.sounds import Manner, sound_of
 from hardattn.dataset import RawDataset
+from hardattn.errors import warn
 from hardattn.lattice.actions import COPYING, WRITING, Action
 from hardattn.text.ipa import are_related_words_in_ipa
 
@@ -101,9 +101,8 @@ def warn_about_unknown_sounds(data: RawDataset) -> None:
     """Warn once about all the symbols of `data` of which the prior knows nothing."""
     symbols = set(chain.from_iterable(chain(data.sources, data.gold_targets)))
     if unknown := sorted(symbol for symbol in symbols if sound_of(symbol).manner is Manner.UNKNOWN):
-        warnings.warn(
+        warn(
             f"The phonetic prior does not know {len(unknown):,} of the {len(symbols):,} symbols, "
             f"so it links them only by their places: {unknown[:_MOST_SYMBOLS_NAMED]}. It expects "
-            "IPA on both sides, with each sound and its diacritics as one symbol, such as 'tʰ'.",
-            stacklevel=4,
+            "IPA on both sides, with each sound and its diacritics as one symbol, such as 'tʰ'."
         )

@@ -1,6 +1,5 @@
 """Let a model answer the entries of a table."""
 
-import warnings
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +16,7 @@ from hardattn.data.training_file import TrainingFile, phones_of
 from hardattn.data.treebank import CONLLU
 from hardattn.dataset import refuse_long_rows
 from hardattn.ensemble import Ensemble, members_of
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.metrics import Metrics, evaluate
 from hardattn.text.habits import Habits
 from hardattn.transducer import Transducer
@@ -48,7 +47,7 @@ def options_for(model: Model, given: dict[str, Any], given_as: str) -> ReadOptio
 def questions_of(reading: Reading) -> list[Entry]:
     """Return the gaps of a sheet or a treebank, and an entry for each row of anything else."""
     if reading.schema.wide and not reading.gaps:
-        warnings.warn(f"There are no gaps to fill in {reading.description}.", stacklevel=3)
+        warn(f"There are no gaps to fill in {reading.description}.")
     if reading.is_sheet or (reading.table.format == CONLLU and reading.gaps):
         return reading.gaps
     return sorted({entry.number: entry for entry in reversed(reading.stored)}.values())

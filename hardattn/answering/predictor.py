@@ -1,7 +1,6 @@
 """What a transducer and an ensemble both do: predict, rank alternatives and score."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from hardattn.answering.confidence import Calibrator, sigmoid
 from hardattn.answering.running_text import Hypothesis, Questions
 from hardattn.answering.spelling import Spelling
 from hardattn.dataset import RawDataset, Rows, match_features, refuse_long_rows
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.lattice.actions import Action, Alignment, build_alignment
 from hardattn.metrics import Metrics, evaluate
 from hardattn.models.devices import using_threads
@@ -86,10 +85,9 @@ class Predictor:
         asked = self._questions(sources, features)
         answers = [best for [best] in asked.answers(self.best_answers(asked.words, asked.tags), 1)]
         if cut := [row for row, answer in enumerate(answers) if answer.truncated]:
-            warnings.warn(
+            warn(
                 f"{len(cut)} of {len(answers)} predictions were cut at max_decoding_length "
-                f"(the first rows: {cut[:10]}).",
-                stacklevel=2,
+                f"(the first rows: {cut[:10]})."
             )
         return [TransducerPrediction(answer.prediction, answer.alignment) for answer in answers]
 
@@ -187,7 +185,7 @@ class Predictor:
 
     def best_answers(self, sources: Rows, features: Rows | None) -> list[list[Hypothesis]]:
         """Return the one answer that the search finds for each source, without its probability."""
-        data, members = self.encode(sources, None, features, stacklevel=4)
+        data, members = self.encode(sources, None, features)
         settings, limit = self._search_settings, self._search_settings.max_decoding_length
         with using_threads(settings.threads):
             if settings.beam_search:
@@ -228,7 +226,7 @@ class Predictor:
         return [(network, encode_rows(data, network.vocabularies)) for network in self.networks]
 
     def encode(
-        self, sources: Rows, targets: Rows | None, features: Rows | None, stacklevel: int = 3
+        self, sources: Rows, targets: Rows | None, features: Rows | None
     ) -> tuple[RawDataset, list[Member]]:
         """Return the rows as symbols and as each network's ids, and warn about unseen symbols."""
         data, networks = self.spelling.read(sources, targets, features), self.networks
@@ -244,7 +242,7 @@ class Predictor:
             if unseen := sorted(s for s in given if not any(s in symbols for symbols in known)):
                 notes.append(f"Training never showed these {kind}: {unseen}.")
         if notes:
-            warnings.warn(" ".join(notes), stacklevel=stacklevel)
+            warn(" ".join(notes))
         return data, self._members_for(data)
 
 

@@ -1,7 +1,6 @@
 """Write a sheet with its gaps filled, or a table of answers, as CSV that Excel opens rightly."""
 
 import re
-import warnings
 from collections import defaultdict
 from functools import partial
 
@@ -9,6 +8,7 @@ from hardattn.data.answers import Answer, answers_by_cell, records_by_row
 from hardattn.data.headings import GUESSES
 from hardattn.data.reading import Reading
 from hardattn.data.table import Table, row_of
+from hardattn.errors import warn
 
 _ENCODING = "utf-8-sig"  # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
 _FORMULA = re.compile(r"[=+@-](?![\d.-]*$)")  # A dash or a negative number is harmless.
@@ -39,7 +39,7 @@ def filled_csv(reading: Reading, answers: list[Answer]) -> bytes:
             forms[number][last] = GUESSES if number in schema.header else records.get(number, "")
     elif any(records.values()):
         problem = f"{table.name} has no header, so nothing in CSV can mark the guesses."
-        warnings.warn(f"{problem} To tell them from your own forms, write .xlsx.", stacklevel=2)
+        warn(f"{problem} To tell them from your own forms, write .xlsx.")
     if table.spreadsheet and not table.sheet and table.delimiter != " ":
         return _filled_text(table, forms)
     numbers = range(min(1, min(table.rows)), max(table.rows) + 1)

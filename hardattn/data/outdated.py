@@ -2,12 +2,12 @@
 
 import json
 import unicodedata
-import warnings
 from pathlib import Path
 
 from hardattn.data.corrections import CorrectionsFile
 from hardattn.data.outputs import unused
 from hardattn.dataset import RawDataset, rows_by_input, select_rows
+from hardattn.errors import warn
 from hardattn.storage.files import write_atomically
 
 
@@ -25,10 +25,9 @@ def drop_outdated(corrections: Path, rows: RawDataset, record: Path) -> None:
         for line in (select_rows(kept, [row]) for row in range(len(kept))):
             if _forms(line).keys() & outdated:
                 file.remove(line)
-        warnings.warn(
+        warn(
             f"Your file has new forms for {len(outdated):,} corrected cell(s), such as "
-            f"{outdated[0]!r}, and these replace the corrections. {copy} has the earlier ones.",
-            stacklevel=3,
+            f"{outdated[0]!r}, and these replace the corrections. {copy} has the earlier ones."
         )
     if before is now or before != now:
         write_atomically(record, json.dumps(now, ensure_ascii=False).encode())

@@ -6,14 +6,13 @@ the user has edited no longer matches its checksum, so it counts as the user's.
 
 import hashlib
 import os
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from hardattn.errors import without_traceback
+from hardattn.errors import warn, without_traceback
 from hardattn.storage.files import locked, naming, require_regular_file, write_atomically
 from hardattn.training.progress import in_notebook
 
@@ -84,7 +83,7 @@ class Output:
             write_atomically(path, content)
         if path != self.path:
             message = f"You have edited {self.path}, so it stays. The new file is {path.name}."
-            warnings.warn(message, stacklevel=2)
+            warn(message)
         return path
 
     def _is_free(self, content: bytes) -> bool:

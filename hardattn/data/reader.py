@@ -1,6 +1,5 @@
 """Read a user's file or DataFrame as a dataset."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 
 from hardattn.data.cells import holds_phones, spaced_share
@@ -18,7 +17,7 @@ from hardattn.data.training_file import UNTRAINED, TrainingFile
 from hardattn.data.treebank import CONLLU, habits_of_treebank
 from hardattn.data.word_lists import WordList
 from hardattn.dataset import RawDataset
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.text.ipa import are_related_words_in_ipa
 from hardattn.text.notation import Notation, split_symbols
 
@@ -91,7 +90,7 @@ def read_table(table: Table) -> Reading:
     reading = Reading(table, schema, _notation(table, schema, stored), stored, ours.forms)
     check_result(reading)
     for message in table.doubts:
-        warnings.warn(message, stacklevel=4)
+        warn(message)
     return reading
 
 

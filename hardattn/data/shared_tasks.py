@@ -3,12 +3,11 @@
 import hashlib
 import os
 import re
-import warnings
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from hardattn.errors import DataError, without_traceback
+from hardattn.errors import DataError, warn, without_traceback
 from hardattn.text.notation import Notation
 
 _HOST = "https://raw.githubusercontent.com"
@@ -93,7 +92,7 @@ def _from_mirror(mirror: Path, file: str) -> Path:
         raise without_traceback(FileNotFoundError(f"{problem} {hint}"))
     if hashlib.sha256(path.read_bytes()).hexdigest() != _checksums()[file]:
         effect = "scores on it cannot be compared with published ones"
-        warnings.warn(f"{path} differs from the published file, so {effect}.", stacklevel=2)
+        warn(f"{path} differs from the published file, so {effect}.")
     return path
 
 

@@ -25,7 +25,7 @@ from hardattn.data.table import CELL_TOO_LONG, Table, columns_of, filled, split_
 from hardattn.data.training_file import TrainingFile
 from hardattn.data.treebank import is_treebank
 from hardattn.data.word_lists import WordList
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.settings.limits import MAX_CELL_CHARACTERS
 
 _BLOCK_BYTES = 2**16
@@ -112,7 +112,7 @@ def _read_start(top: Table, text: str) -> Reading:
         table = table.with_rows(table.format, [(0, ["word", *["N"] * bool(top.training.tags)])])
     schema = find_schema(table)
     for doubt in () if schema.wide else table.doubts:
-        warnings.warn(doubt, stacklevel=3)
+        warn(doubt)
     assert top.training.notation is not None
     given = {name: value for name, value in top.options.chosen.items() if name in _CUTTING}
     return Reading(

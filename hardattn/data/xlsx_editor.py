@@ -6,7 +6,6 @@ tables. So the XML is changed in place. Excel insists on the order of its elemen
 
 import io
 import re
-import warnings
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -26,7 +25,7 @@ from openpyxl.xml.functions import Element, tostring
 
 from hardattn.data.xlsx import address, cells_of, row_number
 from hardattn.data.xlsx_package import Package, Xml, element, free_name
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 
 Value = str | float | None
 Rows = Sequence[Sequence[Value]]
@@ -129,7 +128,7 @@ class WorkbookEditor(Package):
         self.set_type(self.workbook, XLSM if suffix == ".xlsm" else XLSX)
         if suffix != ".xlsm" and self.find(self.workbook, "vbaProject"):
             self.remove(self.workbook, "vbaProject")
-            warnings.warn("An .xlsx file holds no macros. To keep them, write .xlsm.", stacklevel=2)
+            warn("An .xlsx file holds no macros. To keep them, write .xlsm.")
         for calculation in self._root.iterfind("{*}calcPr"):
             calculation.set("fullCalcOnLoad", "1")  # A formula may depend on a changed cell.
         return self.content()

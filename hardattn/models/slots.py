@@ -4,13 +4,12 @@ Each slot writes at most one symbol, and SOS and EOS have slots too. So a pair i
 when n <= (m+2) * slots.
 """
 
-import warnings
 from itertools import pairwise
 
 import numpy as np
 
 from hardattn.dataset import RawDataset, linked_rows
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.settings import Settings
 
 _MOST_ROWS_NAMED = 10
@@ -60,8 +59,7 @@ def report_unreachable(data: RawDataset, settings: Settings) -> None:
     )
     if len(rows) == len(data):
         raise DataError(f"No training target can be reached {details}")
-    warnings.warn(
+    warn(
         f"{len(rows)} of {len(data)} training targets cannot be reached {details} "
-        f"They are left out ({'; '.join(named)}).",
-        stacklevel=4,
+        f"They are left out ({'; '.join(named)})."
     )

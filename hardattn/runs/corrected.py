@@ -1,6 +1,5 @@
 """Read a corrections file for a model, and write what comes of teaching it."""
 
-import warnings
 from pathlib import Path
 
 from hardattn.analysis.alignments import with_links, write_alignments
@@ -8,7 +7,7 @@ from hardattn.analysis.checks import require_edit_model
 from hardattn.analysis.correspondences import tabulate
 from hardattn.data.corrections import CorrectionsFile, corrected
 from hardattn.dataset import RawDataset, linked_rows, select_rows
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.runs.sweeps.export import export_table
 from hardattn.transducer import Transducer
 
@@ -66,16 +65,14 @@ def write_corrected(
     rows = with_links(model, corrected(*(model.prepare(d, "data") for d in (data, corrections))))
     aligned = select_rows(rows, list(linked_rows(rows)))
     if left_out := len(rows) - len(aligned):
-        warnings.warn(
-            f"The model cannot align {left_out:,} row(s), so they are left out.", stacklevel=2
-        )
+        warn(f"The model cannot align {left_out:,} row(s), so they are left out.")
     for format, name in _ALIGNMENT_FILES.items():
         try:
             files[format] = write_alignments(
                 None, aligned, folder / name, format=format, overwrite=overwrite
             )
         except DataError as error:
-            warnings.warn(f"{name} was not written. {error}", stacklevel=2)
+            warn(f"{name} was not written. {error}")
     table = tabulate(aligned).drop(columns="rows").set_index("source")
     path = folder / "correspondences.csv"
     return files | {"correspondences": export_table(table, path, decimals=4, overwrite=overwrite)}

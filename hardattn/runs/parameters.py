@@ -3,7 +3,6 @@
 import ast
 import json
 import os
-import warnings
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
@@ -14,7 +13,7 @@ from typing import Annotated, Any, get_args
 from IPython.core.getipython import get_ipython
 from pydantic import Field, InstanceOf, PositiveInt
 
-from hardattn.errors import SettingsError, suggestion
+from hardattn.errors import SettingsError, suggestion, warn
 from hardattn.runs.catalogue import packaged_notebooks
 from hardattn.settings import DEFAULTS
 from hardattn.settings.limits import MAX_BEAMS
@@ -84,7 +83,7 @@ def check_names(given: Collection[str], declared: Collection[str]) -> None:
         if name not in _packaged_parameters():
             hint = _hint(name, declared) or f" The parameters are: {', '.join(declared)}."
             raise SettingsError(f"There is no parameter {name!r}.{hint}")
-        warnings.warn(f"{name} is for another notebook, so it is ignored.", stacklevel=2)
+        warn(f"{name} is for another notebook, so it is ignored.")
 
 
 def _hint(name: str, declared: Collection[str]) -> str:

@@ -1,6 +1,5 @@
 """Apply a model to a file, a pasted list or a run's own rows."""
 
-import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -13,7 +12,7 @@ from hardattn.data.reader import reading_of
 from hardattn.data.writing import suffix_of
 from hardattn.dataset import select_rows
 from hardattn.ensemble import Ensemble, load_any
-from hardattn.errors import SettingsError
+from hardattn.errors import SettingsError, warn
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project, given_files
 from hardattn.runs.record import RecordedPredictions, describe_model
@@ -64,10 +63,9 @@ def load_model(model_file: str | Path) -> Transducer | Ensemble:
     require(model_file=model_file)
     model = load_any(model_file)
     if not describe_model(model)["finished"]:
-        warnings.warn(
+        warn(
             f"The training of {model_file} is unfinished, so its answers and scores are not "
-            "final. Run the same training again to finish it.",
-            stacklevel=2,
+            "final. Run the same training again to finish it."
         )
     return model
 

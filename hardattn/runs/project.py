@@ -1,7 +1,6 @@
 """The user's project, which every notebook opens with `load_data`."""
 
 import random
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import reduce
@@ -20,7 +19,7 @@ from hardattn.data.split import Corpus, overlaps, split_dataset
 from hardattn.data.training_file import training_on
 from hardattn.data.versions import claim_folder, project_folder
 from hardattn.dataset import RawDataset, concatenate, select_rows
-from hardattn.errors import SettingsError
+from hardattn.errors import SettingsError, warn
 from hardattn.runs.parameters import Parameters, notebook_parameters, require
 from hardattn.training.progress import in_notebook
 
@@ -136,7 +135,7 @@ def load_data(
         name = corpus
         splits = load_corpus(corpus, **read_options)
     for message in overlaps(splits):
-        warnings.warn(message, stacklevel=2)
+        warn(message)
     train, dev, test = (sample(s, max_pairs) for s in (splits.train, splits.dev, splits.test))
     held_out = tuple(s for s in ("dev", "test") if files and f"{s}_file" not in files)
     output = Path(output_dir or parameters.get("output_dir", "results")).expanduser()
@@ -160,9 +159,7 @@ def _with_corrections(data: Project) -> Project:
     if not (kept := replace(data.kept, links=None)):
         return data
     if has_tags != (kept.features is not None):
-        warnings.warn(
-            f"{path} is left out, because only one of it and the data has tags.", stacklevel=3
-        )
+        warn(f"{path} is left out, because only one of it and the data has tags.")
         return data
     if has_hangul(data.train):  # The explorer keeps the jamo that its model reads.
         sides = map(as_syllables, kept.sources), map(as_syllables, kept.gold_targets)

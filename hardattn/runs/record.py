@@ -3,7 +3,6 @@
 import inspect
 import json
 import platform
-import warnings
 from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from importlib.metadata import version
@@ -16,7 +15,7 @@ from hardattn.analysis.predictions import Predictions
 from hardattn.data.outputs import Output
 from hardattn.dataset import RawDataset, content_hash
 from hardattn.ensemble import load_any, members_of
-from hardattn.errors import ModelError
+from hardattn.errors import ModelError, warn
 from hardattn.runs.parameters import require
 from hardattn.runs.project import Project
 from hardattn.settings import Settings
@@ -121,7 +120,7 @@ def _result_named(name: str, variables: dict[str, object]) -> object:
         if found:
             advice = "As `data`, pass the result itself in place of its name."
             problem = f"Several results are named {name!r}, so the run is not recorded."
-            warnings.warn(f"{problem} {advice}", stacklevel=3)
+            warn(f"{problem} {advice}")
             break
     return None
 

@@ -5,7 +5,6 @@ import os
 import shutil
 import time
 import uuid
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -13,7 +12,7 @@ from pathlib import Path
 from stat import S_IRWXG, S_IRWXO
 from typing import BinaryIO
 
-from hardattn.errors import without_traceback
+from hardattn.errors import warn, without_traceback
 
 _DRAFT_SUFFIX = ".hardattn-draft"
 _LOCK_SUFFIX = ".hardattn-lock"
@@ -89,7 +88,7 @@ def locked(path: Path) -> Iterator[None]:
     try:
         held = lock.acquire(timeout=_SECONDS_OF_SILENT_WAITING)
     except Timeout:
-        warnings.warn(f"Waiting for another program, which is changing {path}.", stacklevel=3)
+        warn(f"Waiting for another program, which is changing {path}.")
         held = lock.acquire()
     with held:
         yield

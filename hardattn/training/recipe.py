@@ -4,7 +4,6 @@ settings/efforts.py holds its numbers.
 """
 
 import math
-import warnings
 from bisect import bisect
 from dataclasses import asdict, replace
 from typing import Any
@@ -14,6 +13,7 @@ from torch import nn
 
 from hardattn.alignment.phonetic_prior import suits_the_prior
 from hardattn.dataset import RawDataset
+from hardattn.errors import warn
 from hardattn.models.network import Network
 from hardattn.models.registry import make_network
 from hardattn.models.slots import default_slots
@@ -113,10 +113,9 @@ def _epochs(settings: Settings, pairs: int, teachers: int) -> int:
 def _teachers(settings: Settings, data: RawDataset) -> int:
     pairs, tier = len(data), tier_for(settings, len(data))
     if settings.teachers and settings.epochs == 1:
-        warnings.warn(
+        warn(
             f"teachers={settings.teachers} needs at least 2 epochs, because distillation follows "
-            "supervised training. With epochs=1, the model is trained with teachers=0.",
-            stacklevel=5,
+            "supervised training. With epochs=1, the model is trained with teachers=0."
         )
         return 0
     if settings.teachers is not None:

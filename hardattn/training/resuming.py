@@ -1,12 +1,11 @@
 """Keep a run in its files, so that neither an interrupt nor a crash loses the work."""
 
 import tempfile
-import warnings
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from hardattn.errors import ModelError
+from hardattn.errors import ModelError, warn
 from hardattn.storage.checkpoint import Checkpoint, Run
 from hardattn.storage.files import write_atomically
 from hardattn.storage.model_file import pack, read_members, read_metadata
@@ -35,7 +34,7 @@ def train_resumably(plan: Plan, path: Path) -> Checkpoint:
         try:
             write_atomically(unfinished, pack(state).to_bytes(), like=path)
         except OSError as error:
-            warnings.warn(f"Training goes on, but could not be resumed: {error}", stacklevel=1)
+            warn(f"Training goes on, but could not be resumed: {error}")
 
     start = _saved_state(plan, unfinished)
     if start and plan.settings.verbose:

@@ -10,6 +10,8 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
 
+from hardattn.errors import warn
+
 # The other Noto fonts are named after the first word of their characters' Unicode names.
 _NOTO_NAMES = dict.fromkeys(["Hangul", "Cjk", "Hiragana", "Katakana"], "CJK")
 _NOTO_NAMES |= dict.fromkeys(["Latin", "Modifier", "Combining", "Greek", "Cyrillic"], "")
@@ -60,8 +62,7 @@ def _fonts() -> Iterator[tuple[str, str]]:
 @cache
 def _warn_once(script: str) -> None:
     font = f"Noto Sans {_NOTO_NAMES.get(script, script)}".strip()
-    warnings.warn(
+    warn(
         f"Figures show boxes for some {script} characters, because no installed font has them. "
-        f"Install a font such as {font}, and restart the kernel.",
-        stacklevel=5,
+        f"Install a font such as {font}, and restart the kernel."
     )

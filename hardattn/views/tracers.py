@@ -1,7 +1,6 @@
 """Tracers compute what the explorer shows for a model, a hand-set policy or a given lattice."""
 
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from hardattn.analysis.alignments import with_prior
 from hardattn.analysis.checks import require_edit_model
 from hardattn.analysis.quantities import decode_steps, pointer_shares, tag_attention
 from hardattn.dataset import RawDataset, checked_sequence
-from hardattn.errors import DataError
+from hardattn.errors import DataError, warn
 from hardattn.lattice.actions import Action, checked_action
 from hardattn.lattice.lattice import Lattice
 from hardattn.search.beam import length_limits
@@ -185,13 +184,12 @@ class ModelTracer(Tracer):
         [hypotheses] = model.nbest([source], features, n=_HYPOTHESES)
         limit = length_limits(np.array(len(lattice.source)), settings.max_decoding_length)
         if len(written) >= limit:
-            warnings.warn("Greedy decoding was cut off at max_decoding_length.", stacklevel=1)
+            warn("Greedy decoding was cut off at max_decoding_length.")
         guided = with_prior(model, lattice)
         if guided is not lattice and best_links(guided) != best_links(lattice):
-            warnings.warn(
+            warn(
                 "The lattice shows the model alone. Here its best path has other links than "
-                "model.links and the two rows of symbols, which follow the phonetic prior.",
-                stacklevel=1,
+                "model.links and the two rows of symbols, which follow the phonetic prior."
             )
 
         # Decoding needs a lattice of its own only if it does not write the target.

@@ -5,7 +5,6 @@ import glob
 import gzip
 import pickle
 import re
-import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,7 +18,7 @@ from hardattn.data.split import overlaps
 from hardattn.data.training_file import training_on
 from hardattn.data.writing import format_answers
 from hardattn.dataset import RawDataset, content_hash
-from hardattn.errors import DataError, SettingsError
+from hardattn.errors import DataError, SettingsError, warn
 from hardattn.metrics import Metrics, evaluate
 from hardattn.runs.project import Project, read_own_files, sample
 from hardattn.runs.sweeps.grid import Grid
@@ -132,7 +131,7 @@ def _read(name: str, files: Files, options: ReadOptions, grid: Grid) -> Language
     if grid.score_test and asked.gaps:
         asked.table.refuse(asked.gaps[0].number, "there is no target, and score_test needs one.")
     for message in overlaps(replace(corpus, test=test) if has_test else corpus):
-        warnings.warn(message, stacklevel=1)
+        warn(message)
 
     train, dev = (sample(split, grid.max_pairs) for split in (corpus.train, corpus.dev))
     questions = RawDataset(test.sources, None, test.features)

@@ -1,7 +1,6 @@
 """Hand a grid's runs to the workers, and write their files, the table and the predictions."""
 
 import hashlib
-import warnings
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, wait
 from contextlib import AbstractContextManager, suppress
@@ -12,6 +11,7 @@ from tqdm import tqdm
 
 from hardattn.data.formats import safe_name
 from hardattn.data.outputs import Output
+from hardattn.errors import warn
 from hardattn.runs.sweeps.code_version import installed_version, versions_in
 from hardattn.runs.sweeps.export import as_csv
 from hardattn.runs.sweeps.grid import Grid
@@ -168,9 +168,8 @@ def _write_or_warn(output: Output, content: bytes) -> None:
     try:
         output.write(content)
     except OSError as error:  # On Windows, a spreadsheet locks the file that it shows.
-        warnings.warn(
+        warn(
             f"{output.path} could not be brought up to date ({error.strerror or error}). If it is "
             "open in a spreadsheet, close it. No run is lost: the sweep writes the file when it "
-            "can, and so does the same command if you run it again.",
-            stacklevel=1,
+            "can, and so does the same command if you run it again."
         )

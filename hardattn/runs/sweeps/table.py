@@ -1,13 +1,12 @@
 """Read a sweep's table, and average its scores."""
 
 import io
-import warnings
 from pathlib import Path
 
 import pandas as pd
 
 from hardattn.data.formats import file_content
-from hardattn.errors import DataError, SettingsError, suggestion
+from hardattn.errors import DataError, SettingsError, suggestion, warn
 from hardattn.runs.parameters import require
 from hardattn.runs.sweeps.export import unguarded
 
@@ -83,10 +82,9 @@ def sweep_means(
         )
     rows = results[results["split"] == split]
     if lacking := int(rows[metric].isna().sum()):
-        warnings.warn(
+        warn(
             f"{lacking} of {len(rows)} runs have no {split} score and are left out of the means. "
-            "The column 'status' says which failed or are waiting.",
-            stacklevel=2,
+            "The column 'status' says which failed or are waiting."
         )
     means = rows.groupby(["language", "system"])[metric].mean().unstack()
     means = means.reindex(index=rows["language"].unique(), columns=rows["system"].unique())

@@ -1,7 +1,6 @@
 """The stage that mixes new rows with old ones, and the rounds in which it is trained."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +18,7 @@ from hardattn.dataset import (
     select_rows,
     without_inputs_of,
 )
+from hardattn.errors import warn
 from hardattn.lattice.links import links_of_path
 from hardattn.metrics import edit_distances
 from hardattn.models.devices import keeping_random_state, using_threads
@@ -157,10 +157,9 @@ def fine_tune(
                 break
             settings = replace(settings, lr=2 * settings.lr)
         else:
-            warnings.warn(
+            warn(
                 f"Fine-tuning did not learn {len(missed)} of the {len(data)} rows, first "
-                f"{place_of(data, missed[0])}. Check whether other rows contradict them.",
-                stacklevel=3,
+                f"{place_of(data, missed[0])}. Check whether other rows contradict them."
             )
     result = trainer.result()
     hashes = [content_hash(data), content_hash(replay)]
