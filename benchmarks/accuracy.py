@@ -44,6 +44,7 @@ def timed_model(name: str, keep: Path | None, **settings: Any) -> tuple[Transduc
     """Return a model and its seconds of training, which are empty if an earlier run kept it."""
     asked = make_settings(**settings)
     stem = f"{name}-{asked.decoder}-{asked.seed}-{asked.effort}".replace("/", "-")
+    stem += "" if asked.teachers is None else f"-{asked.teachers}-teachers"
     file = keep and keep / f"{stem}.safetensors"
     if file and file.exists():
         return Transducer.load(file), ""
@@ -79,6 +80,7 @@ def main() -> None:
     parser.add_argument("corpora", nargs="+")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--effort", default="standard")
+    parser.add_argument("--teachers", type=int)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--decoders", nargs="+", default=["autoregressive"])
     parser.add_argument(
@@ -88,10 +90,9 @@ def main() -> None:
     scores = "dev accuracy | test accuracy | test WER | seen bundles | unseen bundles"
     print(f"| corpus | decoder | seed | seconds | {scores} | MB |")
     print("|---" * 10 + "|")
+    settings = {"effort": args.effort, "teachers": args.teachers, "device": args.device}
     for name in args.corpora:
-        for line in measure(
-            name, args.decoders, args.seeds, args.keep, effort=args.effort, device=args.device
-        ):
+        for line in measure(name, args.decoders, args.seeds, args.keep, **settings):
             print(line, flush=True)
 
 
