@@ -85,7 +85,7 @@ EFFORTS = {
     "standard": Effort(),
     "best": Effort(
         by_tier=[{"teachers": 10}, {"teachers": 4, "words_for_analogy": 300}, {"teachers": 4}],
-        # A wide network pays on 33,000 words, but on 8,000 it is worse than the standard one.
+        # A wide network pays on 33,000 words, but on 8,000 it is no better than the standard one.
         for_full_lexicon={
             "hidden_size": 192,
             "teachers": 0,
