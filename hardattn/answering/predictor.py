@@ -94,7 +94,7 @@ class Predictor:
     def confidence(self, sources: Rows, features: Rows | None = None) -> np.ndarray:
         """Estimate the chance that each answer of `predict` is right.
 
-        A model's own probabilities are too high, above all after little training data. This
+        A model's own probabilities are often too high, above all after little training data. This
         estimate corrects them. A text of several words is right only if all its words are.
 
         Args:
