@@ -91,10 +91,8 @@ class Reading:
     @cached_property
     def output_columns(self) -> tuple[str, ...]:
         """The columns of the answers. A missing target goes where the training file had it."""
-        own, trained = (
-            self.notation.columns,
-            (self.table.training.notation or self.notation).columns,
-        )
+        own = self.notation.columns
+        trained = (self.table.training.notation or self.notation).columns
         if "target" in own and not self.schema.wide:
             return own
         order = dict.fromkeys((*trained, "target", *own))

@@ -115,9 +115,8 @@ def _read_start(top: Table, text: str) -> Reading:
         warn(doubt)
     assert top.training.notation is not None
     given = {name: value for name, value in top.options.chosen.items() if name in _CUTTING}
-    return Reading(
-        table, schema, top.training.notation._replace(columns=schema.columns, **given), []
-    )
+    notation = top.training.notation._replace(columns=schema.columns, **given)
+    return Reading(table, schema, notation, [])
 
 
 def _blocks_of_text(chunks: Iterator[bytes], encoding: str) -> Iterator[list[tuple[int, str]]]:

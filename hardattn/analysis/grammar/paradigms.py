@@ -9,7 +9,7 @@ from hardattn.analysis.grammar.morphs import Morphs
 from hardattn.analysis.grammar.word_rule import Change, WordRule
 from hardattn.analysis.grammar.words import Alphabet, Word
 
-_FEWEST_TO_MAKE_A_FORM = 5
+_FEWEST_TO_SHOW_HARMONY = 5
 _LEAST_SHARE_NAMED = 0.1  # A class's description leaves out rarer variants of its rules.
 
 
@@ -87,9 +87,7 @@ class InflectionClass:
             has_same_vowel = last_vowel(word.lemma) == last_vowel(lemma)
             return nucleus, has_same_vowel, Postfix.similarity(lemma, word.lemma)
 
-        if (
-            len(words) < _FEWEST_TO_MAKE_A_FORM
-        ):  # So few words cannot show whether vowels harmonise.
+        if len(words) < _FEWEST_TO_SHOW_HARMONY:  # Then assume that the vowels must harmonise.
             words = [w for w in words if likeness(w)[1] or not last_vowel(w.rule.suffix.new)]
         for word in sorted(words, key=likeness, reverse=True):
             if parts := word.rule.cut(lemma, word.rule.apply(lemma, skeleton), skeleton):
