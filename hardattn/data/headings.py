@@ -19,7 +19,8 @@ _HEADINGS = {
     "category": "case, number, person, tense, mood, aspect, voice, gender, definiteness, polarity",
     "class": "pos, upos, part of speech, word class, class",
     "aside": "id, no, nr, gloss, meaning, translation, note, notes, comment, comments, remark, "
-    "remarks, count, freq, frequency, probability, confidence, alignment, date, speaker",
+    "remarks, count, freq, frequency, probability, confidence, alignment, date, speaker, "
+    "nbest, log prob, certified, truncated, guessed, checked",
 }
 _ROLE_OF = {name: role for role, names in _HEADINGS.items() for name in names.split(", ")}
 # hardattn adds columns with these headings to its copies of a sheet.

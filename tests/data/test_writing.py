@@ -235,6 +235,21 @@ def test_a_dataset_is_unchanged_by_writing_and_rereading(tmp_path_factory, suffi
     assert read_pairs(open_table(path, options)) == data
 
 
+def test_what_json_lines_add_to_an_answer_is_left_out_on_rereading(tmp_path):
+    answers = [
+        Answer(Entry(1, "read", "", ""), [plain_hypothesis(phones.split())], " ")
+        for phones in ("r iy d", "r eh d")
+    ]
+    notation = Notation(("source", "target"), "", " ")
+    schema = Schema([], [], dict(enumerate(notation.columns)), {})
+    reading = Reading(Table("words", ReadOptions()), schema, notation, [])
+    (path := tmp_path / "answers.jsonl").write_bytes(format_answers(".jsonl", reading, answers))
+    with pytest.warns(UserWarning, match="a model's predictions") as caught:
+        data = read_pairs(open_table(path, ReadOptions()))
+    assert len(caught) == 1
+    assert (data.targets, data.features) == ([["r", "iy", "d"], ["r", "eh", "d"]], None)
+
+
 def test_n_best_has_a_limit_that_is_checked_before_the_input_is_read(trained):
     with pytest.raises(ValueError, match=r"n_best must be .* limits are 1 and 10,000"):
         predict_file(trained, "no such file", n_best=10_001)
