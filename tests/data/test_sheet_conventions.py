@@ -143,6 +143,13 @@ def test_a_note_that_reaches_into_the_columns_of_forms_is_left_out(read, note):
     assert read(*sheet, note) == read(*sheet)
 
 
+def test_a_note_whose_commas_leave_single_words_is_left_out_and_named(read):
+    sheet = ["lemma,SG,PL", "oma,oma,omae", "bela,bela,"]
+    forms, gaps, messages = read(*sheet, "These forms were elicited in May, March, June")
+    assert (forms, gaps) == read(*sheet)[:2]
+    assert "line 4: left out as a heading or a note" in messages
+
+
 @pytest.mark.parametrize("title", [[], [["Nouns"], []], [["Nouns"], ["Exported", "2024-01-02"]]])
 @pytest.mark.parametrize(
     ("rows", "spans"),
